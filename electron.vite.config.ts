@@ -1,0 +1,16 @@
+import { globSync } from 'node:fs'
+import { basename } from 'node:path'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+// Each file in src/main/entries starts a process or a worker; see `entryPath`.
+const entries = Object.fromEntries(globSync('src/main/entries/*.ts').map((file) => [basename(file, '.ts'), file]))
+
+export default defineConfig({
+  main: { build: { target: 'node22', rolldownOptions: { input: entries } } },
+  // A sandboxed preload must be one CommonJS file.
+  preload: {
+    build: { target: 'chrome146', rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
+  },
+  renderer: { plugins: [react()], build: { target: 'chrome146', minify: true } },
+})

@@ -1,0 +1,81 @@
+export const columnTypes = {
+  u8: Uint8Array,
+  i16: Int16Array,
+  u32: Uint32Array,
+  i32: Int32Array,
+  f64: Float64Array,
+  u64: BigUint64Array,
+}
+
+export type ColumnType = keyof typeof columnTypes
+interface ColumnOfType {
+  u8: Uint8Array
+  i16: Int16Array
+  u32: Uint32Array
+  i32: Int32Array
+  f64: Float64Array
+  u64: BigUint64Array
+}
+export type Column = ColumnOfType[ColumnType]
+export type Schema = Readonly<Record<string, ColumnType>>
+export type Columns<S extends Schema> = { readonly [Name in keyof S]: ColumnOfType[S[Name]] }
+
+/** Parallel arrays and a length. A stored table loads each column on first use, so destructure before a loop. */
+export type Table<S extends Schema> = Columns<S> & { readonly length: number }
+
+export function bytesOf(column: ArrayBufferView): Uint8Array {
+  return new Uint8Array(column.buffer, column.byteOffset, column.byteLength)
+}
+
+/**
+ * Where a row's part of a child table begins, given the column of where each row's part ends:
+ * `for (let w = firstOf(waitsEnd, command); w < waitsEnd[command]; w++)`.
+ */
+export function firstOf(ends: Uint32Array, row: number): number {
+  return row === 0 ? 0 : ends[row - 1]
+}
+
+/** A table under construction. New rows are zero. `add` may replace `columns`, so read it afterwards. */
+export class GrowingTable<S extends Schema> {
+  length = 0
+  columns: Columns<S>
+  #capacity = 256
+  readonly #schema: S
+
+  constructor(schema: S) {
+    this.#schema = schema
+    this.columns = this.#mapColumns((_, type) => new columnTypes[type](this.#capacity))
+  }
+
+  /** Returns the index of the first new row. */
+  add(rows = 1): number {
+    const first = this.length
+    this.length += rows
+    if (this.length > this.#capacity) this.#grow()
+    return first
+  }
+
+  truncate(length: number): void {
+    for (const column of Object.values<Column>(this.columns)) bytesOf(column.subarray(length, this.length)).fill(0)
+    this.length = length
+  }
+
+  /** The rows so far, without a copy. */
+  view(): Table<S> {
+    return { ...this.#mapColumns((name) => this.columns[name].subarray(0, this.length)), length: this.length }
+  }
+
+  #grow(): void {
+    this.#capacity = Math.max(this.length, this.#capacity * 2)
+    this.columns = this.#mapColumns((name, type) => {
+      const grown = new columnTypes[type](this.#capacity)
+      bytesOf(grown).set(bytesOf(this.columns[name]))
+      return grown
+    })
+  }
+
+  #mapColumns(make: (name: string, type: ColumnType) => Column): Columns<S> {
+    const entries = Object.entries(this.#schema).map(([name, type]) => [name, make(name, type)])
+    return Object.fromEntries(entries) as Columns<S>
+  }
+}

@@ -1,0 +1,326 @@
+import type { Table } from '../columns/table.ts'
+
+// A trace is one repetition of a run. Every `...Ns` value is a whole number of nanoseconds on the trace's one time
+// axis, which starts at zero, or NaN when unknown. An index column holds `none` where it points at nothing.
+// These numbers are stored in libraries and files: add to them, and never renumber.
+
+export const none = -1
+
+export const kindNames = [
+  'kernel',
+  'write',
+  'read',
+  'copy',
+  'fill',
+  'map',
+  'unmap',
+  'migrate',
+  'marker',
+  'barrier',
+  'other',
+] as const
+export type KindName = (typeof kindNames)[number]
+export const Kind = Object.fromEntries(kindNames.map((name, kind) => [name, kind])) as Record<KindName, number>
+
+export const isTransfer = (kind: number): boolean => kind >= Kind.write && kind <= Kind.migrate
+/** Kernels and transfers. Markers, barriers and others never count as work. */
+export const isWork = (kind: number): boolean => kind <= Kind.migrate
+
+export const Direction = { none: 0, toDevice: 1, fromDevice: 2, withinDevice: 3 } as const
+
+export const CommandFlag = {
+  blocking: 1,
+  pinned: 2,
+  pageable: 4,
+  /** A kernel launched with a global offset. */
+  offsetLaunch: 8,
+  /** The program asked for the command's event. */
+  eventTaken: 16,
+  /** The program has not released that event. */
+  eventHeld: 32,
+} as const
+
+/** Why a command is untimed. `startNs` and `endNs` are NaN unless it is `timed`. */
+export const Timing = { timed: 0, unfinished: 1, failed: 2, unprofiled: 3, zero: 4, inverted: 5, absurd: 6 } as const
+
+/** OpenCL's execution status as last seen; negative values are error codes. */
+export const Status = { complete: 0, running: 1, submitted: 2, queued: 3, unseen: 4 } as const
+
+/** A command's index, or `~index` of a user event. */
+export type EventRef = number
+
+/** In enqueue order within each process. A command's index is its id. */
+export const commandSchema = {
+  kind: 'u8',
+  direction: 'u8',
+  flags: 'u8',
+  timing: 'u8',
+  status: 'i16',
+  queue: 'u32',
+  /** String: a kernel's own name, else the API function's. */
+  name: 'u32',
+  /** NaN when unknown or not a transfer. */
+  bytes: 'f64',
+  /** The call that enqueued it. */
+  call: 'i32',
+  queuedNs: 'f64',
+  submitNs: 'f64',
+  startNs: 'f64',
+  endNs: 'f64',
+  /** Where its rows of `waits` and `accesses` end; see `firstOf`. */
+  waitsEnd: 'u32',
+  accessesEnd: 'u32',
+  /** A kernel's place in `launches` (see `readLaunch`); the map that an unmap ends. */
+  detail: 'i32',
+} as const
+
+export const stampNames = ['queued', 'submit', 'start', 'end', 'complete', 'hostEnter', 'hostExit'] as const
+export type StampName = (typeof stampNames)[number]
+
+/** One row per command: the driver's and the host clock's own values, digit for digit. */
+export const rawSchema = {
+  /** Bit i is set when the value `stampNames[i]` was given. */
+  given: 'u8',
+  queued: 'u64',
+  submit: 'u64',
+  start: 'u64',
+  end: 'u64',
+  complete: 'u64',
+  hostEnter: 'u64',
+  hostExit: 'u64',
+} as const
+
+/** What a host call does, and so what its `target` is. */
+export const Role = {
+  other: 0,
+  /** The command; `none` if the driver refused it. */
+  enqueue: 1,
+  /** The queue. `clReleaseCommandQueue` is a flush too. */
+  flush: 2,
+  /** The queue. */
+  finish: 3,
+  /** A place in `eventLists`, which holds a count and then that many `EventRef`s. */
+  wait: 4,
+  /** The `EventRef` whose status was polled and found unfinished. */
+  poll: 5,
+  /** The `EventRef` that a poll found finished. */
+  pollFinished: 6,
+  /** The kernel object. */
+  setArgument: 7,
+  /** The user event's `EventRef`. */
+  setUserEvent: 8,
+  /** The `EventRef` on which a callback is registered. */
+  setCallback: 9,
+  /** The `EventRef` whose CL_COMPLETE callback runs. The callback's own calls follow, nested in this one's time. */
+  callback: 10,
+  /** Building, compiling or linking a program. */
+  build: 11,
+  /** Creating a context, queue, memory object, kernel or event. */
+  create: 12,
+  /** Retaining or releasing anything but a queue. */
+  release: 13,
+  /** The memory: `clSVMFree`, which does not wait for its users. */
+  free: 14,
+} as const
+
+/** Host calls. Those of one thread are in order of entry. */
+export const callSchema = {
+  role: 'u8',
+  /** The OpenCL error code that it returned. */
+  status: 'i16',
+  /** String. */
+  name: 'u32',
+  thread: 'u32',
+  enterNs: 'f64',
+  /** NaN if it never returned. */
+  exitNs: 'f64',
+  target: 'i32',
+  site: 'i32',
+} as const
+
+export const Access = {
+  read: 1,
+  write: 2,
+  /** The write is a guess: a kernel argument that is not const. */
+  guessed: 4,
+  /** A kernel touches some unknown part of the range. */
+  somewhere: 8,
+  /** With `read` and `write`: what the host may do from this map until its unmap. */
+  map: 16,
+  /** Has the range, `read` and `write` of the map that it ends. */
+  unmap: 32,
+} as const
+
+/** What commands read and write. The host side of a read or write is an access to a memory of type `host`. */
+export const accessSchema = {
+  mode: 'u8',
+  /** The object that the program named, perhaps a sub-buffer. */
+  memory: 'u32',
+  /** Bytes `[begin, end)` of that memory's root. Host memory is counted in addresses. */
+  begin: 'f64',
+  end: 'f64',
+  /** Row of `strides` when only a rectangle of the range, starting at `begin`, is touched. */
+  stride: 'i32',
+} as const
+
+export const strideSchema = { rowBytes: 'f64', rows: 'f64', slices: 'f64', rowPitch: 'f64', slicePitch: 'f64' } as const
+
+/** `host` is one process's whole address space. */
+export const MemoryType = { buffer: 0, image: 1, pipe: 2, svm: 3, host: 4 } as const
+
+/** Identified by creation, never by handle. */
+export const memorySchema = {
+  type: 'u8',
+  /** String; empty when the program gave none. See `memoryName`. */
+  name: 'u32',
+  /** The memory that owns the bytes: itself, or the parent of a sub-buffer or of an image made from a buffer. */
+  root: 'u32',
+  /** Within the root. */
+  offset: 'f64',
+  size: 'f64',
+  /** `cl_mem_flags`, or `cl_svm_mem_flags`. */
+  flags: 'u32',
+  /** The address of CL_MEM_USE_HOST_PTR or SVM memory, else 0. */
+  hostAddress: 'f64',
+  createdBy: 'i32',
+} as const
+
+export const userEventSchema = {
+  /** `none` for an event that an unrecorded call made, of which nothing is known. */
+  createdBy: 'i32',
+  setBy: 'i32',
+  status: 'i16',
+  /** 1 if the program has not released it. */
+  held: 'u8',
+} as const
+
+export const tableSchemas = {
+  commands: commandSchema,
+  raw: rawSchema,
+  waits: { event: 'i32' },
+  accesses: accessSchema,
+  strides: strideSchema,
+  launches: { word: 'u32' },
+  calls: callSchema,
+  eventLists: { value: 'i32' },
+  memories: memorySchema,
+  userEvents: userEventSchema,
+  /** Kernel objects. */
+  kernels: { signature: 'u32' },
+} as const
+
+export type TableName = keyof typeof tableSchemas
+export type TraceTables = { readonly [Name in TableName]: Table<(typeof tableSchemas)[Name]> }
+
+export interface DeviceInfo {
+  /** Tells two cards of one name apart, and is the same in every process. */
+  readonly id: string
+  readonly name: string
+  readonly type: 'gpu' | 'cpu' | 'accelerator' | 'unknown'
+  readonly vendor?: string
+  readonly platform?: string
+  readonly driver?: string
+  readonly version?: string
+  /** Host and device share memory, so a map need not move data. */
+  readonly unifiedMemory?: boolean
+}
+
+export interface Clock {
+  /** Whether host calls pinned the device's clock to the host's. If not, its place on the axis is arbitrary. */
+  readonly joined: boolean
+  /** Fitted host nanoseconds per device tick. */
+  readonly rate: number
+  /** The rate was certainly over 1% off, so the device's times are multiplied by it. */
+  readonly rescaled: boolean
+  /** How far a host time and one of this device's times may be off against each other. */
+  readonly errorNs: number
+}
+
+export interface Device extends DeviceInfo {
+  readonly clock: Clock
+}
+
+export interface Queue {
+  readonly name: string
+  readonly device: number
+  readonly process: number
+  readonly order: 'in-order' | 'out-of-order' | 'unknown'
+}
+
+export interface Thread {
+  readonly name: string
+  readonly process: number
+}
+
+export interface Process {
+  readonly pid: number
+  readonly name: string
+}
+
+/** Holds the commands `[firstCommand, endCommand)`, enqueued while it was open. Many may share a name. */
+export interface Region {
+  readonly name: string
+  readonly measured: boolean
+  readonly thread: number
+  readonly startNs: number
+  readonly endNs: number
+  readonly firstCommand: number
+  readonly endCommand: number
+}
+
+/** Where the program made a call. */
+export interface Site {
+  readonly file?: string
+  readonly line?: number
+  readonly function?: string
+  /** An executable or library, and the return address in it, in hexadecimal. */
+  readonly module?: string
+  readonly offset?: string
+}
+
+export interface Parameter {
+  readonly name: string
+  readonly type: string
+  readonly space: 'global' | 'constant' | 'local' | 'private'
+  readonly access: 'read' | 'write' | 'read-write' | 'unknown'
+}
+
+export interface Signature {
+  readonly name: string
+  /** Empty when the driver gave no argument info. */
+  readonly parameters: readonly Parameter[]
+}
+
+/** What the source recorded. A rule stays silent without the data that it needs. */
+export interface Coverage {
+  /** Kernels can be told from transfers. */
+  readonly kinds: boolean
+  readonly waitLists: boolean
+  readonly buffers: boolean
+  /** Flushes, waits and polls, not only enqueues. */
+  readonly synchronization: boolean
+  /** Retains and releases of events. */
+  readonly eventLifetimes: boolean
+  /** No call that might order or touch anything went unrecorded. */
+  readonly everyCall: boolean
+}
+
+/** The small part of a trace: plain JSON. */
+export interface TraceHeader {
+  /** String 0 is empty. */
+  readonly strings: readonly string[]
+  readonly devices: readonly Device[]
+  readonly queues: readonly Queue[]
+  readonly threads: readonly Thread[]
+  readonly processes: readonly Process[]
+  readonly regions: readonly Region[]
+  readonly sites: readonly Site[]
+  readonly signatures: readonly Signature[]
+  readonly has: Coverage
+  /** Sentences for the user: what the source lacks, or what was skipped. */
+  readonly notes: readonly string[]
+  /** The end of the axis: the last thing recorded, or the moment the recording was stopped. */
+  readonly endNs: number
+}
+
+export type Trace = TraceHeader & TraceTables

@@ -1,0 +1,17 @@
+import { MemoryType, none, type Trace } from './model.ts'
+
+const memoryNouns = Object.keys(MemoryType)
+
+export function memoryName(trace: Trace, memory: number): string {
+  const { name, type, root } = trace.memories
+  if (type[memory] === MemoryType.host) return 'host memory'
+  const noun = type[memory] === MemoryType.buffer && root[memory] !== memory ? 'sub-buffer' : memoryNouns[type[memory]]
+  return trace.strings[name[memory]] || `${noun} ${memory}`
+}
+
+/** Such as `main.c:42`, or null when nothing is known of where the call was made. */
+export function siteName(trace: Trace, call: number): string | null {
+  const site = call === none ? undefined : trace.sites[trace.calls.site[call]]
+  if (site?.file) return `${site.file.split(/[/\\]/).at(-1)}${site.line ? `:${site.line}` : ''}`
+  return site?.function ?? null
+}

@@ -1,0 +1,20 @@
+function scaled(value: number, step: number, units: readonly string[]): string {
+  let unit = 0
+  for (; Math.abs(value) >= step - 0.5 && unit < units.length - 1; unit++) value /= step
+  return `${Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3))} ${units[unit]}`
+}
+
+export const formatNs = (ns: number): string => scaled(ns, 1000, ['ns', 'µs', 'ms', 's'])
+
+export const formatBytes = (bytes: number): string => scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB'])
+
+/** One byte per nanosecond is 1 GB/s. */
+export const formatBandwidth = (bytesPerNs: number): string =>
+  scaled(bytesPerNs * 1e6, 1000, ['kB/s', 'MB/s', 'GB/s', 'TB/s'])
+
+export const formatPercent = (fraction: number): string => `${Math.round(fraction * 100)}%`
+
+export const formatCount = (count: number): string => count.toLocaleString('en-US')
+
+export const plural = (count: number, noun: string, many = `${noun}s`): string =>
+  `${formatCount(count)} ${count === 1 ? noun : many}`

@@ -1,0 +1,18 @@
+import { findPackageJSON } from 'node:module'
+import { dirname, join } from 'node:path'
+import envPaths from 'env-paths'
+
+const userFolders = envPaths('queuescope', { suffix: '' })
+
+/** The install folder, which may be read-only. */
+export const packageRoot = dirname(findPackageJSON(import.meta.url)!)
+
+/** For what can be made again, such as the compiled capture library. */
+export const cacheFolder = userFolders.cache
+
+export const defaultLibraryPath = (): string => process.env.QUEUESCOPE_DB || join(userFolders.data, 'library.db')
+
+/** The script of a file in `src/main/entries`. Node runs the source as it is, so it needs no build. */
+export function entryPath(name: string): string {
+  return join(packageRoot, import.meta.url.endsWith('.ts') ? `src/main/entries/${name}.ts` : `out/main/${name}.js`)
+}

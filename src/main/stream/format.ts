@@ -1,0 +1,164 @@
+// The record stream: what both recorders write and ingest reads. One file per process, named `*.qsr`, little-endian,
+// in 64-bit words. A file starts with two words: the magic "QSCOPREC", then the version (low half) and the pid.
+//
+// A record's first word is: its size in bytes, a multiple of 8 (u32); its type (u16); a call's API number (u16).
+// Size 0 means "nothing more yet", so a writer that shares its pages with the reader stores this word last.
+//
+// Handles are the driver's, or any numbers but 0 that are unique among the process's live objects. A creation rebinds
+// its handle, so write a creation after the driver returns, and a release before the driver is called.
+// Host times are nanoseconds of the monotonic clock that `process.hrtime` reads: CLOCK_MONOTONIC on Linux.
+
+export const streamExtension = '.qsr'
+export const streamMagic = 'QSCOPREC'
+export const streamVersion = 1
+export const streamHeaderBytes = 16
+
+/** "Text" is UTF-8 strings, each ended by NUL, after a word that counts them; zeros pad it. "Pairs" alternate key and value. */
+export const RecordType = {
+  /**
+   * thread (u32), error code (i32) | enter | exit | result | site | the words that `apis` lists.
+   * An exit of 0 means that the call is in progress: a `return` follows with its error code, exit and result.
+   * The result is the object created or, for an enqueue, the command's event, even if the program asked for none.
+   */
+  call: 1,
+  /** thread (u32), error code (i32) | exit | result | for a map, the pointer. Ends the thread's innermost open call. */
+  return: 2,
+  /**
+   * event | execution status (i32), mask of the timestamps that the driver gave (u32) | queued | submit | start | end |
+   * complete. With a status above 0 it notes the progress of a command that has not finished.
+   */
+  times: 3,
+  /** 0 | pairs: name. */
+  process: 4,
+  /** thread | pairs: name. Optional. */
+  thread: 5,
+  /** handle | pairs: the fields of `DeviceInfo`, with `unifiedMemory` as 0 or 1. Precedes the device's first queue. */
+  device: 6,
+  /**
+   * handle | text: the kernel's name, then for each parameter its name, its type, and its address, access and type
+   * qualifiers as decimal OpenCL values. Creates the kernel object.
+   */
+  kernel: 7,
+  /** handle | pairs: name. Names a queue or memory object, after its creation. */
+  label: 8,
+  /** site | pairs: the fields of `Site`. Precedes the first call that has this site; 0 is no site. */
+  site: 9,
+  /** thread | time | 1 if measured | text: the name. */
+  regionBegin: 10,
+  /** thread | time. Ends the thread's innermost region. */
+  regionEnd: 11,
+  /** `Notice` flags | text: a sentence for the user, or none. */
+  notice: 12,
+} as const
+
+export const Notice = {
+  /** Calls that may order or touch something went unrecorded. */
+  incomplete: 1,
+  /** The recorder manages events for the program, so none can leak. */
+  managedEvents: 2,
+} as const
+
+/** Every enqueue's words start: queue | these flags | wait count | the events waited for. */
+export const EnqueueFlag = { blocking: 1, eventTaken: 2 } as const
+
+/** The first bytes of a kernel argument's value that are noted: enough for a `double16`. */
+export const maxArgumentBytes = 128
+
+/**
+ * Each function with the words that its record holds. `name[3]` is three words, 0 where the program gave none;
+ * `name...` runs to the record's end. An API's number is its position here, so only append.
+ */
+export const apis = {
+  // A map's `pointer` is 0 while the call is in progress.
+  clEnqueueReadBuffer: 'memory offset size host',
+  clEnqueueWriteBuffer: 'memory offset size host',
+  clEnqueueCopyBuffer: 'source target sourceOffset targetOffset size',
+  clEnqueueFillBuffer: 'memory offset size',
+  clEnqueueReadBufferRect: 'memory origin[3] hostOrigin[3] region[3] pitch[2] hostPitch[2] host',
+  clEnqueueWriteBufferRect: 'memory origin[3] hostOrigin[3] region[3] pitch[2] hostPitch[2] host',
+  clEnqueueCopyBufferRect: 'source target sourceOrigin[3] targetOrigin[3] region[3] sourcePitch[2] targetPitch[2]',
+  clEnqueueMapBuffer: 'memory mapFlags offset size pointer',
+  clEnqueueUnmapMemObject: 'memory pointer',
+  clEnqueueMigrateMemObjects: 'migrationFlags memories...',
+  clEnqueueReadImage: 'memory origin[3] region[3] hostPitch[2] host',
+  clEnqueueWriteImage: 'memory origin[3] region[3] hostPitch[2] host',
+  clEnqueueFillImage: 'memory origin[3] region[3]',
+  clEnqueueCopyImage: 'source target sourceOrigin[3] targetOrigin[3] region[3]',
+  clEnqueueCopyImageToBuffer: 'source target origin[3] region[3] offset',
+  clEnqueueCopyBufferToImage: 'source target offset origin[3] region[3]',
+  clEnqueueMapImage: 'memory mapFlags origin[3] region[3] pointer',
+  clEnqueueSVMMemcpy: 'target source size',
+  clEnqueueSVMMemFill: 'pointer size',
+  clEnqueueSVMMap: 'mapFlags pointer size',
+  clEnqueueSVMUnmap: 'pointer',
+  clEnqueueSVMMigrateMem: 'migrationFlags pointerAndSizePairs...',
+  clEnqueueSVMFree: 'pointers...',
+  clEnqueueNDRangeKernel: 'kernel dimensions offset[3] global[3] local[3]',
+  clEnqueueTask: 'kernel',
+  clEnqueueNativeKernel: 'memories...',
+  clEnqueueMarker: '',
+  clEnqueueMarkerWithWaitList: '',
+  clEnqueueBarrier: '',
+  clEnqueueBarrierWithWaitList: '',
+  clEnqueueWaitForEvents: '',
+  clEnqueueAcquireGLObjects: 'memories...',
+  clEnqueueReleaseGLObjects: 'memories...',
+  clEnqueueAcquireEGLObjectsKHR: 'memories...',
+  clEnqueueReleaseEGLObjectsKHR: 'memories...',
+
+  clFlush: 'queue',
+  clFinish: 'queue',
+  clWaitForEvents: 'events...',
+  // Only queries of the execution status are noted; the result is that status.
+  clGetEventInfo: 'event',
+  clCreateUserEvent: '',
+  clSetUserEventStatus: 'event status',
+  clSetEventCallback: 'event status',
+  // Not a function: the program's callback as it runs. `status` is the one that it was registered for.
+  callback: 'event status',
+  clRetainEvent: 'event',
+  clReleaseEvent: 'event',
+
+  clCreateContext: '',
+  clCreateContextFromType: '',
+  clReleaseContext: '',
+  // `properties` are the program's own CL_QUEUE_PROPERTIES bits.
+  clCreateCommandQueue: 'device properties',
+  clCreateCommandQueueWithProperties: 'device properties',
+  clReleaseCommandQueue: 'queue',
+  clCreateBuffer: 'flags size host',
+  clCreateBufferWithProperties: 'flags size host',
+  clCreateSubBuffer: 'flags parent offset size',
+  // The height of a 1D array and the depth of a 2D array are the array's size; an unused extent is 1.
+  clCreateImage: 'flags elementSize extent[3] host parent',
+  clCreateImageWithProperties: 'flags elementSize extent[3] host parent',
+  clCreateImage2D: 'flags elementSize extent[3] host parent',
+  clCreateImage3D: 'flags elementSize extent[3] host parent',
+  clCreatePipe: 'flags packetSize packets',
+  clRetainMemObject: 'memory',
+  clReleaseMemObject: 'memory',
+  clSVMAlloc: 'flags size',
+  clSVMFree: 'pointer',
+
+  clCreateProgramWithSource: '',
+  clCreateProgramWithBinary: '',
+  clCreateProgramWithIL: '',
+  clBuildProgram: '',
+  clCompileProgram: '',
+  clLinkProgram: '',
+  clReleaseProgram: '',
+  // A `kernel` record follows for each kernel that these two made.
+  clCreateKernel: '',
+  clCreateKernelsInProgram: '',
+  clCloneKernel: 'kernel',
+  clReleaseKernel: '',
+  // No value words for a null pointer: local memory, or no buffer.
+  clSetKernelArg: 'kernel index size value...',
+  clSetKernelArgSVMPointer: 'kernel index pointer',
+  // The pointers of CL_KERNEL_EXEC_INFO_SVM_PTRS; none for another parameter.
+  clSetKernelExecInfo: 'kernel pointers...',
+} as const
+
+export type ApiName = keyof typeof apis
+export const apiNames = Object.keys(apis) as ApiName[]
+export const Api = Object.fromEntries(apiNames.map((name, number) => [name, number])) as Record<ApiName, number>
