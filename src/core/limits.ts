@@ -1,0 +1,12 @@
+import { InputError } from './errors.ts'
+import { formatCount } from './units.ts'
+
+/** In one repetition. Analysis holds a repetition's columns in memory. */
+export const maxCommands = 20_000_000
+
+/** In one repetition: host calls of every kind. */
+export const maxCalls = 100_000_000
+
+export function tooMany(limit: number, what: string): InputError {
+  return new InputError(`This run has more than ${formatCount(limit)} ${what}, the most that Queuescope supports.`)
+}
