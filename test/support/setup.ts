@@ -1,3 +1,3 @@
-import fc from 'fast-check'
+import { configureGlobal } from 'fast-check'
 
-fc.configureGlobal({ seed: 20270102 })
+configureGlobal({ seed: 20270102 })

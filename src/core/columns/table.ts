@@ -79,3 +79,8 @@ export class GrowingTable<S extends Schema> {
     return Object.fromEntries(entries) as Columns<S>
   }
 }
+
+/** A 64-bit column as low and high halves, for loops in which a BigInt per value would be too slow. */
+export function halvesOf(column: BigUint64Array): Uint32Array {
+  return new Uint32Array(column.buffer, column.byteOffset, column.length * 2)
+}
