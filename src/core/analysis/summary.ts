@@ -59,8 +59,31 @@ export interface Figures {
   readonly untimedCommands: number
 }
 
+/** Where a device's span went. The parts add up to the span exactly, and all but the first three to its idle time. */
+export interface Breakdown {
+  readonly computeOnlyNs: number
+  readonly bothNs: number
+  readonly transferOnlyNs: number
+  /** Before the first kernel, and wherever programs were compiled or objects first created. */
+  readonly setUpNs: number
+  /** After the last kernel. */
+  readonly tearDownNs: number
+  /** The thread that enqueues next was still held in a call. */
+  readonly hostBlockedNs: number
+  /** That thread was busy in its own code or in other calls. */
+  readonly hostBusyNs: number
+  readonly unsubmittedNs: number
+  /** The next command waited for one on another device, or outside the scope. */
+  readonly dependencyNs: number
+  /** The next command was ready, and the driver had not started it. */
+  readonly launchNs: number
+  /** The run lacks the data to tell. */
+  readonly unexplainedNs: number
+}
+
 export interface DeviceSummary extends Figures {
   readonly hideableNs: number | null
+  readonly breakdown: Breakdown
 }
 
 /** The answer for one trace in one scope: plain JSON, cached in the library. */

@@ -1,0 +1,129 @@
+import type { RunStatus } from '../run/model.ts'
+import type { TraceHeader } from '../trace/model.ts'
+import { formatNs, formatPercent, plural } from '../units.ts'
+import type { DeviceSummary, Figures } from './summary.ts'
+
+/** Figures, with whatever more is known of them. */
+export interface Described extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'breakdown'>> {
+  /** The leading cause of lost time, as a sentence. */
+  readonly cause?: string
+}
+
+type Header = Pick<TraceHeader, 'devices' | 'has'>
+
+/** Overlap is not worth pursuing for less than this part of the span. */
+const worthHiding = 0.05
+const devicesNamed = 3
+
+const endings: Partial<Record<RunStatus, string>> = {
+  recording: 'Still recording; these figures cover what has finished.',
+  failed: 'The run failed; these figures cover what had finished.',
+  crashed: 'The run crashed; these figures cover what had finished.',
+  'timed-out': 'The run timed out; these figures cover what had finished.',
+  cancelled: 'The run was stopped; these figures cover what had finished.',
+  interrupted: 'The recording was interrupted; these figures cover what had finished.',
+}
+
+const asideNs = ({ breakdown }: Described): number => (breakdown ? breakdown.setUpNs + breakdown.tearDownNs : 0)
+
+/** The span less the idle time of set-up and tear-down, which can dwarf a pipeline. Costs are weighed against this. */
+export const workingNs = (figures: Described): number => figures.spanNs - asideNs(figures)
+
+export function hasNothingToGain(figures: Described): boolean {
+  const mostNs = figures.hideableNs ?? Math.min(figures.computeNs, figures.transferNs) - figures.overlapNs
+  return mostNs < worthHiding * workingNs(figures)
+}
+
+function idleSentence(figures: Described): string {
+  const { idleNs, spanNs } = figures
+  const aside = asideNs(figures)
+  const part = aside >= 0.95 * idleNs ? 'nearly all' : formatNs(aside)
+  const setUp = aside >= 0.1 * idleNs ? `, ${part} of that in set-up and tear-down` : ''
+  return `The device idled for ${formatPercent(idleNs / spanNs)} of the ${formatNs(spanNs)} span${setUp}.`
+}
+
+function overlapSentence(figures: Described, word: string): string {
+  const { computeNs, transferNs, overlapNs, overlapRatio } = figures
+  // Rounded down, so that the figure never crosses a threshold that the verdict did not.
+  const percent = Math.floor(overlapRatio * 100)
+  const share = overlapNs === 0 ? 'none' : percent === 0 ? 'under 1%' : `${percent}%`
+  return computeNs <= transferNs
+    ? `${word}: ${share} of ${formatNs(computeNs)} of compute overlapped a transfer.`
+    : `${word}: ${share} of ${formatNs(transferNs)} of transfer overlapped a kernel.`
+}
+
+function nothingToOverlap({ computeNs, transferNs, kernelOverlapNs, duplexNs }: Described): string {
+  if (computeNs > 0) {
+    const together = kernelOverlapNs > 0 ? `for ${formatNs(kernelOverlapNs)}` : 'at no time'
+    return `No transfers to overlap: ${formatNs(computeNs)} of compute, with kernels running together ${together}.`
+  }
+  if (transferNs === 0) return 'No kernel or transfer ran.'
+  const duplex = duplexNs > 0 ? `, ${formatNs(duplexNs)} of it in both directions at once` : ''
+  return `No kernels to overlap: ${formatNs(transferNs)} of transfer${duplex}.`
+}
+
+function whyUnknown({ has }: Header, { untimedCommands, impossibleNs, spanNs }: Described): string {
+  if (!has.kinds) return 'this trace does not tell kernels from transfers'
+  const untimed = `${plural(untimedCommands, 'command has', 'commands have')} no usable timestamps`
+  const impossible = `commands of one in-order queue seem to run together for ${formatNs(impossibleNs)}`
+  const reasons = [untimedCommands > 0 && untimed, impossibleNs > 0 && impossible].filter(Boolean).join(', and ')
+  return spanNs > 0 ? `${reasons}, which could change the verdict` : reasons
+}
+
+function verdictSentence(header: Header, figures: Described): string {
+  switch (figures.verdict) {
+    case 'overlapped':
+      return overlapSentence(figures, 'Overlapped')
+    case 'partial':
+      return overlapSentence(figures, 'Partly overlapped')
+    case 'serial':
+      return overlapSentence(figures, 'Serial')
+    case 'not-applicable':
+      return nothingToOverlap(figures)
+    case 'unknown':
+      return `Overlap unknown: ${whyUnknown(header, figures)}.`
+  }
+}
+
+function gainSentence(figures: Described): string {
+  const more = figures.verdict === 'partial' ? 'More overlap' : 'Overlap'
+  return `${more} has nothing to gain: it could hide under ${formatPercent(worthHiding)} of the span.`
+}
+
+function deviceSentences(header: Header, figures: Described): string {
+  const { verdict, idleNs, spanNs, cause } = figures
+  const tookTurns = verdict === 'serial' || verdict === 'partial'
+  const futile = tookTurns && hasNothingToGain(figures)
+  // Untimed commands may have filled what looks like idle time.
+  const mostlyIdle = idleNs > spanNs / 2 && !(verdict === 'unknown' && figures.untimedCommands > 0)
+  const aside = asideNs(figures)
+  const sharesCores = header.devices[figures.device].type === 'cpu' && (tookTurns || verdict === 'overlapped')
+  return [
+    mostlyIdle && idleSentence(figures),
+    verdictSentence(header, figures),
+    futile && gainSentence(figures),
+    cause,
+    !mostlyIdle && aside > 0.1 * spanNs && `Set-up and tear-down left the device idle for ${formatNs(aside)}.`,
+    sharesCores && 'On a CPU device transfers and kernels share the cores, so overlap need not save time.',
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+/** The verdict in words. Bare figures will do, as for a selected range; it then names no cause. */
+export function headline(header: Header, devices: readonly Described[], status: RunStatus = 'complete'): string {
+  const used = devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
+  const named = used.toSorted((a, b) => b.spanNs - a.spanNs).slice(0, devicesNamed)
+  const label = ({ name, device }: Described) => {
+    if (used.length === 1) return ''
+    return used.some((other) => other.name === name && other.device !== device) ? `${name} #${device}: ` : `${name}: `
+  }
+  return [
+    endings[status],
+    used.length === 0 && 'No kernel or transfer ran.',
+    ...used.filter((figures) => named.includes(figures)).map((one) => label(one) + deviceSentences(header, one)),
+    used.length > named.length && `The figures cover ${plural(used.length - named.length, 'more device')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
