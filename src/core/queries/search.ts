@@ -1,0 +1,123 @@
+import { CommandFlag, isTransfer, Kind, kindNames, MemoryType, Timing, type Trace } from '../trace/model.ts'
+import { memoryName } from '../trace/names.ts'
+import { lastAnswer } from './last-answer.ts'
+import { directionWords, parseSearch, type Condition, type Trait } from './search-terms.ts'
+
+export interface Matches {
+  /** 1 for each command that matches. Shared between callers: do not write to it. */
+  readonly mask: Uint8Array
+  readonly count: number
+}
+
+type TextCondition = Extract<Condition, { type: 'text' }>
+
+/** The commands that meet every term of `text`: all of them when it is blank. A malformed term is an `InputError`. */
+export const matchCommands = lastAnswer((trace: Trace, text: string): Matches => {
+  const { length } = trace.commands
+  const mask = new Uint8Array(length).fill(1)
+  let count = length
+  for (const term of parseSearch(text)) {
+    const hits = new Uint8Array(length)
+    mark(trace, term, hits)
+    count = narrow(mask, hits, Number(term.negated))
+  }
+  return { mask, count }
+})
+
+function narrow(mask: Uint8Array, hits: Uint8Array, flip: number): number {
+  let count = 0
+  for (let command = 0; command < mask.length; command++) count += mask[command] &= hits[command] ^ flip
+  return count
+}
+
+/** Text is compared once for each distinct value; commands then only look their value up. */
+function markBy(hits: Uint8Array, column: Uint8Array | Uint32Array, values: number, test: (value: number) => boolean) {
+  const passes = new Uint8Array(values).map((_, value) => Number(test(value)))
+  if (!passes.includes(1)) return
+  for (let command = 0; command < hits.length; command++) hits[command] |= passes[column[command]]
+}
+
+function mark(trace: Trace, condition: Condition, hits: Uint8Array): void {
+  switch (condition.type) {
+    case 'text':
+      return markText(trace, condition, hits)
+    case 'trait':
+      return markTrait(trace, condition.trait, hits)
+    case 'kind':
+      return markBy(hits, trace.commands.kind, kindNames.length, (kind) => kind === condition.kind)
+    case 'id':
+      return void hits.fill(1, condition.id, condition.id + 1)
+    case 'size': {
+      const { least, most } = condition
+      const { bytes } = trace.commands
+      for (let command = 0; command < hits.length; command++) {
+        if (bytes[command] >= least && bytes[command] <= most) hits[command] = 1
+      }
+      return
+    }
+    case 'duration': {
+      const { least, most } = condition
+      const { startNs, endNs } = trace.commands
+      for (let command = 0; command < hits.length; command++) {
+        const ns = endNs[command] - startNs[command]
+        if (ns >= least && ns <= most) hits[command] = 1
+      }
+    }
+  }
+}
+
+function markTrait({ commands }: Trace, trait: Trait, hits: Uint8Array): void {
+  const byteValues = 256
+  switch (trait) {
+    case 'blocking':
+    case 'pinned':
+    case 'pageable':
+      return markBy(hits, commands.flags, byteValues, (flags) => (flags & CommandFlag[trait]) !== 0)
+    case 'untimed':
+      return markBy(hits, commands.timing, byteValues, (timing) => timing !== Timing.timed)
+    case 'failed':
+      return markBy(hits, commands.timing, byteValues, (timing) => timing === Timing.failed)
+    case 'transfer':
+      return markBy(hits, commands.kind, byteValues, isTransfer)
+    default: {
+      const { kind, direction } = commands
+      const wanted = directionWords.indexOf(trait)
+      for (let command = 0; command < hits.length; command++) {
+        if (direction[command] === wanted && isTransfer(kind[command])) hits[command] = 1
+      }
+    }
+  }
+}
+
+function markText(trace: Trace, { field, text, whole }: TextCondition, hits: Uint8Array): void {
+  const { commands, strings, queues, devices, regions } = trace
+  const lowered = text.toLowerCase()
+  const fits = (name: string) => (whole ? name === text : name.toLowerCase().includes(lowered))
+  const any = field === 'any'
+  if (any || field === 'name') markBy(hits, commands.name, strings.length, (name) => fits(strings[name]))
+  if (any || field === 'queue') markBy(hits, commands.queue, queues.length, (queue) => fits(queues[queue].name))
+  // As a part of a word, "map" would find every unmap, and "e" nearly everything.
+  if (any && Object.hasOwn(Kind, lowered)) {
+    markBy(hits, commands.kind, kindNames.length, (kind) => kindNames[kind] === lowered)
+  }
+  if (any) markUsers(trace, hits, (memory) => trace.memories.name[memory] !== 0 && fits(memoryName(trace, memory)))
+  if (field === 'buffer') markUsers(trace, hits, (memory) => fits(memoryName(trace, memory)))
+  if (field === 'device')
+    markBy(hits, commands.queue, queues.length, (queue) => fits(devices[queues[queue].device].name))
+  if (field === 'region') {
+    for (const region of regions) if (fits(region.name)) hits.fill(1, region.firstCommand, region.endCommand)
+  }
+}
+
+/** A buffer's users include those of its sub-buffers. */
+function markUsers(trace: Trace, hits: Uint8Array, test: (memory: number) => boolean): void {
+  const { type, root, length } = trace.memories
+  const named = new Uint8Array(length).map((_, memory) => Number(type[memory] !== MemoryType.host && test(memory)))
+  if (!named.includes(1)) return
+  const passes = named.map((own, memory) => own | named[root[memory]])
+  const { accessesEnd } = trace.commands
+  const { memory } = trace.accesses
+  for (let command = 0, access = 0; command < hits.length; command++) {
+    for (; access < accessesEnd[command]; access++) hits[command] |= passes[memory[access]]
+  }
+}

@@ -1,0 +1,153 @@
+import type { Trace } from '../trace/model.ts'
+import type { Scope } from '../trace/scope.ts'
+import { histogramOf, quartilesOf } from './distribution.ts'
+import { populationOf, type Population } from './populations.ts'
+import type { Group, Grouping, SizePoint, Statistics } from './statistics-model.ts'
+
+/** A generated program, or another tool's trace, can give every command a name of its own. */
+export const maxGroups = 2000
+
+/** A `sampleSize` that gives a first answer quickly, with medians that are off by about half a percentile. */
+export const quickSample = 20_000
+
+const goldenRatio = 0.6180339887498949
+
+type Totals = ReturnType<typeof addUp>
+
+/** Takes the distribution of a group of more than `sampleSize` from that many of its members. */
+export function statisticsOf(trace: Trace, scope: Scope, by: Grouping, sampleSize = Infinity): Statistics {
+  const population = populationOf(trace, scope, by)
+  const totals = addUp(population)
+  const present = [...totals.timed.keys()]
+    .filter((group) => totals.timed[group] + totals.untimed[group] > 0)
+    .sort((a, b) => totals.totalNs[b] - totals.totalNs[a])
+  const shown = present.slice(0, maxGroups)
+  const samples = sampleRows(population, totals, shown, sampleSize)
+  return {
+    by,
+    groups: shown.map((group, place) => ({
+      ...describeGroup(population, totals, group, samples[place]),
+      bySize: by === 'transfer' ? bandwidthBySize(population, samples[place], totals.timed[group]) : [],
+    })),
+    omitted: present.length - shown.length,
+    exact: shown.every((group) => totals.timed[group] <= sampleSize),
+  }
+}
+
+/** Also drops untimed rows from `members`. */
+function addUp({ members, groupOf, groupCount, startNs, endNs, movedBytes }: Population) {
+  const [timed, untimed, longest] = Array.from({ length: 3 }, () => new Uint32Array(groupCount))
+  const [totalNs, minNs, maxNs, bytes, movingNs] = Array.from({ length: 5 }, () => new Float64Array(groupCount))
+  minNs.fill(Infinity)
+  maxNs.fill(-1)
+  for (let row = 0; row < members.length; row++) {
+    if (members[row] === 0) continue
+    const group = groupOf[row]
+    const ns = endNs[row] - startNs[row]
+    if (!(ns >= 0)) {
+      untimed[group]++
+      members[row] = 0
+      continue
+    }
+    timed[group]++
+    totalNs[group] += ns
+    if (ns < minNs[group]) minNs[group] = ns
+    if (ns > maxNs[group]) {
+      maxNs[group] = ns
+      longest[group] = row
+    }
+    if (movedBytes === null) continue
+    const moved = movedBytes(row)
+    if (moved > 0) {
+      bytes[group] += moved
+      movingNs[group] += ns
+    }
+  }
+  return { timed, untimed, longest, totalNs, minNs, maxNs, bytes, movingNs }
+}
+
+/**
+ * The timed rows of each of `groups`, or one from each of `sampleSize` equal stretches of them. Its place in the stretch
+ * varies, as a fixed one would see a single phase of a program's loop.
+ */
+function sampleRows(population: Population, { timed }: Totals, groups: readonly number[], sampleSize: number) {
+  const { members, groupOf, groupCount } = population
+  const [next, first, seen] = Array.from({ length: 3 }, () => new Uint32Array(groupCount))
+  const wanted = new Int32Array(groupCount).fill(-1)
+  const sizeOf = (group: number) => Math.min(timed[group], sampleSize)
+  let total = 0
+  for (const group of groups) {
+    first[group] = next[group] = total
+    wanted[group] = 0
+    total += sizeOf(group)
+  }
+  const rows = new Uint32Array(total)
+  for (let row = 0; row < members.length; row++) {
+    if (members[row] === 0) continue
+    const group = groupOf[row]
+    if (seen[group]++ !== wanted[group]) continue
+    rows[next[group]++] = row
+    const taken = next[group] - first[group]
+    if (timed[group] <= sampleSize) wanted[group] = taken
+    else {
+      const from = Math.floor((taken * timed[group]) / sampleSize)
+      const to = Math.floor(((taken + 1) * timed[group]) / sampleSize)
+      wanted[group] = from + Math.floor((to - from) * ((taken * goldenRatio) % 1))
+    }
+  }
+  return groups.map((group) => rows.subarray(first[group], next[group]))
+}
+
+function describeGroup(
+  population: Population,
+  totals: Totals,
+  group: number,
+  rows: Uint32Array,
+): Omit<Group, 'bySize'> {
+  const counted = {
+    ...population.describe(group),
+    count: totals.timed[group] + totals.untimed[group],
+    untimed: totals.untimed[group],
+    totalNs: totals.totalNs[group],
+    bytes: totals.bytes[group] || null,
+    bandwidth: totals.bytes[group] / totals.movingNs[group] || null,
+  }
+  if (rows.length === 0) {
+    const histogram = { edgesNs: [], counts: [] }
+    return { ...counted, minNs: null, medianNs: null, maxNs: null, spreadNs: null, longest: null, histogram }
+  }
+  const { startNs, endNs } = population
+  const durations = new Float64Array(rows.length)
+  for (let i = 0; i < rows.length; i++) durations[i] = endNs[rows[i]] - startNs[rows[i]]
+  const [minNs, maxNs] = [totals.minNs[group], totals.maxNs[group]]
+  const [lower, median, upper] = quartilesOf(durations)
+  return {
+    ...counted,
+    minNs,
+    medianNs: Math.round(median),
+    maxNs,
+    spreadNs: Math.round(upper - lower),
+    longest: population.commandOf(totals.longest[group]),
+    histogram: histogramOf(durations, totals.timed[group], minNs, maxNs),
+  }
+}
+
+/** One point for each power of two. */
+function bandwidthBySize({ startNs, endNs, movedBytes }: Population, rows: Uint32Array, timed: number): SizePoint[] {
+  const [counts, bytes, ns] = Array.from({ length: 3 }, () => new Float64Array(65))
+  for (let i = 0; movedBytes && i < rows.length; i++) {
+    const moved = movedBytes(rows[i])
+    if (!(moved > 0)) continue
+    const size = Math.round(Math.log2(moved))
+    counts[size]++
+    bytes[size] += moved
+    ns[size] += endNs[rows[i]] - startNs[rows[i]]
+  }
+  return [...counts.keys()]
+    .filter((size) => counts[size] > 0)
+    .map((size) => ({
+      bytes: Math.round(bytes[size] / counts[size]),
+      count: Math.round((counts[size] * timed) / rows.length),
+      bandwidth: bytes[size] / ns[size],
+    }))
+}
