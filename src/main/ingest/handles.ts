@@ -1,0 +1,59 @@
+export const unbound = -(2 ** 31)
+
+/**
+ * What each handle last named. Drivers recycle handles, so a creation overwrites and nothing is deleted. A `Map` would
+ * box every address and holds at most 16 million.
+ */
+export class HandleTable {
+  #handles = new Float64Array(64)
+  #values = new Int32Array(64)
+  #count = 0
+
+  get(handle: number): number {
+    const slot = this.#slotOf(handle)
+    return this.#handles[slot] === 0 ? unbound : this.#values[slot]
+  }
+
+  set(handle: number, value: number): void {
+    if (handle === 0) return
+    const slot = this.#slotOf(handle)
+    this.#values[slot] = value
+    if (this.#handles[slot] !== 0) return
+    this.#handles[slot] = handle
+    if (++this.#count * 3 > this.#handles.length * 2) this.#grow()
+  }
+
+  #slotOf(handle: number): number {
+    const handles = this.#handles
+    const mask = handles.length - 1
+    let slot = Math.imul((handle | 0) ^ (handle / 2 ** 32), 0x9e3779b1) >>> Math.clz32(mask)
+    while (handles[slot] !== handle && handles[slot] !== 0) slot = (slot + 1) & mask
+    return slot
+  }
+
+  #grow(): void {
+    const [handles, values] = [this.#handles, this.#values]
+    this.#handles = new Float64Array(handles.length * 2)
+    this.#values = new Int32Array(handles.length * 2)
+    this.#count = 0
+    for (let slot = 0; slot < handles.length; slot++) this.set(handles[slot], values[slot])
+  }
+}
+
+/** References that a program holds beyond the one from creation. Few objects ever have any. */
+export class Retains {
+  readonly #extra = new Map<number, number>()
+
+  retain(object: number): void {
+    this.#extra.set(object, (this.#extra.get(object) ?? 0) + 1)
+  }
+
+  /** Says whether that was the last reference. */
+  release(object: number): boolean {
+    const extra = this.#extra.get(object)
+    if (extra === undefined) return true
+    if (extra > 1) this.#extra.set(object, extra - 1)
+    else this.#extra.delete(object)
+    return false
+  }
+}
