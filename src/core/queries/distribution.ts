@@ -2,6 +2,17 @@ import { quickselect } from 'simple-statistics'
 import type { Histogram } from './statistics-model.ts'
 
 const maxBins = 32
+const goldenRatio = 0.6180339887498949
+
+/**
+ * One place in the given stretch, of `stretches` equal ones that make up `[0, length)`. Where it lies in the stretch
+ * varies, as a sample at a fixed step would see a single phase of a program's loop.
+ */
+export function jitteredPlace(stretch: number, stretches: number, length: number): number {
+  const from = Math.floor((stretch * length) / stretches)
+  const to = Math.floor(((stretch + 1) * length) / stretches)
+  return from + Math.floor((to - from) * ((stretch * goldenRatio) % 1))
+}
 
 /** The lower quartile, median and upper quartile, interpolated linearly. Reorders `values`, which are not empty. */
 export function quartilesOf(values: Float64Array): number[] {

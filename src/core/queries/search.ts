@@ -14,20 +14,21 @@ type TextCondition = Extract<Condition, { type: 'text' }>
 /** The commands that meet every term of `text`: all of them when it is blank. A malformed term is an `InputError`. */
 export const matchCommands = lastAnswer((trace: Trace, text: string): Matches => {
   const { length } = trace.commands
-  const mask = new Uint8Array(length).fill(1)
-  let count = length
-  for (const term of parseSearch(text)) {
+  const everything: Matches = { mask: new Uint8Array(length).fill(1), count: length }
+  return parseSearch(text).reduce((matches, term) => {
     const hits = new Uint8Array(length)
     mark(trace, term, hits)
-    count = narrow(mask, hits, Number(term.negated))
-  }
-  return { mask, count }
+    return narrowed(matches, hits, term.negated)
+  }, everything)
 })
 
-function narrow(mask: Uint8Array, hits: Uint8Array, flip: number): number {
+/** The matches that are among `hits`, or are not. The result takes over `hits` as its mask. */
+export function narrowed({ mask }: Matches, hits: Uint8Array, negated = false): Matches {
+  const flip = Number(negated)
   let count = 0
-  for (let command = 0; command < mask.length; command++) count += mask[command] &= hits[command] ^ flip
-  return count
+  for (let command = 0; command < mask.length; command++)
+    count += hits[command] = mask[command] & (hits[command] ^ flip)
+  return { mask: hits, count }
 }
 
 /** Text is compared once for each distinct value; commands then only look their value up. */

@@ -1,6 +1,6 @@
 import type { Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
-import { histogramOf, quartilesOf } from './distribution.ts'
+import { histogramOf, jitteredPlace, quartilesOf } from './distribution.ts'
 import { populationOf, type Population } from './populations.ts'
 import type { Group, Grouping, SizePoint, Statistics } from './statistics-model.ts'
 
@@ -9,8 +9,6 @@ export const maxGroups = 2000
 
 /** A `sampleSize` that gives a first answer quickly, with medians that are off by about half a percentile. */
 export const quickSample = 20_000
-
-const goldenRatio = 0.6180339887498949
 
 type Totals = ReturnType<typeof addUp>
 
@@ -66,10 +64,7 @@ function addUp({ members, groupOf, groupCount, startNs, endNs, movedBytes }: Pop
   return { timed, untimed, longest, totalNs, minNs, maxNs, bytes, movingNs }
 }
 
-/**
- * The timed rows of each of `groups`, or one from each of `sampleSize` equal stretches of them. Its place in the stretch
- * varies, as a fixed one would see a single phase of a program's loop.
- */
+/** The timed rows of each of `groups`, or an even sample of them. */
 function sampleRows(population: Population, { timed }: Totals, groups: readonly number[], sampleSize: number) {
   const { members, groupOf, groupCount } = population
   const [next, first, seen] = Array.from({ length: 3 }, () => new Uint32Array(groupCount))
@@ -88,12 +83,7 @@ function sampleRows(population: Population, { timed }: Totals, groups: readonly 
     if (seen[group]++ !== wanted[group]) continue
     rows[next[group]++] = row
     const taken = next[group] - first[group]
-    if (timed[group] <= sampleSize) wanted[group] = taken
-    else {
-      const from = Math.floor((taken * timed[group]) / sampleSize)
-      const to = Math.floor(((taken + 1) * timed[group]) / sampleSize)
-      wanted[group] = from + Math.floor((to - from) * ((taken * goldenRatio) % 1))
-    }
+    wanted[group] = timed[group] <= sampleSize ? taken : jitteredPlace(taken, sampleSize, timed[group])
   }
   return groups.map((group) => rows.subarray(first[group], next[group]))
 }

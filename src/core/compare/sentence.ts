@@ -1,0 +1,143 @@
+import { sum } from 'simple-statistics'
+import { formatNs, formatPercent, plural } from '../units.ts'
+import { minRepetitions, negligibleChange, type Ratio } from './interval.ts'
+import type { Comparison, FindingChange, Side } from './model.ts'
+
+type Facts = Omit<Comparison, 'sentence' | 'notes'>
+
+/** Changes of overlap ratio, and shares of the span, that are too small to offer as a reason. */
+const notableOverlap = 0.15
+const notableShare = 0.05
+const maxRulesNamed = 2
+
+const list = new Intl.ListFormat('en')
+const factor = (ratio: number): string => (ratio >= 100 ? ratio.toFixed(0) : ratio.toPrecision(3))
+
+export function signedPercent(ratio: number): string {
+  const percent = Math.abs(ratio - 1) * 100
+  return `${ratio < 1 ? '−' : '+'}${percent.toFixed(percent < 10 ? 1 : 0)}%`
+}
+
+const percentRange = (interval: readonly number[]): string => interval.map(signedPercent).join(' to ')
+
+/** Such as `1.74× faster (1.68 to 1.77)`. */
+function speed(ratio: number, interval: Ratio['interval']): string {
+  const upright = (value: number) => factor(ratio < 1 ? 1 / value : value)
+  const bounds = interval && (ratio < 1 ? interval.toReversed() : interval).map(upright).join(' to ')
+  return `${upright(ratio)}× ${ratio < 1 ? 'faster' : 'slower'}${bounds ? ` (${bounds})` : ''}`
+}
+
+const seeming = (ratio: number): string =>
+  factor(ratio) === '1.00' || factor(1 / ratio) === '1.00' ? 'the same span' : speed(ratio, null)
+
+function fewRepetitions({ first, second }: Facts): string {
+  const [a, b] = [first.spansNs.length, second.spansNs.length]
+  return a === b ? `${plural(a, 'repetition')} a side` : `${a} and ${b} repetitions`
+}
+
+function opening(facts: Facts): string {
+  const { verdict, doubt, spanRatio, spanInterval, wallRatio, wallInterval, first, second } = facts
+  switch (doubt) {
+    case 'incomplete': {
+      const broken = [first, second].filter((run) => run.status !== 'complete')
+      return `Inconclusive, as ${list.format(broken.map((run) => `run ${run.id} did not complete (${run.status})`))}`
+    }
+    case 'untimed':
+      return 'Inconclusive, as a run has no timed kernel or transfer'
+    case 'too-few':
+      return `Inconclusive with ${fewRepetitions(facts)}, at ${seeming(spanRatio!)}`
+    case 'noise':
+      return `Inconclusive, as the span's ${signedPercent(spanRatio!)} is within the noise (${percentRange(spanInterval!)})`
+    case 'wall-time':
+      return `Inconclusive, as the span changed by ${signedPercent(spanRatio!)} but wall time by ${signedPercent(wallRatio!)} (${percentRange(wallInterval!)})`
+    case null:
+      return verdict === 'no-change' ? `No change (${percentRange(spanInterval!)})` : speed(spanRatio!, spanInterval)
+  }
+}
+
+/** Over all devices; null when a verdict on overlap does not apply or is unknown. */
+function overlapRatioOf({ summary }: Side): number | null {
+  const devices = summary.devices.filter((device) => device.verdict !== 'not-applicable')
+  if (devices.length === 0 || devices.some((device) => device.verdict === 'unknown')) return null
+  const hidden = sum(devices.map((device) => device.overlapNs))
+  return hidden / sum(devices.map((device) => Math.min(device.computeNs, device.transferNs)))
+}
+
+function overlapReason(first: Side, second: Side): string | null {
+  const [from, to] = [overlapRatioOf(first), overlapRatioOf(second)]
+  if (from === null || to === null || !(Math.abs(to - from) >= notableOverlap)) return null
+  return `overlap ${to > from ? 'rose' : 'fell'} from ${formatPercent(from)} to ${formatPercent(to)}`
+}
+
+/** The part of the span that moved most in the span's own direction, if the span moved. */
+function timeReason({ figures, verdict, doubt, spanRatio }: Facts): string | null {
+  const moved = verdict === 'faster' || verdict === 'slower' || doubt === 'too-few'
+  if (!moved || Math.abs(spanRatio! - 1) <= negligibleChange) return null
+  const span = figures.find((figure) => figure.name === 'span')!
+  const spanChange = span.secondNs! - span.firstNs!
+  const [largest] = figures
+    .filter(
+      ({ name, firstNs, secondNs }) =>
+        ['compute', 'transfer', 'idle'].includes(name) && firstNs !== null && secondNs !== null,
+    )
+    .map((figure) => ({ ...figure, share: (figure.secondNs! - figure.firstNs!) / spanChange }))
+    .sort((a, b) => b.share - a.share)
+  if (!largest || largest.share < 0.5) return null
+  return `${largest.name} time ${spanChange > 0 ? 'rose' : 'fell'} from ${formatNs(largest.firstNs!)} to ${formatNs(largest.secondNs!)}`
+}
+
+function findingReasons({ findings, figures }: Facts): string[] {
+  const { firstNs, secondNs } = figures.find((figure) => figure.name === 'span')!
+  // A warning about a little lost time comes and goes with the noise.
+  const matters = ({ severity, firstCostNs, secondCostNs }: FindingChange) => {
+    const share = firstCostNs === null ? secondCostNs! / (secondNs ?? 1) : firstCostNs / (firstNs ?? 1)
+    return severity === 'error' || (severity === 'warning' && (!share || share >= notableShare))
+  }
+  return (['gone', 'new'] as const).flatMap((change) => {
+    const rules = findings
+      .filter((finding) => finding.change === change && matters(finding))
+      .map(({ rule }) => `\`${rule}\``)
+    const named =
+      rules.length > maxRulesNamed + 1
+        ? [...rules.slice(0, maxRulesNamed), `${rules.length - maxRulesNamed} more`]
+        : rules
+    return rules.length === 0 ? [] : [`${list.format(named)} ${rules.length === 1 ? 'is' : 'are'} ${change}`]
+  })
+}
+
+/** The answer to "did it help?". Rule names stand between backquotes. */
+export function sentenceOf(facts: Facts, first: Side, second: Side): string {
+  if (facts.doubt === 'incomplete' || facts.doubt === 'untimed') return `${opening(facts)}.`
+  const reasons = [overlapReason(first, second), timeReason(facts), ...findingReasons(facts)].filter(
+    (reason) => reason !== null,
+  )
+  if (reasons.length === 0) return `${opening(facts)}.`
+  const last = reasons.pop()
+  return `${opening(facts)}: ${[...reasons, reasons.length > 0 ? `and ${last}` : last].join(', ')}.`
+}
+
+const advice: Record<NonNullable<Comparison['doubt']>, string> = {
+  incomplete: 'Only complete runs get a verdict. The figures are of what had finished.',
+  untimed: 'Without device times there is no span to compare.',
+  'too-few': `A verdict needs ${minRepetitions} repetitions a side: record with --repeat ${minRepetitions} or more.`,
+  noise: 'More repetitions, or a quieter machine, would narrow the interval.',
+  'wall-time': 'Wall time contradicts the span, so work may have moved between the device and the host.',
+}
+
+export function notesOf({ doubt, differences }: Facts, first: Side, second: Side): string[] {
+  const notes = doubt ? [advice[doubt]] : []
+  const scopes = [first.summary.scope, second.summary.scope]
+  if (scopes[0] !== scopes[1]) {
+    const [a, b] = scopes.map((scope) => (scope === 'run' ? 'the whole run' : `the region "${scope}"`))
+    notes.push(`This compares ${a} with ${b}, which may not hold the same work. Choose one scope for both.`)
+  }
+  if (differences.some(({ topic }) => topic === 'device' || topic === 'driver' || topic === 'machine')) {
+    notes.push('The runs differ in device, driver or machine, which may explain a change by itself.')
+  }
+  for (const { run, summary } of [first, second]) {
+    const untimed = sum(summary.devices.map((device) => device.untimedCommands))
+    if (untimed > 0) notes.push(`Run ${run.id} has ${plural(untimed, 'untimed command')}, which the figures leave out.`)
+    if (run.checks?.some((check) => !check.passed)) notes.push(`Run ${run.id} computed a wrong result.`)
+  }
+  return notes
+}
