@@ -57,3 +57,19 @@ export function firstAbove(values: ArrayLike<number>, limit: number, from = 0, t
   }
   return from
 }
+
+/** For each of `groups`, the indices below `length` that `groupOf` puts in it, ascending. A negative group is none. */
+export function groupRows(length: number, groups: number, groupOf: (row: number) => number): Uint32Array[] {
+  const counts = new Uint32Array(groups)
+  for (let row = 0; row < length; row++) {
+    const group = groupOf(row)
+    if (group >= 0) counts[group]++
+  }
+  const rows = Array.from(counts, (count) => new Uint32Array(count))
+  counts.fill(0)
+  for (let row = 0; row < length; row++) {
+    const group = groupOf(row)
+    if (group >= 0) rows[group][counts[group]++] = row
+  }
+  return rows
+}

@@ -18,6 +18,9 @@ export const inkNames = {
 export type InkName = (typeof inkNames)[Subject][number]
 export const maxInks = 5
 
+/** By position in `inkNames.state`. */
+export const stateTitles = ['Compute and transfer', 'Compute only', 'Transfer only']
+
 /** A row of slices that never overlap each other: the unit that is indexed and queried. */
 export type Track = number
 
@@ -151,3 +154,7 @@ export interface TimelineSource {
   frame(request: FrameRequest): Promise<Frame>
   step(request: StepRequest): Promise<Slice | null>
 }
+
+export const laneKey = (type: Lane['type'], owner: number): string => `${type} ${owner}`
+
+export const lanesOf = (info: TimelineInfo): Lane[] => info.groups.flatMap((group) => group.lanes)

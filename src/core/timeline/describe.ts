@@ -1,0 +1,44 @@
+import { formatCount, formatNs, formatPercent } from '../units.ts'
+import { formatInstant } from './axis.ts'
+import type { Hit } from './hit.ts'
+import { inkNames, stateTitles, subjectOf, type InkName } from './model.ts'
+import { inkTitles } from './palette.ts'
+import { lengthOf } from './viewport.ts'
+
+export interface Fact {
+  readonly name: string
+  readonly value: string
+  readonly ink?: InkName
+}
+
+/** What a tooltip says. */
+export interface Description {
+  readonly title: string
+  readonly ink?: InkName
+  readonly facts: readonly Fact[]
+}
+
+const share = (part: number) => (part < 0.005 ? 'under 1%' : formatPercent(part))
+
+export function describeHit({ band, slice, ink, crowd }: Hit, originNs: number): Description {
+  const subject = subjectOf[band.lane.type]
+  const inks = inkNames[subject]
+  const duration = formatNs(lengthOf(slice))
+  if (!crowd || (crowd.count === 1 && subject !== 'state')) {
+    const start = formatInstant(slice.startNs - originNs, crowd ? lengthOf(crowd) * 10 : 1)
+    const facts = [
+      { name: 'Duration', value: duration },
+      { name: 'Start', value: crowd && lengthOf(crowd) > 1 ? `about ${start}` : start },
+    ]
+    if (subject === 'command') facts.push({ name: 'Command', value: `#${slice.id}` })
+    if (inks[ink] === 'blocked') facts.push({ name: 'Thread', value: 'blocked' })
+    return { title: slice.label, ink: inks[ink], facts }
+  }
+  const titleOf = (at: number) => (subject === 'state' ? stateTitles[at] : inkTitles[inks[at]])
+  const busy = inks.flatMap((name, at) =>
+    crowd.busy[at] > 0 ? [{ name: titleOf(at), value: share(crowd.busy[at]), ink: name }] : [],
+  )
+  if (subject === 'state') return { title: `Share of these ${formatNs(lengthOf(crowd))}`, facts: busy }
+  const longest = { name: crowd.outlier ? 'Outlier' : 'Longest', value: `${slice.label}, ${duration}` }
+  return { title: `${formatCount(crowd.count)} ${subject}s in ${formatNs(lengthOf(crowd))}`, facts: [...busy, longest] }
+}

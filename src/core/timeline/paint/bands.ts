@@ -1,0 +1,114 @@
+import { groupHeight, type Band, type GroupBand, type LaneBand } from '../layout.ts'
+import { subjectOf } from '../model.ts'
+import { blend } from '../palette.ts'
+import type { Point, Surface } from '../surface.ts'
+import { fitText, rowBox, type Scale, type Scene } from './scene.ts'
+import { paintAnnotations, paintShapes, type Row } from './track.ts'
+
+/** The pin takes this much of the right end of a lane's name. */
+export const pinWidth = 22
+
+const indent = 22
+
+function paintChevron(surface: Surface, x: number, y: number, collapsed: boolean, color: string): void {
+  const open: Point[] = [
+    [-3.5, -1.75],
+    [0, 1.75],
+    [3.5, -1.75],
+  ]
+  surface.line(
+    open.map(([dx, dy]) => (collapsed ? [x + dy, y + dx] : [x + dx, y + dy])),
+    color,
+    1.4,
+  )
+}
+
+function paintPin(surface: Surface, x: number, y: number, color: string): void {
+  const head: Point[] = [
+    [-3, -5],
+    [3, -5],
+    [2, -4],
+    [2, -1],
+    [4, 1.5],
+    [-4, 1.5],
+    [-2, -1],
+    [-2, -4],
+  ]
+  surface.polygon(
+    head.map(([dx, dy]) => [x + dx, y + dy]),
+    color,
+  )
+  surface.line(
+    [
+      [x, y],
+      [x, y + 6],
+    ],
+    color,
+    1.2,
+  )
+}
+
+function paintGroup(surface: Surface, scene: Scene, band: GroupBand): void {
+  const { palette, width } = scene
+  const { y, height, group } = band
+  const focused = scene.focusedBand === band.key
+  surface.rect(0, y, width, height, focused ? blend(palette.accent, palette.band, 0.14) : palette.band)
+  surface.rect(0, y, width, 1 / surface.pixelRatio, palette.border)
+  if (focused) surface.rect(0, y, 2, height, palette.accent)
+  paintChevron(surface, 11, y + height / 2, band.collapsed, palette.muted)
+  const font = { size: 11.5, bold: true }
+  const name = fitText(surface, group.name, font, width - indent - 8)
+  surface.text(name, indent, y + 15, { ...font, color: palette.text })
+  const noteX = indent + surface.measure(name, font) + 8
+  const note = fitText(surface, group.note, { size: 11 }, width - noteX)
+  if (note) surface.text(note, noteX, y + 15, { size: 11, color: palette.muted })
+}
+
+function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale): void {
+  const { palette } = scene
+  const { lane, y, height } = band
+  const focused = scene.focusedBand === band.key
+  surface.rect(0, y, scale.left, height, blend(palette.accent, palette.background, focused ? 0.14 : 0))
+  surface.rect(scale.left - 1 / surface.pixelRatio, y, 1 / surface.pixelRatio, height, palette.border)
+  if (focused) surface.rect(0, y, 2, height, palette.accent)
+  const middle = y + Math.min(height, groupHeight + 2) / 2
+  if (lane.rows.length > 1) paintChevron(surface, 11, middle, band.collapsed, palette.muted)
+  const showsPin = band.pinned || scene.hoveredBand === band.key
+  if (showsPin) paintPin(surface, scale.left - pinWidth / 2, middle, band.pinned ? palette.accent : palette.muted)
+  const room = scale.left - indent - (showsPin ? pinWidth : 6)
+  const font = { size: 12 }
+  const name = fitText(surface, lane.name, font, room)
+  surface.text(name, indent, middle + 4, { ...font, color: palette.text })
+  const small = { size: 10.5, color: palette.muted }
+  const below = height >= 36
+  const taken = below ? 0 : surface.measure(name, font) + 6
+  const fullNote = band.pinned && band.group.type === 'device' ? band.group.name : lane.note
+  const note = fitText(surface, fullNote, small, room - taken)
+  if (note) surface.text(note, indent + taken, middle + (below ? 17 : 4), small)
+}
+
+function paintLane(surface: Surface, scene: Scene, band: LaneBand, scale: Scale, gridXs: readonly number[]): void {
+  const { palette, filtered = false } = scene
+  const subject = subjectOf[band.lane.type]
+  const rows = band.tracks.flatMap((track, row): Row[] => {
+    const data = scene.tracks.get(track)
+    return data ? [{ box: rowBox(band, row, scale), scale, data, subject, palette, filtered }] : []
+  })
+  const area = { x: scale.left, y: band.y, width: scale.width, height: band.height }
+  const draw = () => {
+    surface.rect(area.x, area.y, area.width, area.height, palette.background)
+    for (const x of gridXs) surface.rect(x, area.y, 1 / surface.pixelRatio, area.height, palette.grid)
+    const first = rowBox(band, 0, scale)
+    if (subject === 'state') surface.rect(first.x, first.y, first.width, first.height, palette.idle)
+    for (const row of rows) paintShapes(surface, row)
+  }
+  if (surface.batch && rows.some(({ data }) => data.buckets || data.bars.id.length > 300)) surface.batch(area, draw)
+  else draw()
+  for (const row of rows) paintAnnotations(surface, row)
+  paintName(surface, scene, band, scale)
+}
+
+export function paintBand(surface: Surface, scene: Scene, band: Band, scale: Scale, gridXs: readonly number[]): void {
+  if (band.lane) paintLane(surface, scene, band, scale, gridXs)
+  else paintGroup(surface, scene, band)
+}

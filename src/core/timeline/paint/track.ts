@@ -1,0 +1,185 @@
+import { firstAbove } from '../../columns/order.ts'
+import { inkNames, inkOf, labelOf, type Subject } from '../model.ts'
+import { blend, textOn, type Palette } from '../palette.ts'
+import type { Box, Surface } from '../surface.ts'
+import { fitText, snap, type Scale, type TrackData } from './scene.ts'
+
+/** By ink. */
+export interface Inks {
+  readonly solid: readonly string[]
+  /** Behind a bucket's column: something ran here. */
+  readonly tint: readonly string[]
+  readonly faded: readonly string[]
+  readonly text: readonly string[]
+}
+
+const inksCache = new WeakMap<Palette, Partial<Record<Subject, Inks>>>()
+
+export function inksOf(palette: Palette, subject: Subject): Inks {
+  if (!inksCache.has(palette)) inksCache.set(palette, {})
+  const solid = inkNames[subject].map((name) => palette[name])
+  return (inksCache.get(palette)![subject] ??= {
+    solid,
+    tint: solid.map((color) => blend(color, palette.background, 0.2)),
+    faded: solid.map((color) => blend(color, palette.background, 0.2)),
+    text: solid.map(textOn),
+  })
+}
+
+export interface Row {
+  readonly box: Box
+  readonly scale: Scale
+  readonly data: TrackData
+  readonly subject: Subject
+  readonly palette: Palette
+  readonly filtered: boolean
+}
+
+/** Joins equal rectangles that stand side by side, which in a regular run is most of them. */
+class Layer {
+  readonly #surface: Surface
+  #left = 0
+  #right = 0
+  #y = 0
+  #height = 0
+  #color = ''
+
+  constructor(surface: Surface) {
+    this.#surface = surface
+  }
+
+  add(left: number, right: number, y: number, height: number, color: string): void {
+    if (left !== this.#right || y !== this.#y || height !== this.#height || color !== this.#color) {
+      this.flush()
+      this.#left = left
+      this.#y = y
+      this.#height = height
+      this.#color = color
+    }
+    this.#right = right
+  }
+
+  flush(): void {
+    if (this.#height > 0) this.#surface.rect(this.#left, this.#y, this.#right - this.#left, this.#height, this.#color)
+    this.#height = 0
+  }
+}
+
+/** Calls `visit` for each bucket in view that has a device pixel of its own. */
+function eachColumn(surface: Surface, row: Row, visit: (bucket: number, left: number, right: number) => void): void {
+  const { scale, data } = row
+  const { startNs, bucketNs } = data
+  const first = Math.max(Math.floor((scale.ns(scale.left) - startNs) / bucketNs), 0)
+  const end = Math.min(Math.ceil((scale.ns(scale.right) - startNs) / bucketNs), data.buckets!.count.length)
+  // A bucket of one nanosecond holds only slices of no length, however wide it is on the screen.
+  const widest = bucketNs === 1 ? 2 : Infinity
+  let left = snap(surface, scale.clampedX(startNs + first * bucketNs))
+  for (let bucket = first; bucket < end; bucket++) {
+    const right = snap(surface, scale.clampedX(startNs + (bucket + 1) * bucketNs))
+    if (right > left) visit(bucket, left, Math.min(right, left + widest))
+    left = right
+  }
+}
+
+/**
+ * Slices too short to draw become columns, as tall as the part of their time that was busy and stacked by ink.
+ * Two lanes that took turns are thus each half full, where merged bars would show both as solid.
+ */
+function paintBuckets(surface: Surface, row: Row): void {
+  const { box, data, subject } = row
+  const { busy, count, tag } = data.buckets!
+  const { solid, tint, faded } = inksOf(row.palette, subject)
+  const marks = data.emphasized?.buckets
+  if (subject !== 'state') {
+    const behind = new Layer(surface)
+    eachColumn(surface, row, (bucket, left, right) => {
+      if (count[bucket] === 0 || marks?.[bucket] === 0) return
+      const ink = inkOf(tag[bucket])
+      behind.add(left, right, box.y, box.height, (marks || data.bucketNs === 1 ? solid : tint)[ink])
+    })
+    behind.flush()
+    if (row.filtered && marks) return
+  }
+  const inks = busy.flatMap((parts, ink) => (parts ? [{ parts, ink, layer: new Layer(surface) }] : []))
+  const { pixelRatio } = surface
+  const pixels = Math.round(box.height * pixelRatio)
+  const colors = marks ? faded : solid
+  eachColumn(surface, row, (bucket, left, right) => {
+    if (marks?.[bucket] && count[bucket] > 0) return
+    let filled = 0
+    let below = 0
+    for (let i = 0; i < inks.length; i++) {
+      const { parts, ink, layer } = inks[i]
+      if (parts[bucket] === 0) continue
+      filled += parts[bucket]
+      // The lowest ink gets a pixel however little there is of it.
+      const top = Math.min(Math.max(Math.round(filled * pixels), 1), pixels)
+      layer.add(left, right, box.y + (pixels - top) / pixelRatio, (top - below) / pixelRatio, colors[ink])
+      below = top
+    }
+  })
+  for (const { layer } of inks) layer.flush()
+}
+
+/** Calls `visit` for each bar in view. Shared edges round alike, so bars that only touch never share a pixel. */
+function eachBar(surface: Surface, row: Row, visit: (bar: number, left: number, right: number) => void): void {
+  const { scale, data, filtered } = row
+  const { startNs, endNs } = data.bars
+  const lastNs = scale.ns(scale.right)
+  for (let bar = firstAbove(endNs, scale.ns(scale.left)); bar < startNs.length && startNs[bar] < lastNs; bar++) {
+    if (filtered && data.emphasized?.bars[bar] === 0) continue
+    visit(bar, snap(surface, scale.clampedX(startNs[bar])), snap(surface, scale.clampedX(endNs[bar])))
+  }
+}
+
+/** Draws only opaque rectangles. */
+export function paintShapes(surface: Surface, row: Row): void {
+  const { box, data, subject, scale } = row
+  if (data.buckets) paintBuckets(surface, row)
+  const { solid, faded, tint } = inksOf(row.palette, subject)
+  const { tag, startNs } = data.bars
+  const hair = 1 / surface.pixelRatio
+  eachBar(surface, row, (bar, left, right) => {
+    const ink = inkOf(tag[bar])
+    const color = (data.emphasized?.bars[bar] === 0 ? faded : solid)[ink]
+    surface.rect(left, box.y, Math.max(right - left, hair), box.height, color)
+    // A seam tells a bar from the next, which may start at once.
+    const abuts = scale.x(startNs[bar + 1]) - right < 1 && inkOf(tag[bar + 1]) === ink
+    if (abuts && right - left >= 4 && right < scale.right)
+      surface.rect(right - hair, box.y, hair, box.height, tint[ink])
+  })
+}
+
+/** Names on the bars that have room, and a marker over each outlier. */
+export function paintAnnotations(surface: Surface, row: Row): void {
+  const { box, data, subject, palette } = row
+  if (subject === 'state') return
+  const { buckets, emphasized } = data
+  if (buckets && buckets.outlierNs < Infinity && !emphasized) {
+    let lastX = -Infinity
+    eachColumn(surface, row, (bucket, left, right) => {
+      const x = (left + right) / 2
+      if (buckets.count[bucket] === 0 || buckets.longestNs[bucket] <= buckets.outlierNs || x - lastX < 6) return
+      lastX = x
+      const top = box.y - 2
+      surface.polygon(
+        [
+          [x - 3.5, top],
+          [x + 3.5, top],
+          [x, top + 6],
+        ],
+        palette.outlier,
+      )
+    })
+  }
+  if (box.height < 14) return
+  const font = { size: 11 }
+  const { text } = inksOf(palette, subject)
+  eachBar(surface, row, (bar, left, right) => {
+    if (right - left < 34) return
+    const tag = data.bars.tag[bar]
+    const label = fitText(surface, data.labels[labelOf(tag)], font, right - left - 8)
+    const color = emphasized?.bars[bar] === 0 ? palette.muted : text[inkOf(tag)]
+    if (label) surface.text(label, left + 4, Math.round(box.y + box.height / 2 + 3.75), { ...font, color })
+  })
+}
