@@ -20,7 +20,7 @@ import {
 
 type GrowingTables = { readonly [Name in TableName]: GrowingTable<(typeof tableSchemas)[Name]> }
 
-const usualDirections = new Uint8Array(Kind.other + 1)
+export const usualDirections = new Uint8Array(Kind.other + 1)
 usualDirections[Kind.write] = usualDirections[Kind.unmap] = usualDirections[Kind.migrate] = Direction.toDevice
 usualDirections[Kind.read] = usualDirections[Kind.map] = Direction.fromDevice
 usualDirections[Kind.copy] = usualDirections[Kind.fill] = Direction.withinDevice

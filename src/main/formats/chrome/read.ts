@@ -1,0 +1,31 @@
+import { InputError } from '../../../core/errors.ts'
+import type { Trace } from '../../../core/trace/model.ts'
+import type { Source } from '../source.ts'
+import { EventStream } from './event-stream.ts'
+import type { Dialect } from './event.ts'
+import { GenericDialect } from './generic.ts'
+import { InterceptLayerDialect } from './intercept-layer.ts'
+
+/** Both tools name themselves in their first few events. */
+async function dialectOf(head: string): Promise<Dialect> {
+  if (/"name":\s*"queuescope"/.test(head) && /"waitLists":/.test(head))
+    return new (await import('./own.ts')).OwnDialect()
+  const intercepted = /"name":\s*"(clintercept_start_time"|(IOQ|OOQ) (0x)?[\da-fA-F]{4})/.test(head)
+  return intercepted ? new InterceptLayerDialect() : new GenericDialect()
+}
+
+export async function readChromeTrace({
+  head = '',
+  chunks,
+}: Source<string>): Promise<{ trace: Trace; format: string }> {
+  const dialect = await dialectOf(head)
+  const events = new EventStream(dialect)
+  for await (const chunk of chunks) events.write(chunk)
+  const closed = events.end()
+  const trace = dialect.finish()
+  if (trace.commands.length + trace.calls.length === 0) {
+    throw new InputError('This trace has no events with a start and a duration.')
+  }
+  const early = 'The file ends early, as when a program is killed. Every whole event in it was read.'
+  return { trace: closed ? trace : { ...trace, notes: [early, ...trace.notes] }, format: dialect.format }
+}

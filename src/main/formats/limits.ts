@@ -1,0 +1,11 @@
+/** The most that an imported file may hold, besides `maxCommands` and `maxCalls`. */
+export const importLimits = { devices: 256, queues: 100_000, threads: 100_000, processes: 100_000, repetitions: 10_000 }
+
+/** The longest CSV row or JSON value. A stray quote would otherwise swallow the rest of the file into memory. */
+export const maxRecordLength = 64 * 1024 * 1024
+
+/** Of one description in a .qscope file: the run's, or a repetition's names and regions. */
+export const maxJsonBlockBytes = 256 * 1024 * 1024
+
+/** Of a whole .qscope file, which is checked in memory before any of it is stored. */
+export const maxUnpackedBytes = 8 * 1024 ** 3

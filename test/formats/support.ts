@@ -1,0 +1,37 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll } from 'vitest'
+import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { defaultScope, wholeRun } from '../../src/core/trace/scope.ts'
+import { writeChromeTrace } from '../../src/main/formats/chrome/write.ts'
+import { writeCsv } from '../../src/main/formats/csv/write.ts'
+import { checkTrace } from '../../src/main/formats/qscope/check.ts'
+import { readRunFile } from '../../src/main/formats/read-file.ts'
+
+export const scratch = mkdtempSync(join(tmpdir(), 'queuescope-formats-'))
+afterAll(() => rmSync(scratch, { recursive: true }))
+
+export function fileWith(content, name = 'input') {
+  writeFileSync(join(scratch, name), content)
+  return join(scratch, name)
+}
+
+/** Whatever an importer makes must pass the checks that a .qscope file of it would face. */
+export async function traceOf(content) {
+  const { trace } = (await readRunFile(fileWith(content))).repetitions[0]
+  checkTrace(trace)
+  return trace
+}
+
+export const csvOf = (trace, scope = wholeRun) =>
+  Buffer.concat([...writeCsv([{ repetition: 0, load: () => trace }], scope)]).toString()
+
+export const chromeOf = (trace, scope = wholeRun) =>
+  Buffer.concat([...writeChromeTrace(trace, scope, 'run')]).toString()
+
+/** Without `startNs`, which depends on where the axis begins. */
+export const figures = (trace) => figuresOf(trace, defaultScope(trace)).map((device) => ({ ...device, startNs: 0 }))
+
+export const namesOf = (trace, table = 'commands') =>
+  Array.from(trace[table].name, (name: number) => trace.strings[name])
