@@ -1,0 +1,134 @@
+// What records need beyond a call's own arguments, mostly asked of the driver.
+#include <stdio.h>
+
+#include "recorder.h"
+
+enum { TEXT_BYTES = 256, MOST_DEVICES = 64, MOST_PARAMETERS = 1024, PARAMETER_FIELDS = 5 };
+typedef char text[TEXT_BYTES];
+
+static char *trimmed(char *string) {
+  for (size_t end = strlen(string); end && string[end - 1] == ' '; end--) string[end - 1] = 0;
+  return string + strspn(string, " ");
+}
+
+static const char *device_text(handle device, cl_uint name, text into) {
+  if (real.clGetDeviceInfo(device, name, TEXT_BYTES, into, NULL)) into[0] = 0;
+  return trimmed(into);
+}
+
+static unsigned position(handle item, const handle *list, cl_uint count) {
+  unsigned at = 0;
+  while (at < count && at < MOST_DEVICES && list[at] != item) at++;
+  return at;
+}
+
+/// Sub-devices share their card's clock, and so its identity.
+static void identify(handle device, handle platform, bool is_gpu, text id) {
+  for (handle parent = NULL; !real.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, 8, &parent, NULL) && parent;) {
+    device = parent;
+  }
+  uint8_t uuid[16];
+  // A position differs between processes that are shown different GPUs. Several CPU devices may share one UUID.
+  if (is_gpu && !real.clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL)) {
+    for (size_t i = 0; i < sizeof uuid; i++) sprintf(id + 2 * i, "%02x", uuid[i]);
+    return;
+  }
+  handle platforms[MOST_DEVICES], devices[MOST_DEVICES];
+  cl_uint platform_count = 0, device_count = 0;
+  real.clGetPlatformIDs(MOST_DEVICES, platforms, &platform_count);
+  real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &device_count);
+  sprintf(id, "%u.%u", position(platform, platforms, platform_count), position(device, devices, device_count));
+}
+
+void describe_device(handle device) {
+  handle platform = NULL;
+  cl_bitfield type = 0;
+  cl_bool unified = 0;
+  text id, name, vendor, driver, version, platform_name = "";
+  real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+  real.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  real.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+  real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
+  identify(device, platform, type & CL_DEVICE_TYPE_GPU, id);
+  const char *pairs[] = {
+      "id", id,
+      "name", device_text(device, CL_DEVICE_NAME, name),
+      "type", type & CL_DEVICE_TYPE_GPU           ? "gpu"
+              : type & CL_DEVICE_TYPE_CPU         ? "cpu"
+              : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                                  : "unknown",
+      "vendor", device_text(device, CL_DEVICE_VENDOR, vendor),
+      "platform", trimmed(platform_name),
+      "driver", device_text(device, CL_DRIVER_VERSION, driver),
+      "version", device_text(device, CL_DEVICE_VERSION, version),
+      "unifiedMemory", unified ? "1" : "0",
+  };
+  write_text(RECORD_device, WORD(device), pairs, LENGTH(pairs));
+}
+
+/// The qualifiers are what the analysis needs; a name too long for `text` stays empty.
+static bool read_parameter(handle kernel, cl_uint index, text *fields) {
+  cl_uint address, access;
+  cl_bitfield qualifiers = 0;
+  if (real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, 4, &address, NULL) ||
+      real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, 4, &access, NULL) ||
+      real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, 8, &qualifiers, NULL)) {
+    return false;
+  }
+  real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, TEXT_BYTES, fields[0], NULL);
+  real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, TEXT_BYTES, fields[1], NULL);
+  sprintf(fields[2], "%u", address);
+  sprintf(fields[3], "%u", access);
+  sprintf(fields[4], "%lu", qualifiers);
+  return true;
+}
+
+void describe_kernel(handle kernel) {
+  // Compilers of C++ to OpenCL make very long names.
+  size_t name_bytes = 0;
+  real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &name_bytes);
+  cl_uint count = 0;
+  real.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+  if (count > MOST_PARAMETERS) count = 0;
+  char *name = calloc(name_bytes + 1, 1);
+  text *fields = calloc(count * PARAMETER_FIELDS + 1, sizeof(text));
+  if (name && fields) {
+    real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name_bytes, name, NULL);
+    for (cl_uint i = 0; i < count; i++) {
+      if (!read_parameter(kernel, i, fields + i * PARAMETER_FIELDS)) count = 0;
+    }
+    const char *strings[1 + count * PARAMETER_FIELDS];
+    strings[0] = name;
+    for (size_t i = 1; i < LENGTH(strings); i++) strings[i] = fields[i - 1];
+    write_text(RECORD_kernel, WORD(kernel), strings, LENGTH(strings));
+  }
+  free(name);
+  free(fields);
+}
+
+size_t image_element_size(handle image) {
+  size_t bytes = 0;
+  if (image) real.clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof bytes, &bytes, NULL);
+  return bytes;
+}
+
+size_t image_extent(const struct image_description *image, int axis) {
+  if (!image) return 0;
+  if (axis == 0) return image->width;
+  switch (image->type) {
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY: return axis == 1 ? image->array_size : 1;
+    case CL_MEM_OBJECT_IMAGE2D: return axis == 1 ? image->height : 1;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY: return axis == 1 ? image->height : image->array_size;
+    case CL_MEM_OBJECT_IMAGE3D: return axis == 1 ? image->height : image->depth;
+    default: return 1;
+  }
+}
+
+uint64_t *pointer_and_size_pairs(cl_uint count, void **pointers, const size_t *sizes) {
+  uint64_t *pairs = pointers && count ? calloc(count, 2 * sizeof *pairs) : NULL;
+  for (size_t i = 0; pairs && i < count; i++) {
+    pairs[2 * i] = WORD(pointers[i]);
+    pairs[2 * i + 1] = sizes ? sizes[i] : 0;
+  }
+  return pairs;
+}

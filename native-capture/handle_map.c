@@ -1,0 +1,38 @@
+// An open-addressed hash table from a pointer to a pointer. Its users lock it.
+#include "recorder.h"
+
+struct map_entry {
+  const void *key;
+  void *value;
+};
+
+static struct map_entry *slot_for(const struct handle_map *map, const void *key) {
+  size_t at = WORD(key) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+  for (;; at++) {
+    struct map_entry *entry = &map->entries[at & (map->capacity - 1)];
+    if (!entry->key || entry->key == key) return entry;
+  }
+}
+
+static bool grow(struct handle_map *map) {
+  size_t capacity = map->capacity ? map->capacity * 2 : 64;
+  struct handle_map larger = {calloc(capacity, sizeof(struct map_entry)), capacity, map->count};
+  if (!larger.entries) return false;
+  for (size_t i = 0; i < map->capacity; i++) {
+    if (map->entries[i].key) *slot_for(&larger, map->entries[i].key) = map->entries[i];
+  }
+  free(map->entries);
+  *map = larger;
+  return true;
+}
+
+void *map_get(const struct handle_map *map, const void *key) { return map->count ? slot_for(map, key)->value : NULL; }
+
+void *map_put(struct handle_map *map, const void *key, void *value) {
+  if (!key || (map->count * 2 >= map->capacity && !grow(map))) return value;
+  struct map_entry *entry = slot_for(map, key);
+  void *old = entry->value;
+  if (!entry->key) map->count++;
+  *entry = (struct map_entry){key, value};
+  return old;
+}

@@ -1,0 +1,136 @@
+// The capture library: loaded into another program, it notes each OpenCL call and passes it on.
+// `generated.h` and `generated.c`, with the exported functions, come from src/main/capture/functions.ts.
+#pragma once
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "opencl.h"
+#include "generated.h"
+
+_Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "Capture needs a 64-bit little-endian system.");
+
+#define EXPORT __attribute__((visibility("default")))
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define WORD(value) ((uint64_t)(value))
+
+/// `lock` fails on a mutex that this thread holds, which happens when a signal handler or the driver calls back in.
+#define MUTEX_INITIALIZER ((pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP)
+static inline bool lock(pthread_mutex_t *mutex) { return pthread_mutex_lock(mutex) == 0; }
+static inline void unlock(pthread_mutex_t *mutex) { pthread_mutex_unlock(mutex); }
+
+// loader.c: finding the program's own OpenCL library, and getting between the two.
+
+struct hook {
+  const char *name;
+  /// Its place in the ICD dispatch table.
+  unsigned slot;
+  /// Null for a function that the recorder calls but does not intercept.
+  void *wrapper;
+  void **original;
+};
+extern const struct hook hooks[HOOK_COUNT];
+/// The functions of the program's OpenCL library.
+extern struct functions real;
+extern bool loader_adopted;
+void adopt_loader(void);
+const struct hook *find_hook(const char *name);
+
+// stream.c: the record stream on disk.
+
+/// A piece of a record. Pieces are joined without gaps, and zeros pad the last.
+struct part {
+  const void *data;
+  size_t bytes;
+};
+#define WORDS(...) {(const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__})}
+#define LIST(items, count) {(items), (items) ? (size_t)(count) * 8 : 0}
+#define PARTS(...) (const struct part[]){__VA_ARGS__}, LENGTH(((const struct part[]){__VA_ARGS__}))
+
+uint64_t now_ns(void);
+void open_stream(void);
+/// Reserves `head_words` after the header and copies the parts behind them. Returns the head for the caller to fill,
+/// with the stream locked until `publish_record`; or null once the recording has stopped.
+uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count);
+void publish_record(unsigned type, unsigned api);
+void write_text(unsigned type, uint64_t subject, const char *const *strings, size_t count);
+
+// calls.c: records of host calls.
+
+void enter_call(unsigned api, void *site, const struct part *parts, size_t part_count);
+void leave_call(cl_int error, uint64_t result, const void *mapped);
+/// A whole call in one record, after it has returned.
+void note_call(unsigned api, void *site, uint64_t enter, cl_int error, uint64_t result, const struct part *parts,
+               size_t part_count);
+/// Grows with each of this thread's recorded calls.
+extern __thread uint64_t calls_made;
+
+// handle_map.c: what the recorder remembers of an object. A creation overwrites what a recycled handle left.
+
+struct handle_map {
+  struct map_entry *entries;
+  size_t capacity, count;
+};
+void *map_get(const struct handle_map *map, const void *key);
+/// Returns the value that the caller now owns: the old one, or `value` itself if memory ran out.
+void *map_put(struct handle_map *map, const void *key, void *value);
+
+// collector.c: the timestamps of commands.
+
+extern bool device_queue_exists;
+/// Above zero on a thread that the driver has lent to the program's callback.
+extern __thread unsigned callback_depth;
+void command_enqueued(handle queue, handle event, bool program_has_event, bool finished);
+void queue_flushed(handle queue);
+void queues_of_events_flushed(cl_uint count, const handle *events);
+/// Notes every command that has finished. The program has just waited for `events`.
+void collect_finished(cl_uint count, const handle *events);
+cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out);
+
+// events.c
+
+cl_int get_event_info(void *site, handle event, cl_uint name, size_t size, void *value, size_t *size_out);
+cl_int set_event_callback(handle event, cl_int status, event_callback callback, void *data);
+
+// queues.c: adding the profiling flag, and hiding it.
+
+typedef handle (*queue_creator)(handle context, handle device, const cl_properties *list, cl_int *error);
+handle create_queue(void *site, handle context, handle device, cl_bitfield properties, cl_int *error);
+handle create_queue_from_list(void *site, queue_creator create, handle context, handle device,
+                              const cl_properties *list, cl_int *error);
+bool is_in_order(handle queue);
+cl_int get_queue_info(handle queue, cl_uint name, size_t size, void *value, size_t *size_out);
+cl_int get_profiling_info(handle event, cl_uint name, size_t size, void *value, size_t *size_out);
+
+/// Answers a `clGet...Info` query with these bytes.
+static inline cl_int answer(const void *data, size_t bytes, size_t size, void *value, size_t *size_out) {
+  if (value && size < bytes) return CL_INVALID_VALUE;
+  if (value && bytes) memcpy(value, data, bytes);
+  if (size_out) *size_out = bytes;
+  return CL_SUCCESS;
+}
+
+// programs.c: adding the build option for kernel argument info, and hiding it.
+
+cl_int build_program(handle program, cl_uint device_count, const handle *devices, const char *options, void *notify,
+                     void *data);
+cl_int compile_program(handle program, cl_uint device_count, const handle *devices, const char *options,
+                       cl_uint header_count, const handle *headers, const char **names, void *notify, void *data);
+cl_int get_build_info(handle program, handle device, cl_uint name, size_t size, void *value, size_t *size_out);
+
+// describe.c: what a record needs beyond a call's own arguments.
+
+void describe_device(handle device);
+void describe_kernel(handle kernel);
+size_t image_element_size(handle image);
+size_t image_extent(const struct image_description *image, int axis);
+/// For the caller to free; null if there are none.
+uint64_t *pointer_and_size_pairs(cl_uint count, void **pointers, const size_t *sizes);
+static inline void free_words(uint64_t **words) { free(*words); }
+
+// extensions.c
+
+void *wrap_extension(const char *name, void *function);
+void note_unrecorded(const char *name);

@@ -1,0 +1,182 @@
+// Records go into a shared mapping of the stream's file, so they are the kernel's as soon as they are stored and
+// survive any end of the process. Only one window of the file is mapped, which keeps resident memory flat.
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+enum {
+  /// Moving the window stalls the program in proportion to its size.
+  WINDOW_BYTES = 256 << 10,
+  /// Kept free, for the notice that the disk is full.
+  SPARE_BYTES = 256,
+  /// Linux 5.14's MADV_POPULATE_WRITE: one call in place of a fault for each page.
+  POPULATE_FOR_WRITING = 23,
+};
+
+static char folder[PATH_MAX - 64];
+static pthread_mutex_t mutex = MUTEX_INITIALIZER;
+static struct {
+  char path[PATH_MAX];
+  char *window;
+  size_t window_offset, window_bytes;
+  /// In the file.
+  size_t position;
+  size_t record_bytes;
+  bool stopped;
+} stream;
+
+uint64_t now_ns(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
+}
+
+static uint64_t *cursor(void) { return (uint64_t *)(stream.window + (stream.position - stream.window_offset)); }
+
+/// The file is open only in here: the program may count, close or reuse descriptors. Returns an errno.
+static int move_window(size_t needed) {
+  size_t page = sysconf(_SC_PAGESIZE);
+  size_t offset = stream.position / page * page;
+  size_t bytes = (needed + page) / page * page + WINDOW_BYTES;
+  struct rlimit limit;
+  // Passing this limit would raise SIGXFSZ in the program.
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes > limit.rlim_cur) return EFBIG;
+  int file = open(stream.path, O_RDWR | O_CLOEXEC | (stream.window ? 0 : O_CREAT | O_EXCL), 0600);
+  if (file < 0) return errno;
+  // With its blocks allocated first, a full disk is an error here and not a SIGBUS later.
+  int error;
+  do error = posix_fallocate(file, offset, bytes);
+  while (error == EINTR);
+  char *window = error ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+  if (!error && window == MAP_FAILED) error = errno;
+  close(file);
+  if (error) return error;
+  madvise(window, bytes, MADV_DONTFORK);
+  madvise(window, bytes, POPULATE_FOR_WRITING);
+  if (stream.window) munmap(stream.window, stream.window_bytes);
+  stream.window = window;
+  stream.window_offset = offset;
+  stream.window_bytes = bytes;
+  return 0;
+}
+
+static size_t size_of(size_t head_words, const struct part *parts, size_t part_count) {
+  size_t bytes = 8 + head_words * 8;
+  for (size_t i = 0; i < part_count; i++) bytes += parts[i].bytes;
+  return (bytes + 7) & ~(size_t)7;
+}
+
+static uint64_t *fill(size_t bytes, size_t head_words, const struct part *parts, size_t part_count) {
+  uint64_t *head = cursor() + 1;
+  char *at = (char *)(head + head_words);
+  for (size_t i = 0; i < part_count; i++) {
+    if (parts[i].bytes) at = mempcpy(at, parts[i].data, parts[i].bytes);
+  }
+  stream.record_bytes = bytes;
+  return head;
+}
+
+/// The header goes last: ingest reads the file meanwhile, and stops at a zero.
+static void seal(unsigned type, unsigned api) {
+  __atomic_store_n(cursor(), stream.record_bytes | WORD(type) << 32 | WORD(api) << 48, __ATOMIC_RELEASE);
+  stream.position += stream.record_bytes;
+}
+
+static void write_in_spare_room(unsigned type, uint64_t subject, uint64_t count, const char *text, size_t bytes) {
+  struct part parts[] = {WORDS(subject, count), {text, bytes}};
+  fill(size_of(0, parts, 2), 0, parts, 2);
+  seal(type, 0);
+}
+
+static void stop(int error) {
+  char text[SPARE_BYTES - 32];
+  snprintf(text, sizeof text, "The recording stopped early, because it could not be written (%s). The program went on.",
+           strerror(error));
+  if (stream.window) write_in_spare_room(RECORD_notice, NOTICE_incomplete, 1, text, strlen(text) + 1);
+  // The library of runs may be on the same full disk, so the notice alone might never be seen.
+  dprintf(STDERR_FILENO, "queuescope: %s\n", text);
+  stream.stopped = true;
+}
+
+static void write_preamble(void) {
+  uint64_t *header = cursor(), magic;
+  memcpy(&magic, STREAM_MAGIC, sizeof magic);
+  header[1] = STREAM_VERSION | WORD(getpid()) << 32;
+  __atomic_store_n(header, magic, __ATOMIC_RELEASE);
+  stream.position += 16;
+  char pair[128];
+  snprintf(pair, sizeof pair, "name%c%s", 0, program_invocation_short_name);
+  write_in_spare_room(RECORD_process, 0, 2, pair, 5 + strlen(pair + 5) + 1);
+}
+
+static void find_folder(void) {
+  if (!folder[0]) snprintf(folder, sizeof folder, "%s", getenv(SPOOL_VARIABLE) ?: "");
+}
+
+static __attribute__((noinline)) bool make_room(size_t bytes) {
+  // Another library's constructor may call OpenCL before this one's has run.
+  find_folder();
+  if (stream.stopped || !folder[0]) return false;
+  int saved_errno = errno, cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  bool first = !stream.window;
+  // A process keeps its pid across exec, so the time tells its streams apart.
+  if (first) snprintf(stream.path, sizeof stream.path, "%s/%020lu-%d" STREAM_EXTENSION, folder, now_ns(), getpid());
+  int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(bytes);
+  if (error) stop(error);
+  else if (first) write_preamble();
+  pthread_setcancelstate(cancel_state, NULL);
+  errno = saved_errno;
+  return !error;
+}
+
+static bool has_room(size_t bytes) {
+  return !stream.stopped && stream.position + bytes + SPARE_BYTES <= stream.window_offset + stream.window_bytes;
+}
+
+void open_stream(void) {
+  if (!lock(&mutex)) return;
+  if (!stream.window) make_room(0);
+  unlock(&mutex);
+}
+
+uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count) {
+  size_t bytes = size_of(head_words, parts, part_count);
+  if (!lock(&mutex)) return NULL;
+  if (has_room(bytes) || make_room(bytes)) return fill(bytes, head_words, parts, part_count);
+  unlock(&mutex);
+  return NULL;
+}
+
+void publish_record(unsigned type, unsigned api) {
+  seal(type, api);
+  unlock(&mutex);
+}
+
+void write_text(unsigned type, uint64_t subject, const char *const *strings, size_t count) {
+  struct part parts[count];
+  for (size_t i = 0; i < count; i++) parts[i] = (struct part){strings[i], strlen(strings[i]) + 1};
+  uint64_t *head = begin_record(2, parts, count);
+  if (!head) return;
+  head[0] = subject;
+  head[1] = count;
+  publish_record(type, 0);
+}
+
+static void forget_parent(void) {
+  mutex = MUTEX_INITIALIZER;
+  memset(&stream, 0, sizeof stream);
+}
+
+static __attribute__((constructor)) void start(void) {
+  // At once, since the program may clear its environment.
+  find_folder();
+  pthread_atfork(NULL, NULL, forget_parent);
+}
