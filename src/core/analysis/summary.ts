@@ -16,6 +16,7 @@ export type RuleName =
   | 'mapped-buffer-use'
   | 'missing-flush'
   | 'polling-only'
+  | 'blocking-write-only'
   | 'shared-kernel'
   | 'event-leak'
   | 'hang'

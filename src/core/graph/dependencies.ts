@@ -9,7 +9,7 @@ export const writesForCertain = (mode: number): boolean => (mode & (Access.write
 /** Whether an access takes in all of the memory object that the program named. */
 export function coversObject({ accesses, memories }: Trace, access: number): boolean {
   const bytes = accesses.end[access] - accesses.begin[access]
-  return accesses.stride[access] === none && bytes >= memories.size[accesses.memory[access]]
+  return accesses.stride[access] === none && !(bytes < memories.size[accesses.memory[access]])
 }
 
 /** Whether a kernel's access may have missed the bytes of another, whose range it shares. */

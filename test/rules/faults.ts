@@ -1,0 +1,16 @@
+import { correctnessRules } from '../../src/core/rules/correctness.ts'
+import { ruleContext } from '../../src/core/rules/rule.ts'
+import { wholeRun } from '../../src/core/trace/scope.ts'
+import { simulate } from '../support/simulate.ts'
+
+export function faultsIn(trace, status = 'complete') {
+  const context = ruleContext(trace, wholeRun, { status, calibrations: [] })
+  return correctnessRules.flatMap((rule) => rule(context))
+}
+
+/** The findings of the correctness rules on a simulated program. `status` says how its run ended. */
+export const faultsOf = (program, { status = 'complete', ...options } = {}) =>
+  faultsIn(simulate(program, options), status)
+
+/** Such as `['error buffer-race']`. */
+export const grades = (findings) => findings.map(({ severity, rule }) => `${severity} ${rule}`)
