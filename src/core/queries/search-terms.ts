@@ -24,6 +24,8 @@ export type Term = Condition & { readonly negated: boolean }
 const timeUnits = new Map(Object.entries({ ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9 }))
 const sizeUnits = new Map(Object.entries({ b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 }))
 
+export const maxSearchLength = 2000
+
 /** Examples for help, each with its meaning. */
 export const searchExamples: readonly (readonly [string, string])[] = [
   ['blur', 'in the name, kind, queue or a buffer’s name'],

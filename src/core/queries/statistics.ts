@@ -7,8 +7,10 @@ import type { Group, Grouping, SizePoint, Statistics } from './statistics-model.
 /** A generated program, or another tool's trace, can give every command a name of its own. */
 export const maxGroups = 2000
 
-/** A `sampleSize` that gives a first answer quickly, with medians that are off by about half a percentile. */
-export const quickSample = 20_000
+/** Up to this many commands an exact answer is quick too. */
+const quickCommands = 500_000
+/** Its median is off by less than one percentile, 99 times in 100. */
+const quickSample = 20_000
 
 type Totals = ReturnType<typeof addUp>
 
@@ -30,6 +32,11 @@ export function statisticsOf(trace: Trace, scope: Scope, by: Grouping, sampleSiz
     omitted: present.length - shown.length,
     exact: shown.every((group) => totals.timed[group] <= sampleSize),
   }
+}
+
+/** A first answer for the window, from samples if the run is large. */
+export function quickStatisticsOf(trace: Trace, scope: Scope, by: Grouping): Statistics {
+  return statisticsOf(trace, scope, by, trace.commands.length > quickCommands ? quickSample : Infinity)
 }
 
 /** Also drops untimed rows from `members`. */

@@ -1,0 +1,37 @@
+import { extentOf } from '../analysis/figures.ts'
+import { stepToMatch } from '../queries/command-table.ts'
+import type { Trace } from '../trace/model.ts'
+import type { Scope } from '../trace/scope.ts'
+
+/** Which moment of each compared run is drawn at time zero. */
+export type Alignment =
+  | { readonly type: 'start' }
+  | { readonly type: 'region'; readonly name: string }
+  /** The first match of a search, except in the runs for which `chosen` has a command, by run id. */
+  | { readonly type: 'command'; readonly search: string; readonly chosen: Readonly<Record<number, number>> }
+
+export interface Anchor {
+  readonly originNs: number
+  /** False when the run has no such region or timed command, and so is aligned at its start. */
+  readonly found: boolean
+  readonly command: number | null
+}
+
+export function anchorOf(trace: Trace, run: number, scope: Scope, alignment: Alignment): Anchor {
+  const atStart = (found: boolean) => ({ originNs: extentOf(trace, scope).startNs, found, command: null })
+  switch (alignment.type) {
+    case 'start':
+      return atStart(true)
+    case 'region': {
+      const region = trace.regions.find(({ name }) => name === alignment.name)
+      return region ? { originNs: region.startNs, found: true, command: null } : atStart(false)
+    }
+    case 'command': {
+      const { search, chosen } = alignment
+      if (!(run in chosen) && !search.trim()) return atStart(true)
+      const command = chosen[run] ?? stepToMatch(trace, search, null, 1).match?.command
+      const originNs = trace.commands.startNs[command]
+      return originNs >= 0 ? { originNs, found: true, command } : atStart(false)
+    }
+  }
+}
