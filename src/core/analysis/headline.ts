@@ -54,8 +54,9 @@ function overlapSentence(figures: Described, word: string): string {
 
 function nothingToOverlap({ computeNs, transferNs, kernelOverlapNs, duplexNs }: Described): string {
   if (computeNs > 0) {
-    const together = kernelOverlapNs > 0 ? `for ${formatNs(kernelOverlapNs)}` : 'at no time'
-    return `No transfers to overlap: ${formatNs(computeNs)} of compute, with kernels running together ${together}.`
+    const together =
+      kernelOverlapNs > 0 ? `Kernels ran together for ${formatNs(kernelOverlapNs)}` : 'No two kernels ran together'
+    return `No transfers to overlap with ${formatNs(computeNs)} of compute. ${together}.`
   }
   if (transferNs === 0) return 'No kernel or transfer ran.'
   const duplex = duplexNs > 0 ? `, ${formatNs(duplexNs)} of it in both directions at once` : ''

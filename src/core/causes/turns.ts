@@ -1,0 +1,180 @@
+import { firstAbove } from '../columns/order.ts'
+import { firstOf } from '../columns/table.ts'
+import { CommandFlag, none } from '../trace/model.ts'
+import type { DataFlow } from './data-flow.ts'
+import { engineOf } from './engines.ts'
+import type { Holds } from './holds.ts'
+import { hostTimeBefore } from './idle.ts'
+import { Inputs } from './inputs.ts'
+import type { Stage } from './stage.ts'
+import { newTallies, type Tallies } from './tally.ts'
+
+/** Why work took turns. */
+export interface Turns {
+  readonly tallies: Tallies
+  /** All the time for which commands of the path stood back while other engines worked. */
+  readonly delayNs: number
+}
+
+/**
+ * A command on the critical path could have started once its inputs were there and its engine was free. Whatever held
+ * it beyond that, while the device did other work, made the two take turns. Several things may each have done so: an
+ * in-order queue and a blocking call are both charged in full, since fixing one alone gains nothing.
+ */
+export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: Uint32Array): Turns {
+  const { trace, gates, occupancy, graph } = holds
+  const { kind, direction, flags, queue, submitNs, startNs, endNs } = trace.commands
+  const { device } = stage.figures
+  const isCpu = trace.devices[device].type === 'cpu'
+  const busy = new BusyTime(holds, stage)
+  const inputs = new Inputs(holds, flow)
+  const tallies = newTallies()
+  const engineFreeNs = (command: number) =>
+    occupancy.onEngine[command] === none ? 0 : endNs[occupancy.onEngine[command]]
+  let delayNs = 0
+
+  /** Whether the command before it on its engine used the memory of this dependency too: there is no second buffer. */
+  function isOnlyBuffer(command: number, dependency: number): boolean {
+    const { accessesEnd } = trace.commands
+    const { firstCell, endCell } = graph.footprints
+    const overwritten = flow.dependencies!.laterAccess[dependency]
+    const previous = occupancy.onEngine[command]
+    if (previous === none) return true
+    for (let access = firstOf(accessesEnd, previous); access < accessesEnd[previous]; access++) {
+      if (firstCell[access] < endCell[overwritten] && firstCell[overwritten] < endCell[access]) return true
+    }
+    return false
+  }
+
+  function blameReuse(command: number, fromNs: number, toNs: number, dependency: number): void {
+    const user = flow.dependencies!.on[dependency]
+    if (isOnlyBuffer(command, dependency)) return tallies.reuse.add(busy.between(fromNs, toNs), command, user)
+    // With two buffers taking turns, the user was probably late itself. On shared cores that is all there is to it.
+    if (isCpu || Number.isNaN(startNs[user])) return
+    const lateNs = Math.max(startNs[user] - Math.max(holds.of(user).readyNs, engineFreeNs(user)), 0)
+    const onTimeNs = Math.max(toNs - lateNs, fromNs)
+    tallies.reuse.add(busy.between(fromNs, onTimeNs), command, user)
+    blameDriver(user, busy.between(onTimeNs, toNs))
+  }
+
+  function blameDriver(command: number, ns: number): void {
+    const other = occupancy.behind[command]
+    if (isCpu || other === none) return
+    if (engineOf(kind[other], direction[other]) === engineOf(kind[command], direction[command])) return
+    // Drivers that overlap pinned transfers often will not overlap pageable ones.
+    if (flags[command] & CommandFlag.pageable) tallies.staging.add(ns, other, command)
+    else if (flags[other] & CommandFlag.pageable) tallies.staging.add(ns, command, other)
+    else if (trace.has.synchronization || submitNs[command] >= 0) tallies.driver.add(ns, command, other)
+  }
+
+  for (let i = 0; i < path.length; i++) {
+    const command = path[i]
+    if (trace.queues[queue[command]].device !== device) continue
+    const start = startNs[command]
+    const { resultNs, reuseNs, reuse, sharedNs } = inputs.read(command)
+    const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs)
+    const delay = busy.between(couldNs, start)
+    if (delay === 0) continue
+    delayNs += delay
+    const held = holds.of(command)
+    const { queueNs, waitNs, submittedNs, readyNs, blind } = held
+    const hostNs = Math.max(held.enqueuedNs, held.userEventNs)
+
+    // Had the thread never been held, it would still have needed its own time.
+    let freeNs = couldNs
+    let heldNs = 0
+    let blame = tallies.blocking
+    let blocker = none
+    if (hostNs > couldNs) {
+      const host = hostTimeBefore(holds, command, held, couldNs, Math.max(busy.lastBusyNs(hostNs), couldNs))
+      if (host.built) continue
+      const ownNs = Math.min(host.ownNs + host.callingNs, delay)
+      // Where waits are not on record, what looks like the program's own time may be one.
+      if (trace.has.synchronization && host.ownNs > host.callingNs)
+        tallies.hostCode.add(ownNs, command, none, host.resumed)
+      freeNs += ownNs
+      heldNs = host.blockedNs + host.stagingNs
+      blocker = host.blocker
+      if (host.stagingNs > host.blockedNs) blame = tallies.staging
+    }
+    if (reuseNs > freeNs && Math.max(queueNs, waitNs, hostNs) >= reuseNs) {
+      blameReuse(command, freeNs, reuseNs, reuse)
+      freeNs = reuseNs
+    }
+
+    if (trace.queues[queue[command]].order === 'in-order') {
+      tallies.queueOrder.add(busy.between(freeNs, queueNs), command, gates.inQueue[command])
+    }
+    if (!flow.fromWaitLists) {
+      tallies.needlessWait.add(busy.between(Math.max(freeNs, sharedNs), waitNs), command, gates.waitedFor[command])
+    }
+    if (heldNs > 0) {
+      const awaited = blocker === none ? holds.blockingBefore(command) : holds.host.awaited(blocker)
+      blame.add(Math.min(busy.between(freeNs, hostNs), heldNs), command, awaited, blocker)
+    }
+    if (trace.has.synchronization) {
+      const flush = graph.flushedBy[command]
+      const ns = busy.between(Math.max(freeNs, queueNs, waitNs, hostNs), submittedNs)
+      tallies.lateFlush.add(
+        ns,
+        command,
+        none,
+        flush !== none && trace.calls.enterNs[flush] <= submittedNs ? flush : none,
+      )
+    }
+    if (!blind) {
+      const fromNs = Math.max(freeNs, readyNs)
+      if (holds.occupiedBy(command, fromNs) !== none) blameDriver(command, busy.between(fromNs, start))
+    }
+  }
+  return { tallies, delayNs }
+}
+
+/** How long a device was busy between two times. Questions come in roughly ascending order. */
+class BusyTime {
+  readonly #starts: Float64Array
+  readonly #ends: Float64Array
+  /** The busy time before each stretch. */
+  readonly #before: Float64Array
+  readonly #count: number
+  #finger = 0
+
+  constructor({ trace }: Holds, { work, startNs: spanStart, endNs: spanEnd }: Stage) {
+    const { startNs, endNs } = trace.commands
+    // Stretch 0 is empty and precedes every time.
+    const starts = (this.#starts = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
+    const ends = (this.#ends = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
+    const before = (this.#before = new Float64Array(work.length + 1))
+    let last = 0
+    for (let i = 0; i < work.length; i++) {
+      const start = Math.min(Math.max(startNs[work[i]], spanStart), spanEnd)
+      if (start > ends[last]) {
+        before[last + 1] = last === 0 ? 0 : before[last] + ends[last] - starts[last]
+        starts[++last] = start
+      }
+      ends[last] = Math.max(ends[last], start, Math.min(endNs[work[i]], spanEnd))
+    }
+    this.#count = last + 1
+  }
+
+  between(fromNs: number, toNs: number): number {
+    return toNs > fromNs ? this.#until(toNs) - this.#until(fromNs) : 0
+  }
+
+  /** The last moment up to `time` at which the device was busy. */
+  lastBusyNs(time: number): number {
+    return Math.min(time, this.#ends[this.#stretchAt(time)])
+  }
+
+  #until(time: number): number {
+    const at = this.#stretchAt(time)
+    return at === 0 ? 0 : this.#before[at] + Math.min(time, this.#ends[at]) - this.#starts[at]
+  }
+
+  #stretchAt(time: number): number {
+    const from = Math.max(this.#finger - 4, 0)
+    const to = Math.min(this.#finger + 4, this.#count)
+    const isNear = this.#starts[from] <= time && (to === this.#count || this.#starts[to] > time)
+    return (this.#finger = firstAbove(this.#starts, time, isNear ? from : 0, isNear ? to : this.#count) - 1)
+  }
+}
