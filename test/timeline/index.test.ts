@@ -212,6 +212,11 @@ describe('a stored timeline', () => {
     expect(opened.frame(wholeFrame(built, tracks))).toEqual(built.frame(wholeFrame(built, tracks)))
   })
 
+  test('works from memory when the cache keeps nothing', () => {
+    const opened = cachedTimeline({ get: () => undefined, put: () => {} }, () => trace)
+    expect(opened.frame(wholeFrame(built, tracks))).toEqual(built.frame(wholeFrame(built, tracks)))
+  })
+
   test('packs whole when it fits', () => {
     const opened = unpackTimeline(packTimeline(built, 1e8))
     const close = { startNs: 1e8, endNs: 1.001e8, bucketNs: 64, tracks }

@@ -38,29 +38,37 @@ export function buildTimeline(trace: Trace, leafSlices?: number): Timeline {
   return new Timeline(head.info, head.labels, new TrackIndex(head.index, directory, (page) => pages[page]))
 }
 
-/** Opens the timeline in `cache`, and reads pages as views need them. Builds it there first if it is missing. */
+function store(cache: ByteCache, trace: Trace): void {
+  const { head, directory } = writeIndex(trace, (page, bytes) => cache.put(keyOf(page), bytes))
+  cache.put(keyOf('directory'), bytesOf(directory))
+  // Last, so that a build that is cut short leaves nothing that looks whole.
+  cache.put(keyOf('head'), new TextEncoder().encode(JSON.stringify(head)))
+}
+
+function isWritable(cache: ByteCache): boolean {
+  cache.put(keyOf('probe'), Uint8Array.of(1))
+  return Boolean(cache.get(keyOf('probe')))
+}
+
+/**
+ * Opens the timeline in `cache`, and reads pages as views need them. Builds it there first if it is missing.
+ * Whatever the cache will not keep, or loses later, comes from a build in memory.
+ */
 export function cachedTimeline(cache: ByteCache, loadTrace: () => Trace): Timeline {
-  const rebuild = () => {
-    const { head, directory } = writeIndex(loadTrace(), (page, bytes) => cache.put(keyOf(page), bytes))
-    cache.put(keyOf('directory'), bytesOf(directory))
-    // Last, so that a build that is cut short leaves nothing that looks whole.
-    cache.put(keyOf('head'), new TextEncoder().encode(JSON.stringify(head)))
-  }
-  const read = (part: string | number): Uint8Array => {
-    const bytes = cache.get(keyOf(part))
-    if (bytes) return bytes
-    rebuild()
-    return cache.get(keyOf(part))!
-  }
-  const head: TimelineHead = JSON.parse(new TextDecoder().decode(read('head')))
-  const directory = new Int32Array(new Uint8Array(read('directory')).buffer)
+  if (!cache.get(keyOf('head')) && isWritable(cache)) store(cache, loadTrace())
+  const [json, directory] = [cache.get(keyOf('head')), cache.get(keyOf('directory'))]
+  if (!json || !directory) return buildTimeline(loadTrace())
+  const head: TimelineHead = JSON.parse(new TextDecoder().decode(json))
   const pages = new Map<number, Uint8Array>()
+  let rebuilt: Timeline | undefined
   const page = (number: number): Uint8Array => {
-    const bytes = pages.get(number) ?? read(number)
+    const bytes =
+      pages.get(number) ?? cache.get(keyOf(number)) ?? (rebuilt ??= buildTimeline(loadTrace())).index.page(number)
     pages.delete(number)
     pages.set(number, bytes)
     if (pages.size > pagesKept) pages.delete(pages.keys().next().value!)
     return bytes
   }
-  return new Timeline(head.info, head.labels, new TrackIndex(head.index, directory, page))
+  const tiles = new Int32Array(new Uint8Array(directory).buffer)
+  return new Timeline(head.info, head.labels, new TrackIndex(head.index, tiles, page))
 }

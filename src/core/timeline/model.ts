@@ -158,3 +158,5 @@ export interface TimelineSource {
 export const laneKey = (type: Lane['type'], owner: number): string => `${type} ${owner}`
 
 export const lanesOf = (info: TimelineInfo): Lane[] => info.groups.flatMap((group) => group.lanes)
+
+export const laneTypeOf = (key: string) => key.split(' ')[0] as Lane['type']

@@ -1,6 +1,6 @@
 import { firstAbove } from '../../columns/order.ts'
 import { axisHeight, type LaneBand } from '../layout.ts'
-import { subjectOf, type Slice } from '../model.ts'
+import { laneTypeOf, subjectOf, type Slice } from '../model.ts'
 import type { Box, Point, Surface } from '../surface.ts'
 import { rowBox, snap, type Scale, type Scene } from './scene.ts'
 
@@ -28,7 +28,7 @@ function boxIn(scene: Scene, band: LaneBand, slice: Slice, scale: Scale): Box {
 
 /** A command shows in its queue's lane, and in its device's unless another covers it there. */
 function boxesOf(scene: Scene, slice: Slice, scale: Scale): Box[] {
-  const isCommand = /^(queue|engine) /.test(slice.lane)
+  const isCommand = subjectOf[laneTypeOf(slice.lane)] === 'command'
   const holds = (band: LaneBand) =>
     isCommand && subjectOf[band.lane.type] === 'command' && rowOf(scene, band, slice) >= 0
   const bands = laneBands(scene)
