@@ -1,29 +1,29 @@
 import { firstOf, GrowingTable } from '../columns/table.ts'
 import { Access, none, type Trace } from '../trace/model.ts'
 import { CellSet } from './cell-set.ts'
-import type { Footprints, Precedence } from './model.ts'
+import type { Conflicts, Footprints, Precedence } from './model.ts'
 import { shareBytes } from './rectangles.ts'
 
-/** Pairs of accesses by two commands that share a byte, of which one writes. */
-export interface Conflicts {
-  readonly length: number
-  readonly earlier: Uint32Array
-  readonly later: Uint32Array
-  readonly complete: boolean
-}
-
-// N parts of a buffer against M commands that read all of it are N × M conflicts. Steps are paid for from a credit that
-// grows with each access; while it is spent, only the latest few accesses are remembered.
-const initialCredit = 1 << 20
-const creditPerAccess = 4
+// N parts of a buffer against M commands that read all of it are N × M conflicts. So steps beyond the usual are paid
+// for from a credit that each space earns by its accesses, and then from one that all share. While both are spent, only
+// the latest few accesses are remembered.
+const sharedCredit = 1 << 19
+const creditPerAccess = 2
 const latestFew = 2
 
 /**
  * For each byte of each access, in the graph's order: its last writer and, for a write, the readers since.
  * `modes` gives each access's `Access.read` and `Access.write` bits; one with neither is left out.
  */
-export function findConflicts(trace: Trace, graph: Precedence, footprints: Footprints, modes: Uint8Array): Conflicts {
-  const history = new History(trace, footprints)
+export function findConflicts(
+  trace: Trace,
+  graph: Precedence,
+  footprints: Footprints,
+  modes: Uint8Array,
+  { ignoreGaps = false } = {},
+): Conflicts {
+  const stride = ignoreGaps ? new Int32Array(modes.length).fill(none) : trace.accesses.stride
+  const history = new History(trace, footprints, stride)
   const { accessesEnd } = trace.commands
   const { order, commandCount } = graph
   const { firstCell, endCell } = footprints
@@ -35,13 +35,13 @@ export function findConflicts(trace: Trace, graph: Precedence, footprints: Footp
       history.touch(access, (modes[access] & Access.write) !== 0)
     }
   }
-  return { ...history.pairs.view(), complete: history.complete }
+  return { ...history.pairs.view(), tangled: history.tangled }
 }
 
 /** The cells, in pieces with one past each. A write joins the pieces that it covers, which keeps their number down. */
 class History {
   readonly pairs = new GrowingTable({ earlier: 'u32', later: 'u32' })
-  complete = true
+  readonly tangled = new Set<number>()
   readonly #trace: Trace
   readonly #footprints: Footprints
   readonly #stride: Int32Array
@@ -55,17 +55,19 @@ class History {
   readonly #links = new GrowingTable({ access: 'u32', next: 'i32' })
   /** By access: the last one that it was compared with. */
   readonly #comparedWith: Int32Array
-  #credit = initialCredit
+  readonly #credit: Int32Array
+  #sharedCredit = sharedCredit
 
-  constructor(trace: Trace, footprints: Footprints) {
+  constructor(trace: Trace, footprints: Footprints, stride: Int32Array) {
     const cells = footprints.cellCount + 1
     this.#trace = trace
     this.#footprints = footprints
-    this.#stride = trace.accesses.stride
+    this.#stride = stride
     this.#pieces = new CellSet(cells)
     this.#pieceEnd = new Uint32Array(cells).fill(cells)
     this.#writers = new Int32Array(cells).fill(none)
     this.#readers = new Int32Array(cells).fill(none)
+    this.#credit = new Int32Array(footprints.spaceCount)
     this.#comparedWith = new Int32Array(trace.accesses.length).fill(none)
   }
 
@@ -73,13 +75,15 @@ class History {
     const first = this.#footprints.firstCell[access]
     const end = this.#footprints.endCell[access]
     const covers = writes && this.#stride[access] === none
-    this.#credit += creditPerAccess
+    const space = this.#footprints.space[access]
+    this.#credit[space] += creditPerAccess
     this.#splitAt(first)
     this.#splitAt(end)
     const isWide = this.#pieceEnd[first] < end
-    const forgets = isWide && !covers && this.#credit < 0
+    const forgets = isWide && !covers && this.#credit[space] + this.#sharedCredit <= 0
     for (let piece = first; piece < end; piece = this.#pieceEnd[piece]) {
-      this.#credit--
+      // A piece that is joined has been paid for by the split that made it.
+      if (piece !== first && !covers && !forgets) this.#pay(space)
       this.#compare(access, this.#writers[piece])
       if (writes) this.#compare(access, this.#readers[piece])
       if (covers || forgets) continue
@@ -93,8 +97,13 @@ class History {
     } else if (forgets) {
       const lists = writes ? this.#writers : this.#readers
       lists[first] = this.#prepend(access, lists[first])
-      this.complete = false
+      this.tangled.add(space)
     }
+  }
+
+  #pay(space: number): void {
+    if (this.#credit[space] <= 0 && this.#sharedCredit > 0) this.#sharedCredit--
+    else this.#credit[space]--
   }
 
   #splitAt(cell: number): void {
@@ -126,12 +135,11 @@ class History {
 
   #compare(later: number, list: number): void {
     const { access, next } = this.#links.columns
-    const { commandOf, firstCell, endCell } = this.#footprints
+    const { commandOf, space, firstCell, endCell } = this.#footprints
     for (let link = list, steps = 0; link !== none; link = next[link]) {
-      if (++steps > latestFew && --this.#credit < 0) {
-        this.#credit++
-        this.complete = false
-        return
+      if (++steps > latestFew) {
+        if (this.#credit[space[later]] + this.#sharedCredit <= 0) return void this.tangled.add(space[later])
+        this.#pay(space[later])
       }
       const earlier = access[link]
       if (this.#comparedWith[earlier] === later || commandOf[earlier] === commandOf[later]) continue

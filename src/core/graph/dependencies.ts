@@ -1,16 +1,11 @@
 import { rowsWhere, sortRows } from '../columns/order.ts'
 import { Access, CommandFlag, none, type Trace } from '../trace/model.ts'
+import { narrowToChunks } from './chunks.ts'
 import { findConflicts } from './conflicts.ts'
 import { baseOf } from './footprints.ts'
-import { Hazard, type Dependencies, type Footprints, type Precedence } from './model.ts'
+import { Hazard, type Dependencies, type Footprints, type Graph } from './model.ts'
 
 export const writesForCertain = (mode: number): boolean => (mode & (Access.write | Access.guessed)) === Access.write
-
-/** Whether an access takes in all of the memory object that the program named. */
-export function coversObject({ accesses, memories }: Trace, access: number): boolean {
-  const bytes = accesses.end[access] - accesses.begin[access]
-  return accesses.stride[access] === none && !(bytes < memories.size[accesses.memory[access]])
-}
 
 /** Whether a kernel's access may have missed the bytes of another, whose range it shares. */
 function mayMiss(trace: Trace, { commandOf }: Footprints, access: number, other: number): boolean {
@@ -36,9 +31,17 @@ export function hazardOf(trace: Trace, footprints: Footprints, earlier: number, 
   return hazard
 }
 
-export function buildDependencies(trace: Trace, graph: Precedence, footprints: Footprints): Dependencies {
-  const { earlier, later, length, complete } = findConflicts(trace, graph, footprints, trace.accesses.mode)
+export function buildDependencies(trace: Trace, graph: Omit<Graph, 'dependencies'>): Dependencies {
+  const { footprints } = graph
+  const chunks = narrowToChunks(trace, footprints)
+  const { earlier, later, length, tangled } =
+    chunks === footprints ? graph.conflicts : findConflicts(trace, graph, chunks, trace.accesses.mode)
   const { commandOf } = footprints
+  const { mode } = trace.accesses
+  const located = (access: number) =>
+    !(mode[access] & Access.somewhere) ||
+    chunks.firstCell[access] !== footprints.firstCell[access] ||
+    chunks.endCell[access] !== footprints.endCell[access]
   const pairs = sortRows(
     rowsWhere(length, () => true),
     later,
@@ -53,8 +56,9 @@ export function buildDependencies(trace: Trace, graph: Precedence, footprints: F
     laterAccess[d] = later[pairs[d]]
     on[d] = commandOf[earlierAccess[d]]
     hazard[d] = hazardOf(trace, footprints, earlierAccess[d], laterAccess[d])
+    if (hazard[d] & Hazard.partial && located(earlierAccess[d]) && located(laterAccess[d])) hazard[d] &= ~Hazard.partial
     end[commandOf[laterAccess[d]]]++
   }
   for (let command = 1; command < end.length; command++) end[command] += end[command - 1]
-  return { end, on, hazard, earlierAccess, laterAccess, complete }
+  return { end, on, hazard, earlierAccess, laterAccess, complete: tangled.size === 0 }
 }

@@ -1,11 +1,17 @@
 import { rowsWhere, sortRows } from '../columns/order.ts'
-import { MemoryType, type Trace } from '../trace/model.ts'
+import { MemoryType, none, type Trace } from '../trace/model.ts'
 import type { Footprints } from './model.ts'
 
 /** What to add to an access's `begin` and `end` to count them in its space. */
 export function baseOf({ memories, accesses }: Trace, access: number): number {
   const root = memories.root[accesses.memory[access]]
   return memories.type[root] === MemoryType.buffer ? memories.hostAddress[root] : 0
+}
+
+/** Whether an access takes in all of the memory object that the program named. */
+export function coversObject({ accesses, memories }: Trace, access: number): boolean {
+  const bytes = accesses.end[access] - accesses.begin[access]
+  return accesses.stride[access] === none && !(bytes < memories.size[accesses.memory[access]])
 }
 
 export function buildFootprints(trace: Trace): Footprints {

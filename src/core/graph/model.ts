@@ -65,7 +65,8 @@ export const Hazard = {
 
 /**
  * The true data dependencies: for each byte that a command touches, its last writer and, for a write, the readers since.
- * The rest follow by transitivity. Read with `for (let d = firstOf(end, command); d < end[command]; d++)`.
+ * The rest follow by transitivity. A kernel that steps through a buffer's chunks touches only its own (see chunks.ts).
+ * Read with `for (let d = firstOf(end, command); d < end[command]; d++)`.
  */
 export interface Dependencies {
   /** By command. */
@@ -93,8 +94,18 @@ export interface Footprints {
   readonly cellCount: number
 }
 
+/** Pairs of accesses by two commands that share a byte, of which one writes. A kernel may touch any byte. */
+export interface Conflicts {
+  readonly length: number
+  readonly earlier: Uint32Array
+  readonly later: Uint32Array
+  /** The spaces in which some were dropped; see `Dependencies.complete`. */
+  readonly tangled: ReadonlySet<number>
+}
+
 export interface Graph extends Precedence {
-  /** These two are worked out on first use, and are empty without `has.buffers`. */
+  /** These three are worked out on first use, and are empty without `has.buffers`. */
   readonly footprints: Footprints
+  readonly conflicts: Conflicts
   readonly dependencies: Dependencies
 }

@@ -1,7 +1,8 @@
 import { firstOf } from '../columns/table.ts'
 import { readLaunch } from '../trace/launch.ts'
 import { Access, CommandFlag, Kind, MemoryType, none, type Trace } from '../trace/model.ts'
-import { coversObject, hazardOf } from './dependencies.ts'
+import { hazardOf } from './dependencies.ts'
+import { coversObject } from './footprints.ts'
 import { Hazard, type Graph } from './model.ts'
 import { firstObserved } from './observed.ts'
 

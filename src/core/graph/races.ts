@@ -2,8 +2,8 @@ import { rowsWhere } from '../columns/order.ts'
 import { GrowingTable, type Table } from '../columns/table.ts'
 import { Access, CommandFlag, Kind, none, Role, type Trace } from '../trace/model.ts'
 import { findConflicts } from './conflicts.ts'
-import { coversObject } from './dependencies.ts'
-import { Edge, promisedEdges, type Graph } from './model.ts'
+import { coversObject } from './footprints.ts'
+import { Edge, promisedEdges, type Conflicts, type Graph } from './model.ts'
 import { Doubt, RaceJudge } from './race-doubt.ts'
 import { Order, orderOfPairs } from './reach.ts'
 
@@ -61,13 +61,11 @@ class RaceFinder {
     const { mode } = trace.accesses
     const { flags, status } = trace.commands
     const ran = (access: number) => status[commandOf[access]] >= 0
-    if (status.every((code) => code >= 0)) {
-      const { earlierAccess, laterAccess, complete } = graph.dependencies
-      this.#check({ earlier: earlierAccess, later: laterAccess, complete }, noRace)
-    } else {
-      const modes = mode.map((bits, access) => (ran(access) ? bits : 0))
-      this.#check(findConflicts(trace, graph, footprints, modes), noRace)
-    }
+    const allRan = !status.some((code) => code < 0)
+    const ranModes = allRan ? mode : mode.map((bits, access) => (ran(access) ? bits : 0))
+    const conflicts = allRan ? graph.conflicts : findConflicts(trace, graph, footprints, ranModes)
+    this.#check(conflicts, noRace)
+    if (conflicts.tangled.size > 0 && !this.#orderedAsWholes(conflicts.tangled, ranModes)) this.#complete = false
 
     for (const [sought, modeOf] of lenses) {
       const open = this.#leastDoubt.map((doubt) => Number(doubt > sought && doubt < Doubt.unrecorded))
@@ -83,27 +81,51 @@ class RaceFinder {
     return { ...this.#races.view(), complete: this.#complete }
   }
 
+  /** If the accesses are in order when each is taken to touch its whole space, the dropped pairs cannot have raced. */
+  #orderedAsWholes(spaces: ReadonlySet<number>, modes: Uint8Array): boolean {
+    const { footprints } = this.#graph
+    const { space, spaceCount } = footprints
+    const wholes = { ...footprints, firstCell: space, endCell: space.map((s) => s + 1), cellCount: spaceCount }
+    const chosen = new Uint8Array(spaceCount)
+    for (const s of spaces) chosen[s] = 1
+    const chosenModes = new Uint8Array(modes.length)
+    for (let access = 0; access < modes.length; access++) if (chosen[space[access]]) chosenModes[access] = modes[access]
+    const conflicts = findConflicts(this.#trace, this.#graph, wholes, chosenModes, { ignoreGaps: true })
+    return this.#unordered(conflicts, this.#notInOneQueue(conflicts), promisedEdges).length === 0
+  }
+
+  /** The pairs that an in-order queue does not settle. */
+  #notInOneQueue({ earlier, later, length }: Conflicts): Uint32Array {
+    const { inOrder, footprints } = this.#graph
+    const { commandOf } = footprints
+    const { queue } = this.#trace.commands
+    return rowsWhere(length, (pair) => {
+      const q = queue[commandOf[later[pair]]]
+      return !inOrder[q] || q !== queue[commandOf[earlier[pair]]]
+    })
+  }
+
+  #unordered({ earlier, later }: Conflicts, pairs: Uint32Array, mask: number): Uint32Array {
+    const { commandOf } = this.#graph.footprints
+    const before = new Uint32Array(pairs.length)
+    const after = new Uint32Array(pairs.length)
+    for (let i = 0; i < pairs.length; i++) {
+      before[i] = commandOf[earlier[pairs[i]]]
+      after[i] = commandOf[later[pairs[i]]]
+    }
+    const answers = orderOfPairs(this.#graph, before, after, mask)
+    if (answers.includes(Order.undecided)) this.#complete = false
+    return rowsWhere(pairs.length, (i) => answers[i] === Order.unordered).map((i) => pairs[i])
+  }
+
   /** Adds the unordered pairs whose doubt is `mostDoubt` or less. */
-  #check(conflicts: { earlier: Uint32Array; later: Uint32Array; complete: boolean }, mostDoubt: number): void {
+  #check(conflicts: Conflicts, mostDoubt: number): void {
     const trace = this.#trace
     const graph = this.#graph
     const { commandOf, space } = graph.footprints
-    const { queue } = trace.commands
     const { earlier, later } = conflicts
-    const unorderedAmong = (pairs: Uint32Array, mask: number) => {
-      const before = pairs.map((pair) => commandOf[earlier[pair]])
-      const after = pairs.map((pair) => commandOf[later[pair]])
-      const answers = orderOfPairs(graph, before, after, mask)
-      if (answers.includes(Order.undecided)) this.#complete = false
-      return rowsWhere(pairs.length, (i) => answers[i] === Order.unordered).map((i) => pairs[i])
-    }
-    if (!conflicts.complete) this.#complete = false
-
-    const apart = rowsWhere(earlier.length, (pair) => {
-      const q = queue[commandOf[later[pair]]]
-      return !graph.inOrder[q] || q !== queue[commandOf[earlier[pair]]]
-    })
-    const unordered = unorderedAmong(apart, promisedEdges)
+    const unorderedAmong = (pairs: Uint32Array, mask: number) => this.#unordered(conflicts, pairs, mask)
+    const unordered = unorderedAmong(this.#notInOneQueue(conflicts), promisedEdges)
     if (unordered.length === 0) return
     const polls = trace.calls.role.includes(Role.pollFinished)
     const unpolled = polls ? unorderedAmong(unordered, promisedEdges | Edge.poll) : unordered

@@ -11,15 +11,16 @@ import { Problem } from './tally.ts'
 export const blockingWriteOnly: Rule = ({ trace, graph }) => {
   if (!canFindRaces(trace) || trace.queues.length < 2) return []
   const { kind, flags, queue } = trace.commands
-  const { on, earlierAccess, laterAccess } = graph.dependencies
+  const { earlier, later, length } = graph.conflicts
   const { commandOf } = graph.footprints
   const { mode } = trace.accesses
-  const uses = rowsWhere(on.length, (d) => {
-    if (kind[on[d]] !== Kind.write || !(flags[on[d]] & CommandFlag.blocking)) return false
-    return (mode[earlierAccess[d]] & Access.write) !== 0 && queue[on[d]] !== queue[commandOf[laterAccess[d]]]
+  const uses = rowsWhere(length, (pair) => {
+    const write = commandOf[earlier[pair]]
+    if (!(flags[write] & CommandFlag.blocking) || kind[write] !== Kind.write) return false
+    return (mode[earlier[pair]] & Access.write) !== 0 && queue[write] !== queue[commandOf[later[pair]]]
   })
-  const writes = uses.map((d) => on[d])
-  const users = uses.map((d) => commandOf[laterAccess[d]])
+  const writes = uses.map((pair) => commandOf[earlier[pair]])
+  const users = uses.map((pair) => commandOf[later[pair]])
   const without = orderOfPairs(graph, writes, users, promisedEdges & ~Edge.blockingWrite)
   if (!without.includes(Order.unordered)) return []
   const today = orderOfPairs(graph, writes, users)

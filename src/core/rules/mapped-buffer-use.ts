@@ -1,5 +1,6 @@
 import { firstOf } from '../columns/table.ts'
-import { coversObject, hazardOf } from '../graph/dependencies.ts'
+import { hazardOf } from '../graph/dependencies.ts'
+import { coversObject } from '../graph/footprints.ts'
 import { Hazard } from '../graph/model.ts'
 import { isFineGrained } from '../graph/race-doubt.ts'
 import { shareBytes } from '../graph/rectangles.ts'

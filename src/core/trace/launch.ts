@@ -47,3 +47,15 @@ export function readLaunch(trace: Pick<Trace, 'launches' | 'kernels' | 'signatur
     arguments: Array.from({ length: argumentCount }, argument),
   }
 }
+
+/** Where, counting from `detail`, a launch holds the low word of each global offset and of each argument's value. */
+export function numberWordsOf(words: Uint32Array, detail: number): number[] {
+  const [, dimensions, argumentCount] = words.subarray(detail, detail + 3)
+  const places = Array.from({ length: dimensions }, (_, dimension) => 3 + 2 * dimension)
+  for (let argument = 0, at = 3 + 6 * dimensions; argument < argumentCount; argument++, at += 2) {
+    if (words[detail + at] !== ArgumentTag.value) continue
+    places.push(at + 2)
+    at += Math.ceil(words[detail + at + 1] / 4)
+  }
+  return places
+}
