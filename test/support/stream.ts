@@ -69,7 +69,7 @@ export class TestStream {
     const fields = parameters.flatMap((declaration) => {
       const words = declaration.split(' ')
       const has = (word) => words.includes(word)
-      const image = /^image/.test(words.at(-2))
+      const image = words.at(-2).startsWith('image')
       const space = has('global') || image ? 4507 : has('local') ? 4508 : has('constant') ? 4509 : 4510
       const access = has('read_only') ? 4512 : has('write_only') ? 4513 : 4515
       return [words.at(-1), words.at(-2), space, access, (has('const') ? 1 : 0) | (has('volatile') ? 4 : 0)]

@@ -84,3 +84,19 @@ export class GrowingTable<S extends Schema> {
 export function halvesOf(column: BigUint64Array): Uint32Array {
   return new Uint32Array(column.buffer, column.byteOffset, column.length * 2)
 }
+
+/** Rows `[from, to)` of one column, for which a stored table does not load the whole column. */
+export function rowsOf<T extends { length: number }, Name extends Exclude<keyof T, 'length'> & string>(
+  table: T,
+  name: Name,
+  from: number,
+  to: number,
+): T[Name] {
+  const { readRows } = table as Partial<RowReader>
+  return (readRows ? readRows(name, from, to) : (table[name] as Column).subarray(from, to)) as T[Name]
+}
+
+/** A stored table has this method besides its columns, not enumerable. */
+export interface RowReader {
+  readRows(name: string, from: number, to: number): Column
+}

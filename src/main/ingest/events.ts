@@ -2,7 +2,7 @@ import { halvesOf } from '../../core/columns/table.ts'
 import { Given, type TraceBuilder } from '../../core/trace/builder.ts'
 import { CommandFlag, Status, none, stampNames, type EventRef } from '../../core/trace/model.ts'
 import type { RecordCursor } from '../stream/record.ts'
-import { HandleTable, Retains, unbound } from './handles.ts'
+import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
 
 const deviceStamps = 5
 
@@ -14,6 +14,7 @@ export class Events {
   /** Rises whenever a command ends. */
   ended = 0
   readonly #builder: TraceBuilder
+  readonly #strangers: Strangers
   readonly #handles = new HandleTable()
   readonly #retains = new Retains()
   /** By queue: commands that have no event, such as `clEnqueueBarrier`, and have not been seen to end. */
@@ -21,8 +22,9 @@ export class Events {
   #rawColumns: unknown
   #stamps: Uint32Array[] = []
 
-  constructor(builder: TraceBuilder) {
+  constructor(builder: TraceBuilder, strangers: Strangers) {
     this.#builder = builder
+    this.#strangers = strangers
   }
 
   bind(handle: number, command: number): void {
@@ -45,7 +47,7 @@ export class Events {
   named(handle: number): EventRef {
     const event = this.#handles.get(handle)
     if (event !== unbound) return event
-    this.#builder.has.everyCall = false
+    this.#strangers.count++
     return this.createUserEvent(handle, none)
   }
 

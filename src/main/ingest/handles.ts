@@ -57,3 +57,8 @@ export class Retains {
     return false
   }
 }
+
+/** Counts the uses of objects that no recorded call made. Any such use means that calls went unrecorded. */
+export interface Strangers {
+  count: number
+}

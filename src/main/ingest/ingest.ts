@@ -52,7 +52,9 @@ export class Ingest {
   /** The trace so far. `now` is the host's clock, if the recording goes on or was cut off. */
   trace(now?: bigint): Trace {
     this.builder.stoppedNs = now === undefined ? NaN : Number(now - this.builder.hostOrigin)
-    return finishTrace(this.builder)
+    const trace = finishTrace(this.builder)
+    const strangers = this.#processes.some(({ objects }) => objects.strangers.count > 0)
+    return strangers ? { ...trace, has: { ...trace.has, everyCall: false } } : trace
   }
 
   /** Rises whenever a command is enqueued or ends. */

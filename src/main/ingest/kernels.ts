@@ -3,7 +3,7 @@ import { ArgumentTag } from '../../core/trace/launch.ts'
 import { Access, CommandFlag, none, type Parameter, type Signature } from '../../core/trace/model.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
-import { HandleTable, unbound } from './handles.ts'
+import { HandleTable, unbound, type Strangers } from './handles.ts'
 import { MemoryFlag, type Memories } from './memories.ts'
 
 const spaces: Record<string, Parameter['space']> = { 4507: 'global', 4508: 'local', 4509: 'constant' }
@@ -42,14 +42,16 @@ function parameterOf([name, type, address, access, qualifiers]: string[]): Param
 /** One process's kernel objects and the arguments that they hold. */
 export class Kernels {
   readonly #builder: TraceBuilder
+  readonly #strangers: Strangers
   readonly #memories: Memories
   readonly #handles = new HandleTable()
   readonly #states: KernelState[] = []
   readonly #signatures = new Map<string, number>()
   readonly #words: number[] = []
 
-  constructor(builder: TraceBuilder, memories: Memories) {
+  constructor(builder: TraceBuilder, strangers: Strangers, memories: Memories) {
     this.#builder = builder
+    this.#strangers = strangers
     this.#memories = memories
   }
 
@@ -76,7 +78,7 @@ export class Kernels {
   named(handle: number): KernelState {
     const index = this.#handles.get(handle)
     if (index !== unbound) return this.#states[index]
-    this.#builder.has.everyCall = false
+    this.#strangers.count++
     return this.create(handle, ['unknown kernel'])
   }
 
@@ -89,7 +91,7 @@ export class Kernels {
 
   setPointer(state: KernelState, index: number, address: number): void {
     const range = this.#memories.svmAt(address)
-    if (!range && address !== 0) this.#builder.has.everyCall = false
+    if (!range && address !== 0) this.#strangers.count++
     if (index >= maxParameters) return
     state.arguments[index] = range
       ? { tag: ArgumentTag.memory, number: range.memory, offset: address - range.begin }

@@ -2,7 +2,7 @@ import type { TraceBuilder } from '../../core/trace/builder.ts'
 import { CommandFlag, MemoryType, none } from '../../core/trace/model.ts'
 import type { Triple } from '../stream/record.ts'
 import { AddressRanges, type AddressRange } from './address-ranges.ts'
-import { HandleTable, Retains, unbound } from './handles.ts'
+import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
 
 export const MemoryFlag = { readWrite: 1, writeOnly: 2, readOnly: 4, useHostPointer: 8, allocHostPointer: 16 } as const
 const accessFlags = MemoryFlag.readWrite | MemoryFlag.writeOnly | MemoryFlag.readOnly
@@ -36,6 +36,7 @@ export interface Mapping extends AddressRange {
 /** One process's memory objects, and which of its host addresses belong to them. */
 export class Memories {
   readonly #builder: TraceBuilder
+  readonly #strangers: Strangers
   readonly #handles = new HandleTable()
   readonly #retains = new Retains()
   readonly #images = new Map<number, ImageLayout>()
@@ -47,8 +48,9 @@ export class Memories {
   readonly #backingOf = new Map<number, AddressRange>()
   #host = none
 
-  constructor(builder: TraceBuilder) {
+  constructor(builder: TraceBuilder, strangers: Strangers) {
     this.#builder = builder
+    this.#strangers = strangers
   }
 
   /** The process's address space. */
@@ -88,7 +90,7 @@ export class Memories {
   named(handle: number): number {
     const memory = this.#handles.get(handle)
     if (memory !== unbound) return memory
-    this.#builder.has.everyCall = false
+    this.#strangers.count++
     return this.create(handle, { type: MemoryType.buffer, flags: 0, size: NaN, createdBy: none })
   }
 

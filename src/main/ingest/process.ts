@@ -68,6 +68,8 @@ export class ProcessIngest {
     calls.status[call] = error
     if (site !== unbound) calls.site[call] = site
     const open = Number.isNaN(exitNs)
+    const strangers = this.objects.strangers.count
+    const queueCount = this.#builder.queues.length
     let deferred: OpenCall['deferred']
     if (api.enqueue) {
       if (!isRefusal(error)) this.#enqueue(api.enqueue, record, call, timesAt)
@@ -83,7 +85,9 @@ export class ProcessIngest {
       calls.target[call] = api.call!.apply?.(record, this.objects, call, result) ?? none
       if (!open) this.#returned(thread, call)
     }
-    if (open) thread.open.push({ call, deferred })
+    if (!open) return
+    const strangeQueue = this.#builder.queues.length > queueCount
+    thread.open.push({ call, deferred, strangers: this.objects.strangers.count - strangers, strangeQueue })
   }
 
   #enqueue({ kind, describe }: Enqueue, record: RecordCursor, call: number, enterAt: number): void {
@@ -153,21 +157,26 @@ export class ProcessIngest {
     const exitNs = this.#clock.read(record)
     const result = record.next()
     if (thread.open.length === 0 || Number.isNaN(exitNs)) throw new DamagedRecord()
-    const { call, deferred } = thread.open.pop()!
+    const { call, deferred, strangers, strangeQueue } = thread.open.pop()!
     const { calls, commands } = this.#builder.tables
     calls.columns.status[call] = error
     calls.columns.exitNs[call] = Math.max(exitNs, calls.columns.enterNs[call])
     if (error === 0) deferred?.(result)
+    if (isRefusal(error)) this.objects.strangers.count -= strangers
     if (calls.columns.role[call] !== Role.enqueue) return this.#returned(thread, call)
     const command = calls.columns.target[call]
     const address = record.wordsLeft > 0 && error === 0 && command !== none ? record.next() : 0
     if (address !== 0 && commands.columns.kind[command] === Kind.map) this.objects.transfers.mapped(command, address)
+    const queue = commands.columns.queue[command]
     this.#settle(call, result, record, exitAt)
+    if (strangeQueue && calls.columns.target[call] === none) this.objects.forgetQueue(queue)
   }
 
   #returned(thread: ThreadState, call: number): void {
     const { calls, commands } = this.#builder.tables
     const { role, target, status, exitNs } = calls.columns
+    // A refused call ordered nothing, whenever that became known.
+    if (isRefusal(status[call]) && target[call] !== none) [role[call], target[call]] = [Role.other, none]
     if (role[call] === Role.finish && status[call] === 0) this.objects.events.passed(target[call], commands.length)
     if (role[call] !== Role.poll) return
     // A loop that spins on one event makes millions of calls; they become one that lasts as long as the loop.

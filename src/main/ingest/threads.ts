@@ -4,6 +4,9 @@ import { DamagedRecord } from '../stream/record.ts'
 
 export interface OpenCall {
   readonly call: number
+  /** How many unknown objects it named. They are no sign of unrecorded calls if the driver refuses them. */
+  readonly strangers: number
+  readonly strangeQueue: boolean
   /** Binds what the call creates, once it has returned the handle. */
   readonly deferred?: (handle: number) => void
 }

@@ -1,0 +1,29 @@
+import { InvalidArgumentError, Option } from 'commander'
+
+/** A parser for an option's value. */
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
+    throw new InvalidArgumentError(
+      `Give a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ''}.`,
+    )
+  }
+}
+
+/** Timers cannot count further than 24 days. */
+const longestTimeoutS = 2_000_000
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= longestTimeoutS) return Number(text)
+  throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${longestTimeoutS}.`)
+}
+
+export const jsonOption = (): Option => new Option('--json', 'print one JSON document')
+export const nameOption = (): Option => new Option('--name <name>', 'a name for the run')
+export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'stop after this long').argParser(seconds)
+export const scopeOption = (): Option =>
+  new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')
+export const repetitionOption = (): Option =>
+  new Option('--repetition <n>', 'which one, from 0 (default: the one with the median span)').argParser(wholeNumber(0))
+
+export const runArgument = ['<run>', 'an id, a name or "last"'] as const

@@ -1,0 +1,48 @@
+import type { Command } from 'commander'
+import type { Run } from '../../core/run/model.ts'
+import type { Library } from '../store/library.ts'
+import type { ShowOptions } from './run-report.ts'
+
+export { terminalObservers } from './progress.ts'
+
+let opened: Library | undefined
+
+/** The library that `--db` names, with whatever killed processes left put in order. `main` closes it. */
+export async function openLibrary(command: Command): Promise<Library> {
+  const [{ Library }, { recoverRuns }] = await Promise.all([
+    import('../store/library.ts'),
+    import('../recording/recover.ts'),
+  ])
+  opened = Library.open(command.optsWithGlobals<{ db?: string }>().db)
+  recoverRuns(opened)
+  return opened
+}
+
+export function closeLibrary(): void {
+  opened?.close()
+}
+
+export function printJson(document: unknown): void {
+  console.log(JSON.stringify(document, null, 2))
+}
+
+/** Prints what `show` does. */
+export async function printRun(
+  library: Library,
+  run: Run,
+  options: ShowOptions & { readonly json?: boolean; readonly stream?: NodeJS.WriteStream },
+): Promise<void> {
+  const { runDocument, runText } = await import('./run-report.ts')
+  if (options.json) printJson(runDocument(library, run, options))
+  else (options.stream ?? process.stdout).write(`${runText(library, run, options)}\n`)
+}
+
+/** For a command that has made a run: prints it, sets the exit status, and then writes its rows for SQL. */
+export async function printNewRun(...[library, run, options]: Parameters<typeof printRun>): Promise<void> {
+  if (run.status !== 'complete' && !run.imported) process.exitCode = 1
+  try {
+    await printRun(library, run, options)
+  } finally {
+    library.writeAllCommandRows()
+  }
+}

@@ -1,0 +1,127 @@
+import colors from 'picocolors'
+import type { DeviceSummary, Finding, Summary } from '../../core/analysis/summary.ts'
+import { breakdownTitles } from '../../core/causes/breakdown.ts'
+import type { Run } from '../../core/run/model.ts'
+import type { InkName } from '../../core/timeline/model.ts'
+import { textGantt } from '../../core/timeline/text.ts'
+import { scopeNamed } from '../../core/trace/scope.ts'
+import { formatCount, formatNs, formatPercent, plural } from '../../core/units.ts'
+import type { Library } from '../store/library.ts'
+import { plain, terminalWidth, wrap } from './text.ts'
+
+export interface ShowOptions {
+  readonly scope?: string
+  readonly repetition?: number
+}
+
+const nothingRecorded: Summary = {
+  scope: 'run',
+  commandCount: 0,
+  headline: 'Nothing was recorded.',
+  devices: [],
+  findings: [],
+}
+
+const inkColors: Partial<Record<InkName, (text: string) => string>> = {
+  compute: colors.blue,
+  transfer: colors.yellow,
+  toDevice: colors.yellow,
+  fromDevice: colors.magenta,
+  withinDevice: colors.cyan,
+  both: colors.green,
+}
+const severityColors = { error: colors.red, warning: colors.yellow, note: colors.cyan }
+const evidenceShown = 8
+
+function shownPart(library: Library, run: Run, options: ShowOptions) {
+  const repetition = options.repetition ?? run.shown
+  if (repetition === null) return { repetition, summary: nothingRecorded }
+  const trace = library.loadTrace(run.id, repetition)
+  const scope = scopeNamed(trace, options.scope)
+  return { repetition, trace, scope, summary: library.summary(run.id, repetition, scope) }
+}
+
+/** What `run`, `import` and `show` print as JSON. */
+export function runDocument(library: Library, run: Run, options: ShowOptions): object {
+  const { repetition, trace, summary } = shownPart(library, run, options)
+  const { id, name, status, createdAt, error, exitCode, checks, overhead, repetitions, origin } = run
+  return {
+    id,
+    name,
+    status,
+    ...summary,
+    createdAt,
+    params: origin.type === 'workload' ? origin.params : undefined,
+    error,
+    exitCode,
+    checks,
+    overhead,
+    repetition,
+    repetitions,
+    regions: [...new Set(trace?.regions.map((region) => region.name))],
+    notes: trace?.notes ?? [],
+  }
+}
+
+export function findingText({ severity, rule, count, costNs, message, fix, commands }: Finding): string {
+  const weight = [count > 1 && `${formatCount(count)} times`, costNs > 0 && `cost ${formatNs(costNs)}`].filter(Boolean)
+  const evidence = commands.slice(0, evidenceShown).join(', ') + (commands.length > evidenceShown ? ', …' : '')
+  return [
+    `${severityColors[severity](severity)} ${colors.bold(rule)} ${colors.dim(weight.join(', '))}`.trimEnd(),
+    wrap(message, '  '),
+    wrap(`Fix: ${fix}`, '  '),
+    ...(evidence ? [colors.dim(`  Commands: ${evidence}`)] : []),
+  ].join('\n')
+}
+
+function deviceText(device: DeviceSummary): string {
+  const optional = (title: string, ns: number | null) => (ns ? [`${title} ${formatNs(ns)}`] : [])
+  const figures = [
+    `span ${formatNs(device.spanNs)}`,
+    `compute ${formatNs(device.computeNs)}`,
+    `transfer ${formatNs(device.transferNs)}`,
+    `overlap ${formatNs(device.overlapNs)} (${formatPercent(device.overlapRatio)})`,
+    `idle ${formatNs(device.idleNs)}`,
+    ...optional('hideable', device.hideableNs),
+    ...optional('kernel overlap', device.kernelOverlapNs),
+    ...optional('duplex', device.duplexNs),
+    ...(device.untimedCommands > 0 ? [plural(device.untimedCommands, 'untimed command')] : []),
+  ]
+  const parts = (Object.entries(breakdownTitles) as [keyof typeof breakdownTitles, string][])
+    .filter(([part]) => device.breakdown[part] > device.spanNs / 200)
+    .map(([part, title]) => `${formatPercent(device.breakdown[part] / device.spanNs)} ${title.toLowerCase()}`)
+  const lines = [figures.join(', '), ...(parts.length > 0 ? [`of the span: ${parts.join(', ')}`] : [])]
+  return `${plain(device.name)}: ${device.verdict}\n${wrap(lines.join('\n'), '  ')}`
+}
+
+function checksText({ checks = [] }: Run): string {
+  const failed = checks.filter(({ passed }) => !passed)
+  if (checks.length > 0 && failed.length === 0) return colors.green(`${plural(checks.length, 'result check')} passed.`)
+  const lines = failed.map(({ name, detail, mayFail }) => {
+    const outcome = mayFail ? 'did not match, as this variant may' : 'failed'
+    return (mayFail ? colors.yellow : colors.red)(wrap(`Check "${name}" ${outcome}${detail ? `: ${detail}` : '.'}`))
+  })
+  return lines.join('\n')
+}
+
+export function runText(library: Library, run: Run, options: ShowOptions): string {
+  const { repetition, trace, scope, summary } = shownPart(library, run, options)
+  const facts = [
+    run.status,
+    plural(summary.commandCount, 'command') + (summary.scope === 'run' ? '' : ` in "${plain(summary.scope)}"`),
+    run.repetitions.length > 1 &&
+      `repetition ${repetition}${repetition === run.shown && run.status === 'complete' ? ', the median' : ''} of ${run.repetitions.length}`,
+  ]
+  const paint = (ink: InkName, text: string) => inkColors[ink]?.(text) ?? text
+  const sections = [
+    `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
+    run.error && colors.red(plain(run.error)),
+    colors.bold(wrap(summary.headline)),
+    trace && textGantt(trace, scope, terminalWidth(), paint),
+    summary.devices.map(deviceText).join('\n'),
+    ...summary.findings.map(findingText),
+    checksText(run),
+    trace?.notes.map((note) => colors.dim(wrap(note))).join('\n'),
+  ]
+  return sections.filter(Boolean).join('\n\n')
+}

@@ -1,0 +1,36 @@
+import colors from 'picocolors'
+
+/** Text from a user's program or file, without the control characters that a terminal would obey. */
+export const plain = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
+
+export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
+
+/** Breaks a paragraph at spaces for a terminal. Piped output keeps one line a paragraph, for `grep`. */
+export function wrap(text: string, indent = ''): string {
+  const lines = new RegExp(`(\\S.{0,${terminalWidth() - indent.length - 2}}|\\S+)(?: +|$)`, 'gm')
+  const broken = process.stdout.isTTY
+    ? plain(text)
+        .replace(lines, '$1\n')
+        .replace(/\n(\n|$)/g, '$1')
+    : plain(text)
+  return broken.replace(/^/gm, indent)
+}
+
+/** Aligned columns under a dim heading. `numeric` columns align to the right. */
+export function table(
+  columns: readonly { title: string; numeric?: boolean }[],
+  rows: readonly (readonly string[])[],
+): string {
+  const lines = [
+    columns.map(({ title }) => title),
+    ...rows.map((row) => row.map((cell) => plain(cell).replace(/\s/g, ' '))),
+  ]
+  const widths = columns.map((_, i) => lines.reduce((widest, line) => Math.max(widest, line[i].length), 0))
+  const [heading, ...body] = lines.map((line) =>
+    line
+      .map((cell, i) => (columns[i].numeric ? cell.padStart(widths[i]) : cell.padEnd(widths[i])))
+      .join('  ')
+      .trimEnd(),
+  )
+  return [colors.dim(heading), ...body].join('\n')
+}

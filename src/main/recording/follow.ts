@@ -1,0 +1,44 @@
+import { setImmediate, setTimeout } from 'node:timers/promises'
+import type { Finding } from '../../core/analysis/summary.ts'
+import { explainHang } from '../../core/rules/hang.ts'
+import type { Trace } from '../../core/trace/model.ts'
+import type { Ingest } from '../ingest/ingest.ts'
+
+export interface Followers {
+  readonly onCommands: (count: number) => void
+  /** The trace so far. Its columns change once this returns. */
+  readonly onSnapshot?: (trace: Trace) => void
+  /** A blocking call has made no progress for a while; null once it has again. */
+  readonly onHang?: (finding: Finding | null) => void
+}
+
+/** Long enough that a short repetition runs with the cores to itself. */
+const pollMs = 250
+const hangNs = 10e9
+/** Snapshots get at most this share of the time, however large the trace grows. */
+const snapshotShare = 0.1
+
+/** Ingests the streams as they are written, until `done`. */
+export async function follow(ingest: Ingest, followers: Followers, done: AbortSignal): Promise<void> {
+  let progress = 0
+  let progressAt = process.hrtime.bigint()
+  let nextSnapshotMs = 0
+  let hung = false
+  while (await setTimeout(pollMs, true, { signal: done }).catch(() => false)) {
+    const until = performance.now() + 4 * pollMs
+    while (!done.aborted && performance.now() < until && ingest.advance(true)) await setImmediate()
+    if (done.aborted) return
+    followers.onCommands(ingest.builder.tables.commands.length)
+
+    const now = process.hrtime.bigint()
+    if (ingest.progress !== progress) [progress, progressAt] = [ingest.progress, now]
+    const stuck = Math.min(ingest.blockedNs(now), Number(now - progressAt)) >= hangNs
+    if (stuck !== hung) followers.onHang?.(stuck ? explainHang(ingest.trace(now)) : null)
+    hung = stuck
+
+    const startMs = performance.now()
+    if (!followers.onSnapshot || startMs < nextSnapshotMs || ingest.builder.tables.calls.length === 0) continue
+    followers.onSnapshot(ingest.trace(now))
+    nextSnapshotMs = startMs + (performance.now() - startMs) / snapshotShare
+  }
+}

@@ -1,0 +1,33 @@
+import type { Connection } from './connection.ts'
+import { rowsPerRepetition } from './schema.ts'
+
+const blobsPerTransaction = 512
+const rowsPerTransaction = 1 << 18
+const pagesPerTransaction = 4096
+
+/** Removes a repetition in short transactions. Cut short, it leaves one that is not whole, which nothing reads. */
+export function purgeRepetition(connection: Connection, id: number): void {
+  connection.run('UPDATE repetitions SET whole = 0 WHERE id = ?', id)
+  for (const table of ['chunks', 'caches']) {
+    const some = `SELECT rowid FROM ${table} WHERE repetition_id = ? LIMIT ${blobsPerTransaction}`
+    while (connection.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, id).changes > 0);
+  }
+  const rows = connection.get<{ n: number }>('SELECT rows_written AS n FROM repetitions WHERE id = ?', id)?.n ?? 0
+  for (let row = 0; row < rows; row += rowsPerTransaction) {
+    const first = id * rowsPerRepetition + row
+    connection.run('DELETE FROM command_rows WHERE id >= ? AND id < ?', first, first + rowsPerTransaction)
+  }
+  connection.run('DELETE FROM repetitions WHERE id = ?', id)
+}
+
+/** Removes a run and gives its disk space back. It is hidden first, so a cut never leaves half a run in the list. */
+export function purgeRun(connection: Connection, runId: number): void {
+  connection.run(`UPDATE runs SET state = 'deleting' WHERE id = ?`, runId)
+  for (const { id } of connection.all<{ id: number }>('SELECT id FROM repetitions WHERE run_id = ?', runId)) {
+    purgeRepetition(connection, id)
+  }
+  connection.run('DELETE FROM runs WHERE id = ?', runId)
+  const steps = Math.ceil(Number(connection.pragma('freelist_count')) / pagesPerTransaction)
+  for (let step = 0; step < steps; step++) connection.exec(`PRAGMA incremental_vacuum(${pagesPerTransaction})`)
+  connection.pragma('wal_checkpoint(PASSIVE)')
+}
