@@ -25,7 +25,7 @@ type Stored<T, Json extends keyof T, Flag extends keyof T> = Omit<T, Json | Flag
   Record<Flag, number>
 type ListingRow = Stored<RunListing, 'origin' | 'deviceNames', 'imported'> & { shown: number | null }
 
-function listingOf({ shown: _, ...row }: ListingRow): RunListing {
+function listingOf(row: ListingRow): RunListing & Pick<Run, 'shown'> {
   return {
     ...row,
     origin: JSON.parse(row.origin),
@@ -86,7 +86,6 @@ export class Library {
     return {
       ...readDetails(this.#connection, id),
       ...listingOf(row),
-      shown: row.shown,
       repetitions: repetitions.map((one) => ({ ...one, warmup: one.warmup === 1, complete: one.complete === 1 })),
     }
   }
