@@ -10,7 +10,7 @@ export default defineConfig({
   main: { build: { target: 'node22', rolldownOptions: { input: entries } } },
   // A sandboxed preload must be one CommonJS file.
   preload: {
-    build: { target: 'chrome146', rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
+    build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
   },
   renderer: { plugins: [react()], build: { target: 'chrome146', minify: true } },
 })

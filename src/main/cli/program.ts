@@ -2,11 +2,12 @@ import { Command, CommanderError } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import { version } from '../version.ts'
 import * as libraryCommands from './library-commands.ts'
+import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import { plain } from './text.ts'
 
 /** In the order of the help. */
-const areas = [libraryCommands]
+const areas = [openCommands, libraryCommands]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

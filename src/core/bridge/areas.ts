@@ -1,0 +1,31 @@
+import type { z } from 'zod'
+import type { Call } from './declare.ts'
+import { filesCalls } from './files.ts'
+import { libraryCalls } from './library.ts'
+import { recordCalls } from './record.ts'
+import { verdictCalls } from './verdict.ts'
+
+/** Every call that the window can make, as `area.name`. `src/main/app/handlers` answers them. */
+export const areas = {
+  files: filesCalls,
+  library: libraryCalls,
+  record: recordCalls,
+  verdict: verdictCalls,
+}
+
+export type Areas = typeof areas
+export type CallName = { [Area in keyof Areas]: `${Area}.${keyof Areas[Area] & string}` }[keyof Areas]
+
+type CallNamed<Name> = Name extends `${infer Area extends keyof Areas}.${infer Key}`
+  ? Extract<Areas[Area][Key & keyof Areas[Area]], Call>
+  : never
+
+export type InputOf<Name extends CallName> = z.input<CallNamed<Name>['input']>
+export type OutputOf<Name extends CallName> = NonNullable<CallNamed<Name>['types']>['output']
+export type DetailOf<Name extends CallName> = NonNullable<CallNamed<Name>['types']>['detail']
+
+export const callsByName: ReadonlyMap<string, Call> = new Map(
+  Object.entries(areas).flatMap(([area, calls]) =>
+    Object.entries<Call>(calls).map(([name, call]) => [`${area}.${name}`, call]),
+  ),
+)

@@ -1,0 +1,17 @@
+import { z } from 'zod'
+import type { Figures, Summary } from '../analysis/summary.ts'
+import { query, scopeInput, traceInput } from './declare.ts'
+
+/** The verdict without its causes. */
+export interface Glance {
+  readonly headline: string
+  readonly devices: readonly Figures[]
+}
+
+const scoped = z.object({ trace: traceInput, scope: scopeInput })
+
+export const verdictCalls = {
+  summary: query('analysis', scoped).returns<Summary>(),
+  /** For a selected range, and for a recording in progress. */
+  glance: query('tables', scoped).returns<Glance>(),
+}

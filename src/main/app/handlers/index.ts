@@ -1,0 +1,8 @@
+import type { Areas } from '../../../core/bridge/areas.ts'
+import type { Handlers } from '../service/context.ts'
+
+/** A thread loads only the areas that it is asked about. */
+export const handlerModules: { [Area in keyof Areas]?: () => Promise<{ handlers: Handlers<Areas[Area]> }> } = {
+  library: () => import('./library.ts'),
+  verdict: () => import('./verdict.ts'),
+}

@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { InputError, messageOf } from '../../core/errors.ts'
+import { packageRoot } from '../paths.ts'
+
+const appScript = join(packageRoot, 'out/main/app.js')
+
+export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false
+
+/** Outside Electron its package exports the binary's path, and downloads the binary on first use. */
+function electronPath(): string {
+  try {
+    return createRequire(appScript)('electron') as string
+  } catch (error) {
+    throw new InputError(`The window needs Electron, which could not be installed: ${messageOf(error)}`)
+  }
+}
+
+export interface Launch {
+  readonly executable: string
+  readonly args: string[]
+  readonly env: Record<string, string | undefined>
+}
+
+/** How to start the window from plain Node. `target` is a run or a file to open. */
+export function windowLaunch({ target, library }: { target?: string; library?: string }): Launch {
+  const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env
+  // Chromium refuses to sandbox itself as root, and must keep its sandbox for everyone else.
+  const asRoot = process.getuid?.() === 0
+  return {
+    executable: electronPath(),
+    args: [appScript, ...(asRoot ? ['--no-sandbox'] : []), ...(target === undefined ? [] : [`--open=${target}`])],
+    env: { ...inherited, QUEUESCOPE_NODE: process.execPath, QUEUESCOPE_DB: library ?? inherited.QUEUESCOPE_DB },
+  }
+}
+
+/** Resolves with the exit status once the window has closed. */
+export async function runWindow(options: Parameters<typeof windowLaunch>[0]): Promise<number> {
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new InputError('There is no display to open the window on. The other commands need none: see --help.')
+  }
+  if (!existsSync(appScript)) throw new InputError('The window has not been built. Run "npm run build" first.')
+  const { executable, args, env } = windowLaunch(options)
+  const child = spawn(executable, args, { env, stdio: ['ignore', 'inherit', 'inherit'] })
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill('SIGTERM'))
+  const [status] = await once(child, 'exit')
+  return status === 0 ? 0 : 1
+}

@@ -1,0 +1,46 @@
+import type { z } from 'zod'
+import type { Analysis } from '../../../core/analysis/summarize.ts'
+import type { Circumstances } from '../../../core/analysis/summary.ts'
+import type { Call } from '../../../core/bridge/declare.ts'
+import type { Progress, TraceRef } from '../../../core/bridge/protocol.ts'
+import type { Trace } from '../../../core/trace/model.ts'
+import type { Scope } from '../../../core/trace/scope.ts'
+import type { Library } from '../../store/library.ts'
+
+/** A trace that a thread keeps while its run is on screen. */
+export interface OpenTrace {
+  readonly ref: TraceRef
+  readonly trace: Trace
+  /** A snapshot of the recording in progress, of which the library knows nothing. */
+  readonly live: boolean
+  circumstances(): Circumstances
+  /** Slow the first time: for the `analysis` lane. The last scope's is kept. */
+  analysis(scope: Scope): Analysis
+}
+
+export interface Context<Detail = unknown> {
+  readonly library: Library
+  open(ref: TraceRef): OpenTrace
+  /** Makes a recording's newest snapshot the live trace. */
+  setLiveTrace(trace: Trace): TraceRef
+  readonly signal: AbortSignal
+  progress(progress: Progress<Detail>): void
+}
+
+type Types<Declared extends Call> = NonNullable<Declared['types']>
+
+export type Handlers<Calls extends Record<string, Call>> = {
+  readonly [Name in keyof Calls]: (
+    input: z.output<Calls[Name]['input']>,
+    context: Context<Types<Calls[Name]>['detail']>,
+  ) => Types<Calls[Name]>['output'] | Promise<Types<Calls[Name]>['output']>
+}
+
+/** Computes something once for each open trace, and lets it go with the trace. */
+export function perTrace<Value>(compute: (open: OpenTrace) => Value): (open: OpenTrace) => Value {
+  const values = new WeakMap<OpenTrace, Value>()
+  return (open) => {
+    if (!values.has(open)) values.set(open, compute(open))
+    return values.get(open)!
+  }
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander'
+import { InputError } from '../../core/errors.ts'
+import { closeLibrary, openLibrary } from './output.ts'
+
+async function open(target: string | undefined, _options: unknown, command: Command): Promise<void> {
+  if (target !== undefined && command.parent?.args[0] !== 'open') {
+    throw new InputError(`unknown command '${target}'. "queuescope --help" lists the commands.`)
+  }
+  const { isFile, runWindow } = await import('../app/launch.ts')
+  // A mistyped name is better refused here than in a window that took a second to open.
+  if (target !== undefined && !isFile(target)) {
+    target = String((await openLibrary(command)).find(target).id)
+    closeLibrary()
+  }
+  process.exitCode = await runWindow({ target, library: command.optsWithGlobals<{ db?: string }>().db })
+}
+
+export function register(program: Command): void {
+  program
+    .command('open', { isDefault: true })
+    .description('open the window (the default)')
+    .argument('[run|file]', 'a run to show, or a file to import')
+    .action(open)
+}

@@ -1,0 +1,7 @@
+import { parentPort, workerData } from 'node:worker_threads'
+import type { Request } from '../../core/bridge/protocol.ts'
+import { Answerer } from '../app/service/answerer.ts'
+
+const port = parentPort!
+const answerer = new Answerer((reply) => port.postMessage(reply), workerData as string | undefined)
+port.on('message', (request: Request) => answerer.receive(request))

@@ -1,0 +1,28 @@
+import { parseArgs } from 'node:util'
+import { app, Menu } from 'electron'
+import { serveDesktop } from '../app/desktop/calls.ts'
+import { relayToService } from '../app/desktop/relay.ts'
+import { lockDown, registerScheme } from '../app/desktop/security.ts'
+import { openWindow } from '../app/desktop/window.ts'
+import { ServiceProcess } from '../app/service/process.ts'
+
+// Chromium's own switches share this command line.
+const { values } = parseArgs({ options: { open: { type: 'string' } }, strict: false })
+
+// Started first, so that it opens the library while Chromium starts.
+const service = new ServiceProcess()
+
+app.setName('Queuescope')
+registerScheme()
+Menu.setApplicationMenu(null)
+app.on('window-all-closed', () => app.quit())
+app.once('will-quit', (event) => {
+  event.preventDefault()
+  void service.stop().then(() => app.exit())
+})
+
+void app.whenReady().then(() => {
+  const window = openWindow(lockDown())
+  relayToService(window, service)
+  serveDesktop(window, typeof values.open === 'string' ? values.open : null)
+})

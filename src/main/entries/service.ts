@@ -1,0 +1,9 @@
+import type { Request } from '../../core/bridge/protocol.ts'
+import { Dispatcher } from '../app/service/dispatcher.ts'
+
+const dispatcher = new Dispatcher((reply) => process.connected && process.send?.(reply, () => {}))
+
+const stop = () => void dispatcher.stop().then(() => process.exit())
+
+process.on('message', (request: Request) => dispatcher.receive(request))
+for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, stop)

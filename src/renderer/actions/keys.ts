@@ -1,0 +1,49 @@
+import { currentActions, isRunnable, runAction } from './registry.ts'
+
+const isMac = navigator.platform.startsWith('Mac')
+
+const keyLabels: Record<string, string> = {
+  Mod: isMac ? '⌘' : 'Ctrl',
+  Escape: 'Esc',
+  ArrowUp: '↑',
+  ArrowDown: '↓',
+  ArrowLeft: '←',
+  ArrowRight: '→',
+}
+
+const partsOf = (key: string) => key.split(/\+(?!$)/)
+
+export const labelsOf = (key: string): string[] => partsOf(key).map((part) => keyLabels[part] ?? part)
+
+function matches(key: string, event: KeyboardEvent): boolean {
+  const parts = partsOf(key)
+  const name = parts.at(-1)!
+  // Which of Shift and AltGr a symbol or digit needs depends on the keyboard.
+  const isSymbol = /^[^a-z]$/i.test(name)
+  const altGraph = isSymbol && event.getModifierState('AltGraph')
+  return (
+    event.key.toUpperCase() === name.toUpperCase() &&
+    (altGraph || parts.includes('Mod') === (isMac ? event.metaKey : event.ctrlKey)) &&
+    (altGraph || parts.includes('Alt') === event.altKey) &&
+    (isSymbol || parts.includes('Shift') === event.shiftKey)
+  )
+}
+
+/** Whether the focused control has a use of its own for this key. */
+function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false
+  if (target.closest('dialog')) return true
+  if (target.matches('textarea, input:not([type=checkbox], [type=radio])')) {
+    return ctrlKey || metaKey ? /^([acvxyz]|Arrow.*|Home|End|Backspace|Delete)$/i.test(key) : !/^F\d/.test(key)
+  }
+  if (target.matches('select') && /^(Arrow|Home|End|Page)/.test(key)) return true
+  return target.matches('button, select, summary, input') && (key === 'Enter' || key === ' ')
+}
+
+export function handleKey(event: KeyboardEvent): void {
+  if (event.defaultPrevented || belongsToControl(event)) return
+  const action = currentActions().find((one) => isRunnable(one) && one.keys?.some((key) => matches(key, event)))
+  if (!action) return
+  event.preventDefault()
+  runAction(action.id)
+}

@@ -1,0 +1,10 @@
+import type { DesktopCall, DesktopInput, DesktopOutputs } from '../../core/bridge/desktop.ts'
+import type { Bridge } from '../../core/bridge/protocol.ts'
+
+export const bridge = (window as unknown as { queuescope: Bridge }).queuescope
+
+export function desktop<Name extends DesktopCall>(name: Name, input: DesktopInput<Name>) {
+  return bridge.desktop(name, input) as Promise<DesktopOutputs[Name]>
+}
+
+export const chooseFile = (options: DesktopInput<'chooseFile'>) => desktop('chooseFile', options)

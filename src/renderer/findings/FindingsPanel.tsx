@@ -1,0 +1,85 @@
+import { CircleCheck, Info } from 'lucide-react'
+import type { Finding } from '../../core/analysis/summary.ts'
+import { formatCount, formatNs } from '../../core/units.ts'
+import { severityIcons } from '../controls/Callout.tsx'
+import { Empty, Loaded } from '../controls/Empty.tsx'
+import { useView } from '../state/view.ts'
+import { useSummary } from '../verdict/useSummary.ts'
+import './findings.css'
+
+function showEvidence(commands: readonly number[], selected: number | undefined): void {
+  if (selected === undefined) return
+  useView.setState({ highlighted: commands, selected, reveal: { commands } })
+}
+
+function FindingRow({ finding }: { finding: Finding }) {
+  const { rule, severity, message, fix, count, commands, costNs } = finding
+  const chosen = useView((view) => commands.length > 0 && view.highlighted.join() === commands.join())
+  const Icon = severityIcons[severity]
+  const toggle = () => (chosen ? useView.setState({ highlighted: [] }) : showEvidence(commands, commands[0]))
+  return (
+    <li
+      className={`finding tone-${severity}`}
+      data-chosen={chosen}
+      // Dragging over the text to copy it is no click.
+      onClick={() => getSelection()?.isCollapsed && toggle()}
+    >
+      <Icon size={15} aria-label={severity} />
+      <div className="finding-rule">
+        <code>{rule}</code>
+        <span className="muted">
+          {[costNs > 0 && `costs ${formatNs(costNs)}`, count > 1 && `${formatCount(count)} times`]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
+      </div>
+      <div className="finding-text">
+        <p>{message}</p>
+        <p className="muted">
+          <b>Fix</b> {fix}
+        </p>
+      </div>
+      <div className="finding-more" onClick={(event) => event.stopPropagation()}>
+        {commands.length > 0 && (
+          <button aria-pressed={chosen} aria-label={`Show the evidence of ${rule}`} onClick={toggle}>
+            Show evidence
+          </button>
+        )}
+      </div>
+    </li>
+  )
+}
+
+export function FindingsPanel() {
+  const notes = useView((view) => view.outline?.notes) ?? []
+  return (
+    <Loaded answer={useSummary()} waiting="Looking for causes and races…">
+      {({ findings }) => (
+        <div className="findings">
+          {findings.length === 0 && (
+            <Empty icon={CircleCheck} tone="good" title="No findings">
+              {notes.length === 0 && 'No rule found lost time, a race or a failed call.'}
+            </Empty>
+          )}
+          <ul aria-label="Findings">
+            {findings.map((finding, index) => (
+              <FindingRow key={index} finding={finding} />
+            ))}
+          </ul>
+          {notes.map((note) => (
+            <p key={note} className="source-note muted">
+              <Info size={15} />
+              {note}
+            </p>
+          ))}
+        </div>
+      )}
+    </Loaded>
+  )
+}
+
+export function FindingsBadge() {
+  const findings = useSummary().data?.findings ?? []
+  const worst = (['error', 'warning', 'note'] as const).find((level) => findings.some((one) => one.severity === level))
+  return worst && <span className={`badge tone-${worst}`}>{findings.length}</span>
+}

@@ -1,0 +1,112 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { StickyNote } from 'lucide-react'
+import { type KeyboardEvent, useEffect, useRef, useState } from 'react'
+import type { RunListing } from '../../core/run/model.ts'
+import { formatNs } from '../../core/units.ts'
+import { usePage } from '../state/layout.ts'
+import { compareRuns, showRun } from '../state/navigate.ts'
+import { useView } from '../state/view.ts'
+import { markOf, shortDate } from './listing.ts'
+
+const rowHeight = 46
+
+/** Adds a run to the comparison or takes it out. Away from the Compare page, it starts one with the shown run. */
+function toggleCompared(id: number): void {
+  const { compared, run } = useView.getState()
+  const others = usePage.getState().page === 'compare' ? compared : run && run.id !== id ? [run.id] : []
+  compareRuns(others.includes(id) ? others.filter((other) => other !== id) : [...others, id])
+}
+
+function RunRow({ run, place }: { run: RunListing; place: number }) {
+  const { text, tone } = markOf(run)
+  return (
+    <>
+      <div className="toolbar">
+        <span className="run-name clip">{run.name}</span>
+        {run.notes && <StickyNote size={12} className="muted" aria-label="Has notes" />}
+        <span className="spacer" />
+        {place >= 0 && <span className="badge tone-note">{place === 0 ? 'Baseline' : 'Compared'}</span>}
+        {place < 0 && run.spanNs > 0 && <span className="num muted">{formatNs(run.spanNs)}</span>}
+      </div>
+      <div className="toolbar run-facts">
+        <span className={`dot tone-${tone}`} />
+        <span className="clip spacer">{text}</span>
+        <span className="num">
+          #{run.id} · {shortDate(run.createdAt)}
+        </span>
+      </div>
+    </>
+  )
+}
+
+export function RunList({ runs }: { runs: readonly RunListing[] }) {
+  const scroller = useRef<HTMLDivElement>(null)
+  const shown = useView((view) => view.run?.id)
+  const compared = useView((view) => view.compared)
+  const comparing = usePage(({ page }) => page === 'compare')
+  // Where the keyboard is. It follows the shown run, and leaves it only until the next one is shown.
+  const [moved, setMoved] = useState<{ from?: number; to: number }>()
+  const cursorId = moved && moved.from === shown ? moved.to : shown
+  const cursor = runs.findIndex((run) => run.id === cursorId)
+  // oxlint-disable-next-line react/incompatible-library -- only the React Compiler minds, and it is not used
+  const rows = useVirtualizer({
+    count: runs.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 4,
+  })
+  useEffect(() => {
+    if (cursor >= 0) rows.scrollToIndex(cursor)
+  }, [cursor, rows])
+
+  function activate(id: number, compare: boolean) {
+    setMoved(compare ? { from: shown, to: id } : undefined)
+    if (compare) toggleCompared(id)
+    else void showRun(id)
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const places = { ArrowUp: cursor - 1, ArrowDown: cursor + 1, PageUp: cursor - 10, PageDown: cursor + 10 }
+    const place = { ...places, Home: 0, End: runs.length }[event.key]
+    if (place !== undefined) setMoved({ from: shown, to: runs[Math.max(0, Math.min(runs.length - 1, place))].id })
+    else if (cursor >= 0 && (event.key === 'Enter' || event.key === ' ')) activate(runs[cursor].id, event.key === ' ')
+    else return
+    event.preventDefault()
+  }
+
+  return (
+    <div
+      ref={scroller}
+      id="run-list"
+      role="listbox"
+      aria-label="Runs"
+      aria-activedescendant={cursor >= 0 ? `run-${cursorId}` : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ height: rows.getTotalSize() }}>
+        {rows.getVirtualItems().map(({ index, start }) => {
+          const run = runs[index]
+          const place = comparing ? compared.indexOf(run.id) : -1
+          return (
+            <div
+              key={run.id}
+              id={`run-${run.id}`}
+              className="run-row"
+              role="option"
+              aria-selected={comparing ? place >= 0 : run.id === shown}
+              aria-setsize={runs.length}
+              aria-posinset={index + 1}
+              data-cursor={index === cursor}
+              title={[run.name, ...run.deviceNames, run.notes].filter(Boolean).join('\n')}
+              style={{ top: start, height: rowHeight }}
+              onClick={(event) => activate(run.id, event.ctrlKey || event.metaKey)}
+            >
+              <RunRow run={run} place={place} />
+            </div>
+          )
+        })}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,43 @@
+import type { RunListing, RunStatus, Verdict } from '../../core/run/model.ts'
+import { hasEveryWord } from '../words.ts'
+
+export interface Mark {
+  readonly text: string
+  readonly tone: 'good' | 'warning' | 'error' | 'note' | 'plain'
+}
+
+const verdictMarks: Record<Verdict, Mark> = {
+  overlapped: { text: 'Overlapped', tone: 'good' },
+  partial: { text: 'Partial', tone: 'note' },
+  serial: { text: 'Serial', tone: 'warning' },
+  'not-applicable': { text: 'No overlap to judge', tone: 'plain' },
+  unknown: { text: 'Unknown', tone: 'plain' },
+}
+
+export const statusMarks: Record<Exclude<RunStatus, 'complete'>, Mark> = {
+  recording: { text: 'Recording', tone: 'note' },
+  failed: { text: 'Failed', tone: 'error' },
+  crashed: { text: 'Crashed', tone: 'error' },
+  'timed-out': { text: 'Timed out', tone: 'error' },
+  cancelled: { text: 'Stopped', tone: 'plain' },
+  interrupted: { text: 'Interrupted', tone: 'error' },
+}
+
+/** A run in a word: how it ended, or else its verdict. */
+export const markOf = ({ status, verdict }: RunListing): Mark =>
+  status === 'complete' ? verdictMarks[verdict] : statusMarks[status]
+
+export function runsMatching(runs: readonly RunListing[], typed: string): readonly RunListing[] {
+  if (!typed.trim()) return runs
+  return runs.filter((run) =>
+    hasEveryWord([`#${run.id}`, run.name, run.notes, markOf(run).text, ...run.deviceNames].join(' '), typed),
+  )
+}
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' })
+const dayOfYear = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })
+
+export function shortDate(iso: string): string {
+  const date = new Date(iso)
+  return (date.toDateString() === new Date().toDateString() ? timeOfDay : dayOfYear).format(date)
+}

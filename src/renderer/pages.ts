@@ -1,0 +1,40 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ComponentType } from 'react'
+import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
+import { OutputPanel } from './output/OutputPanel.tsx'
+
+export interface Page {
+  readonly id: string
+  readonly title: string
+  readonly component: ComponentType
+  /** It is about the shown run, and is a tab above it. The others are listed under the runs. */
+  readonly needsRun: boolean
+  readonly icon?: LucideIcon
+}
+
+export interface Panel {
+  readonly id: string
+  readonly title: string
+  readonly component: ComponentType
+  /** Follows the title in its tab. */
+  readonly badge?: ComponentType
+}
+
+/** `timeline` is drawn between the verdict and the panels. Any other page has the whole area. */
+export const pages: readonly Page[] = [
+  // timeline
+
+  // what-if
+
+  // compare
+
+  // tune, device
+]
+
+/** Under the timeline. */
+export const panels: readonly Panel[] = [
+  { id: 'findings', title: 'Findings', component: FindingsPanel, badge: FindingsBadge },
+  // details, commands, statistics
+
+  { id: 'output', title: 'Output', component: OutputPanel },
+]

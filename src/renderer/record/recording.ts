@@ -1,0 +1,68 @@
+import { create } from 'zustand'
+import type { RecordingNews } from '../../core/bridge/record.ts'
+import type { CaptureOrigin, WorkloadOrigin } from '../../core/run/model.ts'
+import { runJob } from '../bridge/jobs.ts'
+import { fileNameOf } from '../library/transfer.ts'
+import { showPanel, usePage } from '../state/layout.ts'
+import { closeRun, compareRuns, showRun } from '../state/navigate.ts'
+import { notify } from '../state/notices.ts'
+import { useView } from '../state/view.ts'
+
+export interface RecordingRequest {
+  readonly origin: WorkloadOrigin | CaptureOrigin
+  readonly name?: string
+  readonly measureOverhead?: boolean
+}
+
+interface Recording extends RecordingNews {
+  readonly name: string
+  stop(): void
+}
+
+/** One at a time: two would disturb each other's timings. */
+export const useRecording = create<{ recording: Recording | null }>(() => ({ recording: null }))
+
+const isFollowing = () => useView.getState().run === null && usePage.getState().page === 'timeline'
+
+function takeIn(news: RecordingNews = {}): void {
+  useRecording.setState(({ recording }) => ({ recording: recording && { ...recording, ...news } }))
+  if (news.live && isFollowing()) useView.setState({ trace: news.live })
+  if (news.hang && !isFollowing()) notify(news.hang.message, { tone: 'error', action: { name: 'Show', run: follow } })
+}
+
+export function follow(): void {
+  closeRun('timeline')
+  useView.setState({ trace: useRecording.getState().recording?.live ?? null })
+}
+
+async function present(id: number, name: string, previous: number | undefined): Promise<void> {
+  if (!isFollowing())
+    return void notify(`${name} has ended.`, { action: { name: 'Open', run: () => void showRun(id) } })
+  await showRun(id)
+  const { run } = useView.getState()
+  if (run?.status === 'failed' || run?.status === 'crashed' || run?.overhead) showPanel('output')
+  else if (run?.status === 'complete' && previous !== undefined) {
+    const action = { name: 'Compare', run: () => compareRuns([previous, id]) }
+    notify(`Recorded run #${id}. Compare it with #${previous}?`, { action })
+  }
+}
+
+/** Records a run and shows it. `previous` is the run that it repeats. Gives the new run's id, if one was stored. */
+export async function record(request: RecordingRequest, previous?: number): Promise<number | undefined> {
+  if (useRecording.getState().recording) return void notify('Another run is being recorded. Stop it first, or wait.')
+  const { origin } = request
+  const name = request.name ?? fileNameOf(origin.type === 'workload' ? origin.workload : origin.command[0])
+  const before = useView.getState().run
+  const controller = new AbortController()
+  useRecording.setState({ recording: { name, stop: () => controller.abort() } })
+  follow()
+  const id = await runJob('record.start', request, {
+    title: `Recording ${name}`,
+    signal: controller.signal,
+    onProgress: ({ detail }) => takeIn(detail),
+    onResult: (stored) => present(stored, name, previous),
+  })
+  if (id === undefined && isFollowing()) await (before ? showRun(before.id) : closeRun())
+  useRecording.setState({ recording: null })
+  return id
+}

@@ -1,0 +1,65 @@
+import { bridge } from '../bridge/desktop.ts'
+import { ask } from '../bridge/queries.ts'
+import { showPage, usePage } from './layout.ts'
+import { notifyOf } from './notices.ts'
+import { nothingShown, useView } from './view.ts'
+
+let opening = new AbortController()
+
+function abandonOpening(): AbortSignal {
+  opening.abort()
+  return (opening = new AbortController()).signal
+}
+
+/** Shows a run's timeline. Another repetition of the shown run keeps the scope and the page. */
+export async function showRun(id: number, repetition?: number): Promise<void> {
+  const signal = abandonOpening()
+  try {
+    const { run, outline } = await ask('library.show', { run: id, repetition }, signal)
+    const { run: before, scope } = useView.getState()
+    const sameRun = before?.id === id && repetition !== undefined
+    const scopeExists = scope.type !== 'region' || outline?.regionNames.includes(scope.name)
+    useView.setState({
+      ...nothingShown,
+      run,
+      outline,
+      trace: outline && { run: id, repetition: outline.repetition },
+      scope: sameRun && scopeExists ? scope : (outline?.defaultScope ?? nothingShown.scope),
+    })
+    if (!sameRun || usePage.getState().page === null) showPage('timeline')
+  } catch (error) {
+    if (!signal.aborted) notifyOf(error)
+  }
+}
+
+/** After the shown run's name, notes or details have changed. */
+export async function reloadRun(): Promise<void> {
+  const id = useView.getState().run?.id
+  if (id === undefined) return
+  const { run } = await ask('library.show', { run: id })
+  if (useView.getState().run?.id === id) useView.setState({ run })
+}
+
+export function closeRun(page: string | null = null): void {
+  abandonOpening()
+  useView.setState(nothingShown)
+  showPage(page)
+}
+
+export function compareRuns(compared: readonly number[]): void {
+  useView.setState({ compared })
+  showPage('compare')
+}
+
+let retained = ''
+
+function retainShownRuns(): void {
+  const { trace, compared } = useView.getState()
+  const runs = [...(trace ? [trace.run] : []), ...(usePage.getState().page === 'compare' ? compared : [])]
+  if (retained === runs.join()) return
+  retained = runs.join()
+  bridge.send({ type: 'retain', runs })
+}
+
+useView.subscribe(retainShownRuns)
+usePage.subscribe(retainShownRuns)

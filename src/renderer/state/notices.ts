@@ -1,0 +1,33 @@
+import { create } from 'zustand'
+import { messageOf } from '../../core/errors.ts'
+
+export interface Notice {
+  readonly key: number
+  readonly text: string
+  readonly title?: string
+  /** An error stays until it is dismissed. */
+  readonly tone?: 'info' | 'error'
+  readonly action?: { readonly name: string; run(): void }
+}
+
+const shownMs = 10_000
+const mostShown = 3
+
+export const useNotices = create<{ notices: readonly Notice[] }>(() => ({ notices: [] }))
+
+let lastKey = 0
+
+export function dismiss(key: number): void {
+  useNotices.setState(({ notices }) => ({ notices: notices.filter((notice) => notice.key !== key) }))
+}
+
+export function notify(text: string, options: Omit<Notice, 'key' | 'text'> = {}): number {
+  const key = ++lastKey
+  useNotices.setState(({ notices }) => ({ notices: [...notices, { key, text, ...options }].slice(-mostShown) }))
+  if (options.tone !== 'error') setTimeout(() => dismiss(key), shownMs)
+  return key
+}
+
+export function notifyOf(error: unknown): void {
+  notify(messageOf(error), { tone: 'error' })
+}

@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { _electron } from 'playwright-core'
+import { windowLaunch } from '../../src/main/app/launch.ts'
+import { buildOnce } from './build.ts'
+
+export interface WindowOptions {
+  /** `[RUN]` or `[FILE]`, as for `queuescope open`. */
+  args?: string[]
+  /** A scratch library by default. */
+  library?: string
+  /** Where the window's settings are kept; a scratch folder by default. */
+  profile?: string
+  /** Of the page, inside the frame. Null leaves it to the app. */
+  size?: { width: number; height: number } | null
+  theme?: 'light' | 'dark'
+  env?: Record<string, string | undefined>
+  switches?: string[]
+}
+
+/** A screen of its own, on which nothing else can take the focus. */
+export async function startDisplay() {
+  if (process.platform !== 'linux') return { name: undefined, stop() {} }
+  const options = ['-displayfd', '1', '-screen', '0', '2560x1440x24', '-nolisten', 'tcp', '-noreset']
+  const server = spawn('Xvfb', options, { stdio: ['ignore', 'pipe', 'ignore'] })
+  const stop = () => void server.kill()
+  process.once('exit', stop)
+  const [number] = await once(server.stdout, 'data')
+  server.stdout.destroy()
+  server.unref()
+  return { name: `:${String(number).trim()}`, stop }
+}
+
+/** Starts the built app in real Electron, as `queuescope open` does. */
+export async function openWindow(options: WindowOptions = {}) {
+  const { size = { width: 1280, height: 720 }, theme, switches = [] } = options
+  await buildOnce()
+  const folder = mkdtempSync(join(tmpdir(), 'queuescope-window-'))
+  const { library = join(folder, 'library.db'), profile = folder } = options
+  if (theme) writeFileSync(join(profile, 'settings.json'), JSON.stringify({ theme }))
+  const display = await startDisplay()
+  const { executable, args, env } = windowLaunch({ target: options.args?.[0], library })
+  const app = await _electron.launch({
+    executablePath: executable,
+    args: [...args, `--user-data-dir=${profile}`, ...switches],
+    env: { ...env, DISPLAY: display.name, WAYLAND_DISPLAY: undefined, XDG_SESSION_TYPE: 'x11', ...options.env },
+    // Otherwise Playwright forces the light theme.
+    colorScheme: null,
+    timeout: 120_000,
+  })
+  const page = await app.firstWindow({ timeout: 120_000 })
+  page.setDefaultTimeout(90_000)
+  /** What the page threw. */
+  const errors: string[] = []
+  page.on('pageerror', (error) => errors.push(error.stack ?? error.message))
+
+  /** Runs an action through its native menu item, once that is enabled. */
+  const act = (id: string) =>
+    app.evaluate(async ({ Menu }, wanted) => {
+      for (let tries = 0; tries < 1200; tries++) {
+        const item = Menu.getApplicationMenu()?.getMenuItemById(wanted)
+        if (item?.enabled) return void item.click()
+        await new Promise((resolve) => setTimeout(resolve, 50))
+      }
+      throw new Error(`No enabled menu item ${wanted}`)
+    }, id)
+
+  async function resize(wanted: { width: number; height: number }) {
+    await app.evaluate(async ({ BrowserWindow, Menu }, { width, height }) => {
+      // The menu bar takes its height from the page.
+      while (!Menu.getApplicationMenu()?.getMenuItemById('help.keys')) await new Promise((go) => setTimeout(go, 20))
+      BrowserWindow.getAllWindows()[0].setContentSize(width, height)
+    }, wanted)
+    await page.waitForFunction(({ width }) => innerWidth === width, wanted)
+  }
+
+  await page.waitForSelector('.window')
+  if (size) await resize(size)
+  return {
+    app,
+    page,
+    library,
+    folder,
+    errors,
+    act,
+    resize,
+    screenshot: (path: string) => page.screenshot({ path }),
+    /** Native file dialogs cannot be driven, so they answer with this path from now on. */
+    answerDialogs: (path: string) =>
+      app.evaluate(({ dialog }, filePath) => {
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] })
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath })
+      }, path),
+    /** Drags a file from outside onto the page. */
+    async drop(path: string) {
+      const session = await page.context().newCDPSession(page)
+      const data = { items: [], files: [path], dragOperationsMask: 1 }
+      for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+        await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data })
+      }
+    },
+    async close() {
+      await app.close()
+      display.stop()
+      rmSync(folder, { recursive: true, force: true })
+    },
+  }
+}
+
+export type TestWindow = Awaited<ReturnType<typeof openWindow>>
