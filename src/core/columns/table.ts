@@ -39,10 +39,12 @@ export function firstOf(ends: Uint32Array, row: number): number {
 export class GrowingTable<S extends Schema> {
   length = 0
   columns: Columns<S>
-  #capacity = 256
+  #capacity: number
   readonly #schema: S
 
-  constructor(schema: S) {
+  /** Rows of `capacity` that stay unused cost no memory, so a generous guess is cheaper than growing. */
+  constructor(schema: S, capacity = 256) {
+    this.#capacity = capacity
     this.#schema = schema
     this.columns = this.#mapColumns((_, type) => new columnTypes[type](this.#capacity))
   }

@@ -40,7 +40,7 @@ export function findConflicts(
 
 /** The cells, in pieces with one past each. A write joins the pieces that it covers, which keeps their number down. */
 class History {
-  readonly pairs = new GrowingTable({ earlier: 'u32', later: 'u32' })
+  readonly pairs: GrowingTable<{ earlier: 'u32'; later: 'u32' }>
   readonly tangled = new Set<number>()
   readonly #trace: Trace
   readonly #footprints: Footprints
@@ -52,7 +52,7 @@ class History {
   readonly #writers: Int32Array
   readonly #readers: Int32Array
   /** Links of those lists, whose tails are shared when a piece is split. */
-  readonly #links = new GrowingTable({ access: 'u32', next: 'i32' })
+  readonly #links: GrowingTable<{ access: 'u32'; next: 'i32' }>
   /** By access: the last one that it was compared with. */
   readonly #comparedWith: Int32Array
   readonly #credit: Int32Array
@@ -60,6 +60,8 @@ class History {
 
   constructor(trace: Trace, footprints: Footprints, stride: Int32Array) {
     const cells = footprints.cellCount + 1
+    this.pairs = new GrowingTable({ earlier: 'u32', later: 'u32' }, 3 * stride.length)
+    this.#links = new GrowingTable({ access: 'u32', next: 'i32' }, 2 * stride.length)
     this.#trace = trace
     this.#footprints = footprints
     this.#stride = stride

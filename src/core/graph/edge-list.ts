@@ -2,10 +2,18 @@ import { GrowingTable } from '../columns/table.ts'
 import { none } from '../trace/model.ts'
 import type { Edges } from './order.ts'
 
+const edgeSchema = { from: 'u32', type: 'i16' } as const
+const nodeSchema = { edgesEnd: 'u32', call: 'i32' } as const
+
 /** The edges into a run of consecutive nodes, written one node at a time. */
 export class EdgeList {
-  readonly edges = new GrowingTable({ from: 'u32', type: 'i16' })
-  readonly nodes = new GrowingTable({ edgesEnd: 'u32', call: 'i32' })
+  readonly edges: GrowingTable<typeof edgeSchema>
+  readonly nodes: GrowingTable<typeof nodeSchema>
+
+  constructor(expectedNodes?: number, expectedEdges?: number) {
+    this.nodes = new GrowingTable(nodeSchema, expectedNodes)
+    this.edges = new GrowingTable(edgeSchema, expectedEdges)
+  }
 
   /** Adds an edge into the open node, unless `from` is `none`. */
   link(from: number, type: number): void {

@@ -31,12 +31,13 @@ function queuesInOrder({ queues, commands }: Trace): Uint8Array {
 /** Goes through the calls in order, keeping what each queue holds and what each thread knows to have finished. */
 class Replay {
   readonly #trace: Trace
-  readonly #commands: Trace['commands']
-  readonly #calls: Trace['calls']
+  readonly #commands: Pick<Trace['commands'], 'queue' | 'kind' | 'flags' | 'waitsEnd' | 'call' | 'length'>
+  readonly #calls: Pick<Trace['calls'], 'role' | 'thread' | 'target' | 'status' | 'enterNs' | 'exitNs'>
+  readonly #waits: Int32Array
   readonly #inOrder: Uint8Array
   readonly #firstHostNode: number
-  readonly #commandEdges = new EdgeList()
-  readonly #hostEdges = new EdgeList()
+  readonly #commandEdges: EdgeList
+  readonly #hostEdges: EdgeList
   /** By host node: how many commands were enqueued before it. */
   readonly #enqueuedBefore: number[] = []
   readonly #flushedBy: Int32Array
@@ -66,9 +67,15 @@ class Replay {
   constructor(trace: Trace) {
     const nones = (length: number) => new Int32Array(length).fill(none)
     this.#trace = trace
-    this.#commands = trace.commands
-    this.#calls = trace.calls
+    // A stored table's columns are getters, too slow to call for each command.
+    const { queue, kind, flags, waitsEnd, call, length } = trace.commands
+    const { role, thread, target, status, enterNs, exitNs } = trace.calls
+    this.#commands = { queue, kind, flags, waitsEnd, call, length }
+    this.#calls = { role, thread, target, status, enterNs, exitNs }
+    this.#waits = trace.waits.event
     this.#inOrder = queuesInOrder(trace)
+    this.#commandEdges = new EdgeList(trace.commands.length, 3 * trace.commands.length + trace.waits.length)
+    this.#hostEdges = new EdgeList(trace.commands.length, 2 * trace.commands.length)
     this.#firstHostNode = trace.commands.length + trace.userEvents.length
     this.#flushedBy = nones(trace.commands.length)
     this.#previous = nones(trace.commands.length)
@@ -161,7 +168,7 @@ class Replay {
   /** An imported command may have no call, so it is taken along with the next that has one. */
   #enqueueUpTo(lastCommand: number): void {
     const { queue, kind, waitsEnd, call } = this.#commands
-    const waits = this.#trace.waits.event
+    const waits = this.#waits
     const edges = this.#commandEdges
     for (; this.#enqueued <= lastCommand; this.#enqueued++) {
       const command = this.#enqueued

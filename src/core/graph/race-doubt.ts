@@ -1,9 +1,9 @@
 import { firstOf } from '../columns/table.ts'
 import { readLaunch } from '../trace/launch.ts'
 import { Access, CommandFlag, Kind, MemoryType, none, type Trace } from '../trace/model.ts'
-import { hazardOf } from './dependencies.ts'
 import { coversObject } from './footprints.ts'
-import { Hazard, type Graph } from './model.ts'
+import { hazardsIn, type HazardOf } from './hazards.ts'
+import { Hazard, type Footprints, type Graph } from './model.ts'
 import { firstObserved } from './observed.ts'
 
 /** Why two unordered accesses may yet be harmless, from the least doubt to the most. */
@@ -45,6 +45,8 @@ function elementBytes(pointerType = ''): number {
 export class RaceJudge {
   readonly #trace: Trace
   readonly #graph: Graph
+  readonly #footprints: Footprints
+  readonly #hazardOf: HazardOf
   // By space.
   /** Transfers move several different parts of it, or launches have an offset. */
   readonly #chunked: Uint8Array
@@ -60,6 +62,8 @@ export class RaceJudge {
     const { flags, kind } = trace.commands
     this.#trace = trace
     this.#graph = graph
+    this.#footprints = graph.footprints
+    this.#hazardOf = hazardsIn(trace, graph.footprints)
     this.#chunked = new Uint8Array(spaceCount)
     this.#readBack = new Uint8Array(spaceCount)
     this.#firstAccess = new Int32Array(spaceCount).fill(none)
@@ -80,9 +84,9 @@ export class RaceJudge {
 
   doubtOf(earlier: number, later: number): number {
     const trace = this.#trace
-    const { footprints } = this.#graph
+    const footprints = this.#footprints
     const { mode, memory } = trace.accesses
-    const hazard = hazardOf(trace, footprints, earlier, later)
+    const hazard = this.#hazardOf(earlier, later)
     if (hazard & Hazard.partial) return Doubt.otherBytes
     if (mode[earlier] & mode[later] & Access.somewhere) {
       const isPipe = trace.memories.type[memory[earlier]] === MemoryType.pipe
@@ -98,7 +102,7 @@ export class RaceJudge {
   /** Whether anything suggests that a kernel writes through an argument, besides its not being const. */
   #likelyWrites(access: number): boolean {
     const { accesses, commands, memories } = this.#trace
-    const { commandOf, space } = this.#graph.footprints
+    const { commandOf, space } = this.#footprints
     if (!(accesses.mode[access] & Access.write)) return false
     if (this.#readBack[space[access]]) return true
     const root = memories.root[accesses.memory[access]]
@@ -115,9 +119,10 @@ export class RaceJudge {
   /** Two launches of one kernel with different scalars, each with too few work-items for the whole buffer. */
   #differInPart(earlier: number, later: number): boolean {
     const trace = this.#trace
-    const { commandOf, space } = this.#graph.footprints
+    const { commandOf, space } = this.#footprints
     const { name, detail } = trace.commands
-    const [first, second] = [commandOf[earlier], commandOf[later]]
+    const first = commandOf[earlier]
+    const second = commandOf[later]
     if (name[first] !== name[second] || detail[first] === detail[second]) return false
     if (detail[first] === none || detail[second] === none) return false
     const key = space[later] * trace.strings.length + name[first]
@@ -137,7 +142,8 @@ export class RaceJudge {
 
   /** Two threads enqueued them, or another thread or a callback saw the first end in time to tell this one. */
   #mayBeLocked(first: number, second: number): boolean {
-    const { calls, commands } = this.#trace
+    const { calls, commands, threads } = this.#trace
+    if (threads.length === 1) return false
     if (calls.thread[commands.call[first]] !== calls.thread[commands.call[second]]) return true
     this.#observedNs ??= firstObserved(this.#trace, this.#graph)
     return this.#observedNs[first] <= calls.enterNs[commands.call[second]]

@@ -1,6 +1,5 @@
-import { rowsWhere } from '../columns/order.ts'
 import { GrowingTable, type Table } from '../columns/table.ts'
-import { Access, CommandFlag, Kind, none, Role, type Trace } from '../trace/model.ts'
+import { Access, CommandFlag, Kind, none, Role, Timing, type Trace } from '../trace/model.ts'
 import { findConflicts } from './conflicts.ts'
 import { coversObject } from './footprints.ts'
 import { Edge, promisedEdges, type Conflicts, type Graph } from './model.ts'
@@ -41,7 +40,7 @@ const noRace = 255
 class RaceFinder {
   readonly #trace: Trace
   readonly #graph: Graph
-  readonly #races = new GrowingTable(raceSchema)
+  readonly #races: GrowingTable<typeof raceSchema>
   /** By space. */
   readonly #leastDoubt: Uint8Array
   #judge: RaceJudge | undefined
@@ -50,6 +49,7 @@ class RaceFinder {
   constructor(trace: Trace, graph: Graph) {
     this.#trace = trace
     this.#graph = graph
+    this.#races = new GrowingTable(raceSchema, trace.accesses.length)
     this.#leastDoubt = new Uint8Array(graph.footprints.spaceCount).fill(noRace)
   }
 
@@ -61,7 +61,7 @@ class RaceFinder {
     const { mode } = trace.accesses
     const { flags, status } = trace.commands
     const ran = (access: number) => status[commandOf[access]] >= 0
-    const allRan = !status.some((code) => code < 0)
+    const allRan = !trace.commands.timing.includes(Timing.failed)
     const ranModes = allRan ? mode : mode.map((bits, access) => (ran(access) ? bits : 0))
     const conflicts = allRan ? graph.conflicts : findConflicts(trace, graph, footprints, ranModes)
     this.#check(conflicts, noRace)
@@ -99,10 +99,13 @@ class RaceFinder {
     const { inOrder, footprints } = this.#graph
     const { commandOf } = footprints
     const { queue } = this.#trace.commands
-    return rowsWhere(length, (pair) => {
+    const pairs = new Uint32Array(length)
+    let count = 0
+    for (let pair = 0; pair < length; pair++) {
       const q = queue[commandOf[later[pair]]]
-      return !inOrder[q] || q !== queue[commandOf[earlier[pair]]]
-    })
+      if (!inOrder[q] || q !== queue[commandOf[earlier[pair]]]) pairs[count++] = pair
+    }
+    return pairs.subarray(0, count)
   }
 
   #unordered({ earlier, later }: Conflicts, pairs: Uint32Array, mask: number): Uint32Array {
@@ -115,7 +118,9 @@ class RaceFinder {
     }
     const answers = orderOfPairs(this.#graph, before, after, mask)
     if (answers.includes(Order.undecided)) this.#complete = false
-    return rowsWhere(pairs.length, (i) => answers[i] === Order.unordered).map((i) => pairs[i])
+    let count = 0
+    for (let i = 0; i < pairs.length; i++) if (answers[i] === Order.unordered) before[count++] = pairs[i]
+    return before.subarray(0, count)
   }
 
   /** Adds the unordered pairs whose doubt is `mostDoubt` or less. */

@@ -11,6 +11,7 @@ import { Problem } from './tally.ts'
 export const blockingWriteOnly: Rule = ({ trace, graph }) => {
   if (!canFindRaces(trace) || trace.queues.length < 2) return []
   const { kind, flags, queue } = trace.commands
+  if (!graph.edgeType.includes(Edge.blockingWrite)) return []
   const { earlier, later, length } = graph.conflicts
   const { commandOf } = graph.footprints
   const { mode } = trace.accesses

@@ -1,12 +1,12 @@
 import { firstOf } from '../columns/table.ts'
-import { hazardOf } from '../graph/dependencies.ts'
+import { hazardsIn, type HazardOf } from '../graph/hazards.ts'
 import { coversObject } from '../graph/footprints.ts'
 import { Hazard } from '../graph/model.ts'
 import { isFineGrained } from '../graph/race-doubt.ts'
 import { shareBytes } from '../graph/rectangles.ts'
 import { Access, Kind, MemoryType, none, type Trace } from '../trace/model.ts'
 import { describeCommand, describeMemory, nameCommand, sentence } from './describe.ts'
-import type { Rule, RuleContext } from './rule.ts'
+import type { Rule } from './rule.ts'
 import { Tally } from './tally.ts'
 
 const Grade = { certain: 0, guessedWrite: 1, otherBytes: 2, innocent: 3 } as const
@@ -14,7 +14,7 @@ const Grade = { certain: 0, guessedWrite: 1, otherBytes: 2, innocent: 3 } as con
 /** Of a buffer's open mappings, a use is held against this many: one is enough to report it. */
 const mostCompared = 8
 
-function gradeOf({ trace, graph }: RuleContext, map: number, use: number): number {
+function gradeOf(trace: Trace, hazardOf: HazardOf, map: number, use: number): number {
   const { mode, memory } = trace.accesses
   const { offset, size } = trace.memories
   if (!((mode[map] | mode[use]) & Access.write)) return Grade.innocent
@@ -22,19 +22,19 @@ function gradeOf({ trace, graph }: RuleContext, map: number, use: number): numbe
   const [mapped, used] = [memory[map], memory[use]]
   if (offset[mapped] >= offset[used] + size[used] || offset[used] >= offset[mapped] + size[mapped])
     return Grade.innocent
-  const hazard = hazardOf(trace, graph.footprints, map, use)
+  const hazard = hazardOf(map, use)
   if (hazard & Hazard.guessed) return Grade.guessedWrite
   const sameBytes = coversObject(trace, map) || !(hazard & Hazard.partial)
   return sameBytes && shareBytes(trace, map, use) ? Grade.certain : Grade.otherBytes
 }
 
 /** A command used memory between its map and its unmap, against the rights that the map gave the host. */
-export const mappedBufferUse: Rule = (context) => {
-  const { trace, graph } = context
+export const mappedBufferUse: Rule = ({ trace, graph }) => {
   const { kind, accessesEnd, detail, name, status } = trace.commands
   if (!trace.has.buffers || !kind.includes(Kind.map)) return []
   const { mode, memory } = trace.accesses
   const { root, type } = trace.memories
+  const hazardOf = hazardsIn(trace, graph.footprints)
   /** By root: the accesses of its open maps, by command. */
   const open: (Map<number, number> | undefined)[] = Array.from({ length: root.length })
   const tally = new Tally<{ map: number; use: number; grade: number }>()
@@ -43,7 +43,7 @@ export const mappedBufferUse: Rule = (context) => {
     let worst = { map: none, use, grade: Grade.innocent as number }
     let compared = 0
     for (const map of maps.values()) {
-      const grade = gradeOf(context, map, use)
+      const grade = gradeOf(trace, hazardOf, map, use)
       if (grade < worst.grade) worst = { map, use, grade }
       if (grade === Grade.certain || ++compared === mostCompared) break
     }

@@ -1,5 +1,5 @@
 import type { Finding, RuleName, Severity } from '../analysis/summary.ts'
-import { writesForCertain } from '../graph/dependencies.ts'
+import { writesForCertain } from '../graph/hazards.ts'
 import { baseOf } from '../graph/footprints.ts'
 import { Doubt } from '../graph/race-doubt.ts'
 import { racesOf } from '../graph/races.ts'
@@ -25,14 +25,6 @@ export interface RaceText {
 
 export const canFindRaces = ({ has }: Trace): boolean => has.buffers && has.waitLists && has.synchronization
 
-/** The rule that a race falls under. Two buffers can only share bytes by lying in the same host memory. */
-function ruleOf({ accesses, memories }: Trace, earlier: number, later: number, doubt: number): RuleName {
-  if (doubt === Doubt.polled) return 'polling-only'
-  const root = memories.root[accesses.memory[earlier]]
-  const inHost = memories.type[root] === MemoryType.host || root !== memories.root[accesses.memory[later]]
-  return inHost ? 'host-memory-race' : 'buffer-race'
-}
-
 /** One finding for each two places in the program that race under `rule`. */
 export function raceFindings(
   context: RuleContext,
@@ -44,18 +36,27 @@ export function raceFindings(
   const { earlier, later, doubt, length } = racesOf(trace, graph)
   const { commandOf } = graph.footprints
   const { name, call } = trace.commands
-  const placeOf = (command: number) => name[command] * 8191 + (trace.calls.site[call[command]] ?? none)
+  const { site } = trace.calls
+  const { memory } = trace.accesses
+  const { root, type } = trace.memories
+  const placeOf = (command: number) => name[command] * 8191 + (call[command] === none ? none : site[call[command]])
+  const ruleOf = (race: number): RuleName => {
+    if (doubt[race] === Doubt.polled) return 'polling-only'
+    // Two buffers can only share bytes by lying in the same host memory.
+    const owner = root[memory[earlier[race]]]
+    return type[owner] === MemoryType.host || owner !== root[memory[later[race]]] ? 'host-memory-race' : 'buffer-race'
+  }
   const together = (race: number) => ranTogether(trace, commandOf[earlier[race]], commandOf[later[race]])
   const tally = new Tally<number>()
   for (let race = 0; race < length; race++) {
-    if (ruleOf(trace, earlier[race], later[race], doubt[race]) !== rule) continue
+    if (ruleOf(race) !== rule) continue
     const first = commandOf[earlier[race]]
     const second = commandOf[later[race]]
     // A hash, and a small one, since a map is slow on keys beyond 30 bits. Notes are hints: one of each kind will do.
     const places = (Math.imul(placeOf(first), 0x9e3779b1) + placeOf(second)) >>> 2
     const problem = tally.problem(doubt[race], doubt[race] >= Doubt.otherBytes ? 0 : places, race)
     problem.add(first, second)
-    if (together(race) && !together(problem.example)) problem.example = race
+    if (!together(problem.example) && together(race)) problem.example = race
   }
   return tally.problems().map((problem) => {
     const race = problem.example
