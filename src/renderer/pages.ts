@@ -2,6 +2,9 @@ import type { LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
 import { OutputPanel } from './output/OutputPanel.tsx'
+import { CommandsPanel } from './panels/CommandsPanel.tsx'
+import { DetailsPanel } from './panels/DetailsPanel.tsx'
+import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
 
 export interface Page {
   readonly id: string
@@ -34,7 +37,8 @@ export const pages: readonly Page[] = [
 /** Under the timeline. */
 export const panels: readonly Panel[] = [
   { id: 'findings', title: 'Findings', component: FindingsPanel, badge: FindingsBadge },
-  // details, commands, statistics
-
+  { id: 'details', title: 'Details', component: DetailsPanel },
+  { id: 'commands', title: 'Commands', component: CommandsPanel },
+  { id: 'statistics', title: 'Statistics', component: StatisticsPanel },
   { id: 'output', title: 'Output', component: OutputPanel },
 ]

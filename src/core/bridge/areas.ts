@@ -1,4 +1,6 @@
 import type { z } from 'zod'
+import { commandCalls } from './commands.ts'
+import { compareCalls } from './compare.ts'
 import type { Call } from './declare.ts'
 import { filesCalls } from './files.ts'
 import { libraryCalls } from './library.ts'
@@ -7,6 +9,8 @@ import { verdictCalls } from './verdict.ts'
 
 /** Every call that the window can make, as `area.name`. `src/main/app/handlers` answers them. */
 export const areas = {
+  commands: commandCalls,
+  compare: compareCalls,
   files: filesCalls,
   library: libraryCalls,
   record: recordCalls,

@@ -68,7 +68,7 @@ function groupsTable(title: string, noun: string, changes: readonly GroupChange[
 
 export const groupTables = ({ kernels, transfers }: Comparison): TextTable[] => [
   groupsTable('Kernels', 'Kernel', kernels),
-  groupsTable('Transfers', 'Direction', transfers),
+  groupsTable('Transfers', 'Transfer', transfers),
 ]
 
 export function costChange({ firstCostNs, secondCostNs }: FindingChange): string {
@@ -80,7 +80,7 @@ function findingsTable({ findings }: Comparison): TextTable {
   return textTable<FindingChange>(
     'Findings',
     [
-      { title: 'Rule', text: ({ rule }) => rule },
+      { title: 'Finding', text: ({ rule }) => rule },
       { title: 'Change', text: ({ change }) => change },
       { title: 'Severity', text: ({ severity }) => severity },
       { title: 'Cost', numeric: true, text: costChange },
@@ -93,7 +93,7 @@ export function differencesTable({ differences }: Comparison): TextTable {
   return textTable<Difference>(
     'What differs',
     [
-      { title: 'What', text: ({ topic, name }) => (name === topic ? topic : `${topic} ${name}`) },
+      { title: 'Difference', text: ({ topic, name }) => (name === topic ? topic : `${topic} ${name}`) },
       { title: 'Baseline', text: ({ first }) => first ?? 'none' },
       { title: 'Compared', text: ({ second }) => second ?? 'none' },
     ],

@@ -3,6 +3,7 @@ import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { movedBytesOf } from './bandwidth.ts'
 import { CommandOrder } from './command-order.ts'
 import { lastAnswer } from './last-answer.ts'
+import { pickRows } from './pick.ts'
 import { matchCommands, narrowed } from './search.ts'
 import { keyReader, type SortColumn } from './sort-keys.ts'
 
@@ -53,21 +54,24 @@ const searchOrder = lastAnswer(
   (trace, search: string) => new CommandOrder(matchCommands(trace, search), keyReader(trace, 'start'), false),
 )
 
+const rowColumns = ['name', 'kind', 'direction', 'queue', 'timing', 'queuedNs', 'startNs', 'endNs', 'bytes'] as const
+
 export function commandRows(trace: Trace, ids: readonly number[]): CommandRow[] {
-  const { name, kind, direction, queue, timing, queuedNs, startNs, endNs, bytes } = trace.commands
-  const movedBytes = movedBytesOf(trace)
-  return ids.map((id) => ({
+  const columns = pickRows(trace.commands, rowColumns, ids)
+  const { name, kind, direction, queue, timing, queuedNs, startNs, endNs, bytes } = columns
+  const movedBytes = movedBytesOf(trace, columns)
+  return ids.map((id, row) => ({
     id,
-    name: trace.strings[name[id]],
-    kind: kind[id],
-    direction: direction[id],
-    queue: trace.queues[queue[id]].name,
-    timing: timing[id],
-    startNs: startNs[id],
-    durationNs: endNs[id] - startNs[id],
-    waitNs: startNs[id] - queuedNs[id],
-    bytes: bytes[id],
-    bandwidth: movedBytes(id) / (endNs[id] - startNs[id]),
+    name: trace.strings[name[row]],
+    kind: kind[row],
+    direction: direction[row],
+    queue: trace.queues[queue[row]].name,
+    timing: timing[row],
+    startNs: startNs[row],
+    durationNs: endNs[row] - startNs[row],
+    waitNs: startNs[row] - queuedNs[row],
+    bytes: bytes[row],
+    bandwidth: movedBytes(row) / (endNs[row] - startNs[row]),
   }))
 }
 

@@ -1,10 +1,11 @@
-import { firstOf } from '../columns/table.ts'
+import { rowsOf } from '../columns/table.ts'
 import { nameCommand } from '../rules/describe.ts'
 import type { RunDetails } from '../run/model.ts'
 import { readLaunch, type Launch, type LaunchArgument } from '../trace/launch.ts'
 import {
   Access,
   CommandFlag,
+  type commandSchema,
   Kind,
   MemoryType,
   none,
@@ -18,10 +19,14 @@ import { memoryName, siteName } from '../trace/names.ts'
 import { formatBytes } from '../units.ts'
 import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
+import { childRows, valueAt } from './pick.ts'
 import { callSource, kernelSource, type Excerpt } from './source-excerpt.ts'
 
 /** A wait list, or the users of a buffer, can run to millions. */
 export const maxListed = 12
+
+/** In words: more than any driver allows a kernel's arguments. */
+const longestLaunch = 1 << 16
 
 export interface Link {
   /** Null for a user event. */
@@ -87,30 +92,29 @@ export function eventLink(trace: Trace, event: EventRef): Link {
 /** All that is known of a command without analysing the run. */
 export function commandDetails(trace: Trace, command: number, sources?: RunDetails['sources']): CommandDetails {
   const { commands, raw } = trace
+  const own = (name: keyof typeof commandSchema) => valueAt(commands, name, command)
   const [row] = commandRows(trace, [command])
-  const queue = trace.queues[commands.queue[command]]
-  const call = commands.call[command]
-  const site = call === none ? undefined : trace.sites[trace.calls.site[call]]
+  const queue = trace.queues[own('queue')]
+  const call = own('call')
+  const site = call === none ? undefined : trace.sites[valueAt(trace.calls, 'site', call)]
   const isKernel = row.kind === Kind.kernel
-  const waits = trace.waits.event.subarray(firstOf(commands.waitsEnd, command), commands.waitsEnd[command])
+  const waits = rowsOf(trace.waits, 'event', ...childRows(commands, 'waitsEnd', command))
   return {
     ...row,
     device: trace.devices[queue.device].name,
     queueOrder: queue.order,
-    status: commands.status[command],
-    traits: (['blocking', 'pinned', 'pageable'] as const).filter(
-      (trait) => commands.flags[command] & CommandFlag[trait],
-    ),
+    status: own('status'),
+    traits: (['blocking', 'pinned', 'pageable'] as const).filter((trait) => own('flags') & CommandFlag[trait]),
     stages: [
-      { name: 'queued', ns: commands.submitNs[command] - commands.queuedNs[command] },
-      { name: 'submitted', ns: row.startNs - commands.submitNs[command] },
+      { name: 'queued', ns: own('submitNs') - own('queuedNs') },
+      { name: 'submitted', ns: row.startNs - own('submitNs') },
       { name: 'running', ns: row.durationNs },
     ],
     stamps: stampNames
-      .filter((_, bit) => raw.given[command] & (1 << bit))
-      .map((name) => ({ name, value: String(raw[name][command]) })),
+      .filter((_, bit) => valueAt(raw, 'given', command) & (1 << bit))
+      .map((name) => ({ name, value: String(rowsOf(raw, name, command, command + 1)[0]) })),
     call: call === none ? null : describeEnqueue(trace, call),
-    launch: isKernel && commands.detail[command] !== none ? describeLaunch(trace, commands.detail[command]) : null,
+    launch: isKernel && own('detail') !== none ? describeLaunch(trace, own('detail')) : null,
     memory: memoryUses(trace, command),
     waits: { count: waits.length, links: Array.from(waits.subarray(0, maxListed), (event) => eventLink(trace, event)) },
     sources: [site && callSource(sources, site), isKernel && kernelSource(sources, row.name)].filter(
@@ -120,18 +124,22 @@ export function commandDetails(trace: Trace, command: number, sources?: RunDetai
 }
 
 function describeEnqueue(trace: Trace, call: number): CommandDetails['call'] {
-  const { name, thread, enterNs, exitNs } = trace.calls
+  const [name, thread, enterNs, exitNs] = (['name', 'thread', 'enterNs', 'exitNs'] as const).map((column) =>
+    valueAt(trace.calls, column, call),
+  )
   return {
-    name: trace.strings[name[call]],
-    thread: trace.threads[thread[call]].name,
-    enterNs: enterNs[call],
-    durationNs: exitNs[call] - enterNs[call],
+    name: trace.strings[name],
+    thread: trace.threads[thread].name,
+    enterNs,
+    durationNs: exitNs - enterNs,
     site: siteName(trace, call),
   }
 }
 
 function describeLaunch(trace: Trace, detail: number): CommandDetails['launch'] {
-  const { offset, global, local, signature, arguments: given } = readLaunch(trace, detail)
+  const word = rowsOf(trace.launches, 'word', detail, detail + longestLaunch)
+  const near = { launches: { word, length: word.length }, kernels: trace.kernels, signatures: trace.signatures }
+  const { offset, global, local, signature, arguments: given } = readLaunch(near, 0)
   const described = given.map((argument, index) => {
     const parameter: Parameter | undefined = signature.parameters[index]
     const type = parameter?.type ?? ''
@@ -154,7 +162,7 @@ function argumentText(trace: Trace, argument: LaunchArgument, type: string): str
     case 'value':
       return valueText(type, argument.bytes)
     case 'memory':
-      return `${memoryName(trace, argument.memory)} (${formatBytes(trace.memories.size[argument.memory])})`
+      return `${memoryName(trace, argument.memory)} (${formatBytes(valueAt(trace.memories, 'size', argument.memory))})`
   }
 }
 
@@ -166,15 +174,15 @@ function modeText(mode: number): string {
 }
 
 function memoryUses(trace: Trace, command: number): MemoryUse[] {
-  const { accessesEnd } = trace.commands
-  const { mode, memory, begin, end } = trace.accesses
-  const first = firstOf(accessesEnd, command)
-  return Array.from({ length: accessesEnd[command] - first }, (_, index) => {
-    const access = first + index
-    const offset = trace.memories.offset[memory[access]]
+  const [from, to] = childRows(trace.commands, 'accessesEnd', command)
+  const [mode, memory, begin, end] = (['mode', 'memory', 'begin', 'end'] as const).map((name) =>
+    rowsOf(trace.accesses, name, from, to),
+  )
+  return Array.from(memory, (used, access) => {
+    const offset = valueAt(trace.memories, 'offset', used)
     return {
-      name: memoryName(trace, memory[access]),
-      host: trace.memories.type[memory[access]] === MemoryType.host,
+      name: memoryName(trace, used),
+      host: trace.memories.type[used] === MemoryType.host,
       mode: modeText(mode[access]),
       range: mode[access] & Access.somewhere ? null : [begin[access] - offset, end[access] - offset],
       size: end[access] - begin[access],

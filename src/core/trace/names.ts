@@ -1,3 +1,4 @@
+import { rowsOf } from '../columns/table.ts'
 import { MemoryType, none, type Trace } from './model.ts'
 
 const memoryNouns = Object.keys(MemoryType)
@@ -11,7 +12,7 @@ export function memoryName(trace: Trace, memory: number): string {
 
 /** Such as `main.c:42`, or null when nothing is known of where the call was made. */
 export function siteName(trace: Trace, call: number): string | null {
-  const site = call === none ? undefined : trace.sites[trace.calls.site[call]]
+  const site = call === none ? undefined : trace.sites[rowsOf(trace.calls, 'site', call, call + 1)[0]]
   if (site?.file) return `${site.file.split(/[/\\]/).at(-1)}${site.line ? `:${site.line}` : ''}`
   return site?.function ?? null
 }

@@ -3,6 +3,8 @@ import type { Handlers } from '../service/context.ts'
 
 /** A thread loads only the areas that it is asked about. */
 export const handlerModules: { [Area in keyof Areas]?: () => Promise<{ handlers: Handlers<Areas[Area]> }> } = {
+  commands: () => import('./commands.ts'),
+  compare: () => import('./compare.ts'),
   library: () => import('./library.ts'),
   verdict: () => import('./verdict.ts'),
 }

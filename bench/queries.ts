@@ -1,0 +1,104 @@
+// The window's queries and a comparison, on runs stored in a library.
+// Usage: node bench/queries.ts [--commands N] [--db FILE] [SHAPE]...   (default: ten million, every shape)
+//        node bench/queries.ts --compare [--commands N] [SHAPE]...     (default: a million)
+// "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" has them in memory.
+// With --db the runs are kept there, and the next call does not make them again.
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { parseArgs } from 'node:util'
+import { median } from 'simple-statistics'
+import { commandPage, positionInListing, stepToMatch } from '../src/core/queries/command-table.ts'
+import { commandDetails } from '../src/core/queries/details.ts'
+import { matchCommands } from '../src/core/queries/search.ts'
+import type { SortColumn } from '../src/core/queries/sort-keys.ts'
+import { groupings } from '../src/core/queries/statistics-model.ts'
+import { quickStatisticsOf, statisticsOf } from '../src/core/queries/statistics.ts'
+import type { Trace } from '../src/core/trace/model.ts'
+import { wholeRun } from '../src/core/trace/scope.ts'
+import { Library } from '../src/main/store/library.ts'
+import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { commands: { type: 'string' }, db: { type: 'string' }, compare: { type: 'boolean', default: false } },
+})
+const commandCount = Number(values.commands ?? (values.compare ? 1e6 : 1e7))
+const middle = commandCount >> 1
+const rounds = 3
+
+const listing = (column: SortColumn) => ({ scope: wholeRun, search: '', column, descending: column !== 'id' })
+const middleThird = ({ endNs }: Trace) => ({ type: 'range', startNs: endNs / 3, endNs: (2 * endNs) / 3 }) as const
+
+const queries: Record<string, (trace: Trace) => unknown> = {
+  details: (trace) => commandDetails(trace, middle + 1),
+  'search a word': (trace) => matchCommands(trace, 'read'),
+  'search kind and duration': (trace) => matchCommands(trace, 'kind:kernel >100us'),
+  'search and go to next': (trace) => stepToMatch(trace, 'kind:kernel', middle, 1),
+  ...Object.fromEntries(
+    (['id', 'name', 'duration', 'bandwidth'] as const).map((column) => [
+      `sort by ${column}`,
+      (trace: Trace) => commandPage(trace, listing(column), 0, 100),
+    ]),
+  ),
+  'sort and jump to the middle': (trace) => commandPage(trace, listing('duration'), middle, 100),
+  'sort and find a command': (trace) => positionInListing(trace, listing('duration'), middle),
+  ...Object.fromEntries(
+    groupings.map((by) => [`statistics by ${by}`, (trace: Trace) => quickStatisticsOf(trace, wholeRun, by)]),
+  ),
+  'statistics of a range': (trace) => quickStatisticsOf(trace, middleThird(trace), 'kernel'),
+  'exact statistics': (trace) => statisticsOf(trace, wholeRun, 'kernel'),
+}
+
+function millisecondsOf(work: () => unknown): number {
+  const start = performance.now()
+  work()
+  return Math.round(performance.now() - start)
+}
+
+function stored(library: Library, shape: ShapeName, seed: number, repetitions: number): number {
+  const name = `${shape} ${commandCount} ${seed}`
+  function* traces() {
+    for (let i = 0; i < repetitions; i++) yield { trace: shapedTrace(shape, commandCount, 100 * seed + i) }
+  }
+  const origin = { type: 'file', fileName: name, format: 'synthetic' } as const
+  return (library.list().find((run) => run.name === name) ?? library.addRun({ name, origin }, traces())).id
+}
+
+function timeQueries(library: Library, run: number) {
+  const times = Object.entries(queries).map(([name, query]) => {
+    const pairs = Array.from({ length: rounds }, () => {
+      const trace = library.loadTrace(run, 0)
+      // Answers are remembered for each trace object, so a copy shares the columns and nothing else.
+      return [trace, { ...trace }].map((each) => millisecondsOf(() => query(each)))
+    })
+    return [name, { 'cold ms': median(pairs.map(([cold]) => cold)), 'warm ms': median(pairs.map(([, warm]) => warm)) }]
+  })
+  return Object.fromEntries(times)
+}
+
+function timeComparison(path: string, runs: number[]) {
+  const entry = join(import.meta.dirname, '../src/main/entries/cli.ts')
+  const compare = () => execFileSync(process.execPath, [entry, '--db', path, 'compare', ...runs.map(String), '--json'])
+  return {
+    'queuescope compare': {
+      'first ms, with both analyses': millisecondsOf(compare),
+      'again ms': millisecondsOf(compare),
+    },
+  }
+}
+
+for (const shape of positionals.length > 0 ? (positionals as ShapeName[]) : shapeNames) {
+  const folder = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+  const path = values.db ?? join(folder, 'library.db')
+  const writer = Library.open(path)
+  const runs = values.compare ? [1, 2].map((seed) => stored(writer, shape, seed, 5)) : [stored(writer, shape, 0, 1)]
+  // The library that wrote a run would hand back the trace that it still holds.
+  writer.close()
+  const library = Library.open(path)
+  console.log(`${shape}, ${commandCount} commands${values.compare ? ', five repetitions a side' : ''}`)
+  console.table(values.compare ? timeComparison(path, runs) : timeQueries(library, runs[0]))
+  library.close()
+  rmSync(folder, { recursive: true })
+}

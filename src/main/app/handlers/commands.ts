@@ -1,0 +1,36 @@
+import type { commandCalls } from '../../../core/bridge/commands.ts'
+import { whyHere } from '../../../core/causes/explain.ts'
+import { InputError } from '../../../core/errors.ts'
+import { commandPage, positionInListing, stepToMatch } from '../../../core/queries/command-table.ts'
+import { commandDetails } from '../../../core/queries/details.ts'
+import { relationsOf } from '../../../core/queries/relations.ts'
+import { matchCommands } from '../../../core/queries/search.ts'
+import { quickStatisticsOf, statisticsOf } from '../../../core/queries/statistics.ts'
+import { none } from '../../../core/trace/model.ts'
+import type { Handlers, OpenTrace } from '../service/context.ts'
+
+function having(open: OpenTrace, command: number | null): OpenTrace {
+  if (command !== null && command >= open.trace.commands.length)
+    throw new InputError(`This run has no command #${command}.`)
+  return open
+}
+
+export const handlers: Handlers<typeof commandCalls> = {
+  details({ trace: ref, command }, { open, library }) {
+    const { trace, live } = having(open(ref), command)
+    return commandDetails(trace, command, live ? undefined : library.run(ref.run).sources)
+  },
+  relations({ trace: ref, scope, command }, context) {
+    const open = having(context.open(ref), command)
+    const { graph, holds } = open.analysis(scope)
+    const { sentence, command: holder } = whyHere(holds, command)
+    return { ...relationsOf(open.trace, graph, command), why: sentence, holder: holder === none ? null : holder }
+  },
+  page: ({ trace, listing, offset, count }, { open }) => commandPage(open(trace).trace, listing, offset, count),
+  position: ({ trace, listing, command }, { open }) => positionInListing(open(trace).trace, listing, command),
+  countMatches: ({ trace, search }, { open }) => matchCommands(open(trace).trace, search).count,
+  stepToMatch: ({ trace, search, from, step }, { open }) =>
+    stepToMatch(having(open(trace), from).trace, search, from, step),
+  statistics: ({ trace, scope, by, exact }, { open }) =>
+    (exact ? statisticsOf : quickStatisticsOf)(open(trace).trace, scope, by),
+}

@@ -1,0 +1,23 @@
+import type { compareCalls } from '../../../core/bridge/compare.ts'
+import { anchorOf } from '../../../core/compare/alignment.ts'
+import { scopeNamed } from '../../../core/trace/scope.ts'
+import { compareWithBaseline } from '../../compare/stored.ts'
+import type { Handlers } from '../service/context.ts'
+
+export const handlers: Handlers<typeof compareCalls> = {
+  runs: ({ runs, scope }, { library }) =>
+    compareWithBaseline(
+      library,
+      runs.map((id) => library.run(id)),
+      scope,
+    ),
+  stack: ({ runs, scope, alignment }, { library, open }) =>
+    runs.map((run) => {
+      const repetition = library.run(run).shown
+      if (repetition === null) return null
+      const { ref, trace } = open({ run, repetition })
+      const regionNames = [...new Set(trace.regions.map((region) => region.name))]
+      const chosen = scopeNamed(trace, scope)
+      return { ...anchorOf(trace, run, chosen, alignment), trace: ref, scope: chosen, regionNames }
+    }),
+}

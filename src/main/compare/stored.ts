@@ -1,0 +1,66 @@
+import { spanOf } from '../../core/analysis/figures.ts'
+import { compareSides } from '../../core/compare/compare.ts'
+import type { Comparison, Side } from '../../core/compare/model.ts'
+import { InputError, messageOf } from '../../core/errors.ts'
+import { statisticsOf } from '../../core/queries/statistics.ts'
+import type { Run } from '../../core/run/model.ts'
+import type { Trace } from '../../core/trace/model.ts'
+import { defaultScope, scopeName, scopeNamed, type Scope } from '../../core/trace/scope.ts'
+import type { Library } from '../store/library.ts'
+
+function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
+  try {
+    return scopeNamed(trace, name)
+  } catch (error) {
+    throw new InputError(`Run ${run.id}: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+/** A stored run in the scope of this name, or in its default one. */
+export function sideOf(library: Library, run: Run, name?: string): Side {
+  if (run.shown === null) {
+    const summary = {
+      scope: name ?? 'run',
+      commandCount: 0,
+      headline: 'Nothing was recorded.',
+      devices: [],
+      findings: [],
+    }
+    return { run, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
+  }
+  const trace = library.loadTrace(run.id, run.shown)
+  const scope = scopeIn(run, trace, name)
+  const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
+  // The library keeps the times of the default scope; any other's come from the traces, one at a time.
+  const times =
+    scopeName(scope) === scopeName(defaultScope(trace))
+      ? counted
+      : counted.map(({ index }) => timesIn(library.loadTrace(run.id, index), scope))
+  const wallsNs = times.map(({ wallNs }) => wallNs)
+  return {
+    run,
+    summary: library.summary(run.id, run.shown, scope),
+    devices: trace.devices,
+    spansNs: times.map(({ spanNs }) => spanNs),
+    wallsNs: wallsNs.every((ns) => ns !== null) ? wallsNs : [],
+    kernels: statisticsOf(trace, scope, 'kernel').groups,
+    transfers: statisticsOf(trace, scope, 'transfer').groups,
+  }
+}
+
+function timesIn(trace: Trace, scope: Scope): { spanNs: number; wallNs: number | null } {
+  const regions = trace.regions.filter(({ name }) => scope.type === 'region' && name === scope.name)
+  const wallNs = regions.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
+  return { spanNs: spanOf(trace, scope), wallNs: (trace.has.synchronization && wallNs) || null }
+}
+
+/** The second run against the first. `scope` is `run` or a region's name; without it each has its default. */
+export function compareStored(library: Library, first: Run, second: Run, scope?: string): Comparison {
+  return compareSides(sideOf(library, first, scope), sideOf(library, second, scope))
+}
+
+/** Each of the other runs against the first. */
+export function compareWithBaseline(library: Library, runs: readonly Run[], scope?: string): Comparison[] {
+  const [baseline, ...others] = runs.map((run) => sideOf(library, run, scope))
+  return others.map((other) => compareSides(baseline, other))
+}

@@ -1,0 +1,228 @@
+import { MousePointerClick } from 'lucide-react'
+import { useState } from 'react'
+import type { TraceRef } from '../../core/bridge/protocol.ts'
+import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
+import type { Excerpt } from '../../core/queries/source-excerpt.ts'
+import { commandInkName } from '../../core/timeline/palette.ts'
+import { errorName } from '../../core/trace/error-names.ts'
+import { isTransfer, kindNames, Timing, type StampName } from '../../core/trace/model.ts'
+import { formatBandwidth, formatBytes, formatCount, formatNs } from '../../core/units.ts'
+import { useQuery } from '../bridge/queries.ts'
+import { Callout } from '../controls/Callout.tsx'
+import { Empty, Loaded } from '../controls/Empty.tsx'
+import { useView } from '../state/view.ts'
+import { Facts, type Fact } from './Facts.tsx'
+import { CommandLink, Swatch, usePalette } from './parts.tsx'
+import { formatMoment, untimedReasons } from './words.ts'
+
+/** Beyond this many commands, building the graph takes so much time and memory that it waits to be asked for. */
+const analysedUnasked = 2_000_000
+
+const stampTitles: Record<StampName, string> = {
+  queued: 'QUEUED',
+  submit: 'SUBMIT',
+  start: 'START',
+  end: 'END',
+  complete: 'COMPLETE',
+  hostEnter: 'Host entry',
+  hostExit: 'Host exit',
+}
+
+const stageTitles = { queued: 'Queued', submitted: 'Submitted', running: 'Running' }
+
+const known = (value: number, format: (value: number) => string) => !Number.isNaN(value) && format(value)
+
+export function DetailsPanel() {
+  const trace = useView((view) => view.trace)
+  const command = useView((view) => view.selected)
+  const answer = useQuery('commands.details', trace && command !== null ? { trace, command } : null, { keep: true })
+  if (!trace || command === null) {
+    return (
+      <Empty icon={MousePointerClick} title="No command selected">
+        Click a bar or a row of the Commands table, or press <kbd>/</kbd> to search.
+      </Empty>
+    )
+  }
+  return <Loaded answer={answer}>{(details) => <Details trace={trace} details={details} />}</Loaded>
+}
+
+function Details({ trace, details }: { trace: TraceRef; details: CommandDetails }) {
+  const {
+    id,
+    name,
+    kind,
+    direction,
+    queue,
+    queueOrder,
+    device,
+    timing,
+    traits,
+    call,
+    launch,
+    memory,
+    stamps,
+    sources,
+  } = details
+  const scope = useView((view) => view.scope)
+  const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnasked)
+  const [askedFor, setAskedFor] = useState<number>()
+  const timed = timing === Timing.timed
+  const wanted = !large || askedFor === trace.run
+  const { data: relations, error } = useQuery('commands.relations', wanted ? { trace, scope, command: id } : null)
+  return (
+    <article className="details" aria-label={`Command ${id}`}>
+      <header className="toolbar">
+        <h2 className="clip">
+          <Swatch ink={commandInkName(kind, direction)} />
+          {name}
+        </h2>
+        <span className="muted clip">
+          {kindNames[kind]} #{id} · {queue}
+          {queueOrder !== 'unknown' && ` (${queueOrder})`} · {device}
+        </span>
+        {traits.map((trait) => (
+          <span key={trait} className="badge">
+            {trait}
+          </span>
+        ))}
+      </header>
+      {!timed && (
+        <Callout tone={timing === Timing.failed ? 'error' : 'warning'}>
+          {untimedReasons[timing][1]} {details.status < 0 && `Its status is ${errorName(details.status)}.`} It counts in
+          no total.
+        </Callout>
+      )}
+      {timed && (
+        <p className="details-why">
+          <b>Why did it start here?</b>{' '}
+          {relations?.why ?? <span className="muted">{error ?? (wanted && 'Working it out…')}</span>}{' '}
+          {relations && relations.holder !== null && (
+            <CommandLink command={relations.holder}>Go to #{relations.holder}</CommandLink>
+          )}
+          {!wanted && (
+            <button className="link" onClick={() => setAskedFor(trace.run)}>
+              Analyse this large run
+            </button>
+          )}
+        </p>
+      )}
+      <div className="details-columns">
+        {timed && <Stages details={details} />}
+        {isTransfer(kind) && <Facts title="Transfer" facts={transferFacts(details)} />}
+        {launch && (
+          <Facts
+            title="Launch"
+            facts={[
+              ['Global size', extents(launch.global)],
+              ['Local size', launch.local.some(Boolean) ? extents(launch.local) : 'chosen by the driver'],
+              launch.offset.some(Boolean) && ['Offset', launch.offset.join(', ')],
+              ...launch.arguments.map(({ name, type, value }): Fact => [
+                <code key={name}>{name}</code>,
+                <>
+                  {value} <code className="muted">{type}</code>
+                </>,
+              ]),
+            ]}
+          />
+        )}
+        <Facts
+          title="Dependencies"
+          facts={[
+            ['After', linkList(relations?.after ?? details.waits)],
+            ['Holds back', relations && linkList(relations.before)],
+            ['Same data', relations && linkList(relations.data)],
+          ]}
+        />
+        <Facts title="Memory" facts={memory.map((use) => [use.mode, memoryText(use)])} />
+        {call && (
+          <Facts
+            title="Enqueued by"
+            facts={[
+              ['Call', call.name],
+              ['From', call.site],
+              ['Thread', call.thread],
+              ['At', known(call.enterNs, formatMoment)],
+              ['Took', known(call.durationNs, formatNs) || 'never returned'],
+            ]}
+          />
+        )}
+        <Facts
+          title="Raw timestamps"
+          facts={stamps.map(({ name, value }) => [stampTitles[name], <code key={name}>{value}</code>])}
+        />
+      </div>
+      {sources.map((excerpt, index) => (
+        <Source key={index} excerpt={excerpt} />
+      ))}
+    </article>
+  )
+}
+
+const extents = (sizes: readonly number[]) => sizes.map(formatCount).join(' × ')
+
+function transferFacts({ bytes, bandwidth, durationNs }: CommandDetails): Fact[] {
+  const unmoved = bytes > 0 && durationNs >= 0 && 'none: it moved no data in this time'
+  return [
+    [
+      'Size',
+      known(bytes, (size) => (size < 1024 ? formatBytes(size) : `${formatBytes(size)} (${formatCount(size)} B)`)),
+    ],
+    ['Bandwidth', known(bandwidth, formatBandwidth) || unmoved],
+  ]
+}
+
+function memoryText({ name, host, range, size }: MemoryUse): string {
+  if (!range) return name
+  if (host) return `${name} at 0x${range[0].toString(16)}`
+  return `${name}, ${formatBytes(size)}${range[0] > 0 ? ` from byte ${formatCount(range[0])}` : ''}`
+}
+
+function linkList({ links, count }: Links) {
+  if (count === 0) return null
+  return (
+    <ul>
+      {links.map(({ command, name, note }, index) => (
+        <li key={index}>
+          <CommandLink command={command}>{name}</CommandLink> <span className="muted">{note}</span>
+        </li>
+      ))}
+      {count > links.length && <li className="muted">and {formatCount(count - links.length)} more</li>}
+    </ul>
+  )
+}
+
+function Stages({ details: { stages, startNs, kind, direction } }: { details: CommandDetails }) {
+  const palette = usePalette()
+  const colors = { queued: palette.call, submitted: palette.enqueue, running: palette[commandInkName(kind, direction)] }
+  const facts = stages.map(({ name, ns }): Fact => [
+    <>
+      <span className="swatch" style={{ background: colors[name] }} />
+      {stageTitles[name]}
+    </>,
+    ns < 0 ? `unknown: stamps out of order by ${formatNs(-ns)}` : known(ns, formatNs),
+  ])
+  return (
+    <Facts title="Stages" facts={[...facts, ['Start', formatMoment(startNs)]]}>
+      <div className="stage-bar">
+        {stages.map(({ name, ns }) => ns > 0 && <span key={name} style={{ flexGrow: ns, background: colors[name] }} />)}
+      </div>
+    </Facts>
+  )
+}
+
+function Source({ excerpt: { file, firstLine, markedLine, lines } }: { excerpt: Excerpt }) {
+  return (
+    <section aria-label={`Source in ${file}`}>
+      <h3>
+        {file}:{markedLine}
+      </h3>
+      <pre className="block excerpt">
+        {lines.map((line, index) => (
+          <div key={index} data-line={firstLine + index} aria-current={firstLine + index === markedLine}>
+            {line}
+          </div>
+        ))}
+      </pre>
+    </section>
+  )
+}

@@ -1,0 +1,207 @@
+import { ascending, descending, max } from 'd3'
+import { ChartNoAxesColumn } from 'lucide-react'
+import { useState } from 'react'
+import { create } from 'zustand'
+import { groupings, type Group, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
+import { groupingTitles, groupMeasures } from '../../core/queries/statistics-table.ts'
+import { cell } from '../../core/queries/text-table.ts'
+import type { InkName } from '../../core/timeline/model.ts'
+import { commandInkName } from '../../core/timeline/palette.ts'
+import { Kind } from '../../core/trace/model.ts'
+import type { Scope } from '../../core/trace/scope.ts'
+import { formatBandwidth, formatBytes, formatCount, plural } from '../../core/units.ts'
+import { useQuery } from '../bridge/queries.ts'
+import { Empty, Loaded } from '../controls/Empty.tsx'
+import { Tabs } from '../controls/Tabs.tsx'
+import { HistogramPlot } from '../plots/HistogramPlot.tsx'
+import { XYPlot } from '../plots/XYPlot.tsx'
+import { showPanel } from '../state/layout.ts'
+import { useActiveScope, useView } from '../state/view.ts'
+import { CommandLink, SortHeader, Swatch, usePalette, type Sort } from './parts.tsx'
+
+type PlotName = 'durations' | 'bandwidth'
+
+const useChoices = create<{ by: Grouping; plot: PlotName }>(() => ({ by: 'kernel', plot: 'durations' }))
+
+/** More rows would make the panel slow to draw. Sorting reaches the rest. */
+const maxRows = 200
+
+const groupingTabs = groupings.map((id) => ({ id, title: groupingTitles[id].many }))
+const plotTabs = [
+  { id: 'durations', title: 'Durations' },
+  { id: 'bandwidth', title: 'Bandwidth by size' },
+] as const
+
+function inkOf(by: Grouping, { direction }: Group): InkName {
+  return by === 'kernel' ? 'compute' : by === 'transfer' ? commandInkName(Kind.copy, direction) : 'enqueue'
+}
+
+function scopeWords(scope: Scope): string {
+  return scope.type === 'region'
+    ? `region “${scope.name}”`
+    : scope.type === 'range'
+      ? 'the selected range'
+      : 'the whole run'
+}
+
+function listCommands(search: string): void {
+  useView.setState({ search })
+  showPanel('commands')
+}
+
+export function StatisticsPanel() {
+  const trace = useView((view) => view.trace)
+  const scope = useActiveScope()
+  const by = useChoices((choices) => choices.by)
+  const question = JSON.stringify([trace, scope, by])
+  const [exactFor, setExactFor] = useState<string>()
+  const answer = useQuery('commands.statistics', trace && { trace, scope, by, exact: exactFor === question }, {
+    keep: true,
+  })
+  return (
+    <div className="statistics" aria-busy={answer.loading}>
+      <header className="toolbar">
+        <Tabs label="Group by" tabs={groupingTabs} selected={by} onSelect={(id) => useChoices.setState({ by: id })} />
+        <span className="muted clip">in {scopeWords(scope)}</span>
+        {answer.data?.exact === false && (
+          <span className="muted clip">
+            · medians from a sample{' '}
+            <button className="link" onClick={() => setExactFor(question)}>
+              Make exact
+            </button>
+          </span>
+        )}
+      </header>
+      <Loaded answer={answer}>
+        {(statistics) => <Groups key={statistics.by} statistics={statistics} scope={scope} />}
+      </Loaded>
+    </div>
+  )
+}
+
+function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope }) {
+  const { by, groups, omitted } = statistics
+  const [sort, setSort] = useState<Sort<string>>({ column: 'Total', descending: true })
+  const [chosen, setChosen] = useState<number>(0)
+  const titles = groupingTitles[by]
+  if (groups.length === 0) {
+    return (
+      <Empty
+        icon={ChartNoAxesColumn}
+        title={`No ${by === 'call' ? titles.many : by === 'queue' ? 'work' : titles.many.toLowerCase()} in ${scopeWords(scope)}`}
+      />
+    )
+  }
+
+  const measures = groupMeasures.filter(({ value }) => groups.some((group) => value(group) !== null))
+  const sorted = measures.find(({ title }) => title === sort.column)
+  const keyOf = (index: number) => (sorted ? (sorted.value(groups[index]) ?? -1) : groups[index].name.toLowerCase())
+  const order = [...groups.keys()].sort((a, b) => (sort.descending ? descending : ascending)(keyOf(a), keyOf(b)))
+  const current = groups[chosen] ?? groups[0]
+  const largestNs = max(groups, (group) => group.totalNs) || 1
+  const unlisted = omitted + Math.max(0, groups.length - maxRows)
+  return (
+    <>
+      <div className="statistics-table">
+        <table className="data" role="grid" aria-label={titles.many}>
+          <thead>
+            <tr>
+              <SortHeader column="name" title={titles.one} sort={sort} onSort={setSort} />
+              {measures.map(({ title }) => (
+                <SortHeader
+                  key={title}
+                  column={title}
+                  title={title}
+                  numeric
+                  largestFirst
+                  sort={sort}
+                  onSort={setSort}
+                />
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {order.slice(0, maxRows).map((index) => {
+              const group = groups[index]
+              return (
+                <tr key={index} tabIndex={0} aria-selected={group === current} onFocus={() => setChosen(index)}>
+                  <td
+                    className="clip share"
+                    title={group.name}
+                    style={{ backgroundSize: `${(100 * group.totalNs) / largestNs}% 2px` }}
+                  >
+                    <Swatch ink={inkOf(by, group)} />
+                    {group.name}
+                  </td>
+                  {measures.map(({ title, value, format }) => (
+                    <td key={title} className="num">
+                      <CommandLink command={title === 'Max' ? group.longest : null}>
+                        {cell(value(group), format)}
+                      </CommandLink>
+                    </td>
+                  ))}
+                </tr>
+              )
+            })}
+          </tbody>
+        </table>
+        {unlisted > 0 && <p className="muted">and {formatCount(unlisted)} more</p>}
+      </div>
+      <GroupPlot statistics={statistics} group={current} />
+    </>
+  )
+}
+
+function GroupPlot({ statistics: { by, groups }, group }: { statistics: Statistics; group: Group }) {
+  const palette = usePalette()
+  const sized = groups.filter(({ bySize }) => bySize.length > 0)
+  const plot = useChoices((choices) => (sized.length > 0 ? choices.plot : 'durations'))
+  const { search } = group
+  const listBin = (fromNs: number, toNs: number) => {
+    const last = toNs === group.histogram.edgesNs.at(-1)
+    listCommands(`${search} >=${fromNs > 1 ? Math.ceil(fromNs) : 0}ns ${last ? '<=' : '<'}${Math.ceil(toNs)}ns`)
+  }
+  return (
+    <section className="statistics-plot">
+      <header className="toolbar">
+        {sized.length > 0 ? (
+          <Tabs label="Plot" tabs={plotTabs} selected={plot} onSelect={(id) => useChoices.setState({ plot: id })} />
+        ) : (
+          <span className="muted clip">Durations of {group.name}</span>
+        )}
+        <span className="spacer" />
+        {search && (
+          <button className="link" onClick={() => listCommands(search)}>
+            List commands
+          </button>
+        )}
+      </header>
+      {plot === 'bandwidth' ? (
+        <XYPlot
+          label="Bandwidth against size"
+          x={{ format: formatBytes, log: 2 }}
+          y={{ format: (bandwidth) => (bandwidth ? formatBandwidth(bandwidth) : '0') }}
+          series={sized.map((each) => ({
+            name: each.name,
+            color: palette[inkOf(by, each)],
+            points: each.bySize.map(({ bytes, bandwidth, count }) => ({
+              x: bytes,
+              y: bandwidth,
+              tip: `${each.name}: ${formatBandwidth(bandwidth)}\n${plural(count, 'transfer')} of about ${formatBytes(bytes)}`,
+            })),
+          }))}
+        />
+      ) : group.medianNs === null ? (
+        <Empty title="None of these was timed" />
+      ) : (
+        <HistogramPlot
+          label={`Durations of ${group.name}`}
+          histogram={group.histogram}
+          color={palette[inkOf(by, group)]}
+          medianNs={group.medianNs}
+          onPick={search ? listBin : undefined}
+        />
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,66 @@
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { InkName } from '../../core/timeline/model.ts'
+import { palettes } from '../../core/timeline/palette.ts'
+import { useDark } from '../state/layout.ts'
+import { revealCommands, useView } from '../state/view.ts'
+import './panels.css'
+
+export function goToCommand(command: number): void {
+  useView.setState({ selected: command })
+  revealCommands([command])
+}
+
+export const usePalette = () => palettes[useDark() ? 'dark' : 'light']
+
+export function Swatch({ ink }: { ink: InkName }) {
+  return <span className="swatch" style={{ background: usePalette()[ink] }} />
+}
+
+export function CommandLink({ command, children }: { command: number | null; children: ReactNode }) {
+  if (command === null) return children
+  return (
+    <button className="link" onClick={() => goToCommand(command)}>
+      {children}
+    </button>
+  )
+}
+
+export interface Sort<Column> {
+  readonly column: Column
+  readonly descending: boolean
+}
+
+interface SortHeaderProps<Column> {
+  readonly column: Column
+  readonly title: string
+  readonly numeric?: boolean
+  /** The first click puts the largest first. */
+  readonly largestFirst?: boolean
+  readonly sort: Sort<Column>
+  readonly onSort: (sort: Sort<Column>) => void
+}
+
+export function SortHeader<Column>({
+  column,
+  title,
+  numeric,
+  largestFirst = false,
+  sort,
+  onSort,
+}: SortHeaderProps<Column>) {
+  const active = sort.column === column
+  const Arrow = sort.descending ? ArrowDown : ArrowUp
+  return (
+    <th
+      scope="col"
+      className={numeric ? 'sort num' : 'sort'}
+      aria-sort={active ? (sort.descending ? 'descending' : 'ascending') : undefined}
+    >
+      <button onClick={() => onSort({ column, descending: active ? !sort.descending : largestFirst })}>
+        {title}
+        {active && <Arrow size={12} />}
+      </button>
+    </th>
+  )
+}
