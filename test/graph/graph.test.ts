@@ -128,3 +128,21 @@ test('says so when a buffer is too tangled to check every pair', () => {
     'So many commands share parts of the same memory that only the nearest pairs were checked for races.',
   )
 })
+
+test('tiles that are rewritten frame after frame depend on their own last write, and on the readers since', () => {
+  const frames = 300
+  const trace = simulate((cl) => {
+    const [queue, image] = [cl.queue('q'), cl.buffer('image', { size: 4096 })]
+    for (let frame = 0; frame < frames; frame++) {
+      for (let tile = 0; tile < 4; tile++) {
+        const rectangle = { origin: [16 * tile], region: [16, 64, 1], pitch: [64], host: 4096 }
+        queue.enqueue('clEnqueueWriteBufferRect', 'to device', { memory: image.handle, ...rectangle })
+      }
+      queue.run('show', { reads: [image] })
+      queue.finish()
+    }
+  })
+  const { on, complete } = buildGraph(trace).dependencies
+  expect(complete).toBe(true)
+  expect(on.length).toBe(4 * frames + 2 * 4 * (frames - 1))
+})

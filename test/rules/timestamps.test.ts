@@ -1,6 +1,8 @@
+import { readdirSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
+import { examplePath, exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { faultsIn, grades } from './faults.ts'
 
@@ -95,4 +97,14 @@ test('a driver that refuses to profile: races are still reported, and the verdic
   expect(figuresOf(trace, wholeRun)[0].verdict).toBe('unknown')
   expect(grades(found)).toEqual(['error buffer-race', 'warning bad-timestamps'])
   expect(found[0].message).toContain('the timestamps do not tell whether they ran together')
+})
+
+test("the intercept layer's alignment makes 18 pairs of in-order commands overlap", async () => {
+  const found = faultsIn(await exampleTrace('h200-intercept-layer.json'))
+  expect(found).toMatchObject([{ rule: 'bad-timestamps', severity: 'warning', count: 18 }])
+  expect(found[0].message).toContain('by up to 201 µs')
+})
+
+test.each(readdirSync(examplePath('.')).filter((name) => name.startsWith('h100')))('%s is sound', async (name) => {
+  expect(faultsIn(await exampleTrace(name))).toEqual([])
 })

@@ -2,7 +2,7 @@ import { firstOf, GrowingTable } from '../columns/table.ts'
 import { Access, none, type Trace } from '../trace/model.ts'
 import { CellSet } from './cell-set.ts'
 import type { Conflicts, Footprints, Precedence } from './model.ts'
-import { shareBytes } from './rectangles.ts'
+import { sameBytes, shareBytes } from './rectangles.ts'
 
 // N parts of a buffer against M commands that read all of it are N × M conflicts. So steps beyond the usual are paid
 // for from a credit that each space earns by its accesses, and then from one that all share. While both are spent, only
@@ -10,6 +10,8 @@ import { shareBytes } from './rectangles.ts'
 const sharedCredit = 1 << 19
 const creditPerAccess = 2
 const latestFew = 2
+/** How many rectangles side by side are searched for an earlier write of the same one. */
+const mostTiles = 16
 
 /**
  * For each byte of each access, in the graph's order: its last writer and, for a write, the readers since.
@@ -23,7 +25,7 @@ export function findConflicts(
   { ignoreGaps = false } = {},
 ): Conflicts {
   const stride = ignoreGaps ? new Int32Array(modes.length).fill(none) : trace.accesses.stride
-  const history = new History(trace, footprints, stride)
+  const history = new History(trace, footprints, graph.rank, stride)
   const { accessesEnd } = trace.commands
   const { order, commandCount } = graph
   const { firstCell, endCell } = footprints
@@ -44,6 +46,7 @@ class History {
   readonly tangled = new Set<number>()
   readonly #trace: Trace
   readonly #footprints: Footprints
+  readonly #rank: Uint32Array
   readonly #stride: Int32Array
   readonly #pieces: CellSet
   // By a piece's first cell.
@@ -58,12 +61,13 @@ class History {
   readonly #credit: Int32Array
   #sharedCredit = sharedCredit
 
-  constructor(trace: Trace, footprints: Footprints, stride: Int32Array) {
+  constructor(trace: Trace, footprints: Footprints, rank: Uint32Array, stride: Int32Array) {
     const cells = footprints.cellCount + 1
     this.pairs = new GrowingTable({ earlier: 'u32', later: 'u32' }, 3 * stride.length)
     this.#links = new GrowingTable({ access: 'u32', next: 'i32' }, 2 * stride.length)
     this.#trace = trace
     this.#footprints = footprints
+    this.#rank = rank
     this.#stride = stride
     this.#pieces = new CellSet(cells)
     this.#pieceEnd = new Uint32Array(cells).fill(cells)
@@ -78,7 +82,7 @@ class History {
     const end = this.#footprints.endCell[access]
     const covers = writes && this.#stride[access] === none
     const space = this.#footprints.space[access]
-    this.#credit[space] += creditPerAccess
+    this.#credit[space] += this.#stride[access] === none ? creditPerAccess : creditPerAccess * mostTiles
     this.#splitAt(first)
     this.#splitAt(end)
     const isWide = this.#pieceEnd[first] < end
@@ -86,10 +90,12 @@ class History {
     for (let piece = first; piece < end; piece = this.#pieceEnd[piece]) {
       // A piece that is joined has been paid for by the split that made it.
       if (piece !== first && !covers && !forgets) this.#pay(space)
-      this.#compare(access, this.#writers[piece])
-      if (writes) this.#compare(access, this.#readers[piece])
+      // The last write of this same rectangle has already been compared with everything before it.
+      const twin = writes && !covers ? this.#twinIn(this.#writers[piece], access) : none
+      this.#compare(access, this.#writers[piece], twin)
+      if (writes) this.#compare(access, this.#readers[piece], twin)
       if (covers || forgets) continue
-      if (writes) this.#writers[piece] = this.#prepend(access, this.#writers[piece])
+      if (writes) this.#writers[piece] = this.#prepend(access, this.#without(this.#writers[piece], twin))
       else this.#readers[piece] = this.#prepend(access, this.#readers[piece])
     }
     if (isWide && (covers || forgets)) this.#join(first, end)
@@ -135,10 +141,28 @@ class History {
     return link
   }
 
-  #compare(later: number, list: number): void {
+  #twinIn(list: number, write: number): number {
+    const { access, next } = this.#links.columns
+    const { firstCell } = this.#footprints
+    for (let link = list, steps = 0; link !== none && steps < mostTiles; link = next[link], steps++) {
+      if (firstCell[access[link]] === firstCell[write] && sameBytes(this.#trace, access[link], write)) return link
+    }
+    return none
+  }
+
+  /** Copies the links before the one that it leaves out, since other pieces may share them. */
+  #without(list: number, link: number): number {
+    if (link === none) return list
+    const { access, next } = this.#links.columns
+    return list === link ? next[link] : this.#prepend(access[list], this.#without(next[list], link))
+  }
+
+  /** Goes down a list as far as the access of the link `last`, or to its end. */
+  #compare(later: number, list: number, last: number): void {
     const { access, next } = this.#links.columns
     const { commandOf, space, firstCell, endCell } = this.#footprints
     for (let link = list, steps = 0; link !== none; link = next[link]) {
+      if (last !== none && this.#rank[commandOf[access[link]]] < this.#rank[commandOf[access[last]]]) return
       if (++steps > latestFew) {
         if (this.#credit[space[later]] + this.#sharedCredit <= 0) return void this.tangled.add(space[later])
         this.#pay(space[later])

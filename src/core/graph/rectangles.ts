@@ -56,3 +56,10 @@ export function shareBytes(trace: Trace, first: number, second: number): boolean
   }
   return false
 }
+
+export function sameBytes(trace: Trace, first: number, second: number): boolean {
+  const a = rectangleOf(trace, first)
+  const b = rectangleOf(trace, second)
+  const sameShape = a.rowBytes === b.rowBytes && a.rows === b.rows && a.slices === b.slices
+  return sameShape && a.begin === b.begin && a.rowPitch === b.rowPitch && a.slicePitch === b.slicePitch
+}

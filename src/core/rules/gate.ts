@@ -1,0 +1,25 @@
+import type { Finding, RuleName } from '../analysis/summary.ts'
+import type { Coverage } from '../trace/model.ts'
+
+export type FailOn = 'error' | 'warning'
+
+/** Their warnings come from the program's structure, not from one run's timing, so they are fit to fail a build. */
+const racesAndFlushes: ReadonlySet<RuleName> = new Set([
+  'buffer-race',
+  'host-memory-race',
+  'mapped-buffer-use',
+  'shared-kernel',
+  'missing-flush',
+])
+
+export function failsCheck({ rule, severity }: Finding, failOn?: FailOn): boolean {
+  if (severity !== 'warning') return severity === 'error'
+  return failOn ? failOn === 'warning' : racesAndFlushes.has(rule)
+}
+
+/** What a check that passes cannot vouch for, as sentences. */
+export function uncheckedIn(has: Coverage): string[] {
+  if (!has.synchronization) return ['Races, flushes and hangs were not checked: this run has no record of host waits.']
+  if (!has.buffers) return ['Races were not checked: this run has no record of buffers.']
+  return has.everyCall ? [] : ['Some calls were not recorded, so a race is only a note.']
+}

@@ -1,0 +1,28 @@
+import { Option, type Command } from 'commander'
+import type { CheckOptions } from './check.ts'
+import { jsonOption, runArgument, scopeOption } from './options.ts'
+import { openLibrary, printJson } from './output.ts'
+
+async function check(reference: string, options: CheckOptions & { json?: boolean }, command: Command): Promise<void> {
+  const [library, { checkRun, checkText }] = await Promise.all([openLibrary(command), import('./check.ts')])
+  const result = checkRun(library, library.find(reference), options)
+  if (options.json) printJson(result)
+  else console.log(checkText(result))
+  if (!result.passed) process.exitCode = 1
+}
+
+export function register(program: Command): void {
+  program
+    .command('check')
+    .description('exit with 1 if a run has races or other faults, or did not complete')
+    .argument(...runArgument)
+    .addOption(
+      new Option(
+        '--fail-on <severity>',
+        'the least severity that fails (default: warning for races and flushes, else error)',
+      ).choices(['error', 'warning']),
+    )
+    .addOption(scopeOption())
+    .addOption(jsonOption())
+    .action(check)
+}

@@ -1,0 +1,83 @@
+import colors from 'picocolors'
+import type { Finding } from '../../core/analysis/summary.ts'
+import { failsCheck, uncheckedIn, type FailOn } from '../../core/rules/gate.ts'
+import type { Run } from '../../core/run/model.ts'
+import { scopeNamed } from '../../core/trace/scope.ts'
+import { plural } from '../../core/units.ts'
+import type { Library } from '../store/library.ts'
+import { findingText } from './run-report.ts'
+import { plain, wrap } from './text.ts'
+
+export interface CheckOptions {
+  readonly failOn?: FailOn
+  readonly scope?: string
+}
+
+export interface CheckResult extends Pick<Run, 'id' | 'name' | 'status' | 'error'> {
+  readonly passed: boolean
+  readonly failOn: FailOn | 'default'
+  /** The repetition that the run shows. */
+  readonly repetition: number | null
+  readonly findings: readonly (Finding & { readonly fails: boolean; readonly repetition: number })[]
+  readonly unchecked: readonly string[]
+}
+
+/**
+ * The shown repetition's findings, and the faults that only another repetition has: threads interleave differently each
+ * time. Lost time is judged on the shown one alone, so that one slow repetition fails no build.
+ */
+export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOptions): CheckResult {
+  const findings: CheckResult['findings'][number][] = []
+  const unchecked = new Set<string>()
+  const others = run.repetitions.map(({ index }) => index).filter((index) => index !== run.shown)
+  for (const repetition of run.shown === null ? [] : [run.shown, ...others]) {
+    const trace = library.loadTrace(run.id, repetition)
+    const shown = repetition === run.shown
+    const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
+    for (const finding of library.summary(run.id, repetition, scopeNamed(trace, shown ? scope : undefined)).findings) {
+      const fails = failsCheck(finding, failOn)
+      if (shown || (fails && failsCheck(finding) && !failing.has(finding.rule)))
+        findings.push({ ...finding, fails, repetition })
+    }
+    for (const sentence of uncheckedIn(trace.has)) unchecked.add(sentence)
+  }
+  const { id, name, status, error, shown } = run
+  return {
+    id,
+    name,
+    status,
+    error,
+    passed: status === 'complete' && !findings.some(({ fails }) => fails),
+    failOn: failOn ?? 'default',
+    repetition: shown,
+    findings: findings.toSorted((a, b) => Number(b.fails) - Number(a.fails)),
+    unchecked: run.shown === null ? ['Nothing was recorded.'] : [...unchecked],
+  }
+}
+
+export function checkText(result: CheckResult): string {
+  const { id, name, status, error, passed, findings, unchecked } = result
+  const failing = findings.filter(({ fails }) => fails)
+  const others = findings.filter(({ fails }) => !fails)
+  const reasons = [
+    status !== 'complete' && `it did not complete (${status})`,
+    failing.length > 0 && `${plural(failing.length, 'finding')} must be mended`,
+  ]
+  const subject = `Run ${id}, ${plain(name)},`
+  const otherRules = [...new Set(others.map(({ severity, rule }) => `${severity} ${rule}`))].join(', ')
+  return [
+    error && colors.red(plain(error)),
+    ...failing.map(
+      (finding) =>
+        findingText(finding) +
+        (finding.repetition === result.repetition ? '' : `\n  In repetition ${finding.repetition}.`),
+    ),
+    others.length > 0 && colors.dim(wrap(`Not failing: ${otherRules}. "queuescope show ${id}" has them in full.`)),
+    unchecked.map((sentence) => colors.yellow(wrap(sentence))).join('\n'),
+    passed
+      ? colors.green(`${subject} passed the check.`)
+      : colors.red(`${subject} failed the check: ${reasons.filter(Boolean).join(', and ')}.`),
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}

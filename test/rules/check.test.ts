@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest'
+import { Library } from '../../src/main/store/library.ts'
+import { commandLine } from '../support/cli.ts'
+import { exampleTrace } from '../support/examples.ts'
+import { simulate } from '../support/simulate.ts'
+
+function withRun(traces, { name = 'sample', status = 'complete' } = {}) {
+  const cli = commandLine()
+  const library = Library.open(cli.db)
+  const origin = { type: 'file', fileName: 'sample', format: 'csv' }
+  library.addRun(
+    { name, origin, status },
+    traces.map((trace) => ({ trace })),
+  )
+  library.close()
+  return cli
+}
+
+/** A kernel and the read of its output. The race rests on the argument's not being const, so it is a warning. */
+const kernelThenRead = ({ ordered, ms = 1 }) =>
+  simulate((cl) => {
+    const [queue, output] = [cl.queue('work', { outOfOrder: true }), cl.buffer('output')]
+    const made = queue.run('make', { writes: [output], ms })
+    queue.read(output, { after: [ordered && made], blocking: true })
+  })
+
+const statusOf = async (cli, ...options) => (await cli.run(['check', 'last', ...options])).status
+
+test('a correct run passes', async () => {
+  const cli = withRun([kernelThenRead({ ordered: true })])
+  expect(await cli.run(['check', 'sample'])).toMatchObject({ status: 0, stdout: 'Run 1, sample, passed the check.\n' })
+})
+
+test('a warning of a race fails by default, and passes when only errors count', async () => {
+  const cli = withRun([kernelThenRead({ ordered: false })], { name: 'two\u001b[2Jways' })
+  const { status, stdout } = await cli.run(['check', 'last'])
+  expect(status).toBe(1)
+  expect(stdout).toMatch(
+    /^warning buffer-race\n.*\n {2}Fix: Put the event.*failed the check: 1 finding must be mended\.\n$/s,
+  )
+  expect(stdout).not.toContain('\u001b')
+  expect(await statusOf(cli, '--fail-on', 'error')).toBe(0)
+  expect(await cli.json(['check', 'last'])).toMatchObject({
+    id: 1,
+    passed: false,
+    findings: [{ rule: 'buffer-race', severity: 'warning', commands: [0, 1], fails: true }],
+  })
+})
+
+test('lost time fails only when asked to, and an import says what it could not check', async () => {
+  const cli = withRun([await exampleTrace('h100-one-queue-pinned.csv')])
+  const { status, stdout } = await cli.run(['check', 'last'])
+  expect(status).toBe(0)
+  expect(stdout).toContain('Not failing: warning single-queue')
+  expect(stdout).toContain('Races, flushes and hangs were not checked')
+  expect(await statusOf(cli, '--fail-on', 'warning')).toBe(1)
+})
+
+test('a race in a repetition that is not shown fails too', async () => {
+  const cli = withRun([
+    kernelThenRead({ ordered: true, ms: 1 }),
+    kernelThenRead({ ordered: true, ms: 2 }),
+    kernelThenRead({ ordered: false, ms: 9 }),
+  ])
+  expect(await cli.json(['check', 'last'])).toMatchObject({
+    passed: false,
+    repetition: 1,
+    findings: [{ rule: 'buffer-race', repetition: 2 }],
+  })
+})
+
+test('a run that did not complete fails', async () => {
+  const { status, stdout } = await withRun([kernelThenRead({ ordered: true })], { status: 'crashed' }).run([
+    'check',
+    '1',
+  ])
+  expect(status).toBe(1)
+  expect(stdout).toContain('it did not complete (crashed)')
+})
+
+test('bad usage exits with 2', async () => {
+  const cli = withRun([kernelThenRead({ ordered: true })])
+  expect(await statusOf(cli, '--fail-on', 'note')).toBe(2)
+  expect((await cli.run(['check', 'missing'])).status).toBe(2)
+})
