@@ -5,6 +5,7 @@ import { OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
 import { DetailsPanel } from './panels/DetailsPanel.tsx'
 import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
+import { Timeline } from './timeline/Timeline.tsx'
 
 export interface Page {
   readonly id: string
@@ -25,7 +26,7 @@ export interface Panel {
 
 /** `timeline` is drawn between the verdict and the panels. Any other page has the whole area. */
 export const pages: readonly Page[] = [
-  // timeline
+  { id: 'timeline', title: 'Timeline', component: Timeline, needsRun: true },
 
   // what-if
 

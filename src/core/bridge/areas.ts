@@ -5,6 +5,7 @@ import type { Call } from './declare.ts'
 import { filesCalls } from './files.ts'
 import { libraryCalls } from './library.ts'
 import { recordCalls } from './record.ts'
+import { timelineCalls } from './timeline.ts'
 import { verdictCalls } from './verdict.ts'
 
 /** Every call that the window can make, as `area.name`. `src/main/app/handlers` answers them. */
@@ -14,6 +15,7 @@ export const areas = {
   files: filesCalls,
   library: libraryCalls,
   record: recordCalls,
+  timeline: timelineCalls,
   verdict: verdictCalls,
 }
 

@@ -6,9 +6,9 @@ import { commandInk } from './palette.ts'
 /** A run whose transfers have more sizes than this gets labels without sizes for the rest. */
 const maxSizedLabels = 4096
 
-const shortName = (name: string): string => name.replace(/^clEnqueue/, '')
+const shortName = (name: string): string => name.replace(/^clEnqueue(.+?)(?:Buffer|MemObjects?)?$/, '$1')
 
-/** Such as `scale` or `WriteBuffer 64 MiB`. */
+/** Such as `scale` or `Write 64 MiB`. */
 export function commandLabel({ commands, strings }: Trace, command: number): string {
   const name = shortName(strings[commands.name[command]])
   const bytes = commands.bytes[command]

@@ -33,6 +33,8 @@ export interface GroupBand extends Placed {
 export interface LaneBand extends Placed {
   readonly lane: Lane
   readonly pinned: boolean
+  /** The overlap strip of a collapsed device, which takes the place of the device's heading. */
+  readonly heads: boolean
   readonly tracks: readonly Track[]
   readonly rowHeight: number
 }
@@ -58,7 +60,9 @@ export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = fa
   const manyDevices = groups.filter(({ type }) => type === 'device').length > 2
   for (const group of groups) {
     const collapsed = (group.type === 'device' && (manyDevices || compact)) !== toggled.has(group.key)
-    lists.scrolling.push({ key: group.key, y: bottomOf(lists.scrolling), height: groupHeight, group, collapsed })
+    const stripHeads = collapsed && group.type === 'device' && !pinned.has(group.lanes[0].key)
+    if (!stripHeads)
+      lists.scrolling.push({ key: group.key, y: bottomOf(lists.scrolling), height: groupHeight, group, collapsed })
     const crowded = compact || group.lanes.length > 8
     for (const lane of group.lanes) {
       const { key, rows } = lane
@@ -69,7 +73,19 @@ export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = fa
       const list = pinned.has(key) ? lists.pinned : lists.scrolling
       const height = tracks.length * rowHeight + 2 * lanePadding
       const y = bottomOf(list)
-      list.push({ key, y, height, group, collapsed: folded, lane, pinned: pinned.has(key), tracks, rowHeight })
+      const heads = stripHeads && lane.type === 'overlap'
+      list.push({
+        key,
+        y,
+        height,
+        group,
+        collapsed: folded || heads,
+        lane,
+        pinned: pinned.has(key),
+        heads,
+        tracks,
+        rowHeight,
+      })
     }
   }
   return { ...lists, pinnedHeight: bottomOf(lists.pinned), scrollingHeight: bottomOf(lists.scrolling) }

@@ -1,6 +1,8 @@
+import { extentOf } from '../analysis/figures.ts'
 import { firstAbove } from '../columns/order.ts'
 import { firstOf } from '../columns/table.ts'
 import { MemoryType, none, type Trace } from '../trace/model.ts'
+import type { Scope } from '../trace/scope.ts'
 import { orTraceEnd } from './host-lanes.ts'
 import { commandLabel } from './labels.ts'
 import { laneKey, type Links, type Slice } from './model.ts'
@@ -72,4 +74,15 @@ export function linksOf(trace: Trace, command: number): Links {
     after: slices(waitersOf(trace, command)).sort((a, b) => a.startNs - b.startNs),
     sharers: slices(sharersOf(trace, command)),
   }
+}
+
+/** A region by its name, or, where others share that name, as the range in which its own commands ran. */
+export function scopeOfRegion(trace: Trace, id: number): Scope | null {
+  const region = trace.regions[id]
+  if (!region) return null
+  const { name } = region
+  if (trace.regions.every((other) => other === region || other.name !== name)) return { type: 'region', name }
+  const extent = extentOf({ ...trace, regions: [region] }, { type: 'region', name })
+  const { startNs, endNs } = extent.endNs > extent.startNs ? extent : region
+  return { type: 'range', startNs, endNs }
 }

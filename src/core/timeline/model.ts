@@ -160,3 +160,5 @@ export const laneKey = (type: Lane['type'], owner: number): string => `${type} $
 export const lanesOf = (info: TimelineInfo): Lane[] => info.groups.flatMap((group) => group.lanes)
 
 export const laneTypeOf = (key: string) => key.split(' ')[0] as Lane['type']
+
+export const isCommand = ({ lane }: Slice): boolean => subjectOf[laneTypeOf(lane)] === 'command'

@@ -20,20 +20,20 @@ export type Palette = Readonly<
   >
 >
 
-// The hues are those of Okabe and Ito's set, which stay apart under the common kinds of colour blindness.
+// The hues follow Okabe and Ito's set, which stay apart under the common kinds of colour blindness.
 export const palettes: Readonly<Record<Theme, Palette>> = {
   light: {
     compute: '#1f74c0',
-    transfer: '#eba21c',
+    transfer: '#ea8f23',
     both: '#0a9d76',
     idle: '#eceef2',
-    toDevice: '#eba21c',
+    toDevice: '#efb93c',
     fromDevice: '#cf78aa',
     withinDevice: '#8a6a24',
     marker: '#8f98a6',
     enqueue: '#7f8b9d',
     call: '#b9c1cd',
-    blocked: '#c9541a',
+    blocked: '#dba595',
     build: '#8fcbee',
     region: '#d6dcf0',
     background: '#ffffff',
@@ -48,16 +48,16 @@ export const palettes: Readonly<Record<Theme, Palette>> = {
   },
   dark: {
     compute: '#4a9fe8',
-    transfer: '#eeb040',
+    transfer: '#ee9a3a',
     both: '#23bd92',
     idle: '#252932',
-    toDevice: '#eeb040',
+    toDevice: '#e9c050',
     fromDevice: '#db8bb9',
     withinDevice: '#9a7b35',
     marker: '#79828f',
     enqueue: '#8793a5',
     call: '#4f5867',
-    blocked: '#c85c28',
+    blocked: '#85493a',
     build: '#a5d6f2',
     region: '#363f5e',
     background: '#16181d',

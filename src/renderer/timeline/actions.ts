@@ -64,7 +64,7 @@ function moveFocus(chart: Chart, by: number): void {
 
 function foldFocused(chart: Chart): void {
   const band = focusedBand(chart)
-  if (band) chart.lanes.fold(band.key)
+  if (band) chart.update({ focusedBand: chart.lanes.fold(band.key) })
 }
 
 function pinFocused(chart: Chart): void {

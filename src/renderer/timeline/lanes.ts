@@ -50,9 +50,16 @@ export class Lanes {
     this.#onChange()
   }
 
-  /** Collapses or opens a group, or a lane of several rows. */
-  fold(key: string): void {
-    this.arrange({ toggled: flipped(this.arrangement.toggled, key) })
+  /** Collapses or opens a group, or a lane of several rows. Returns the key of the band that is now in its place. */
+  fold(key: string): string {
+    const band = this.bands.find((candidate) => candidate.key === key)
+    if (!band) return key
+    this.#toggle(band.lane && band.heads ? band.group.key : key)
+    return this.bands.find(
+      band.lane && !band.heads
+        ? (other) => other.key === key
+        : (other) => other.group === band.group && !(other.lane && other.pinned),
+    )!.key
   }
 
   pin(key: string): void {
@@ -62,9 +69,13 @@ export class Lanes {
   /** Opens the lane's group if it is hidden there, and scrolls as little as brings it into view. */
   show(key: string): void {
     const hiding = this.info.groups.find(({ lanes }) => lanes.some((lane) => lane.key === key))
-    if (hiding && !this.bands.some((band) => band.key === key)) this.fold(hiding.key)
+    if (hiding && !this.bands.some((band) => band.key === key)) this.#toggle(hiding.key)
     const band = this.layout.scrolling.find((candidate) => candidate.key === key)
     const room = this.#scroller.clientHeight - axisHeight - this.layout.pinnedHeight
     if (band) this.scrollY = Math.min(Math.max(this.scrollY, band.y + band.height - room), band.y)
+  }
+
+  #toggle(key: string): void {
+    this.arrange({ toggled: flipped(this.arrangement.toggled, key) })
   }
 }

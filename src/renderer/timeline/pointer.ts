@@ -29,8 +29,9 @@ async function click(chart: Chart, scene: Scene, { x, y }: Position): Promise<vo
   const band = bandAt(scene, y)
   const { left } = new Scale(scene.view, scene.width)
   if (band && (!band.lane || x < left)) {
-    chart.update({ focusedBand: band.key })
-    return band.lane && x >= left - pinWidth ? chart.lanes.pin(band.key) : chart.lanes.fold(band.key)
+    const pins = band.lane && x >= left - pinWidth
+    if (pins) chart.lanes.pin(band.key)
+    return chart.update({ focusedBand: pins ? band.key : chart.lanes.fold(band.key) })
   }
   const hit = hitAt(scene, x, y)
   if (!hit || !chart.source) return y < axisHeight ? undefined : chart.clear()

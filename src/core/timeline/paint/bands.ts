@@ -1,7 +1,7 @@
 import { groupHeight, type Band, type GroupBand, type LaneBand } from '../layout.ts'
 import { subjectOf } from '../model.ts'
 import { blend } from '../palette.ts'
-import type { Point, Surface } from '../surface.ts'
+import type { Font, Point, Surface } from '../surface.ts'
 import { fitText, rowBox, type Scale, type Scene } from './scene.ts'
 import { paintAnnotations, paintShapes, type Row } from './track.ts'
 
@@ -9,6 +9,15 @@ import { paintAnnotations, paintShapes, type Row } from './track.ts'
 export const pinWidth = 22
 
 const indent = 22
+const groupFont = { size: 11.5, bold: true }
+
+/** Keeps a number at the end, which is often all that tells two long names apart. */
+function fitName(surface: Surface, name: string, font: Font, width: number): string {
+  const number = / #?[\d.]{1,6}$/.exec(name)?.[0] ?? ''
+  return (
+    fitText(surface, name.slice(0, name.length - number.length), font, width - surface.measure(number, font)) + number
+  )
+}
 
 function paintChevron(surface: Surface, x: number, y: number, collapsed: boolean, color: string): void {
   const open: Point[] = [
@@ -56,8 +65,8 @@ function paintGroup(surface: Surface, scene: Scene, band: GroupBand): void {
   surface.rect(0, y, width, 1 / surface.pixelRatio, palette.border)
   if (focused) surface.rect(0, y, 2, height, palette.accent)
   paintChevron(surface, 11, y + height / 2, band.collapsed, palette.muted)
-  const font = { size: 11.5, bold: true }
-  const name = fitText(surface, group.name, font, width - indent - 8)
+  const font = groupFont
+  const name = fitName(surface, group.name, font, width - indent - 8)
   surface.text(name, indent, y + 15, { ...font, color: palette.text })
   const noteX = indent + surface.measure(name, font) + 8
   const note = fitText(surface, group.note, { size: 11 }, width - noteX)
@@ -72,12 +81,12 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   surface.rect(scale.left - 1 / surface.pixelRatio, y, 1 / surface.pixelRatio, height, palette.border)
   if (focused) surface.rect(0, y, 2, height, palette.accent)
   const middle = y + Math.min(height, groupHeight + 2) / 2
-  if (lane.rows.length > 1) paintChevron(surface, 11, middle, band.collapsed, palette.muted)
+  if (lane.rows.length > 1 || band.heads) paintChevron(surface, 11, middle, band.collapsed, palette.muted)
   const showsPin = band.pinned || scene.hoveredBand === band.key
   if (showsPin) paintPin(surface, scale.left - pinWidth / 2, middle, band.pinned ? palette.accent : palette.muted)
   const room = scale.left - indent - (showsPin ? pinWidth : 6)
-  const font = { size: 12 }
-  const name = fitText(surface, lane.name, font, room)
+  const font = band.heads ? groupFont : { size: 12 }
+  const name = fitName(surface, band.heads ? band.group.name : lane.name, font, room)
   surface.text(name, indent, middle + 4, { ...font, color: palette.text })
   const small = { size: 10.5, color: palette.muted }
   const below = height >= 36

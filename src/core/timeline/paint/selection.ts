@@ -1,6 +1,6 @@
 import { firstAbove } from '../../columns/order.ts'
 import { axisHeight, type LaneBand } from '../layout.ts'
-import { laneTypeOf, subjectOf, type Slice } from '../model.ts'
+import { isCommand, subjectOf, type Slice } from '../model.ts'
 import type { Box, Point, Surface } from '../surface.ts'
 import { rowBox, snap, type Scale, type Scene } from './scene.ts'
 
@@ -28,9 +28,8 @@ function boxIn(scene: Scene, band: LaneBand, slice: Slice, scale: Scale): Box {
 
 /** A command shows in its queue's lane, and in its device's unless another covers it there. */
 function boxesOf(scene: Scene, slice: Slice, scale: Scale): Box[] {
-  const isCommand = subjectOf[laneTypeOf(slice.lane)] === 'command'
   const holds = (band: LaneBand) =>
-    isCommand && subjectOf[band.lane.type] === 'command' && rowOf(scene, band, slice) >= 0
+    isCommand(slice) && subjectOf[band.lane.type] === 'command' && rowOf(scene, band, slice) >= 0
   const bands = laneBands(scene)
   const own = bands.filter((band) => band.key === slice.lane)
   const others = bands.filter((band) => band.key !== slice.lane && holds(band))

@@ -1,5 +1,5 @@
 import { firstAbove } from '../../columns/order.ts'
-import { inkNames, inkOf, labelOf, type Subject } from '../model.ts'
+import { inkNames, inkOf, labelOf, type Buckets, type Subject } from '../model.ts'
 import { blend, textOn, type Palette } from '../palette.ts'
 import type { Box, Surface } from '../surface.ts'
 import { fitText, snap, type Scale, type TrackData } from './scene.ts'
@@ -7,9 +7,8 @@ import { fitText, snap, type Scale, type TrackData } from './scene.ts'
 /** By ink. */
 export interface Inks {
   readonly solid: readonly string[]
-  /** Behind a bucket's column: something ran here. */
+  /** Behind a bucket's column, to say that something ran there; and for what is not emphasized. */
   readonly tint: readonly string[]
-  readonly faded: readonly string[]
   readonly text: readonly string[]
 }
 
@@ -21,7 +20,6 @@ export function inksOf(palette: Palette, subject: Subject): Inks {
   return (inksCache.get(palette)![subject] ??= {
     solid,
     tint: solid.map((color) => blend(color, palette.background, 0.2)),
-    faded: solid.map((color) => blend(color, palette.background, 0.2)),
     text: solid.map(textOn),
   })
 }
@@ -81,6 +79,22 @@ function eachColumn(surface: Surface, row: Row, visit: (bucket: number, left: nu
   }
 }
 
+const opennessCache = new WeakMap<Buckets, Float32Array>()
+
+/** The part of each bucket that no bar reaches into. A column is seen only there, so its height is a share of that. */
+function opennessOf({ bars, buckets, startNs, bucketNs }: TrackData): Float32Array {
+  let open = opennessCache.get(buckets!)
+  if (open) return open
+  open = new Float32Array(buckets!.count.length).fill(1)
+  for (let bar = 0; bar < bars.id.length; bar++) {
+    const [from, to] = [(bars.startNs[bar] - startNs) / bucketNs, (bars.endNs[bar] - startNs) / bucketNs]
+    if (from >= 0) open[Math.floor(from)] -= Math.ceil(from) - from
+    if (to < open.length) open[Math.floor(to)] -= to - Math.floor(to)
+  }
+  opennessCache.set(buckets!, open)
+  return open
+}
+
 /**
  * Slices too short to draw become columns, as tall as the part of their time that was busy and stacked by ink.
  * Two lanes that took turns are thus each half full, where merged bars would show both as solid.
@@ -88,7 +102,7 @@ function eachColumn(surface: Surface, row: Row, visit: (bucket: number, left: nu
 function paintBuckets(surface: Surface, row: Row): void {
   const { box, data, subject } = row
   const { busy, count, tag } = data.buckets!
-  const { solid, tint, faded } = inksOf(row.palette, subject)
+  const { solid, tint } = inksOf(row.palette, subject)
   const marks = data.emphasized?.buckets
   if (subject !== 'state') {
     const behind = new Layer(surface)
@@ -103,7 +117,8 @@ function paintBuckets(surface: Surface, row: Row): void {
   const inks = busy.flatMap((parts, ink) => (parts ? [{ parts, ink, layer: new Layer(surface) }] : []))
   const { pixelRatio } = surface
   const pixels = Math.round(box.height * pixelRatio)
-  const colors = marks ? faded : solid
+  const open = opennessOf(data)
+  const colors = marks ? tint : solid
   eachColumn(surface, row, (bucket, left, right) => {
     if (marks?.[bucket] && count[bucket] > 0) return
     let filled = 0
@@ -111,7 +126,7 @@ function paintBuckets(surface: Surface, row: Row): void {
     for (let i = 0; i < inks.length; i++) {
       const { parts, ink, layer } = inks[i]
       if (parts[bucket] === 0) continue
-      filled += parts[bucket]
+      filled += parts[bucket] / Math.max(open[bucket], parts[bucket])
       // The lowest ink gets a pixel however little there is of it.
       const top = Math.min(Math.max(Math.round(filled * pixels), 1), pixels)
       layer.add(left, right, box.y + (pixels - top) / pixelRatio, (top - below) / pixelRatio, colors[ink])
@@ -136,12 +151,12 @@ function eachBar(surface: Surface, row: Row, visit: (bar: number, left: number, 
 export function paintShapes(surface: Surface, row: Row): void {
   const { box, data, subject, scale } = row
   if (data.buckets) paintBuckets(surface, row)
-  const { solid, faded, tint } = inksOf(row.palette, subject)
+  const { solid, tint } = inksOf(row.palette, subject)
   const { tag, startNs } = data.bars
   const hair = 1 / surface.pixelRatio
   eachBar(surface, row, (bar, left, right) => {
     const ink = inkOf(tag[bar])
-    const color = (data.emphasized?.bars[bar] === 0 ? faded : solid)[ink]
+    const color = (data.emphasized?.bars[bar] === 0 ? tint : solid)[ink]
     surface.rect(left, box.y, Math.max(right - left, hair), box.height, color)
     // A seam tells a bar from the next, which may start at once.
     const abuts = scale.x(startNs[bar + 1]) - right < 1 && inkOf(tag[bar + 1]) === ink

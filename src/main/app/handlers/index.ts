@@ -6,5 +6,6 @@ export const handlerModules: { [Area in keyof Areas]?: () => Promise<{ handlers:
   commands: () => import('./commands.ts'),
   compare: () => import('./compare.ts'),
   library: () => import('./library.ts'),
+  timeline: () => import('./timeline.ts'),
   verdict: () => import('./verdict.ts'),
 }
