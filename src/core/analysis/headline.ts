@@ -60,7 +60,7 @@ function nothingToOverlap({ computeNs, transferNs, kernelOverlapNs, duplexNs }: 
   }
   if (transferNs === 0) return 'No kernel or transfer ran.'
   const duplex = duplexNs > 0 ? `, ${formatNs(duplexNs)} of it in both directions at once` : ''
-  return `No kernels to overlap: ${formatNs(transferNs)} of transfer${duplex}.`
+  return `No kernels to overlap with ${formatNs(transferNs)} of transfer${duplex}.`
 }
 
 function whyUnknown({ has }: Header, { untimedCommands, impossibleNs, spanNs }: Described): string {

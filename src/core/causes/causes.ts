@@ -1,4 +1,3 @@
-import { figuresOf } from '../analysis/figures.ts'
 import { hasNothingToGain } from '../analysis/headline.ts'
 import type { Circumstances, DeviceSummary, Figures } from '../analysis/summary.ts'
 import type { Calibration } from '../run/model.ts'
@@ -9,7 +8,7 @@ import { findRoundTrips, Need, type DataFlow } from './data-flow.ts'
 import type { Holds } from './holds.ts'
 import { idealOf, type Ideal } from './ideal.ts'
 import { explainIdle } from './idle.ts'
-import { stageOf, type Stage } from './stage.ts'
+import { stagesOf, type Stage } from './stage.ts'
 import { newTallies, type Tallies } from './tally.ts'
 import { smallBytesOf } from './transfers.ts'
 import { explainTurns } from './turns.ts'
@@ -45,13 +44,13 @@ export function findCauses(
   { calibrations }: Circumstances,
 ): Causes {
   const { trace } = holds
-  const stages = figuresOf(trace, scope).map((figures) => stageOf(holds, figures, scope, inScope))
+  const stages = stagesOf(holds, scope, inScope)
   const roundTrips = findRoundTrips(trace, flow)
   const finalStage = stages.reduce<Stage | null>(
     (a, b) => (b.last !== none && b.endNs >= (a?.endNs ?? 0) ? b : a),
     null,
   )
-  const finalPath = criticalPath(holds, inScope, finalStage?.last ?? none)
+  const finalPath = finalStage ? criticalPath(holds, finalStage) : new Uint32Array()
   const isKnown = flow.fromBuffers || flow.fromWaitLists
   let ideals: Ideal[] | undefined
   let daringIdeals: Ideal[] | undefined
@@ -88,7 +87,7 @@ export function findCauses(
       const daring = hiding(hideableNs(figures, (daringIdeals ??= idealOf(holds, flow, stages, true))[device]))
       return withoutTurns(hasNothingToGain(daring) ? summary : hiding(null))
     }
-    const path = stage === finalStage ? finalPath : criticalPath(holds, inScope, stage.last)
+    const path = stage === finalStage ? finalPath : criticalPath(holds, stage)
     const { tallies: turns, delayNs } = explainTurns(holds, flow, stage, path)
     return {
       summary,

@@ -1,12 +1,13 @@
 import { isWork, none, Role } from '../trace/model.ts'
 import type { Holds } from './holds.ts'
 import { Stance } from './host.ts'
+import type { Stage } from './stage.ts'
 
 /**
- * The chain of commands that ends in `last`, earliest first: each was held back last by the one before it, directly,
+ * The chain of commands that ends in the stage's last, earliest first: each was held back last by the one before it, directly,
  * through the device, or through a thread that waited for it. It begins where only the host held a command back.
  */
-export function criticalPath(holds: Holds, inScope: Uint8Array, last: number): Uint32Array {
+export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Array {
   const { kind, startNs, endNs, length } = holds.trace.commands
   const { role, enterNs, target } = holds.trace.calls
   const { host, gates } = holds

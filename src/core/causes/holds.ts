@@ -20,7 +20,8 @@ export class Constraints {
   queueNs = never
   waitNs = never
   userEventNs = never
-  /** The latest of these. */
+  /** The latest of these but submission, and of all. */
+  submittableNs = never
   readyNs = never
   /** Something that may have held it is not on record. */
   blind = false
@@ -80,9 +81,9 @@ export class Holds {
     held.userEventNs = upTo(start, userEventNs)
 
     const eventNs = Math.max(held.waitNs, held.userEventNs)
-    const othersNs = Math.max(held.enqueuedNs, held.queueNs, eventNs)
-    held.submittedNs = held.blind ? never : this.#lateSubmission(command, othersNs)
-    held.readyNs = Math.max(othersNs, held.submittedNs)
+    held.submittableNs = Math.max(held.enqueuedNs, held.queueNs, eventNs)
+    held.submittedNs = held.blind ? never : this.#lateSubmission(command, held.submittableNs)
+    held.readyNs = Math.max(held.submittableNs, held.submittedNs)
     if (held.readyNs === never) held.last = 'unknown'
     else if (held.readyNs === held.submittedNs) held.last = 'not-submitted'
     else if (held.readyNs === eventNs) held.last = 'event'

@@ -121,8 +121,7 @@ class Gaps {
   /** A first command that sits unsubmitted delays the whole span, though it is no part of it. */
   #beforeSpan(command: number): void {
     const held = this.#input.holds.of(command)
-    const fromNs = Math.max(held.enqueuedNs, held.queueNs, held.waitNs, held.userEventNs)
-    this.#unsubmitted(command, fromNs, held.submittedNs)
+    this.#unsubmitted(command, held.submittableNs, held.submittedNs)
   }
 
   #gap(command: number, previous: number, fromNs: number, toNs: number): void {
@@ -132,7 +131,13 @@ class Gaps {
 
     const isSetUp = toNs <= stage.setUpUntilNs
     if (isSetUp || fromNs >= stage.tearDownFromNs) {
-      parts[isSetUp ? 'setUpNs' : 'tearDownNs'] += toNs - fromNs
+      const unsubmittedNs = this.#unsubmitted(
+        command,
+        Math.max(fromNs, held.submittableNs),
+        Math.min(held.submittedNs, toNs),
+      )
+      parts.unsubmittedNs += unsubmittedNs
+      parts[isSetUp ? 'setUpNs' : 'tearDownNs'] += toNs - fromNs - unsubmittedNs
       if (this.#isSmall(command) && this.#isSmall(previous))
         this.#tallies.smallTransfers.add(Math.min(toNs - fromNs, restartNs), command)
       return
@@ -200,13 +205,15 @@ class Gaps {
     else if (isSmall) tallies.smallTransfers.add(launchNs, command)
   }
 
-  #unsubmitted(command: number, fromNs: number, toNs: number): void {
+  /** Returns the time that it blames on a late flush: none if the host was building a program meanwhile. */
+  #unsubmitted(command: number, fromNs: number, toNs: number): number {
     const { holds } = this.#input
-    if (toNs <= fromNs || !holds.trace.has.synchronization) return
+    if (toNs <= fromNs || !holds.trace.has.synchronization) return 0
     const flush = holds.graph.flushedBy[command]
     const flushedNow = flush !== none && holds.trace.calls.enterNs[flush] <= toNs
-    if (flushedNow && holds.host.spend(flush, toNs, fromNs, toNs).built) return
+    if (flushedNow && holds.host.spend(flush, toNs, fromNs, toNs).built) return 0
     this.#tallies.lateFlush.add(toNs - fromNs, command, none, flushedNow ? flush : none)
+    return toNs - fromNs
   }
 
   #isSmall(command: number): boolean {

@@ -1,11 +1,15 @@
+import { activityOf } from '../analysis/activity.ts'
+import { figuresIn, untimedByDevice } from '../analysis/figures.ts'
 import type { Figures } from '../analysis/summary.ts'
-import { Kind, none } from '../trace/model.ts'
+import { Kind, none, type Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
 import type { Holds } from './holds.ts'
 
 /** One device's work in one scope. */
 export interface Stage {
   readonly figures: Figures
+  /** 1 for each command in the scope, on any device. */
+  readonly inScope: Uint8Array
   /** Its timed kernels and transfers, by START. */
   readonly work: Uint32Array
   /** The one that ends last, or `none`. */
@@ -18,10 +22,19 @@ export interface Stage {
   readonly tearDownFromNs: number
 }
 
-export function stageOf(holds: Holds, figures: Figures, scope: Scope, inScope: Uint8Array): Stage {
-  const { kind, startNs, endNs } = holds.trace.commands
-  const all = holds.occupancy.byStart[figures.device]
-  const work = scope.type === 'run' ? all : all.filter((command) => inScope[command])
+/** In the order of `trace.devices`. */
+export function stagesOf({ trace, occupancy }: Holds, scope: Scope, inScope: Uint8Array): Stage[] {
+  const untimed = untimedByDevice(trace, scope)
+  const range = scope.type === 'range' ? scope : undefined
+  return occupancy.byStart.map((all, device) => {
+    const work = scope.type === 'run' ? all : all.filter((command) => inScope[command])
+    const figures = figuresIn(trace, device, activityOf(trace, work), untimed[device], range)
+    return { figures, inScope, work, ...phasesOf(trace, figures, work, scope) }
+  })
+}
+
+function phasesOf(trace: Trace, figures: Figures, work: Uint32Array, scope: Scope) {
+  const { kind, startNs, endNs } = trace.commands
   const hasKernels = figures.computeNs > 0
   let last = none
   let setUpUntilNs = Infinity
@@ -38,8 +51,6 @@ export function stageOf(holds: Holds, figures: Figures, scope: Scope, inScope: U
   }
   const hasPhases = scope.type === 'run' && setUpUntilNs <= tearDownFromNs
   return {
-    figures,
-    work,
     last,
     startNs: figures.startNs,
     endNs: figures.startNs + figures.spanNs,

@@ -19,11 +19,17 @@ export class Tally {
   count = 0
   /** The worst first. */
   readonly worst: Incident[] = []
+  #largestNs = 0
+  #secondNs = 0
 
   add(ns: number, command: number, other = none, call = none): void {
     if (!(ns > 0)) return
     this.totalNs += ns
     this.count++
+    if (ns > this.#secondNs) {
+      this.#secondNs = Math.min(ns, this.#largestNs)
+      this.#largestNs = Math.max(ns, this.#largestNs)
+    }
     const { worst } = this
     // An incident must be clearly worse to displace another, so that among equals the evidence is the first few.
     if (worst.length === kept && ns <= 1.25 * worst[kept - 1].ns) return
@@ -33,8 +39,8 @@ export class Tally {
   }
 
   /** The total without the worst incidents, which may be chance. */
-  without(incidents: number): number {
-    return this.worst.slice(0, incidents).reduce((rest, { ns }) => rest - ns, this.totalNs)
+  without(incidents: 1 | 2): number {
+    return this.totalNs - this.#largestNs - (incidents === 2 ? this.#secondNs : 0)
   }
 }
 

@@ -1,6 +1,6 @@
 import { firstAbove } from '../columns/order.ts'
 import { firstOf } from '../columns/table.ts'
-import { CommandFlag, none } from '../trace/model.ts'
+import { CommandFlag, isWork, none } from '../trace/model.ts'
 import type { DataFlow } from './data-flow.ts'
 import { engineOf } from './engines.ts'
 import type { Holds } from './holds.ts'
@@ -24,6 +24,7 @@ export interface Turns {
 export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: Uint32Array): Turns {
   const { trace, gates, occupancy, graph } = holds
   const { kind, direction, flags, queue, submitNs, startNs, endNs } = trace.commands
+  const { inScope } = stage
   const { device } = stage.figures
   const isCpu = trace.devices[device].type === 'cpu'
   const busy = new BusyTime(holds, stage)
@@ -67,17 +68,16 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
     else if (trace.has.synchronization || submitNs[command] >= 0) tallies.driver.add(ns, command, other)
   }
 
-  for (let i = 0; i < path.length; i++) {
-    const command = path[i]
-    if (trace.queues[queue[command]].device !== device) continue
+  function explain(command: number): void {
+    if (trace.queues[queue[command]].device !== device) return
     const start = startNs[command]
     const { resultNs, reuseNs, reuse, sharedNs } = inputs.read(command)
     const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs)
     const delay = busy.between(couldNs, start)
-    if (delay === 0) continue
+    if (delay === 0) return
     delayNs += delay
     const held = holds.of(command)
-    const { queueNs, waitNs, submittedNs, readyNs, blind } = held
+    const { queueNs, waitNs, submittableNs, submittedNs, readyNs, blind } = held
     const hostNs = Math.max(held.enqueuedNs, held.userEventNs)
 
     // Had the thread never been held, it would still have needed its own time.
@@ -87,7 +87,7 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
     let blocker = none
     if (hostNs > couldNs) {
       const host = hostTimeBefore(holds, command, held, couldNs, Math.max(busy.lastBusyNs(hostNs), couldNs))
-      if (host.built) continue
+      if (host.built) return
       const ownNs = Math.min(host.ownNs + host.callingNs, delay)
       // Where waits are not on record, what looks like the program's own time may be one.
       if (trace.has.synchronization && host.ownNs > host.callingNs)
@@ -97,7 +97,7 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
       blocker = host.blocker
       if (host.stagingNs > host.blockedNs) blame = tallies.staging
     }
-    if (reuseNs > freeNs && Math.max(queueNs, waitNs, hostNs) >= reuseNs) {
+    if (reuseNs > freeNs && submittableNs >= reuseNs) {
       blameReuse(command, freeNs, reuseNs, reuse)
       freeNs = reuseNs
     }
@@ -114,7 +114,7 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
     }
     if (trace.has.synchronization) {
       const flush = graph.flushedBy[command]
-      const ns = busy.between(Math.max(freeNs, queueNs, waitNs, hostNs), submittedNs)
+      const ns = busy.between(Math.max(freeNs, submittableNs), submittedNs)
       tallies.lateFlush.add(
         ns,
         command,
@@ -126,6 +126,20 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
       const fromNs = Math.max(freeNs, readyNs)
       if (holds.occupiedBy(command, fromNs) !== none) blameDriver(command, busy.between(fromNs, start))
     }
+  }
+
+  // Where the path runs through the host, the commands that it issued on the way came late for the same reason.
+  for (let i = 0, next = 0; i < path.length; i++) {
+    if (next < path[i] && holds.of(path[i]).last === 'not-enqueued') {
+      const resumedNs = i === 0 ? 0 : endNs[path[i - 1]]
+      for (; next < path[i]; next++) {
+        if (!inScope[next] || !isWork(kind[next]) || !(startNs[next] >= resumedNs)) continue
+        const { last, enqueuedNs } = holds.of(next)
+        if (last === 'not-enqueued' && enqueuedNs >= resumedNs) explain(next)
+      }
+    }
+    explain(path[i])
+    next = Math.max(next, path[i] + 1)
   }
   return { tallies, delayNs }
 }
