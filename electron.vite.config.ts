@@ -2,12 +2,21 @@ import { globSync } from 'node:fs'
 import { basename } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
+import { bundleViewer } from './src/main/formats/report/bundle-viewer.ts'
 
 // Each file in src/main/entries starts a process or a worker; see `entryPath`.
 const entries = Object.fromEntries(globSync('src/main/entries/*.ts').map((file) => [basename(file, '.ts'), file]))
 
+const reportViewer: Plugin = {
+  name: 'report-viewer',
+  async generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'report-viewer.js', source: await bundleViewer() })
+  },
+}
+
 export default defineConfig({
-  main: { build: { target: 'node22', rolldownOptions: { input: entries } } },
+  main: { plugins: [reportViewer], build: { target: 'node22', rolldownOptions: { input: entries } } },
   // A sandboxed preload must be one CommonJS file.
   preload: {
     build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },

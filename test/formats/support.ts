@@ -1,13 +1,16 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll } from 'vitest'
+import { buffer } from 'node:stream/consumers'
+import { afterAll, onTestFinished } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures.ts'
 import { defaultScope, wholeRun } from '../../src/core/trace/scope.ts'
 import { writeChromeTrace } from '../../src/main/formats/chrome/write.ts'
 import { writeCsv } from '../../src/main/formats/csv/write.ts'
 import { checkTrace } from '../../src/main/formats/qscope/check.ts'
+import { writeQscope } from '../../src/main/formats/qscope/write.ts'
 import { readRunFile } from '../../src/main/formats/read-file.ts'
+import { Library } from '../../src/main/store/library.ts'
 
 export const scratch = mkdtempSync(join(tmpdir(), 'queuescope-formats-'))
 afterAll(() => rmSync(scratch, { recursive: true }))
@@ -35,3 +38,25 @@ export const figures = (trace) => figuresOf(trace, defaultScope(trace)).map((dev
 
 export const namesOf = (trace, table = 'commands') =>
   Array.from(trace[table].name, (name: number) => trace.strings[name])
+
+let libraries = 0
+
+/** An empty library, inside a test. */
+export function scratchLibrary() {
+  const library = Library.open(join(scratch, `library-${libraries++}.db`))
+  onTestFinished(() => library.close())
+  return library
+}
+
+export const qscopeBytes = (traces, more = {}) =>
+  buffer(
+    writeQscope({
+      name: 'run',
+      notes: '',
+      status: 'complete',
+      origin: { type: 'file', fileName: 'run', format: 'test' },
+      details: {},
+      repetitions: traces.map((trace) => ({ trace, warmup: false, complete: true, wallNs: null })),
+      ...more,
+    }),
+  )

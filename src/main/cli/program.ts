@@ -2,13 +2,14 @@ import { Command, CommanderError } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import { version } from '../version.ts'
 import * as checkCommands from './check-commands.ts'
+import * as formatCommands from './format-commands.ts'
 import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import { plain } from './text.ts'
 
 /** In the order of the help. */
-const areas = [openCommands, libraryCommands, checkCommands]
+const areas = [openCommands, formatCommands, libraryCommands, checkCommands]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

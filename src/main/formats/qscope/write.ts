@@ -1,10 +1,9 @@
-import { basename } from 'node:path'
 import { pipeline } from 'node:stream'
 import { constants, createZstdCompress } from 'node:zlib'
 import { bytesOf, type Column } from '../../../core/columns/table.ts'
-import type { Origin } from '../../../core/run/model.ts'
+import { withoutEnvironment } from '../../../core/run/environment.ts'
 import { tableSchemas, type TableName, type Trace } from '../../../core/trace/model.ts'
-import type { FileRepetition, RunFile } from '../run-file.ts'
+import type { RunFile } from '../run-file.ts'
 import { blockRows, magic, packBlock, qscopeVersion } from './layout.ts'
 
 const tableNames = Object.keys(tableSchemas) as TableName[]
@@ -18,17 +17,6 @@ function uint32(value: number): Buffer {
 function jsonBlock(value: unknown): Buffer {
   const json = Buffer.from(JSON.stringify(value))
   return Buffer.concat([uint32(json.length), json])
-}
-
-/** Variables may hold secrets, whether the window set them or `env` on the command line. */
-export function withoutEnvironment(origin: Origin): Origin {
-  if (origin.type !== 'capture') return origin
-  let inEnv = false
-  const command = origin.command.filter((word) => {
-    if (basename(word) === 'env') inEnv = true
-    return !(inEnv && /^[A-Za-z_]\w*=/.test(word))
-  })
-  return { ...origin, command, environment: {} }
 }
 
 function* traceBlocks(trace: Trace): Generator<Uint8Array> {
@@ -49,7 +37,7 @@ function* blocks({ repetitions, ...run }: RunFile): Generator<Uint8Array> {
   yield jsonBlock({
     ...run,
     origin: withoutEnvironment(run.origin),
-    repetitions: repetitions.map(({ warmup, complete, wallNs }: FileRepetition) => ({ warmup, complete, wallNs })),
+    repetitions: repetitions.map(({ warmup, complete, wallNs }) => ({ warmup, complete, wallNs })),
     tables: tableSchemas,
   })
   for (const repetition of repetitions) yield* traceBlocks(repetition.trace)

@@ -1,0 +1,57 @@
+import type { ComparedRun, Comparison } from '../compare/model.ts'
+import { comparisonTables } from '../compare/tables.ts'
+import { buildTimeline } from '../timeline/build.ts'
+import { textGantt } from '../timeline/text.ts'
+import type { Report, SamplePlot } from './model.ts'
+import { stretchOf, type Subject } from './run-report.ts'
+import { shortened } from './wording.ts'
+
+function plotsOf(runs: readonly ComparedRun[], names: readonly string[]): SamplePlot[] {
+  const plot = (title: string, key: 'spansNs' | 'wallsNs') => ({
+    title,
+    rows: runs.map((run, at) => ({ name: names[at], timesNs: run[key] })),
+  })
+  const plots = [plot('Span of each repetition', 'spansNs'), plot('Wall time of each repetition', 'wallsNs')]
+  return plots.filter(({ rows }) => rows.some(({ timesNs }) => timesNs.length > 1))
+}
+
+/**
+ * `comparisons[i]` is of `subjects[i + 1]` against the baseline, `subjects[0]`. `alignedAtNs` gives the time of each
+ * run that lines up with the others'; by default, the start of its span.
+ */
+export function comparisonReport(
+  subjects: readonly Subject[],
+  comparisons: readonly Comparison[],
+  alignedAtNs?: readonly number[],
+): Report {
+  const repeated = new Set(subjects.map(({ run }) => run.name)).size < subjects.length
+  const names = subjects.map(({ run }) => (repeated ? `${run.name} (run ${run.id})` : run.name))
+  const stretches = subjects.map(stretchOf)
+  const origins = stretches.map(({ startNs }, at) => alignedAtNs?.[at] ?? startNs)
+  const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
+  const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
+  const about = (at: number, text: string) => (comparisons.length > 1 ? `${names[at + 1]}: ${text}` : text)
+  return {
+    title: `${names.slice(1).join(', ')} against ${names[0]}`,
+    subtitle: [...new Set(subjects.flatMap(({ trace }) => trace.devices.map(({ name }) => name)))].join(', '),
+    verdicts: comparisons.map(({ sentence }, at) => about(at, sentence)),
+    notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
+    shares: [],
+    charts: subjects.map(({ trace, scope, summary }, at) => ({
+      caption: `${names[at]}${at === 0 ? ' (baseline)' : ''}. ${summary.headline}`,
+      stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
+      originNs: origins[at],
+      timeline: () => buildTimeline(trace),
+      // Narrower for a shorter run, which keeps the scale. The labels take 19 characters.
+      text: (width) => {
+        const { startNs, endNs } = stretches[at]
+        return textGantt(trace, scope, 19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)))
+      },
+    })),
+    plots: plotsOf([comparisons[0].first, ...comparisons.map(({ second }) => second)], names),
+    findings: null,
+    tables: comparisons.flatMap((comparison, at) =>
+      comparisonTables(comparison).map((table) => shortened({ ...table, title: about(at, table.title) })),
+    ),
+  }
+}

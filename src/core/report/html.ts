@@ -1,0 +1,152 @@
+import type { Finding } from '../analysis/summary.ts'
+import type { TextTable } from '../queries/text-table.ts'
+import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
+import type { TimelineInfo, TimeRange } from '../timeline/model.ts'
+import { overviewHeight } from '../timeline/paint/overview.ts'
+import { palettes, type Palette } from '../timeline/palette.ts'
+import type { Picture } from '../timeline/picture.ts'
+import { formatNs } from '../units.ts'
+import type { Report, ReportChart } from './model.ts'
+import { samplePicture, sharePicture } from './plots.ts'
+import { SvgSurface } from './svg-surface.ts'
+import { severityInks } from './typeset.ts'
+import { escapeMarkup, findingFacts, noFindings, splitAtRules } from './wording.ts'
+
+/** A chart's data as the page holds it. */
+export interface EmbeddedTimeline {
+  /** `packTimeline`'s bytes, deflated, in base 64. */
+  readonly base64: string
+  readonly info: TimelineInfo
+}
+
+/** What the viewer reads from a chart's `data-chart`. */
+export interface ChartSettings {
+  readonly stretch: TimeRange
+  readonly originNs: number
+}
+
+export interface Viewer {
+  readonly script: string
+  /** Its SHA-256 in base 64. The page may run no other script. */
+  readonly hash: string
+}
+
+const pictureWidth = 1120
+const tallestChart = 640
+
+const variables = (palette: Palette) =>
+  Object.entries(palette)
+    .map(([name, color]) => `--${name}:${color}`)
+    .join(';')
+
+const themed = Object.fromEntries(Object.keys(palettes.light).map((name) => [name, `var(--${name})`])) as Palette
+
+const style = `
+:root { color-scheme: light dark; ${variables(palettes.light)} }
+@media screen and (prefers-color-scheme: dark) { :root { ${variables(palettes.dark)} } }
+body { max-width: ${pictureWidth}px; margin: 0 auto; padding: 32px 24px; background: var(--background);
+  color: var(--text); font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
+h1 { margin: 0; font-size: 24px; line-height: 1.25 }
+h2 { margin: 32px 0 8px; font-size: 16px }
+p { margin: 4px 0 }
+code { font: 0.92em ui-monospace, monospace }
+svg { display: block; max-width: 100%; height: auto; margin-top: 8px }
+figure { margin: 12px 0 0 }
+figcaption { margin: 20px 0 6px }
+.verdict { margin: 14px 0 8px; font-size: 17px }
+.quiet { color: var(--muted); font-size: 13px }
+.chart { border: 1px solid var(--border); border-radius: 6px; overflow: hidden; resize: vertical }
+.finding { margin: 12px 0; padding-left: 12px; border-left: 3px solid var(--ink) }
+.finding b { color: var(--ink) }
+.scroll { overflow-x: auto }
+table { min-width: 50%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 4px 28px 4px 0; border-bottom: 1px solid var(--border); text-align: left; vertical-align: top }
+th:last-child, td:last-child { padding-right: 0 }
+th { color: var(--muted); font-size: 13px; white-space: nowrap }
+td:first-child { min-width: 8em }
+.number { text-align: right; white-space: nowrap }
+footer { margin-top: 40px }
+`
+
+const sentence = (text: string): string =>
+  splitAtRules(text)
+    .map((part, at) => (at % 2 === 1 ? `<code>${part}</code>` : escapeMarkup(part)))
+    .join('')
+
+const paragraph = (className: string, text: string) => `<p class="${className}">${sentence(text)}</p>`
+
+const heading = (text: string) => `<h2>${escapeMarkup(text)}</h2>`
+
+/** The reader's font is unknown, so widths are estimated, on the wide side. */
+function inline(picture: Picture, title: string): string {
+  const surface = new SvgSurface((text, { size }) => text.length * size * 0.58)
+  picture.draw(surface)
+  return surface.finish(picture.width, picture.height, title, 'inherit')
+}
+
+function chart(
+  { caption, stretch, originNs }: ReportChart,
+  { base64, info }: EmbeddedTimeline,
+  first: boolean,
+): string {
+  const settings: ChartSettings = { stretch, originNs }
+  const height =
+    Math.min(axisHeight + layOut(info, defaultArrangement).scrollingHeight + 2, tallestChart) +
+    (first ? overviewHeight : 0)
+  const summarized = (ns: number) =>
+    `To keep this file small, crowded stretches of this timeline are summarized in steps of ${formatNs(ns)}. ` +
+    'The figures are exact. Export a range to see every command in it.'
+  return [
+    '<figure>',
+    caption && `<figcaption>${sentence(caption)}</figcaption>`,
+    `<div class="chart" style="height:${height}px" data-chart="${escapeMarkup(JSON.stringify(settings))}"></div>`,
+    `<script type="application/octet-stream">${base64}</script>`,
+    info.summarizedNs ? paragraph('quiet', summarized(info.summarizedNs)) : '',
+    '</figure>',
+  ].join('')
+}
+
+function finding(item: Finding): string {
+  const facts = [item.severity, findingFacts(item)].filter(Boolean).join(', ')
+  return [
+    `<div class="finding" style="--ink:var(--${severityInks[item.severity]})">`,
+    `<p><b><code>${item.rule}</code></b> <span class="quiet">${facts}</span></p>`,
+    `<p>${sentence(item.message)}</p><p><span class="quiet">Fix:</span> ${sentence(item.fix)}</p></div>`,
+  ].join('')
+}
+
+function table({ title, columns, rows }: TextTable): string {
+  const row = (tag: string, cells: readonly string[]) => {
+    const open = (at: number) => (columns[at].numeric ? `<${tag} class="number">` : `<${tag}>`)
+    return `<tr>${cells.map((text, at) => `${open(at)}${escapeMarkup(text)}</${tag}>`).join('')}</tr>`
+  }
+  const head = row(
+    'th',
+    columns.map((column) => column.title),
+  )
+  return `${heading(title)}<div class="scroll"><table>${head}${rows.map((cells) => row('td', cells)).join('\n')}</table></div>`
+}
+
+/** One page that needs no network. `timelines` go with `report.charts`. */
+export function htmlOf(report: Report, timelines: readonly EmbeddedTimeline[], viewer: Viewer): string {
+  const { shares, findings } = report
+  const policy = `default-src 'none'; script-src 'sha256-${viewer.hash}'; style-src 'unsafe-inline'; base-uri 'none'`
+  return [
+    '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+    `<meta http-equiv="Content-Security-Policy" content="${policy}">`,
+    '<meta name="viewport" content="width=device-width, initial-scale=1">',
+    `<title>${escapeMarkup(report.title)}</title><style>${style}</style></head><body>`,
+    `<h1>${escapeMarkup(report.title)}</h1>`,
+    paragraph('quiet', report.subtitle),
+    ...report.verdicts.map((verdict) => paragraph('verdict', verdict)),
+    ...report.notes.map((note) => paragraph('quiet', note)),
+    ...shares.map((share) => inline(sharePicture(share, shares.length > 1, pictureWidth, themed), 'Parts of the span')),
+    ...report.charts.map((item, at) => chart(item, timelines[at], at === 0)),
+    '<p class="quiet">Zoom with Ctrl+wheel or W and S. Pan with Shift+drag or A and D. 0 shows it all.</p>',
+    '<noscript><p>The timeline needs JavaScript.</p></noscript>',
+    ...report.plots.map((plot) => heading(plot.title) + inline(samplePicture(plot, pictureWidth, themed), plot.title)),
+    findings ? heading('Findings') + (findings.map(finding).join('\n') || paragraph('', noFindings)) : '',
+    ...report.tables.map(table),
+    `<footer class="quiet">Made with Queuescope</footer><script>${viewer.script}</script></body></html>\n`,
+  ].join('\n')
+}

@@ -1,0 +1,52 @@
+import type { Finding } from '../analysis/summary.ts'
+import type { TextTable } from '../queries/text-table.ts'
+import type { TimeRange } from '../timeline/model.ts'
+import type { Timeline } from '../timeline/timeline.ts'
+
+/** One run's timeline. The charts of a report show stretches of equal length, and so one scale. */
+export interface ReportChart {
+  /** Empty when the report has one chart. */
+  readonly caption: string
+  readonly stretch: TimeRange
+  /** The time that the axis calls zero. */
+  readonly originNs: number
+  readonly timeline: () => Timeline
+  /** The chart in characters. */
+  readonly text: (width: number) => string
+}
+
+/** How one device's span divides. */
+export interface SpanShare {
+  readonly name: string
+  readonly computeNs: number
+  readonly bothNs: number
+  readonly transferNs: number
+  readonly idleNs: number
+}
+
+/** The times of one run's repetitions. */
+export interface Samples {
+  readonly name: string
+  readonly timesNs: readonly number[]
+}
+
+export interface SamplePlot {
+  readonly title: string
+  readonly rows: readonly Samples[]
+}
+
+/** What every report format lays out, in this order. Sentences may hold rule names between backquotes. */
+export interface Report {
+  readonly title: string
+  readonly subtitle: string
+  /** The answer; one for each run that is compared with the baseline. */
+  readonly verdicts: readonly string[]
+  /** What limits the answer. */
+  readonly notes: readonly string[]
+  readonly shares: readonly SpanShare[]
+  readonly charts: readonly ReportChart[]
+  readonly plots: readonly SamplePlot[]
+  /** Null where findings do not apply. */
+  readonly findings: readonly Finding[] | null
+  readonly tables: readonly TextTable[]
+}

@@ -1,0 +1,74 @@
+import { scaleLinear } from 'd3'
+import { median } from 'simple-statistics'
+import type { Palette } from '../timeline/palette.ts'
+import type { Picture } from '../timeline/picture.ts'
+import type { Point, Surface } from '../timeline/surface.ts'
+import { formatNs, formatPercent } from '../units.ts'
+import type { SamplePlot, SpanShare } from './model.ts'
+import { wrap } from './pictures.ts'
+
+const size = 12
+const rowHeight = 30
+
+/** A bar of the whole span, with its parts named below. */
+export function sharePicture(share: SpanShare, named: boolean, width: number, palette: Palette): Picture {
+  const parts = [
+    ['Compute only', share.computeNs, palette.compute],
+    ['Both', share.bothNs, palette.both],
+    ['Transfer only', share.transferNs, palette.transfer],
+    ['Idle', share.idleNs, palette.border],
+  ] as const
+  const spanNs = parts.reduce((sum, [, ns]) => sum + ns, 0)
+  return {
+    width,
+    height: 42,
+    draw(surface) {
+      let barX = 0
+      let textX = 0
+      for (const [title, ns, color] of parts) {
+        const text = `${title} ${formatNs(ns)} (${formatPercent(ns / spanNs)})`
+        surface.rect(barX, 4, (width * ns) / spanNs, 10, color)
+        surface.rect(textX, 22, 10, 10, color)
+        surface.text(text, textX + 15, 31, { size, color: palette.muted })
+        barX += (width * ns) / spanNs
+        textX += Math.round(surface.measure(text, { size })) + 32
+      }
+      if (named)
+        surface.text(clip(surface, share.name, width - textX), width, 31, { size, color: palette.text, align: 'right' })
+    },
+  }
+}
+
+const clip = (surface: Surface, text: string, width: number): string =>
+  wrap(text, width, { size }, (line, font) => surface.measure(line, font), 1)[0]
+
+const dot = (x: number, y: number): Point[] =>
+  Array.from({ length: 16 }, (_, i) => [x + 3.5 * Math.cos((i * Math.PI) / 8), y + 3.5 * Math.sin((i * Math.PI) / 8)])
+
+/** A dot for each repetition and a line at each median, on an axis from zero. */
+export function samplePicture({ rows }: SamplePlot, width: number, palette: Palette): Picture {
+  const left = rows.length > 1 ? 168 : 16
+  const longest = rows.reduce((most, { timesNs }) => Math.max(most, ...timesNs), 1)
+  const scale = scaleLinear([0, longest], [left, width - 130]).nice(6)
+  const bottom = rows.length * rowHeight
+  return {
+    width,
+    height: bottom + 24,
+    draw(surface) {
+      for (const tick of scale.ticks(6)) {
+        surface.rect(Math.round(scale(tick)), 0, 1, bottom + 4, palette.border)
+        const label = tick === 0 ? '0' : formatNs(tick)
+        surface.text(label, scale(tick), bottom + 17, { size: 11, color: palette.muted, align: 'center' })
+      }
+      rows.forEach(({ name, timesNs }, row) => {
+        const y = (row + 0.5) * rowHeight
+        if (rows.length > 1) surface.text(clip(surface, name, left - 12), 0, y + 4, { size, color: palette.text })
+        if (timesNs.length === 0) return
+        const middle = median([...timesNs])
+        timesNs.forEach((ns, at) => surface.polygon(dot(scale(ns), y + ((at * 2) % 5) * 3.5 - 7), palette.compute))
+        surface.rect(scale(middle) - 0.75, y - 13, 1.5, 26, palette.text)
+        surface.text(`median ${formatNs(middle)}`, width, y + 4, { size, color: palette.muted, align: 'right' })
+      })
+    },
+  }
+}

@@ -1,0 +1,90 @@
+import type { Described } from '../analysis/headline.ts'
+import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
+import type { Origin, Run } from '../run/model.ts'
+import type { Device } from '../trace/model.ts'
+import { formatCount, formatNs } from '../units.ts'
+
+const nonZero = (value: number) => value || null
+
+export function figuresTable(devices: readonly Described[]): TextTable {
+  const time = (title: string, value: (figures: Described) => number | null | undefined): TextColumn<Described> => ({
+    title,
+    numeric: true,
+    text: (figures) => cell(value(figures), formatNs),
+  })
+  const columns: TextColumn<Described>[] = [
+    { title: 'Device', text: ({ name }) => name },
+    { title: 'Verdict', text: ({ verdict }) => verdict },
+    time('Span', ({ spanNs }) => spanNs),
+    time('Compute', ({ computeNs }) => computeNs),
+    time('Transfer', ({ transferNs }) => transferNs),
+    time('Overlap', ({ overlapNs }) => overlapNs),
+    time('Idle', ({ idleNs }) => idleNs),
+    time('Hideable', ({ hideableNs }) => hideableNs),
+    time('Kernel overlap', ({ kernelOverlapNs }) => nonZero(kernelOverlapNs)),
+    time('Duplex', ({ duplexNs }) => nonZero(duplexNs)),
+    { title: 'Untimed', numeric: true, text: ({ untimedCommands }) => cell(nonZero(untimedCommands), formatCount) },
+  ]
+  return textTable('Figures', columns, devices)
+}
+
+export function devicesTable(devices: readonly Device[]): TextTable {
+  const field = (title: string, key: 'name' | 'vendor' | 'platform' | 'driver' | 'version'): TextColumn<Device> => ({
+    title,
+    text: (device) => device[key] || noValue,
+  })
+  const columns: TextColumn<Device>[] = [
+    field('Device', 'name'),
+    {
+      title: 'Type',
+      text: ({ type }) => (type === 'unknown' ? noValue : type.replace(/^.pu$/, (s) => s.toUpperCase())),
+    },
+    field('Vendor', 'vendor'),
+    field('Platform', 'platform'),
+    field('Driver', 'driver'),
+    field('Version', 'version'),
+  ]
+  const table = textTable('Devices', columns, devices)
+  // The figures name the devices already.
+  return table.columns.length > 1 ? table : { ...table, rows: [] }
+}
+
+function originRows(origin: Origin): (string | undefined)[][] {
+  switch (origin.type) {
+    case 'workload':
+      return [
+        ['Workload', origin.workload],
+        [
+          'Parameters',
+          Object.entries(origin.params)
+            .map(([name, value]) => `${name}=${value}`)
+            .join(' '),
+        ],
+      ]
+    case 'capture':
+      return [['Program', origin.command.join(' ')]]
+    case 'file':
+      return [['File', `${origin.fileName} (${origin.format})`]]
+  }
+}
+
+export function runTable(run: Run): TextTable {
+  const rows = [
+    ...originRows(run.origin),
+    [run.origin.type === 'file' ? 'Imported' : 'Recorded', `${run.createdAt.slice(0, 16).replace('T', ' ')} UTC`],
+    ['Machine', run.machine],
+    ['Status', run.status],
+    ['Error', run.error],
+    ...(run.checks ?? []).map(({ name, passed, detail }) => [
+      `Check: ${name}`,
+      `${passed ? 'passed' : 'failed'}${detail ? `; ${detail}` : ''}`,
+    ]),
+    ['Notes', run.notes],
+  ]
+  const columns = ['What', 'Value'].map((title, at) => ({ title, text: (row: (typeof rows)[number]) => row[at]! }))
+  return textTable(
+    'Run',
+    columns,
+    rows.filter(([, value]) => value),
+  )
+}

@@ -1,0 +1,42 @@
+import type { Finding } from '../analysis/summary.ts'
+import type { TextTable } from '../queries/text-table.ts'
+import { formatCount, formatNs, plural } from '../units.ts'
+
+const maxRows = 40
+const maxFindings = 100
+const maxTextLength = 2000
+
+export const noFindings = 'Nothing to report.'
+
+/** Users' text on one line, with nothing that steers a terminal, reverses the text or is illegal in XML. */
+export function printable(text: string): string {
+  const short = text.length > maxTextLength ? `${text.slice(0, maxTextLength)}…` : text
+  return short
+    .toWellFormed()
+    .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
+    .replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu, '\uFFFD')
+}
+
+/** For HTML and SVG, as content or as an attribute's value. */
+export const escapeMarkup = (text: string): string =>
+  printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`)
+
+/** Text and the rule names in it, by turns. */
+export const splitAtRules = (sentence: string): string[] => sentence.split(/`([a-z]+(?:-[a-z]+)*)`/)
+
+export function findingFacts({ count, costNs }: Finding): string {
+  return [costNs > 0 && `cost ${formatNs(costNs)}`, count > 1 && plural(count, 'time')].filter(Boolean).join(', ')
+}
+
+export function shortened(table: TextTable): TextTable {
+  if (table.rows.length <= maxRows) return table
+  const title = `${table.title}: the first ${maxRows} of ${formatCount(table.rows.length)}`
+  return { ...table, title, rows: table.rows.slice(0, maxRows) }
+}
+
+/** The findings that a report shows, and a note if there are more. */
+export function leadingFindings(findings: readonly Finding[]): { findings: readonly Finding[]; notes: string[] } {
+  const notes =
+    findings.length > maxFindings ? [`The first ${maxFindings} of ${findings.length} findings are shown.`] : []
+  return { findings: findings.slice(0, maxFindings), notes }
+}

@@ -1,0 +1,106 @@
+import { InvalidArgumentError, type Command } from 'commander'
+import { InputError } from '../../core/errors.ts'
+import { exportFormats } from '../../core/report/formats.ts'
+import type { Run } from '../../core/run/model.ts'
+import type { Scope } from '../../core/trace/scope.ts'
+import { formatPercent } from '../../core/units.ts'
+import type { Library } from '../store/library.ts'
+import { jsonOption, nameOption, runArgument, scopeOption, wholeNumber } from './options.ts'
+import { openLibrary, printNewRun, terminalObservers } from './output.ts'
+import type { TerminalObservers } from './progress.ts'
+import { plain } from './text.ts'
+
+interface ExportFlags {
+  readonly output: string
+  readonly scope?: string
+  readonly repetition?: number | 'all'
+  readonly range?: readonly number[]
+}
+
+const nsPerUnit: Readonly<Record<string, number>> = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9 }
+
+function parseRange(text: string): number[] {
+  const times = text.split('..').map((part) => {
+    const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(\D*)$/.exec(part.trim()) ?? []
+    return Math.round(Number(amount) * (Number(amount) === 0 ? 1 : nsPerUnit[unit]))
+  })
+  if (times.length === 2 && times[0] < times[1]) return times
+  throw new InvalidArgumentError('Give two times with their units, the earlier first, such as 2ms..3.5ms.')
+}
+
+const parseRepetition = (text: string) => (text === 'all' ? text : wholeNumber(0)(text))
+
+/** Gives undefined, and the exit status 1, if the user stops the work. */
+async function untilStopped<Result>(work: (observers: TerminalObservers) => Promise<Result>) {
+  const observers = terminalObservers()
+  try {
+    return await work(observers)
+  } catch (error) {
+    if (!observers.signal.aborted) throw error
+    process.exitCode = 1
+  } finally {
+    observers.close()
+    if (process.exitCode === 1) console.error('Stopped. Nothing was changed.')
+  }
+}
+
+async function importCommand(file: string, options: { name?: string; json?: boolean }, command: Command) {
+  const [library, { importFile }] = await Promise.all([openLibrary(command), import('../formats/import.ts')])
+  const run = await untilStopped(({ signal, status }) =>
+    importFile(library, file, {
+      name: options.name,
+      signal,
+      onProgress: (fraction) => status(`Importing: ${formatPercent(fraction)}`),
+    }),
+  )
+  if (run) await printNewRun(library, run, options)
+}
+
+/** A range is given as the timeline's axis shows it: from the start of the default scope's span. */
+async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
+  const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
+  if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
+  const [{ extentOf }, { defaultScope, scopeNamed }] = await Promise.all([
+    import('../../core/analysis/figures.ts'),
+    import('../../core/trace/scope.ts'),
+  ])
+  const trace = library.loadTrace(run.id, repetition)
+  if (!flags.range) return scopeNamed(trace, flags.scope)
+  if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
+  const [startNs, endNs] = flags.range.map((ns) => ns + extentOf(trace, defaultScope(trace)).startNs)
+  if (endNs <= 0 || startNs >= trace.endNs) throw new InputError('That range lies outside the run.')
+  return { type: 'range', startNs: Math.max(startNs, 0), endNs: Math.min(endNs, trace.endNs) }
+}
+
+async function exportCommand(reference: string, flags: ExportFlags, command: Command) {
+  const [library, { exportRun }] = await Promise.all([openLibrary(command), import('../formats/export.ts')])
+  const run = library.find(reference)
+  const scope = await scopeOf(library, run, flags)
+  await untilStopped(async ({ signal }) => {
+    await exportRun(library, run, flags.output, { repetition: flags.repetition, scope, signal })
+    console.log(`Wrote ${plain(flags.output)}.`)
+  })
+}
+
+export function register(program: Command): void {
+  program
+    .command('import')
+    .description('add a .qscope file, a CSV file or a Chrome trace to the library')
+    .argument('<file>', 'it may be gzipped')
+    .addOption(nameOption())
+    .addOption(jsonOption())
+    .action(importCommand)
+
+  program
+    .command('export')
+    .description('write a run as a report, a picture or data')
+    .argument(...runArgument)
+    .requiredOption(
+      '-o, --output <file>',
+      `by extension: ${exportFormats.map((item) => `.${item.extension}`).join(' ')}`,
+    )
+    .addOption(scopeOption().conflicts('range'))
+    .option('--range <from..to>', "a stretch of the timeline's axis, such as 2ms..3.5ms", parseRange)
+    .option('--repetition <n>', 'from 0, or "all" for CSV (default: the one with the median span)', parseRepetition)
+    .action(exportCommand)
+}
