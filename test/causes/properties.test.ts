@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Tally } from '../../src/core/causes/tally.ts'
+import { CostTally } from '../../src/core/causes/cost-tally.ts'
 import { Role } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
@@ -197,7 +197,7 @@ test('whatever the timestamps, the breakdown adds up to the span and every sente
 test('a tally keeps its sum, and incidents close to the worst', () => {
   fc.assert(
     fc.property(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, size: 'medium' }), (costs) => {
-      const tally = new Tally()
+      const tally = new CostTally()
       costs.forEach((ns, command) => tally.add(ns, command))
       expect([tally.totalNs, tally.count]).toEqual([costs.reduce((a, b) => a + b), costs.length])
       expect(tally.without(1)).toBe(tally.totalNs - Math.max(...costs))

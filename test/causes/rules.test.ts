@@ -250,6 +250,15 @@ describe('host-bound', () => {
     expect(judge(pipeline({ between: (_, { cl }) => cl.sleep(3) })).warnings).toEqual(['host-bound'])
   })
 
+  test('does not take a look at an event between other work for a wait', () => {
+    const between = (i, { cl, fetched }) => {
+      cl.call('clGetEventInfo', { event: fetched[i].handle, result: 1 })
+      cl.sleep(10)
+      cl.poll(fetched[i])
+    }
+    expect(judge(pipeline({ between })).warnings).toEqual(['host-bound'])
+  })
+
   test('tells slow enqueues from slow code', () => {
     const program = (cl) => {
       const [queue, data] = [cl.queue(), cl.buffer()]

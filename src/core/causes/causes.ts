@@ -9,7 +9,7 @@ import type { Holds } from './holds.ts'
 import { idealOf, type Ideal } from './ideal.ts'
 import { explainIdle } from './idle.ts'
 import { stagesOf, type Stage } from './stage.ts'
-import { newTallies, type Tallies } from './tally.ts'
+import { newTallies, type Tallies } from './cost-tally.ts'
 import { smallBytesOf } from './transfers.ts'
 import { explainTurns } from './turns.ts'
 

@@ -27,7 +27,7 @@ export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Arra
       if (!holding && !endsAfterWait && role[k] !== Role.callback) continue
       const awaited = host.awaited(k)
       if (precedes(awaited, command)) return awaited
-      if (awaited === none && role[k] !== Role.poll) waitedAtNs = enterNs[k]
+      if (awaited === none) waitedAtNs = enterNs[k]
     }
     return none
   }

@@ -91,8 +91,7 @@ export class HostCalls {
         const awaited = this.awaited(call)
         return awaited !== none && this.#commands.endNs[awaited] < enterNs[call] ? Stance.calling : Stance.blocked
       }
-      case Role.poll:
-        return Stance.blocked
+
       case Role.pollFinished:
         return this.#endsPolling(call) ? Stance.blocked : Stance.calling
       case Role.build:
@@ -121,7 +120,7 @@ export class HostCalls {
       const isOwn = k === none || role[k] === Role.callback
       const begin = Math.min(k === none ? from : Math.max(enterNs[k], from), cursor)
       const end = isOwn ? begin : k === call || !(exitNs[k] < cursor) ? cursor : Math.max(exitNs[k], begin)
-      const polling = k !== none && role[k] === Role.poll && this.#endsPolling(next)
+      const polling = k !== none && k !== call && this.#endsPolling(next)
       const inCall = (polling ? cursor : end) - begin
       const own = cursor - begin - inCall
       cursor = begin
@@ -131,7 +130,7 @@ export class HostCalls {
         time.resumed = next
       }
       if (inCall === 0) continue
-      const stance = k === call ? Stance.calling : this.stance(k)
+      const stance = k === call ? Stance.calling : polling ? Stance.blocked : this.stance(k)
       if (stance === Stance.calling || stance >= Stance.building) {
         time.callingNs += inCall
         time.built ||= stance === Stance.building
@@ -150,10 +149,12 @@ export class HostCalls {
     return time
   }
 
+  /** A loop's unfinished polls are recorded as one long call. One look now and then, between other work, is no wait. */
   #endsPolling(call: number): boolean {
-    const { role } = this.#calls
-    const previous = this.previous(call)
-    return (role[call] === Role.poll || role[call] === Role.pollFinished) && role[previous] === Role.poll
+    const { role, enterNs, exitNs } = this.#calls
+    const loop = this.previous(call)
+    if (role[call] !== Role.pollFinished || role[loop] !== Role.poll) return false
+    return enterNs[call] - exitNs[loop] <= exitNs[loop] - enterNs[loop]
   }
 
   #stanceOfEnqueue(call: number, command: number): number {

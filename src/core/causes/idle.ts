@@ -5,7 +5,7 @@ import type { Constraints, Holds } from './holds.ts'
 import { HostTime } from './host.ts'
 import { Inputs } from './inputs.ts'
 import type { Stage } from './stage.ts'
-import { newTallies, type Tallies } from './tally.ts'
+import { newTallies, type Tallies } from './cost-tally.ts'
 import { movesBytes } from './transfers.ts'
 
 /** The most that restarting a drained device is taken to cost. Longer delays are the driver's, or compilation. */

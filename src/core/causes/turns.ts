@@ -7,7 +7,7 @@ import type { Holds } from './holds.ts'
 import { hostTimeBefore } from './idle.ts'
 import { Inputs } from './inputs.ts'
 import type { Stage } from './stage.ts'
-import { newTallies, type Tallies } from './tally.ts'
+import { newTallies, type Tallies } from './cost-tally.ts'
 
 /** Why work took turns. */
 export interface Turns {

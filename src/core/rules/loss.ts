@@ -1,7 +1,7 @@
 import { workingNs } from '../analysis/headline.ts'
 import type { Finding, RuleName, Severity } from '../analysis/summary.ts'
 import type { Causes, DeviceCauses } from '../causes/causes.ts'
-import type { Cause, Incident, Tally } from '../causes/tally.ts'
+import type { Cause, Incident, CostTally } from '../causes/cost-tally.ts'
 import { none, type Trace } from '../trace/model.ts'
 import { formatCount, formatNs } from '../units.ts'
 
@@ -40,14 +40,14 @@ export const isWorthNoting = ({ summary }: LossContext, ns: number): boolean =>
   ns > 0 && ns >= noteFrom * workingNs(summary)
 
 /** The worst incidents are left out of a warning's case: one pause is set-up or chance, and no pattern. */
-export const steadyNs = ({ isCpu }: LossContext, tally: Tally): number => tally.without(isCpu ? 2 : 1)
+export const steadyNs = ({ isCpu }: LossContext, tally: CostTally): number => tally.without(isCpu ? 2 : 1)
 
 export function isWorthWarning({ summary, isCpu }: LossContext, ns: number): boolean {
   const spanNs = workingNs(summary)
   return ns > 0 && ns >= (isCpu ? Math.max(idleOnCpuFrom * spanNs, leastIdleOnCpuNs) : idleFrom * spanNs)
 }
 
-export function evidenceOf(tally: Tally): number[] {
+export function evidenceOf(tally: CostTally): number[] {
   return [...new Set(tally.worst.flatMap(({ other, command }) => [other, command]))].filter((id) => id !== none)
 }
 

@@ -1,6 +1,6 @@
 import { hasNothingToGain, workingNs } from '../analysis/headline.ts'
 import { Stance } from '../causes/host.ts'
-import { Tally } from '../causes/tally.ts'
+import { CostTally } from '../causes/cost-tally.ts'
 import { bestBandwidth } from '../causes/transfers.ts'
 import { CommandFlag, Kind, none } from '../trace/model.ts'
 import { formatBandwidth, formatNs, plural } from '../units.ts'
@@ -19,15 +19,15 @@ const fix =
 
 interface Survey {
   /** Large pageable transfers, by duration. */
-  readonly large: Tally
+  readonly large: CostTally
   readonly bytes: number
   readonly nonBlocking: number
   /** The time that they took beyond the pinned rate, where that is known. */
-  readonly slow: Tally
+  readonly slow: CostTally
   readonly pinnedRate: number
   /** Non-blocking calls that held their thread: for how long, and how much of that their own transfer explains. */
   readonly heldNs: number
-  readonly held: Tally
+  readonly held: CostTally
 }
 
 export const pageableMemory: LossRule = (context) => {
@@ -109,9 +109,9 @@ function survey(context: LossContext): Survey {
   const { enterNs, exitNs } = trace.calls
   const rates = pinnedRates(context)
   const found = {
-    large: new Tally(),
-    slow: new Tally(),
-    held: new Tally(),
+    large: new CostTally(),
+    slow: new CostTally(),
+    held: new CostTally(),
     bytes: 0,
     nonBlocking: 0,
     heldNs: 0,

@@ -1,4 +1,4 @@
-import { Tally } from '../causes/tally.ts'
+import { CostTally } from '../causes/cost-tally.ts'
 import { none } from '../trace/model.ts'
 import { formatBytes } from '../units.ts'
 import { describeCommand, sentence } from './describe.ts'
@@ -10,7 +10,7 @@ const reworkNs = (bytes: number): number => 100_000 + bytes / 10
 export const roundTrip: LossRule = (context) => {
   const { trace, holds, stage, summary, roundTrips, idle } = context
   const { bytes, startNs, endNs } = trace.commands
-  const trips = new Tally()
+  const trips = new CostTally()
   let reworked = 0
   let lastRead = none
   for (let i = 0; i < stage.work.length; i++) {

@@ -1,4 +1,4 @@
-import { Tally } from '../causes/tally.ts'
+import { CostTally } from '../causes/cost-tally.ts'
 import { bestBandwidth, movesBytes, smallBytesOf } from '../causes/transfers.ts'
 import { formatBandwidth, formatBytes, formatCount, formatNs } from '../units.ts'
 import { describeCommand } from './describe.ts'
@@ -14,7 +14,7 @@ export const smallTransfers: LossRule = (context) => {
   const smallBytes = smallBytesOf(calibration)
   const measured = calibration ? bestBandwidth(calibration.toDevice.pinned) : 0
   const bandwidth = measured || modestBandwidth
-  const latency = new Tally()
+  const latency = new CostTally()
   let movedBytes = 0
   let tookNs = 0
   let busyUntil = 0

@@ -14,7 +14,7 @@ export interface Incident {
 const kept = 6
 
 /** A sum of incidents that keeps only the worst few. */
-export class Tally {
+export class CostTally {
   totalNs = 0
   count = 0
   /** The worst first. */
@@ -59,6 +59,6 @@ export const causes = [
 ] as const
 
 export type Cause = (typeof causes)[number]
-export type Tallies = Readonly<Record<Cause, Tally>>
+export type Tallies = Readonly<Record<Cause, CostTally>>
 
-export const newTallies = (): Tallies => Object.fromEntries(causes.map((cause) => [cause, new Tally()])) as Tallies
+export const newTallies = (): Tallies => Object.fromEntries(causes.map((cause) => [cause, new CostTally()])) as Tallies
