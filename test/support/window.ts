@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { createInterface } from 'node:readline'
 import { _electron } from 'playwright-core'
 import { windowLaunch } from '../../src/main/app/launch.ts'
 import { buildOnce } from './build.ts'
@@ -28,10 +29,10 @@ export async function startDisplay() {
   const server = spawn('Xvfb', options, { stdio: ['ignore', 'pipe', 'ignore'] })
   const stop = () => void server.kill()
   process.once('exit', stop)
-  const [number] = await once(server.stdout, 'data')
+  const [number] = await once(createInterface(server.stdout), 'line')
   server.stdout.destroy()
   server.unref()
-  return { name: `:${String(number).trim()}`, stop }
+  return { name: `:${number}`, stop }
 }
 
 /** Starts the built app in real Electron, as `queuescope open` does. */
@@ -51,6 +52,7 @@ export async function openWindow(options: WindowOptions = {}) {
     colorScheme: null,
     timeout: 120_000,
   })
+  const electron = app.process()
   const page = await app.firstWindow({ timeout: 120_000 })
   page.setDefaultTimeout(90_000)
   /** What the page threw. */
@@ -102,8 +104,9 @@ export async function openWindow(options: WindowOptions = {}) {
         await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data })
       }
     },
+    /** Harmless on a window that has gone already. */
     async close() {
-      await app.close()
+      if (electron.exitCode === null && electron.signalCode === null) await app.close()
       display.stop()
       rmSync(folder, { recursive: true, force: true })
     },

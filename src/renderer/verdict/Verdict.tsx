@@ -6,6 +6,9 @@ import { RepetitionSwitch, ScopeSwitch } from './Switches.tsx'
 import { useSummary } from './useSummary.ts'
 import './verdict.css'
 
+/** Below this many commands, a range's figures are quick without any preparation. */
+const largeFrom = 300_000
+
 /** The first sentence is the answer, and the rest supports it. */
 function Sentences({ text }: { text: string }) {
   const [first, ...rest] = text.split(/(?<=\.) /)
@@ -22,6 +25,8 @@ export function Verdict() {
   const scope = useView((view) => view.scope)
   const range = useView((view) => view.range)
   const summary = useSummary()
+  const large = run?.repetitions.some(({ commandCount }) => commandCount > largeFrom) && !summary.loading
+  useQuery('verdict.prepare', large && trace ? { trace } : null)
   const glancing = range !== null || run === null
   const glance = useQuery(
     'verdict.glance',

@@ -1,26 +1,16 @@
-import { activityOf, workByDevice } from '../../../core/analysis/activity.ts'
-import { figuresIn, figuresOf, untimedByDevice } from '../../../core/analysis/figures.ts'
+import { figuresOf } from '../../../core/analysis/figures.ts'
 import { headline } from '../../../core/analysis/headline.ts'
 import type { verdictCalls } from '../../../core/bridge/verdict.ts'
-import { commandsInScope, wholeRun } from '../../../core/trace/scope.ts'
-import { type Handlers, perTrace } from '../service/context.ts'
-
-const activitiesOf = perTrace(({ trace }) =>
-  workByDevice(trace, commandsInScope(trace, wholeRun)).map((work) => activityOf(trace, work)),
-)
+import type { Handlers } from '../service/context.ts'
+import { rangeFigures, storeActivity } from '../service/range-figures.ts'
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary: ({ trace, scope }, { library, open }) =>
     library.summary(trace.run, trace.repetition, scope, () => open(trace).analysis(scope).summary),
-  glance({ trace: ref, scope }, context) {
-    const open = context.open(ref)
-    const { trace } = open
-    const devices =
-      scope.type === 'range'
-        ? untimedByDevice(trace, scope).map((untimed, device) =>
-            figuresIn(trace, device, activitiesOf(open)[device], untimed, scope),
-          )
-        : figuresOf(trace, scope)
-    return { devices, headline: headline(trace, devices, open.live ? 'recording' : 'complete') }
+  glance({ trace, scope }, context) {
+    const open = context.open(trace)
+    const devices = scope.type === 'range' ? rangeFigures(context.library, open, scope) : figuresOf(open.trace, scope)
+    return { devices, headline: headline(open.trace, devices, open.live ? 'recording' : 'complete') }
   },
+  prepare: ({ trace }, { library, open }) => storeActivity(library, open(trace)),
 }
