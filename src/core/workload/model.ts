@@ -31,6 +31,8 @@ export interface ParameterDescription {
   readonly min?: number
   readonly max?: number
   readonly integer?: boolean
+  /** What `tune` tries when it is given no grid. */
+  readonly tune?: readonly number[]
   readonly help?: string
 }
 
@@ -41,4 +43,6 @@ export interface WorkloadDescription {
   readonly description: string
   readonly parameters: readonly ParameterDescription[]
   readonly deviceCount: number
+  /** The files whose change calls for a rerun. */
+  readonly files: readonly string[]
 }

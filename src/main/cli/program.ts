@@ -7,9 +7,10 @@ import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import { plain } from './text.ts'
+import * as workloadCommands from './workload-commands.ts'
 
 /** In the order of the help. */
-const areas = [openCommands, formatCommands, libraryCommands, checkCommands]
+const areas = [openCommands, workloadCommands, formatCommands, libraryCommands, checkCommands]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

@@ -1,4 +1,5 @@
 import colors from 'picocolors'
+import { overheadSentence } from '../../core/analysis/overhead.ts'
 import type { DeviceSummary, Finding, Summary } from '../../core/analysis/summary.ts'
 import { breakdownTitles } from '../../core/causes/breakdown.ts'
 import type { Run } from '../../core/run/model.ts'
@@ -121,6 +122,7 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     summary.devices.map(deviceText).join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),
+    run.overhead && wrap(overheadSentence(run.overhead)),
     trace?.notes.map((note) => colors.dim(wrap(note))).join('\n'),
   ]
   return sections.filter(Boolean).join('\n\n')

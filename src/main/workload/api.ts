@@ -8,6 +8,8 @@ export type ParameterSpec =
       readonly min?: number
       readonly max?: number
       readonly integer?: boolean
+      /** The values that `queuescope tune` tries when it is given none. */
+      readonly tune?: readonly number[]
       readonly help?: string
     }
   | { readonly default: string | boolean; readonly help?: string }
@@ -117,7 +119,8 @@ export type Argument = number | bigint | readonly (number | bigint)[] | Elements
 
 export interface Kernel {
   readonly name: string
-  readonly parameters: readonly { readonly name: string; readonly type: string }[]
+  /** `readOnly`: a pointer to const or constant data. */
+  readonly parameters: readonly { readonly name: string; readonly type: string; readonly readOnly: boolean }[]
   /** `clSetKernelArg` */
   setArg(index: number, value: Argument): this
   /** `clSetKernelArg` for each parameter. */

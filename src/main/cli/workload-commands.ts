@@ -1,0 +1,128 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { formatBytes } from '../../core/units.ts'
+import { defaultRepeat, defaultWarmup, type DeviceListing } from '../../core/workload/model.ts'
+import { jsonOption, nameOption, scopeOption, timeoutOption, wholeNumber } from './options.ts'
+import { openLibrary, printJson, printNewRun, terminalObservers } from './output.ts'
+import { plain, table, wrap } from './text.ts'
+
+interface RunOptions {
+  readonly device?: string
+  readonly param?: Record<string, string>
+  readonly warmup: number
+  readonly repeat: number
+  readonly timeout?: number
+  readonly name?: string
+  readonly scope?: string
+  readonly measureOverhead?: boolean
+  readonly json?: boolean
+}
+
+export const maxRepeat = 10_000
+
+export const workloadArgument = [
+  '<workload>',
+  'a built-in name (see "workloads"), a module, its folder, or a .cl file',
+] as const
+
+export const deviceOption = (): Option =>
+  new Option('--device <device>', 'a number from "devices", gpu, cpu, or part of a name (default: a GPU)')
+
+export const paramOption = (form: string, help: string): Option =>
+  new Option(`--param <${form}>`, `${help}; repeatable`).argParser((text, earlier?: Record<string, string>) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? []
+    if (!name) throw new InvalidArgumentError(`Write it as ${form}.`)
+    return { ...earlier, [name]: value }
+  })
+
+function deviceText(device: DeviceListing): string {
+  const has = (present: boolean) => (present ? 'yes' : 'no')
+  return plain(
+    [
+      `${device.index}  ${device.name}${device.isDefault ? '  (default)' : ''}`,
+      `${device.type.toUpperCase()}, ${device.computeUnits} compute units, ${formatBytes(device.memoryBytes)}${device.unifiedMemory ? ' shared with the host' : ''}`,
+      `${device.platform}, driver ${device.driver}, ${device.version?.split(' ', 2).join(' ')}`,
+      `out-of-order queues: ${has(device.outOfOrderQueues)}, device-side enqueue: ${has(device.deviceEnqueue)}, pipes: ${has(device.pipes)}`,
+    ].join('\n   '),
+  )
+}
+
+async function devices(options: { json?: boolean }): Promise<void> {
+  const { listDevices } = await import('../workload/inspect.ts')
+  const found = await listDevices()
+  if (options.json) printJson(found)
+  else console.log(found.map(deviceText).join('\n\n'))
+}
+
+async function workloads(given: string | undefined, options: { json?: boolean }): Promise<void> {
+  const { describeWorkload, listBuiltIns } = await import('../workload/inspect.ts')
+  if (given === undefined) {
+    const all = await listBuiltIns()
+    if (options.json) return printJson(all)
+    for (const { name, description } of all) console.log(`${name}\n${wrap(description, '  ')}`)
+    return console.log('\n"queuescope workloads NAME" lists the parameters of one.')
+  }
+  const workload = await describeWorkload(given)
+  if (options.json) return printJson(workload)
+  const rows = workload.parameters.map(({ name, default: value, gpu, choices, help = '' }) => [
+    name,
+    `${value}${gpu === undefined ? '' : ` (GPU: ${gpu})`}`,
+    choices ? `${choices.join(', ')}. ${help}` : help,
+  ])
+  const parameters =
+    rows.length > 0
+      ? table([{ title: 'Parameter' }, { title: 'Default' }, { title: 'Meaning' }], rows)
+      : 'It has no parameters.'
+  console.log([wrap(workload.description), parameters].filter(Boolean).join('\n\n'))
+}
+
+async function run(workload: string, options: RunOptions, command: Command): Promise<void> {
+  const [library, { runWorkload }] = await Promise.all([openLibrary(command), import('../workload/run.ts')])
+  const { device, param: params = {}, warmup, repeat, name, timeout: timeoutS, measureOverhead } = options
+  const observers = terminalObservers()
+  const origin = { type: 'workload', workload, device, params, warmup, repeat } as const
+  const made = await runWorkload(library, origin, { name, timeoutS, measureOverhead }, observers).finally(
+    observers.close,
+  )
+  await printNewRun(library, made, options)
+}
+
+async function scaffold(folder: string): Promise<void> {
+  const { scaffoldWorkload } = await import('../workload/scaffold.ts')
+  const [module, kernel] = scaffoldWorkload(folder)
+  const quoted = /^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`
+  console.log(
+    plain(`Wrote ${module} and ${kernel}, with types for your editor.\nRun it with: queuescope run ${quoted}`),
+  )
+}
+
+export function register(program: Command): void {
+  program.command('devices').description('list the OpenCL devices').addOption(jsonOption()).action(devices)
+
+  program
+    .command('workloads')
+    .description("list the built-in workloads, or one workload's parameters")
+    .argument('[workload]', 'a built-in name or a path')
+    .addOption(jsonOption())
+    .action(workloads)
+
+  program
+    .command('run')
+    .description('profile a workload')
+    .argument(...workloadArgument)
+    .addOption(deviceOption())
+    .addOption(paramOption('name=value', "set one of the workload's parameters"))
+    .option('--warmup <n>', 'repetitions that do not count', wholeNumber(0, maxRepeat), defaultWarmup)
+    .option('--repeat <n>', 'repetitions that do', wholeNumber(1, maxRepeat), defaultRepeat)
+    .addOption(timeoutOption())
+    .addOption(nameOption())
+    .addOption(scopeOption())
+    .option('--measure-overhead', "also run it unprofiled, and report the profiler's own effect")
+    .addOption(jsonOption())
+    .action(run)
+
+  program
+    .command('new')
+    .description('write a commented workload and kernel to start from')
+    .argument('<dir>', 'a folder for them')
+    .action(scaffold)
+}

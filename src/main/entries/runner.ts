@@ -1,0 +1,3 @@
+import { serve } from '../workload/runner/serve.ts'
+
+serve()

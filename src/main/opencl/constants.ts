@@ -1,0 +1,49 @@
+// The values of the OpenCL headers that are used here.
+
+export const PlatformInfo = { name: 0x902 } as const
+
+export const DeviceType = { cpu: 2, gpu: 4, accelerator: 8, all: 0xffffffff } as const
+
+export const DeviceQuery = {
+  type: 0x1000,
+  computeUnits: 0x1002,
+  maxWorkGroupSize: 0x1004,
+  maxBufferBytes: 0x1010,
+  alignmentBits: 0x1019,
+  memoryBytes: 0x101f,
+  queueProperties: 0x102a,
+  name: 0x102b,
+  vendor: 0x102c,
+  driver: 0x102d,
+  version: 0x102f,
+  extensions: 0x1030,
+  unifiedMemory: 0x1035,
+  maxDeviceQueues: 0x1051,
+  maxPipeArguments: 0x1055,
+  uuid: 0x106a,
+} as const
+
+export const contextPlatform = 0x1084
+
+export const QueueProperty = { outOfOrder: 1, profiling: 2 } as const
+
+export const MemoryFlag = { 'read-write': 1, write: 2, read: 4, allocHostPointer: 16 } as const
+
+export const MapFlag = { read: 1, write: 2, 'read-write': 3, overwrite: 4 } as const
+
+export const bufferRegion = 0x1220
+
+export const ProgramInfo = { kernelNames: 0x1168, buildLog: 0x1183 } as const
+
+export const KernelInfo = { argumentCount: 0x1191 } as const
+
+export const ArgumentInfo = { space: 0x1196, access: 0x1197, type: 0x1198, qualifiers: 0x1199, name: 0x119a } as const
+
+export const AddressSpace = { global: 0x119b, local: 0x119c, constant: 0x119d, private: 0x119e } as const
+
+export const constQualifier = 1
+
+export const executionStatus = 0x11d3
+
+/** SUBMIT, START, END and COMPLETE follow. */
+export const profilingQueued = 0x1280
