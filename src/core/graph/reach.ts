@@ -7,6 +7,7 @@ export const Order = { unordered: 0, ordered: 1, undecided: 2 } as const
 /** Searches may take this many times the graph's size in all, which keeps the worst case linear. */
 const stepsPerElement = 24
 const leastSteps = 20_000_000
+const freeSteps = 12
 
 /**
  * For each i, whether a path of edges of the types in `mask` leads from node `before[i]` to node `after[i]`.
@@ -22,6 +23,7 @@ export function orderOfPairs(graph: Precedence, before: Uint32Array, after: Uint
   const { edgesEnd, edgeFrom, edgeType, rank, nodeCount } = graph
   const size = nodeCount + edgeFrom.length
   const chainOf = chainsOf(graph, mask)
+  const joinOf = firstJoins(graph, mask)
   /** By chain: the steps taken on it, or -1 once it has been swept. */
   const cost = new Int32Array(nodeCount)
   const visitedFor = new Int32Array(nodeCount).fill(none)
@@ -39,10 +41,11 @@ export function orderOfPairs(graph: Precedence, before: Uint32Array, after: Uint
     pending[0] = after[pair]
     for (let head = 0, tail = 1; head < tail; head++) {
       const node = pending[head]
+      if (node === joinOf[source]) return Order.ordered
       const first = firstOf(edgesEnd, node)
       const steps = 1 + edgesEnd[node] - first
       // The first few steps are free: no sweep would be cheaper, and they are allowed when the rest are spent.
-      if (tail + steps > 12) {
+      if (tail + steps > freeSteps) {
         if ((stepsLeft -= steps) < 0) return Order.undecided
         if ((cost[chainOf[node]] += steps) > size / 4) costly = chainOf[node]
       }
@@ -69,6 +72,18 @@ export function orderOfPairs(graph: Precedence, before: Uint32Array, after: Uint
     costly = none
   }
   return answers
+}
+
+/** By node: its first successor that has many edges. A search that gets there need not go through them. */
+function firstJoins({ order, edgesEnd, edgeFrom, edgeType }: Precedence, mask: number): Int32Array {
+  const joinOf = new Int32Array(order.length).fill(none)
+  for (let i = order.length - 1; i >= 0; i--) {
+    const node = order[i]
+    const first = firstOf(edgesEnd, node)
+    if (edgesEnd[node] - first <= freeSteps) continue
+    for (let edge = first; edge < edgesEnd[node]; edge++) if (edgeType[edge] & mask) joinOf[edgeFrom[edge]] = node
+  }
+  return joinOf
 }
 
 /** By node: the first node of its chain, a path along which each node has one successor. */
