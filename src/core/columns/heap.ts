@@ -12,6 +12,10 @@ export class RowHeap {
     return this.#keys.length > 0 ? this.#keys[0] : Infinity
   }
 
+  get leastRow(): number {
+    return this.#rows[0]
+  }
+
   push(key: number, row: number): void {
     const keys = this.#keys
     const rows = this.#rows

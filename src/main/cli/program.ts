@@ -7,10 +7,11 @@ import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import { plain } from './text.ts'
+import * as predictCommands from './predict-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
 
 /** In the order of the help. */
-const areas = [openCommands, workloadCommands, formatCommands, libraryCommands, checkCommands]
+const areas = [openCommands, workloadCommands, formatCommands, libraryCommands, checkCommands, predictCommands]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

@@ -1,0 +1,88 @@
+import { formatNs } from '../units.ts'
+import { pinnedCurves, type Durations } from './durations.ts'
+import type { ChangeName, PredictedChange, Prediction } from './model.ts'
+import type { StepContext } from './steps.ts'
+
+type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'reliable' | 'calibrated' | 'changes'>
+
+export interface Basis extends StepContext {
+  readonly durations: Durations
+  readonly oneUnit: boolean
+  readonly sharesCores: boolean
+}
+
+/** A smaller speed-up is within the model's error. */
+export const leastGain = 1.03
+
+/** Such as "1.7× faster" or "no gain". */
+export function gainText({ speedup }: Pick<PredictedChange, 'speedup'>): string {
+  if (speedup >= leastGain) return `${speedup.toFixed(speedup < 1.2 ? 2 : 1)}× faster`
+  return speedup > 1 / leastGain ? 'no gain' : 'slower'
+}
+
+/** The change to make: all of them only where that beats the best single one. */
+export function bestChange(changes: readonly PredictedChange[]): PredictedChange | undefined {
+  const best = changes.reduce(
+    (a, b) => (b.speedup > a.speedup * (b.change === 'all' ? leastGain : 1) ? b : a),
+    changes[0],
+  )
+  return best?.speedup >= leastGain ? best : undefined
+}
+
+export function matchSentence({ measuredNs, replayNs, reliable }: Figures): string {
+  if (measuredNs === 0) return 'No kernel or transfer in this scope is timed, so there is nothing to replay.'
+  const miss = `${(Math.abs(replayNs / measuredNs - 1) * 100).toFixed(1)}%`
+  const replay = `Replayed unchanged, the run takes ${formatNs(replayNs)}`
+  if (reliable) return `${replay}, within ${miss} of the measured ${formatNs(measuredNs)}.`
+  return `${replay}, ${miss} off the measured ${formatNs(measuredNs)}. The model misses something here, so its predictions are unreliable.`
+}
+
+const gerunds: Readonly<Record<ChangeName, string>> = {
+  'split-queues': 'Splitting the queues',
+  'double-buffers': 'Doubling the buffers',
+  'non-blocking': 'Not blocking the host',
+  'pin-memory': 'Pinning the host memory',
+  'drop-needless-waits': 'Dropping the needless waits',
+  all: 'Making all the changes together',
+}
+
+export function outlookSentence({ changes, replayNs, reliable }: Figures, { sharesCores, flow }: Basis): string {
+  if (sharesCores)
+    return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
+  const best = bestChange(changes)
+  if (best) {
+    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take the span from ${formatNs(replayNs)} to ${formatNs(best.spanNs)}, ${gainText(best)}.`
+  }
+  if (!flow.fromBuffers && !flow.fromWaitLists)
+    return 'This run does not say which commands need which, so what overlap would gain is unknown.'
+  return changes.length > 0
+    ? 'None of the changes would make this run faster.'
+    : 'None of the changes applies to this run.'
+}
+
+export function assumptionsOf({ changes, calibrated }: Figures, basis: Basis): string[] {
+  const { trace, flow, machine, durations, oneUnit, sharesCores } = basis
+  if (changes.length === 0 || sharesCores) return []
+  const has = (name: ChangeName) => changes.some(({ change }) => change === name)
+  const pinnedUnknown =
+    has('pin-memory') && pinnedCurves(trace, machine, durations).every((curve) => curve.length === 0)
+  const sentences = [
+    !calibrated &&
+      'There is no calibration for this device, so commands keep their recorded durations. Transfers may really slow down by 40% or more while both directions run: "queuescope calibrate" measures that.',
+    pinnedUnknown &&
+      'Pinned transfers are taken to be no faster than the pageable ones, and only to free the host. They are often several times as fast.',
+    oneUnit && 'The driver ran one command at a time although nothing made it, and is taken to go on doing so.',
+    !flow.fromBuffers &&
+      flow.fromWaitLists &&
+      'The run has no buffer data, so its wait lists are taken to be all its true dependencies.',
+    flow.fromBuffers &&
+      flow.fromWaitLists &&
+      'Some calls or dependencies are not on record, so every wait list is kept.',
+    has('non-blocking') &&
+      'What the host does with the data is invisible. It is taken to need no result, and to refill no host buffer, before the end.',
+    trace.threads.length > 1 &&
+      "The program's own locks are invisible, so its threads are taken not to wait for each other.",
+    'Kernels and the host take as long as they did.',
+  ]
+  return sentences.filter((text) => text !== false)
+}

@@ -1,0 +1,56 @@
+import type { Command } from 'commander'
+import colors from 'picocolors'
+import { InputError } from '../../core/errors.ts'
+import { scopeNamed } from '../../core/trace/scope.ts'
+import { formatNs } from '../../core/units.ts'
+import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
+import { openLibrary, printJson } from './output.ts'
+import type { ShowOptions } from './run-report.ts'
+import { table, terminalWidth, wrap } from './text.ts'
+
+const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, '     ').slice(2 + mark.length)}`
+
+async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
+  const [{ analyze }, { Predictor }, { bestChange, gainText }, { changeTitles }, { textGantt }] = await Promise.all([
+    import('../../core/analysis/summarize.ts'),
+    import('../../core/predict/predictor.ts'),
+    import('../../core/predict/sentences.ts'),
+    import('../../core/predict/model.ts'),
+    import('../../core/timeline/text.ts'),
+  ])
+  const library = await openLibrary(command)
+  const run = library.find(reference)
+  const repetition = options.repetition ?? run.shown
+  if (repetition === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to predict from.`)
+  const trace = library.loadTrace(run.id, repetition)
+  const scope = scopeNamed(trace, options.scope)
+  const circumstances = library.circumstances(run.id, repetition, trace)
+  const predictor = new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
+  const prediction = predictor.prediction()
+  if (options.json) return printJson(prediction)
+
+  const { match, reliable, outlook, changes, assumptions } = prediction
+  const best = bestChange(changes)
+  const columns = [{ title: 'Change' }, { title: 'Span', numeric: true }, { title: 'Gain' }, { title: '' }]
+  const rows = changes.map((one) => [one.change, formatNs(one.spanNs), gainText(one), changeTitles[one.change]])
+  const sections = [
+    reliable ? wrap(match) : colors.yellow(wrap(match)),
+    colors.bold(wrap(outlook)),
+    changes.length > 0 && table(columns, rows),
+    best && `Predicted, not measured:\n${textGantt(predictor.trace(best.change), scope, terminalWidth())}`,
+    best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
+    assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
+  ]
+  console.log(sections.filter(Boolean).join('\n\n'))
+}
+
+export function register(program: Command): void {
+  program
+    .command('predict')
+    .description('predict what each fix would gain')
+    .argument(...runArgument)
+    .addOption(scopeOption())
+    .addOption(repetitionOption())
+    .addOption(jsonOption())
+    .action(predict)
+}
