@@ -50,6 +50,7 @@ struct lane {
 
 bool device_queue_exists;
 __thread unsigned callback_depth;
+static uint64_t command_count;
 
 // Enqueues take only this lock, which is never held in the driver.
 static pthread_mutex_t arrival_mutex = MUTEX_INITIALIZER;
@@ -230,6 +231,8 @@ static bool arrive(handle queue, handle event) {
 }
 
 void command_enqueued(handle queue, handle event, bool program_has_event, bool finished) {
+  // Ingest stops at the first command past its limit, and says so. More would only fill the disk.
+  if (__atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED) == MAX_COMMANDS) end_stream();
   if (event && finished && examine_now(event)) {
     if (!program_has_event) real.clReleaseEvent(event);
   } else if (event) {
@@ -284,7 +287,7 @@ static void forget_parent(void) {
   arrival_mutex = sweep_mutex = MUTEX_INITIALIZER;
   arrivals = sorting = (struct arrivals){0};
   lanes = NULL;
-  lane_count = lane_capacity = 0;
+  lane_count = lane_capacity = command_count = 0;
   watcher_started = false;
 }
 

@@ -16,40 +16,36 @@ static const char *device_text(handle device, cl_uint name, text into) {
   return trimmed(into);
 }
 
-static unsigned position(handle item, const handle *list, cl_uint count) {
-  unsigned at = 0;
-  while (at < count && at < MOST_DEVICES && list[at] != item) at++;
-  return at;
-}
-
-/// Sub-devices share their card's clock, and so its identity.
-static void identify(handle device, handle platform, bool is_gpu, text id) {
+/// Workloads make the same ids. Sub-devices share their card's clock, and so its identity.
+static void identify(handle device, handle platform, const char *platform_name, bool is_gpu, char *id) {
   for (handle parent = NULL; !real.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, 8, &parent, NULL) && parent;) {
     device = parent;
   }
   uint8_t uuid[16];
   // A position differs between processes that are shown different GPUs. Several CPU devices may share one UUID.
   if (is_gpu && !real.clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL)) {
-    for (size_t i = 0; i < sizeof uuid; i++) sprintf(id + 2 * i, "%02x", uuid[i]);
+    id += sprintf(id, "uuid:");
+    for (size_t i = 0; i < sizeof uuid; i++) id += sprintf(id, "%02x", uuid[i]);
     return;
   }
-  handle platforms[MOST_DEVICES], devices[MOST_DEVICES];
-  cl_uint platform_count = 0, device_count = 0;
-  real.clGetPlatformIDs(MOST_DEVICES, platforms, &platform_count);
-  real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &device_count);
-  sprintf(id, "%u.%u", position(platform, platforms, platform_count), position(device, devices, device_count));
+  handle devices[MOST_DEVICES];
+  cl_uint count = 0, at = 0;
+  real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+  while (at < count && at < MOST_DEVICES && devices[at] != device) at++;
+  sprintf(id, "%s/%u", platform_name, at);
 }
 
 void describe_device(handle device) {
   handle platform = NULL;
   cl_bitfield type = 0;
   cl_bool unified = 0;
-  text id, name, vendor, driver, version, platform_name = "";
+  char id[TEXT_BYTES + 16];
+  text name, vendor, driver, version, platform_name = "";
   real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
   real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
-  identify(device, platform, type & CL_DEVICE_TYPE_GPU, id);
+  identify(device, platform, trimmed(platform_name), type & CL_DEVICE_TYPE_GPU, id);
   const char *pairs[] = {
       "id", id,
       "name", device_text(device, CL_DEVICE_NAME, name),

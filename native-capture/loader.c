@@ -80,7 +80,10 @@ static __attribute__((noinline)) void *find_wrapper(void *library, const struct 
   if (found == hook->wrapper) {
     // The program is probing for OpenCL, and must not find it merely because of the wrappers.
     if (!loader_adopted && loaded_opencl()) adopt_loader();
-    return loader_adopted && *hook->original != missing_function ? found : system_dlsym()(RTLD_NEXT, hook->name);
+    if (loader_adopted && *hook->original != missing_function) return found;
+    // This sets `dlerror`. It must not be a jump, or "next" would count from the program and find the wrapper again.
+    void *volatile next = system_dlsym()(RTLD_NEXT, hook->name);
+    return next;
   }
   // A loader looks functions up in its drivers, and a stand-in for the loader looks them up in the real one.
   if (!found || !is_in_loader(found) || is_in_loader(caller)) return found;

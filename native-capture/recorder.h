@@ -51,6 +51,7 @@ struct part {
 
 uint64_t now_ns(void);
 void open_stream(void);
+void end_stream(void);
 /// Reserves `head_words` after the header and copies the parts behind them. Returns the head for the caller to fill,
 /// with the stream locked until `publish_record`; or null once the recording has stopped.
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count);

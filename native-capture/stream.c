@@ -12,8 +12,8 @@
 #include "recorder.h"
 
 enum {
-  /// Moving the window stalls the program in proportion to its size.
-  WINDOW_BYTES = 256 << 10,
+  /// The file grows by this much, which stalls the program in proportion.
+  STEP_BYTES = 512 << 10,
   /// Kept free, for the notice that the disk is full.
   SPARE_BYTES = 256,
   /// Linux 5.14's MADV_POPULATE_WRITE: one call in place of a fault for each page.
@@ -40,20 +40,29 @@ uint64_t now_ns(void) {
 
 static uint64_t *cursor(void) { return (uint64_t *)(stream.window + (stream.position - stream.window_offset)); }
 
+/// Writing the zeros makes a full disk an error here, not a SIGBUS later. It also gets the page cache's large pages,
+/// which are several times cheaper to map than those that `fallocate` leaves to be faulted in.
+static int lengthen(int file, size_t from, size_t to) {
+  static char zeros[STEP_BYTES];
+  while (from < to) {
+    ssize_t written = pwrite(file, zeros, STEP_BYTES - from % STEP_BYTES, from);
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) from += written;
+  }
+  return 0;
+}
+
 /// The file is open only in here: the program may count, close or reuse descriptors. Returns an errno.
 static int move_window(size_t needed) {
   size_t page = sysconf(_SC_PAGESIZE);
   size_t offset = stream.position / page * page;
-  size_t bytes = (needed + page) / page * page + WINDOW_BYTES;
+  size_t end = ((stream.position + needed + SPARE_BYTES) / STEP_BYTES + 1) * STEP_BYTES, bytes = end - offset;
   struct rlimit limit;
   // Passing this limit would raise SIGXFSZ in the program.
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes > limit.rlim_cur) return EFBIG;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) return EFBIG;
   int file = open(stream.path, O_RDWR | O_CLOEXEC | (stream.window ? 0 : O_CREAT | O_EXCL), 0600);
   if (file < 0) return errno;
-  // With its blocks allocated first, a full disk is an error here and not a SIGBUS later.
-  int error;
-  do error = posix_fallocate(file, offset, bytes);
-  while (error == EINTR);
+  int error = lengthen(file, stream.window_offset + stream.window_bytes, end);
   char *window = error ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
   if (!error && window == MAP_FAILED) error = errno;
   close(file);
@@ -129,7 +138,7 @@ static __attribute__((noinline)) bool make_room(size_t bytes) {
   bool first = !stream.window;
   // A process keeps its pid across exec, so the time tells its streams apart.
   if (first) snprintf(stream.path, sizeof stream.path, "%s/%020lu-%d" STREAM_EXTENSION, folder, now_ns(), getpid());
-  int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(bytes);
+  int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(bytes + (first ? SPARE_BYTES : 0));
   if (error) stop(error);
   else if (first) write_preamble();
   pthread_setcancelstate(cancel_state, NULL);
@@ -144,6 +153,12 @@ static bool has_room(size_t bytes) {
 void open_stream(void) {
   if (!lock(&mutex)) return;
   if (!stream.window) make_room(0);
+  unlock(&mutex);
+}
+
+void end_stream(void) {
+  if (!lock(&mutex)) return;
+  stream.stopped = true;
   unlock(&mutex);
 }
 

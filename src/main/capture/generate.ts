@@ -1,4 +1,5 @@
 // Writes the repetitive half of the capture library from the table of functions and the stream's format.
+import { maxCommands } from '../../core/limits.ts'
 import * as format from '../stream/format.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
@@ -94,6 +95,7 @@ export function generatedSources(): Record<string, string> {
     `#define STREAM_MAGIC "${format.streamMagic}"`,
     `#define STREAM_VERSION ${format.streamVersion}`,
     `#define MAX_ARGUMENT_BYTES ${format.maxArgumentBytes}`,
+    `#define MAX_COMMANDS ${maxCommands}`,
     `#define HOOK_COUNT ${entries.length}`,
     ...constants('RECORD', format.RecordType),
     ...constants('NOTICE', format.Notice),

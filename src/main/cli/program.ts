@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import { version } from '../version.ts'
+import * as captureCommands from './capture-commands.ts'
 import * as checkCommands from './check-commands.ts'
 import * as formatCommands from './format-commands.ts'
 import * as libraryCommands from './library-commands.ts'
@@ -11,7 +12,7 @@ import * as predictCommands from './predict-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
 
 /** In the order of the help. */
-const areas = [openCommands, workloadCommands, formatCommands, libraryCommands, checkCommands, predictCommands]
+const areas = [openCommands, workloadCommands, captureCommands, formatCommands, libraryCommands, checkCommands, predictCommands]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

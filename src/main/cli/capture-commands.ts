@@ -1,0 +1,47 @@
+import type { Command } from 'commander'
+import { nameOption, timeoutOption, wholeNumber } from './options.ts'
+import { openLibrary, printNewRun, terminalObservers } from './output.ts'
+
+interface Options {
+  readonly repeat?: number
+  readonly timeout?: number
+  readonly name?: string
+  readonly measureOverhead?: boolean
+}
+
+/** Fewer cannot tell the profiler's effect from noise. */
+const overheadRepeat = 5
+
+async function capture(program: string, args: string[], options: Options, command: Command): Promise<void> {
+  const { name, timeout: timeoutS, measureOverhead, repeat = measureOverhead ? overheadRepeat : 1 } = options
+  const [library, { captureProgram }] = await Promise.all([openLibrary(command), import('../capture/capture.ts')])
+  const origin = { type: 'capture', command: [program, ...args], cwd: process.cwd(), environment: {}, repeat } as const
+  const observers = terminalObservers({ progress: false })
+  const run = await captureProgram(
+    library,
+    origin,
+    { name, timeoutS, measureOverhead, stdio: 'inherit' },
+    observers,
+  ).finally(observers.close)
+  await printNewRun(library, run, { stream: process.stderr })
+  // A program that was told to stop may still exit with 0.
+  const wasStopped = run.status === 'timed-out' || run.status === 'cancelled'
+  process.exitCode = run.exitCode || Number(wasStopped)
+}
+
+export function register(program: Command): void {
+  program
+    .command('capture')
+    .description('record any OpenCL program, unmodified')
+    .usage('[options] -- <program> [argument]...')
+    .argument('<program>', 'it keeps its input and output, and its exit status is passed on')
+    .argument('[argument...]')
+    .option('--repeat <n>', `run it this often (default: 1, or ${overheadRepeat} to measure overhead)`, wholeNumber(1))
+    .addOption(timeoutOption())
+    .addOption(nameOption())
+    .option('--measure-overhead', 'also run it as often without the recorder, and compare the times')
+    .showHelpAfterError(
+      'Put "--" before the program, so that its options stay its own: queuescope capture -- ./app -n 3',
+    )
+    .action(capture)
+}

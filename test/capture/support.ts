@@ -1,0 +1,74 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, onTestFinished } from 'vitest'
+import { Timing } from '../../src/core/trace/model.ts'
+import { captureProgram } from '../../src/main/capture/capture.ts'
+import { Library } from '../../src/main/store/library.ts'
+import { repositoryRoot, scratchFolder } from '../support/cli.ts'
+
+export const sourceOf = (name) => join(import.meta.dirname, 'programs', name.includes('.') ? name : `${name}.c`)
+
+/** Returns `compile(name, flags?, output?)`, which builds a program of `programs/` once and gives its path. */
+export function programs() {
+  const folder = mkdtempSync(join(tmpdir(), 'queuescope prógrams-'))
+  afterAll(() => rmSync(folder, { recursive: true, force: true }))
+  return (name, flags = ['-g'], output = name) => {
+    const path = join(folder, output)
+    const options = ['-O1', '-pthread', sourceOf(name), '-o', path, '-Wl,--as-needed', ...flags, '-l:libOpenCL.so.1']
+    if (!existsSync(path)) execFileSync('cc', options)
+    return path
+  }
+}
+
+function cudaLoaderFolder() {
+  const [folder] = globSync(join(repositoryRoot, '.tools/cuda-opencl/targets/*/lib'))
+  if (!folder)
+    throw new Error("The CUDA toolkit's loader is missing from .tools/cuda-opencl; scripts/test installs it.")
+  return folder
+}
+
+/** Each gives the loader's file, and the environment in which programs find it. */
+export const loaders = {
+  'ocl-icd': () => ({
+    path: execFileSync('cc', ['-print-file-name=libOpenCL.so.1'], { encoding: 'utf8' }).trim(),
+    environment: {},
+  }),
+  'the CUDA loader': () => ({
+    path: join(cudaLoaderFolder(), 'libOpenCL.so.1'),
+    environment: { LD_LIBRARY_PATH: cudaLoaderFolder() },
+  }),
+}
+
+export function openLibrary(path = join(scratchFolder(), 'library.db')) {
+  const library = Library.open(path)
+  onTestFinished(() => library.close())
+  return library
+}
+
+export async function capture(
+  command,
+  { environment = {}, repeat = 1, cwd = tmpdir(), observers = {}, ...options } = {},
+) {
+  const library = openLibrary()
+  const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
+  if (run.shown === null) return { run }
+  return { run, trace: library.loadTrace(run.id, run.shown), summary: library.summary(run.id, run.shown) }
+}
+
+export const timedCount = ({ commands }) => commands.timing.filter((timing) => timing === Timing.timed).length
+
+export const namesOf = (trace, table) => Array.from(trace[table].name, (name) => trace.strings[name])
+
+export const rulesOf = ({ findings }, ...severities) =>
+  findings.filter(({ severity }) => severities.includes(severity)).map(({ rule }) => rule)
+
+/** A zombie has ended, though nobody may be left to reap it. */
+export function isRunning(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+  } catch {
+    return false
+  }
+}
