@@ -46,6 +46,7 @@ export class Holds {
   readonly #errorNs: Float64Array
   readonly #joined: Uint8Array
   readonly #onCpu: Uint8Array
+  readonly #needsNoFlush: Uint8Array
   readonly #constraints = new Constraints()
 
   constructor(trace: Trace, graph: Graph) {
@@ -62,6 +63,7 @@ export class Holds {
     this.#errorNs = Float64Array.from(devices, ({ clock }) => clock.errorNs)
     this.#joined = Uint8Array.from(devices, ({ clock }) => Number(clock.joined))
     this.#onCpu = Uint8Array.from(devices, ({ type }) => Number(type === 'cpu'))
+    this.#needsNoFlush = Uint8Array.from(devices, ({ platform }) => Number(platform === 'Portable Computing Language'))
   }
 
   /** For a timed command. The next use overwrites the result. */
@@ -124,7 +126,8 @@ export class Holds {
     const flush = this.graph.flushedBy[command]
     const errorNs = this.#errorNs[queue[command]]
     const flushNs = flush === none || !this.trace.has.synchronization ? Infinity : this.#enterNs[flush]
-    // PoCL stamps SUBMIT when it notices that the dependencies are met, whether or not the queue was flushed.
+    // PoCL stamps SUBMIT when a worker notices that the dependencies are met. Other CPU drivers may do the same.
+    if (this.#needsNoFlush[queue[command]]) return never
     if (this.#onCpu[queue[command]] && flushNs > submitNs[command] + errorNs) return never
     const submittedNs = Math.min(flushNs, submitNs[command], startNs[command])
     return submittedNs > othersNs + promptNs + errorNs ? submittedNs : never

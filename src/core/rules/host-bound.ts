@@ -1,12 +1,31 @@
 import { none } from '../trace/model.ts'
 import { describeCall, describeCommand } from './describe.ts'
-import { howOften, lossFinding, lossOf, type Loss, type LossContext, type LossFinding, type LossRule } from './loss.ts'
+import {
+  howOften,
+  isWorthWarning,
+  lossFinding,
+  lossOf,
+  type Loss,
+  type LossContext,
+  type LossFinding,
+  type LossRule,
+} from './loss.ts'
 
 export const hostBound: LossRule = (context) => {
-  const inCode = lossOf(context, 'hostCode')
-  const inCalls = lossOf(context, 'hostCalls')
+  const inCode = beyondChance(context, 'hostCode')
+  const inCalls = beyondChance(context, 'hostCalls')
   if (inCalls && inCalls.costNs > (inCode?.costNs ?? 0)) return slowEnqueues(context, inCalls)
   return inCode && ownCode(context, inCode)
+}
+
+/** The device's own workers take the core from the host for a few time slices at most. */
+const longestPreemptionNs = 30_000_000
+
+/** On a CPU device, some pauses of the host are the scheduler's doing, and not worth even a note. */
+function beyondChance(context: LossContext, cause: 'hostCode' | 'hostCalls'): Loss | null {
+  const loss = lossOf(context, cause)
+  if (!loss || !context.isCpu || loss.severity === 'warning') return loss
+  return loss.example.ns > longestPreemptionNs && isWorthWarning(context, loss.costNs) ? loss : null
 }
 
 function ownCode({ trace }: LossContext, loss: Loss): LossFinding {

@@ -42,7 +42,7 @@ export const isWorthNoting = ({ summary }: LossContext, ns: number): boolean =>
 /** The worst incidents are left out of a warning's case: one pause is set-up or chance, and no pattern. */
 export const steadyNs = ({ isCpu }: LossContext, tally: CostTally): number => tally.without(isCpu ? 2 : 1)
 
-export function isWorthWarning({ summary, isCpu }: LossContext, ns: number): boolean {
+export function isWorthWarning({ summary, isCpu }: Pick<LossContext, 'summary' | 'isCpu'>, ns: number): boolean {
   const spanNs = workingNs(summary)
   return ns > 0 && ns >= (isCpu ? Math.max(idleOnCpuFrom * spanNs, leastIdleOnCpuNs) : idleFrom * spanNs)
 }

@@ -33,9 +33,11 @@ export const roundTrip: LossRule = (context) => {
   if (trips.count === 0 || !isWorthNoting(context, costNs)) return null
 
   const { command, other } = trips.worst[0]
-  const hadTime = reworked > trips.count / 2
+  // A host that changes the data does so every time. A pause now and then is the scheduler's.
+  const hadTime = reworked >= 0.9 * trips.count
   const steady = Math.min(movingNs, steadyNs(context, trips)) + steadyNs(context, idle.roundTrip)
-  const severity = !hadTime && isWorthWarning(context, steady) ? 'warning' : 'note'
+  // The trips are in the program's structure, so shared cores are no reason to doubt them.
+  const severity = !hadTime && isWorthWarning({ summary, isCpu: false }, steady) ? 'warning' : 'note'
   const loss = { severity, costNs, count: trips.count, commands: evidenceOf(trips) } as const
   return lossFinding('round-trip', loss, {
     cause: 'Data is read back only to be written to the device again.',
