@@ -1,0 +1,31 @@
+// Runs every variant of the five built-in workloads on the default device, and prints each one's verdict, findings and
+// how closely the prediction model replays it. With a folder, it also writes each run there as a .qscope file.
+//
+//   node bench/scenarios.ts [FOLDER]
+
+import { join } from 'node:path'
+import { formatNs } from '../src/core/units.ts'
+import { exportRun } from '../src/main/formats/export.ts'
+import { listBuiltIns } from '../src/main/workload/inspect.ts'
+import { predictionOf, record, scratchLibrary } from './support/runs.ts'
+
+const [folder] = process.argv.slice(2)
+const library = scratchLibrary()
+const rows = {}
+for (const { name: workload, parameters } of await listBuiltIns()) {
+  for (const variant of parameters.find(({ name }) => name === 'variant')?.choices ?? []) {
+    const run = await record(library, workload, { variant })
+    const { findings } = library.summary(run.id, run.shown)
+    const { measuredNs, replayNs } = predictionOf(library, run)
+    rows[`${workload} ${variant}`] = {
+      status: run.status + (run.checks?.some(({ passed }) => !passed) ? ', mismatch' : ''),
+      verdict: run.verdict,
+      span: formatNs(measuredNs),
+      replay: `${(100 * (replayNs / measuredNs - 1)).toFixed(1)}%`,
+      findings: findings.map(({ rule, severity }) => `${rule}${severity === 'note' ? '?' : ''}`).join(' '),
+    }
+    if (folder) await exportRun(library, run, join(folder, `${workload}-${variant}.qscope`))
+  }
+}
+console.log(library.list()[0].deviceNames.join(', '), '(a question mark is a note)')
+console.table(rows)

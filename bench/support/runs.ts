@@ -1,0 +1,29 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { analyze } from '../../src/core/analysis/summarize.ts'
+import { Predictor } from '../../src/core/predict/predictor.ts'
+import { defaultScope } from '../../src/core/trace/scope.ts'
+import { defaultRepeat, defaultWarmup } from '../../src/core/workload/model.ts'
+import { Library } from '../../src/main/store/library.ts'
+import { runWorkload } from '../../src/main/workload/run.ts'
+
+/** A library that goes when the process exits. */
+export function scratchLibrary() {
+  const folder = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
+  return Library.open(join(folder, 'library.db'))
+}
+
+export function record(library, workload, params) {
+  const origin = { type: 'workload', workload, params, warmup: defaultWarmup, repeat: defaultRepeat }
+  return runWorkload(library, origin, { timeoutS: 60 }, {})
+}
+
+/** Of the shown repetition in its default scope. */
+export function predictionOf(library, run) {
+  const trace = library.loadTrace(run.id, run.shown)
+  const scope = defaultScope(trace)
+  const circumstances = library.circumstances(run.id, run.shown)
+  return new Predictor(analyze(trace, scope, circumstances), scope, circumstances).prediction()
+}
