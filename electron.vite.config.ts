@@ -21,5 +21,5 @@ export default defineConfig({
   preload: {
     build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
   },
-  renderer: { plugins: [react()], build: { target: 'chrome146', minify: true } },
+  renderer: { plugins: [react()], build: { target: 'chrome146', minify: true, chunkSizeWarningLimit: 1500 } },
 })

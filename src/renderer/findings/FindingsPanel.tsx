@@ -42,7 +42,7 @@ function FindingRow({ finding }: { finding: Finding }) {
       <div className="finding-more" onClick={(event) => event.stopPropagation()}>
         {commands.length > 0 && (
           <button aria-pressed={chosen} aria-label={`Show the evidence of ${rule}`} onClick={toggle}>
-            Show evidence
+            Evidence
           </button>
         )}
       </div>

@@ -29,9 +29,10 @@ async function exportTo(view: View, subject: Subject, { extension, label }: Form
   if (path === null) return
   const options = { title: `Exporting ${fileNameOf(path)}` }
   const scope = subject === 'run' ? { type: subject } : subject === 'region' ? view.scope : activeScope(view)
+  const part = extension === 'qscope' ? {} : { repetition: view.trace?.repetition, scope }
   const done = await (subject === 'comparison'
     ? runJob('files.exportComparison', { path, runs: view.compared }, options)
-    : runJob('files.exportRun', { path, run: view.run!.id, repetition: view.trace?.repetition, scope }, options))
+    : runJob('files.exportRun', { path, run: view.run!.id, ...part }, options))
   const action = { name: 'Show in folder', run: () => void desktop('showInFolder', path) }
   if (done) notify(`Exported ${fileNameOf(path)}.`, { action })
 }

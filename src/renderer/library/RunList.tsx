@@ -3,9 +3,11 @@ import { StickyNote } from 'lucide-react'
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react'
 import type { RunListing } from '../../core/run/model.ts'
 import { formatNs } from '../../core/units.ts'
-import { usePage } from '../state/layout.ts'
+import { isRunPage, usePage } from '../state/layout.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
+import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
+import { trash } from './deleting.ts'
 import { markOf, shortDate } from './listing.ts'
 
 const rowHeight = 46
@@ -47,6 +49,7 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
   // Where the keyboard is. It follows the shown run, and leaves it only until the next one is shown.
   const [moved, setMoved] = useState<{ from?: number; to: number }>()
   const cursorId = moved && moved.from === shown ? moved.to : shown
+  const onRunPage = usePage(({ page }) => isRunPage(page))
   const cursor = runs.findIndex((run) => run.id === cursorId)
   // oxlint-disable-next-line react/incompatible-library -- only the React Compiler minds, and it is not used
   const rows = useVirtualizer({
@@ -70,6 +73,7 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
     const place = { ...places, Home: 0, End: runs.length }[event.key]
     if (place !== undefined) setMoved({ from: shown, to: runs[Math.max(0, Math.min(runs.length - 1, place))].id })
     else if (cursor >= 0 && (event.key === 'Enter' || event.key === ' ')) activate(runs[cursor].id, event.key === ' ')
+    else if (cursor >= 0 && event.key === 'Delete') trash(runs[cursor]).catch(notifyOf)
     else return
     event.preventDefault()
   }
@@ -94,7 +98,7 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
               id={`run-${run.id}`}
               className="run-row"
               role="option"
-              aria-selected={comparing ? place >= 0 : run.id === shown}
+              aria-selected={comparing ? place >= 0 : onRunPage && run.id === shown}
               aria-setsize={runs.length}
               aria-posinset={index + 1}
               data-cursor={index === cursor}

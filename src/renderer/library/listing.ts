@@ -41,3 +41,8 @@ export function shortDate(iso: string): string {
   const date = new Date(iso)
   return (date.toDateString() === new Date().toDateString() ? timeOfDay : dayOfYear).format(date)
 }
+
+/** The run before this one, else the one after it. */
+export function neighbourOf(runs: readonly RunListing[], id: number): RunListing | undefined {
+  return runs.find((run) => run.id < id) ?? runs.findLast((run) => run.id > id)
+}

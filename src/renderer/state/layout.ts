@@ -24,3 +24,6 @@ export const useDark = (): boolean => useSyncExternalStore(onThemeChange, () => 
 
 /** The app's version, and the folder that it was started in. */
 export const useLaunch = create(() => ({ version: '', folder: '' }))
+
+/** Behind any other page the run stays open, but is not what the user is looking at. */
+export const isRunPage = (page: string | null): boolean => page === 'timeline' || page === 'what-if'

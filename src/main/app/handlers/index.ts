@@ -5,6 +5,7 @@ import type { Handlers } from '../service/context.ts'
 export const handlerModules: { [Area in keyof Areas]?: () => Promise<{ handlers: Handlers<Areas[Area]> }> } = {
   commands: () => import('./commands.ts'),
   compare: () => import('./compare.ts'),
+  files: () => import('./files.ts'),
   library: () => import('./library.ts'),
   timeline: () => import('./timeline.ts'),
   verdict: () => import('./verdict.ts'),

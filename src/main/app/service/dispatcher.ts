@@ -8,6 +8,9 @@ import { Thread } from './thread.ts'
 /** How long a lane may go on with an unwanted answer after the user has turned to another run. */
 const patienceMs = 200
 
+/** By then the first screen is up, and the other lanes can start before the first click needs them. */
+const warmUpAfterMs = 700
+
 /** How long jobs get to store what they have when the window closes. */
 const farewellMs = 30_000
 
@@ -25,11 +28,11 @@ export class Dispatcher {
     this.#lanes = {
       library: new Thread(reply, 'library'),
       timeline: new Thread(reply, 'timeline'),
-      tables: new Thread(reply),
-      analysis: new Thread(reply),
+      tables: new Thread(reply, 'verdict'),
+      analysis: new Thread(reply, 'verdict'),
     }
     this.#lanes.library.start()
-    this.#lanes.timeline.start()
+    setTimeout(() => Object.values(this.#lanes).forEach((lane) => lane.start()), warmUpAfterMs)
   }
 
   receive(request: Request): void {

@@ -1,0 +1,33 @@
+import { readdir } from 'node:fs/promises'
+import { extname, join } from 'node:path'
+import type { filesCalls } from '../../../core/bridge/files.ts'
+import { importExtensions } from '../../../core/report/formats.ts'
+import { formatPercent } from '../../../core/units.ts'
+import { packageRoot } from '../../paths.ts'
+import type { Handlers } from '../service/context.ts'
+
+const examplesFolder = join(packageRoot, 'examples')
+
+// The readers and writers are heavy, and listing the examples needs neither.
+export const handlers: Handlers<typeof filesCalls> = {
+  async examples() {
+    const names = (await readdir(examplesFolder)).filter((name) => importExtensions.includes(extname(name).slice(1)))
+    return names.toSorted().map((fileName) => ({ fileName, path: join(examplesFolder, fileName) }))
+  },
+  async import({ path }, { library, signal, progress }) {
+    const { importFile } = await import('../../formats/import.ts')
+    const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
+    return (await importFile(library, path, { signal, onProgress })).id
+  },
+  async exportRun({ path, run, repetition, scope }, { library, signal }) {
+    const { exportRun } = await import('../../formats/export.ts')
+    await exportRun(library, library.run(run), path, { repetition, scope, signal })
+    return true as const
+  },
+  async exportComparison({ path, runs }, { library, signal }) {
+    const { exportComparison } = await import('../../formats/export.ts')
+    const stored = runs.map((id) => library.run(id))
+    await exportComparison(library, stored, path, { signal })
+    return true as const
+  },
+}
