@@ -1,5 +1,6 @@
-import type { LucideIcon } from 'lucide-react'
+import { GitCompareArrows, type LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
+import { ComparePage } from './compare/ComparePage.tsx'
 import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
 import { OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
@@ -30,7 +31,7 @@ export const pages: readonly Page[] = [
 
   // what-if
 
-  // compare
+  { id: 'compare', title: 'Compare', component: ComparePage, needsRun: false, icon: GitCompareArrows },
 
   // tune, device
 ]

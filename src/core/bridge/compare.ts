@@ -19,6 +19,8 @@ export const alignmentInput: z.ZodType<Alignment, Alignment> = z.discriminatedUn
 export interface Stacked extends Anchor {
   readonly trace: TraceRef
   readonly scope: Scope
+  /** Its devices, queues and threads, by which to size its chart. */
+  readonly lanes: number
   readonly regionNames: readonly string[]
 }
 

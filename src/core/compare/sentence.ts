@@ -11,10 +11,11 @@ const notableShare = 0.05
 const maxRulesNamed = 2
 
 const list = new Intl.ListFormat('en')
-const factor = (ratio: number): string => (ratio >= 100 ? ratio.toFixed(0) : ratio.toPrecision(3))
+export const factor = (ratio: number): string => (ratio >= 100 ? ratio.toFixed(0) : ratio.toPrecision(3))
 
 export function signedPercent(ratio: number): string {
   const percent = Math.abs(ratio - 1) * 100
+  if (percent < 0.05) return '0%'
   return `${ratio < 1 ? '−' : '+'}${percent.toFixed(percent < 10 ? 1 : 0)}%`
 }
 
@@ -28,7 +29,7 @@ function speed(ratio: number, interval: Ratio['interval']): string {
 }
 
 const seeming = (ratio: number): string =>
-  factor(ratio) === '1.00' || factor(1 / ratio) === '1.00' ? 'the same span' : speed(ratio, null)
+  factor(ratio) === '1.00' || factor(1 / ratio) === '1.00' ? 'the same' : speed(ratio, null)
 
 function fewRepetitions({ first, second }: Facts): string {
   const [a, b] = [first.spansNs.length, second.spansNs.length]
@@ -45,7 +46,7 @@ function opening(facts: Facts): string {
     case 'untimed':
       return 'Inconclusive, as a run has no timed kernel or transfer'
     case 'too-few':
-      return `Inconclusive with ${fewRepetitions(facts)}, at ${seeming(spanRatio!)}`
+      return `Inconclusive with ${fewRepetitions(facts)}, but it looks ${seeming(spanRatio!)}`
     case 'noise':
       return `Inconclusive, as the span's ${signedPercent(spanRatio!)} is within the noise (${percentRange(spanInterval!)})`
     case 'wall-time':

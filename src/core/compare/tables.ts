@@ -1,7 +1,7 @@
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import { formatBandwidth, formatCount, formatNs } from '../units.ts'
 import type { Comparison, Difference, FigureChange, FindingChange, GroupChange, GroupFigures } from './model.ts'
-import { signedPercent } from './sentence.ts'
+import { factor, signedPercent } from './sentence.ts'
 
 export const figureTitles: Record<FigureChange['name'], string> = {
   wall: 'Wall time',
@@ -12,9 +12,8 @@ export const figureTitles: Record<FigureChange['name'], string> = {
   idle: 'Idle',
 }
 
-/** A percentage, until it would be too large to read. */
-export const formatChange = (ratio: number): string =>
-  ratio >= 10 ? `${formatCount(Math.round(ratio))}×` : signedPercent(ratio)
+/** A percentage, and a factor from double on. */
+const formatChange = (ratio: number): string => (ratio >= 2 ? `${factor(ratio)}×` : signedPercent(ratio))
 
 /** Such as `12 → 24`, or just the value when both sides show the same. */
 function fromTo(first: string, second: string): string {

@@ -21,17 +21,18 @@ export function pickRows<T extends { length: number }, Name extends ColumnName<T
   table: T,
   names: readonly Name[],
   rows: readonly number[],
-): Record<Name, number[]> {
+): Pick<T, Name> {
   const stretches = [...Map.groupBy(rows.keys(), (place) => Math.floor(rows[place] / nearby)).values()]
   const pick = (name: Name) => {
-    const values = rows.map(() => NaN)
+    const ofItsType = (rowsOf(table, name, 0, 0) as Column).constructor as new (length: number) => Column
+    const values = new ofItsType(rows.length)
     for (const places of stretches) {
       const wanted = places.map((place) => rows[place])
       const from = Math.min(...wanted)
       const read = rowsOf(table, name, from, Math.max(...wanted) + 1) as Column
-      for (const place of places) values[place] = Number(read[rows[place] - from])
+      for (const place of places) values[place] = read[rows[place] - from]
     }
     return values
   }
-  return Object.fromEntries(names.map((name) => [name, pick(name)])) as Record<Name, number[]>
+  return Object.fromEntries(names.map((name) => [name, pick(name)])) as Pick<T, Name>
 }

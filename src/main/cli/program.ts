@@ -3,6 +3,7 @@ import { InputError } from '../../core/errors.ts'
 import { version } from '../version.ts'
 import * as captureCommands from './capture-commands.ts'
 import * as checkCommands from './check-commands.ts'
+import * as compareCommands from './compare-commands.ts'
 import * as formatCommands from './format-commands.ts'
 import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
@@ -12,7 +13,16 @@ import * as predictCommands from './predict-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
 
 /** In the order of the help. */
-const areas = [openCommands, workloadCommands, captureCommands, formatCommands, libraryCommands, checkCommands, predictCommands]
+const areas = [
+  openCommands,
+  workloadCommands,
+  captureCommands,
+  formatCommands,
+  libraryCommands,
+  checkCommands,
+  compareCommands,
+  predictCommands,
+]
 
 function createProgram(): Command {
   const program = new Command('queuescope')

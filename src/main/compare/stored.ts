@@ -1,4 +1,5 @@
 import { spanOf } from '../../core/analysis/figures.ts'
+import { anchorOf, type Alignment } from '../../core/compare/alignment.ts'
 import { compareSides } from '../../core/compare/compare.ts'
 import type { Comparison, Side } from '../../core/compare/model.ts'
 import { InputError, messageOf } from '../../core/errors.ts'
@@ -63,4 +64,13 @@ export function compareStored(library: Library, first: Run, second: Run, scope?:
 export function compareWithBaseline(library: Library, runs: readonly Run[], scope?: string): Comparison[] {
   const [baseline, ...others] = runs.map((run) => sideOf(library, run, scope))
   return others.map((other) => compareSides(baseline, other))
+}
+
+/** The time of each run that lines up with the others'. */
+export function alignedTimes(library: Library, runs: readonly Run[], alignment: Alignment, scope?: string): number[] {
+  return runs.map((run) => {
+    if (run.shown === null) return 0
+    const trace = library.loadTrace(run.id, run.shown)
+    return anchorOf(trace, run.id, scopeIn(run, trace, scope), alignment).originNs
+  })
 }

@@ -25,7 +25,7 @@ const pageRows = 25
 
 interface Column {
   readonly title: string
-  readonly width?: number
+  readonly width?: number | string
   readonly numeric?: boolean
   readonly largestFirst?: boolean
   text(row: CommandRow): string
@@ -37,8 +37,8 @@ const columns: Record<SortColumn, Column> = {
   id: { title: '#', numeric: true, width: 84, text: (row) => String(row.id) },
   name: { title: 'Name', text: (row) => row.name },
   kind: { title: 'Kind', width: 72, text: (row) => kindNames[row.kind] },
-  queue: { title: 'Queue', text: (row) => row.queue },
-  start: { title: 'Start', numeric: true, width: 156, text: (row) => cell(row.startNs, formatMoment) },
+  queue: { title: 'Queue', width: '12%', text: (row) => row.queue },
+  start: { title: 'Start', numeric: true, width: 148, text: (row) => cell(row.startNs, formatMoment) },
   duration: {
     ...measure,
     title: 'Duration',
@@ -73,6 +73,7 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     { trace, listing, offset, count: (Math.ceil(visible / pageRows) + 3) * pageRows },
     { keep: true },
   )
+  useQuery('commands.prepare', page.data && !page.loading ? { trace } : null)
 
   // A new order starts at its top. A command selected elsewhere comes into view.
   const toTop = useEffectEvent(() => scrollTo(0))

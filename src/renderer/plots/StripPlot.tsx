@@ -5,7 +5,7 @@ import { rulerOf, type Axis } from './scales.ts'
 
 const rowHeight = 30
 const axisHeight = 28
-const longestLabel = 22
+const longestLabel = 28
 
 export interface Strip {
   readonly name: string

@@ -16,6 +16,10 @@ function having(open: OpenTrace, command: number | null): OpenTrace {
 }
 
 export const handlers: Handlers<typeof commandCalls> = {
+  prepare({ trace }, { open }) {
+    const { commands } = open(trace).trace
+    for (const column of ['name', 'kind', 'queue', 'startNs', 'endNs'] as const) void commands[column]
+  },
   details({ trace: ref, command }, { open, library }) {
     const { trace, live } = having(open(ref), command)
     return commandDetails(trace, command, live ? undefined : library.run(ref.run).sources)

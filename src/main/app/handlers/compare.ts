@@ -17,7 +17,8 @@ export const handlers: Handlers<typeof compareCalls> = {
       if (repetition === null) return null
       const { ref, trace } = open({ run, repetition })
       const regionNames = [...new Set(trace.regions.map((region) => region.name))]
+      const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, regionNames.length)
       const chosen = scopeNamed(trace, scope)
-      return { ...anchorOf(trace, run, chosen, alignment), trace: ref, scope: chosen, regionNames }
+      return { ...anchorOf(trace, run, chosen, alignment), trace: ref, scope: chosen, lanes, regionNames }
     }),
 }

@@ -1,0 +1,143 @@
+import { GitCompareArrows, Share } from 'lucide-react'
+import { useState } from 'react'
+import { maxCompared } from '../../core/bridge/compare.ts'
+import type { Comparison } from '../../core/compare/model.ts'
+import type { RunListing } from '../../core/run/model.ts'
+import { ActionButton } from '../actions/ActionButton.tsx'
+import { useQuery } from '../bridge/queries.ts'
+import { Callout } from '../controls/Callout.tsx'
+import { Empty, Loaded } from '../controls/Empty.tsx'
+import { Tabs } from '../controls/Tabs.tsx'
+import '../panels/panels.css'
+import { useLibrary } from '../state/library.ts'
+import { compareRuns } from '../state/navigate.ts'
+import { useView } from '../state/view.ts'
+import { Changes } from './Changes.tsx'
+import { useCompareChoices } from './choices.ts'
+import './compare.css'
+import { RepeatOffer } from './RepeatOffer.tsx'
+import { Sentence } from './Sentence.tsx'
+import { Timelines } from './Timelines.tsx'
+
+const titleOf = ({ id, name }: RunListing) => `#${id} ${name}`
+
+function AddRun({ runs, title }: { runs: readonly RunListing[]; title: string }) {
+  const others = useLibrary((library) => library.runs).filter((run) => !runs.includes(run))
+  return (
+    <select
+      className="compare-add"
+      aria-label={title}
+      value=""
+      disabled={others.length === 0 || runs.length >= maxCompared}
+      onChange={(event) => compareRuns([...runs.map(({ id }) => id), Number(event.target.value)])}
+    >
+      <option value="" hidden>
+        {title}…
+      </option>
+      {others.map((run) => (
+        <option key={run.id} value={run.id}>
+          {titleOf(run)}
+        </option>
+      ))}
+    </select>
+  )
+}
+
+export function ComparePage() {
+  const listed = useLibrary((library) => library.runs)
+  const runs = useView((view) => view.compared)
+    .flatMap((id) => listed.find((run) => run.id === id) ?? [])
+    .slice(0, maxCompared)
+  if (runs.length >= 2) return <Compared runs={runs} />
+  const [baseline] = runs
+  return (
+    <Empty icon={GitCompareArrows} title={baseline ? `Compare ${titleOf(baseline)} with…` : 'Did the change help?'}>
+      <p>
+        {listed.length < 2
+          ? 'Record or import a run before a change and one after it, then compare them here.'
+          : 'Choose runs here, or Ctrl+click them in the list. The first is the baseline.'}
+      </p>
+      {listed.length >= 2 && <AddRun runs={runs} title={baseline ? 'Add a run' : 'Choose the baseline'} />}
+    </Empty>
+  )
+}
+
+function Compared({ runs }: { runs: readonly RunListing[] }) {
+  const { scope, alignment } = useCompareChoices()
+  const question = { runs: runs.map(({ id }) => id), scope }
+  const answer = useQuery('compare.runs', question)
+  const stack = useQuery('compare.stack', { ...question, alignment }, { keep: true })
+  const [first, ...rest] = stack.data ?? []
+  const sharedRegions =
+    first?.regionNames.filter((name) => rest.every((stacked) => stacked?.regionNames.includes(name))) ?? []
+  const hasRegions = stack.data?.some((stacked) => stacked?.regionNames.length)
+  return (
+    <div className="page compare">
+      <header className="toolbar">
+        <h1 className="spacer clip">
+          {runs.length === 2 ? titleOf(runs[1]) : `${runs.length - 1} runs`} <span className="muted">against</span>{' '}
+          {titleOf(runs[0])}
+        </h1>
+        {(hasRegions || scope) && (
+          <select
+            aria-label="Scope"
+            value={scope ?? ''}
+            onChange={(event) => useCompareChoices.setState({ scope: event.target.value || undefined })}
+          >
+            <option value="">Default scope</option>
+            <option value="run">Whole run</option>
+            {sharedRegions.map((name) => (
+              <option key={name} value={name}>
+                Region {name}
+              </option>
+            ))}
+          </select>
+        )}
+        <AddRun runs={runs} title="Add a run" />
+        <ActionButton action="file.export" icon={Share}>
+          Export
+        </ActionButton>
+      </header>
+      <section className="compare-answer" aria-label="Verdict">
+        <Loaded answer={answer} waiting="Comparing…">
+          {(comparisons) => <Verdicts comparisons={comparisons} runs={runs} />}
+        </Loaded>
+      </section>
+      <Timelines runs={runs} stack={stack} />
+      {answer.data && <AgainstBaseline comparisons={answer.data} />}
+    </div>
+  )
+}
+
+function Verdicts({ comparisons, runs }: { comparisons: readonly Comparison[]; runs: readonly RunListing[] }) {
+  const notes = [...new Set(comparisons.flatMap((comparison) => comparison.notes))]
+  return (
+    <>
+      {comparisons.map((comparison) => (
+        <Sentence key={comparison.second.id} comparison={comparison} named={comparisons.length > 1} />
+      ))}
+      {notes.length > 0 && (
+        <Callout tone="note">
+          {notes.join(' ')} <RepeatOffer comparisons={comparisons} runs={runs} />
+        </Callout>
+      )}
+    </>
+  )
+}
+
+function AgainstBaseline({ comparisons }: { comparisons: readonly Comparison[] }) {
+  const [chosen, setChosen] = useState<string>()
+  const tabs = comparisons.map(({ second: { id, name } }) => ({ id: String(id), title: `#${id} ${name}` }))
+  const shown = Math.max(
+    0,
+    tabs.findIndex(({ id }) => id === chosen),
+  )
+  return (
+    <>
+      {tabs.length > 1 && (
+        <Tabs label="Run to compare with the baseline" tabs={tabs} selected={tabs[shown].id} onSelect={setChosen} />
+      )}
+      <Changes comparison={comparisons[shown]} all={comparisons} />
+    </>
+  )
+}
