@@ -10,6 +10,7 @@ import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import { plain } from './text.ts'
 import * as predictCommands from './predict-commands.ts'
+import * as tuneCommands from './tune-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
 
 /** In the order of the help. */
@@ -22,6 +23,7 @@ const areas = [
   checkCommands,
   compareCommands,
   predictCommands,
+  tuneCommands,
 ]
 
 function createProgram(): Command {

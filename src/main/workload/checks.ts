@@ -15,5 +15,8 @@ export function mergeChecks(kept: Map<string, Check>, checks: Iterable<Check>): 
 /** Why these checks fail a run, if they do. */
 export function checkFailure(checks: readonly Check[]): string | undefined {
   const failed = checks.find((check) => !check.passed && !check.mayFail)
-  return failed && `The check "${failed.name}" failed${failed.detail ? `: ${failed.detail}` : ''}.`
+  return failed && mismatchSentence(failed)
 }
+
+export const mismatchSentence = ({ name, detail }: Check): string =>
+  `The check "${name}" failed${detail ? `: ${detail}` : ''}.`

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { errorName } from '../../../core/trace/error-names.ts'
-import type { DeviceListing } from '../../../core/workload/model.ts'
+import { deviceInfoOf, type DeviceListing } from '../../../core/workload/model.ts'
 import { contextPlatform } from '../../opencl/constants.ts'
 import type { FoundDevice } from '../../opencl/devices.ts'
 import { failure, loadDriver, sizeArray } from '../../opencl/driver.ts'
@@ -14,10 +14,10 @@ import { locked, Slot, type Shared } from './shared.ts'
 import { Sites } from './sites.ts'
 import { saveEverything } from './times.ts'
 
-function deviceText({ id, name, type, vendor, platform, driver, version, unifiedMemory }: DeviceListing): string[] {
-  const fields = { id, name, type, vendor, platform, driver, version, unifiedMemory: Number(unifiedMemory) }
-  return Object.entries(fields).flat().map(String)
-}
+const deviceText = (device: DeviceListing): string[] =>
+  Object.entries({ ...deviceInfoOf(device), unifiedMemory: Number(device.unifiedMemory) })
+    .flat()
+    .map(String)
 
 /** Runs a workload again and again in one context. After a failure the process must end: the driver may be stuck. */
 export class Repetitions {

@@ -1,0 +1,57 @@
+import { InputError } from '../errors.ts'
+import type { DeviceInfo } from '../trace/model.ts'
+import { formatCount } from '../units.ts'
+import type { WorkloadDescription } from '../workload/model.ts'
+import { parameterNamed, resolveParameters, valueFor, type ParameterValues } from '../workload/parameters.ts'
+import { maxSettings, type Axis, type TuneRequest } from './model.ts'
+
+export interface Grid {
+  readonly axes: readonly Axis[]
+  readonly fixed: ParameterValues
+  /** Each setting's values on the axes. */
+  readonly points: readonly ParameterValues[]
+}
+
+export function gridOf(
+  workload: WorkloadDescription,
+  given: TuneRequest['grid'],
+  device?: Pick<DeviceInfo, 'type'>,
+): Grid {
+  const listed: Axis[] = Object.entries(given).map(([name, values]) => {
+    const parameter = parameterNamed(workload, name)
+    if (values.length === 0) throw new InputError(`The parameter ${name} needs at least one value.`)
+    return { name, values: [...new Set(values.map((value) => valueFor(parameter, value)))] }
+  })
+  let axes = listed.filter(({ values }) => values.length > 1)
+  if (axes.length === 0) {
+    const open = workload.parameters.filter(({ name }) => !Object.hasOwn(given, name))
+    axes = open
+      .map(({ name, tune, choices }) => ({ name, values: tune ?? choices ?? [] }))
+      .filter(({ values }) => values.length > 1)
+  }
+  if (axes.length === 0) {
+    const names = workload.parameters.map(({ name }) => name).join(', ')
+    throw new InputError(
+      `Give a parameter several values to try, as in NAME=1,2,4. ${workload.name} has: ${names || 'none'}.`,
+    )
+  }
+  const count = axes.reduce((product, { values }) => product * values.length, 1)
+  if (count > maxSettings) {
+    throw new InputError(
+      `That grid has ${formatCount(count)} settings, and at most ${maxSettings} can be tuned at once.`,
+    )
+  }
+  const all = resolveParameters(
+    workload,
+    Object.fromEntries(listed.map(({ name, values }) => [name, values[0]])),
+    device,
+  )
+  return {
+    axes,
+    fixed: Object.fromEntries(Object.entries(all).filter(([name]) => !axes.some((axis) => axis.name === name))),
+    points: axes.reduce<ParameterValues[]>(
+      (points, { name, values }) => points.flatMap((point) => values.map((value) => ({ ...point, [name]: value }))),
+      [{}],
+    ),
+  }
+}
