@@ -106,7 +106,7 @@ test("the count of commands agrees with PoCL's own log", async () => {
     environment: { POCL_TRACING: 'text', POCL_TRACING_OPT: 'events.log' },
   })
   const completed = readFileSync(join(cwd, 'events.log'), 'utf8').match(/\| complete \|/g)
-  expect(trace.commands.length).toBe(2 + 3 + 8 * 3)
+  expect(trace.commands.length).toBe(2 + (2 + 8) * 3)
   expect(completed).toHaveLength(trace.commands.length)
 })
 

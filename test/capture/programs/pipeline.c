@@ -4,7 +4,7 @@
 // `serial` uses one queue and `overlap` three. RATIO is a chunk's compute time over its time to go up and come back.
 #include "common.h"
 
-enum { MOST_CHUNKS = 64, MOST_ROUNDS = 1 << 16, TRIAL_ROUNDS = 256 };
+enum { MOST_CHUNKS = 64, MOST_ROUNDS = 1 << 16 };
 
 static const char *source = "kernel void scramble(global const uint *in, global uint *out, uint rounds) {"
                             "  uint x = in[get_global_id(0)];"
@@ -41,14 +41,15 @@ static double duration_of(cl_event event) {
   return duration;
 }
 
-/// Times one chunk on this device.
-static cl_uint rounds_for(double ratio, cl_command_queue queue, cl_mem in, cl_mem out, cl_uint *input, cl_uint *output) {
+/// Times one chunk on this device with a guess, and returns a better one.
+static cl_uint rounds_for(double ratio, cl_uint guess, cl_command_queue queue, cl_mem in, cl_mem out, cl_uint *input,
+                          cl_uint *output) {
   cl_event sent, ran, fetched;
   CHECK(clEnqueueWriteBuffer(queue, in, CL_FALSE, 0, bytes, input, 0, NULL, &sent));
-  launch(queue, in, out, TRIAL_ROUNDS, 0, NULL, &ran);
+  launch(queue, in, out, guess, 0, NULL, &ran);
   CHECK(clEnqueueReadBuffer(queue, out, CL_FALSE, 0, bytes, output, 0, NULL, &fetched));
   CHECK(clFinish(queue));
-  double rounds = ratio * (duration_of(sent) + duration_of(fetched)) / duration_of(ran) * TRIAL_ROUNDS;
+  double rounds = ratio * (duration_of(sent) + duration_of(fetched)) / duration_of(ran) * guess;
   return rounds < 1 ? 1 : rounds < MOST_ROUNDS ? rounds : MOST_ROUNDS;
 }
 
@@ -70,7 +71,8 @@ int main(int count, char **arguments) {
   cl_mem in[2] = {new_buffer(0, bytes), new_buffer(0, bytes)}, out[2] = {new_buffer(0, bytes), new_buffer(0, bytes)};
   cl_uint *input = pin(upload, bytes * chunks), *output = pin(upload, bytes * chunks);
   for (size_t i = 0; i < items * chunks; i++) input[i] = i, output[i] = 0;
-  cl_uint rounds = rounds_for(ratio, upload, in[0], out[0], input, output);
+  cl_uint rounds = 8;
+  for (int slot = 0; slot < 2; slot++) rounds = rounds_for(ratio, rounds, upload, in[slot], out[slot], input, output);
 
   cl_event sent[MOST_CHUNKS], ran[MOST_CHUNKS], fetched[MOST_CHUNKS];
   double start = seconds();
