@@ -15,7 +15,7 @@ export interface ByteCache {
 }
 
 /** Raise the number when the lanes or their encoding change. */
-const keyOf = (part: string | number) => `timeline/1/${part}`
+const keyOf = (part: string | number) => `timeline/2/${part}`
 
 const pagesKept = 128
 

@@ -1,7 +1,7 @@
 import { formatCount, formatNs, formatPercent } from '../units.ts'
 import { formatInstant } from './axis.ts'
 import type { Hit } from './hit.ts'
-import { inkNames, stateTitles, subjectOf, type InkName } from './model.ts'
+import { cutBit, inkNames, inkOf, stateTitles, subjectOf, type InkName } from './model.ts'
 import { inkTitles } from './palette.ts'
 import { lengthOf } from './viewport.ts'
 
@@ -20,15 +20,20 @@ export interface Description {
 
 const share = (part: number) => (part < 0.005 ? 'under 1%' : formatPercent(part))
 
-export function describeHit({ band, slice, ink, crowd }: Hit, originNs: number): Description {
+export function describeHit({ band, slice, tag, crowd }: Hit, originNs: number): Description {
   const subject = subjectOf[band.lane.type]
   const inks = inkNames[subject]
-  const duration = formatNs(lengthOf(slice))
+  const ink = inkOf(tag)
+  const cut = (tag & cutBit) !== 0
+  const duration = `${cut ? 'over ' : ''}${formatNs(lengthOf(slice))}`
   if (!crowd || (crowd.count === 1 && subject !== 'state')) {
     const start = formatInstant(slice.startNs - originNs, crowd ? lengthOf(crowd) * 10 : 1)
     const facts = [
       { name: 'Duration', value: duration },
-      { name: 'Start', value: crowd && lengthOf(crowd) > 1 ? `about ${start}` : start },
+      {
+        name: 'Start',
+        value: cut ? 'earlier, beside another' : crowd && lengthOf(crowd) > 1 ? `about ${start}` : start,
+      },
     ]
     if (subject === 'command') facts.push({ name: 'Command', value: `#${slice.id}` })
     if (inks[ink] === 'blocked') facts.push({ name: 'Thread', value: 'blocked' })

@@ -1,6 +1,6 @@
 import { firstAbove } from '../columns/order.ts'
 import { axisHeight, lanePadding, type Band, type LaneBand } from './layout.ts'
-import { bucketFor, inkOf, labelOf, type Slice, type TimelineSource, type TimeRange, type Track } from './model.ts'
+import { bucketFor, labelOf, type Slice, type TimelineSource, type TimeRange, type Track } from './model.ts'
 import { Scale, type Scene, type TrackData } from './paint/scene.ts'
 
 /** How near the pointer must come to something thin, in pixels. */
@@ -19,7 +19,7 @@ export interface Hit {
   readonly band: LaneBand
   /** In a crowd, its longest, placed at the start of the bucket; see `locate`. */
   readonly slice: Slice
-  readonly ink: number
+  readonly tag: number
   readonly crowd?: Crowd
 }
 
@@ -30,7 +30,7 @@ export function bandAt({ bands }: Scene, y: number): Band | undefined {
 function barHit(band: LaneBand, { bars, labels }: TrackData, bar: number): Hit {
   const label = labels[labelOf(bars.tag[bar])]
   const slice = { lane: band.key, id: bars.id[bar], startNs: bars.startNs[bar], endNs: bars.endNs[bar], label }
-  return { band, slice, ink: inkOf(bars.tag[bar]) }
+  return { band, slice, tag: bars.tag[bar] }
 }
 
 function bucketHit(band: LaneBand, data: TrackData, bucket: number): Hit {
@@ -46,7 +46,7 @@ function bucketHit(band: LaneBand, data: TrackData, bucket: number): Hit {
     busy: busy.map((parts) => parts?.[bucket] ?? 0),
     outlier: longestNs[bucket] > outlierNs,
   }
-  return { band, slice, ink: inkOf(tag[bucket]), crowd }
+  return { band, slice, tag: tag[bucket], crowd }
 }
 
 /** The bar under the pointer, or else the longest slice near it. */

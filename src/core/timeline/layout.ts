@@ -13,6 +13,8 @@ export interface Arrangement {
   readonly pinned: ReadonlySet<string>
   /** Devices show only their overlap strips, so that several charts fit on a screen. */
   readonly compact?: boolean
+  /** Pixels added to each full-size row; see `spareFor`. */
+  readonly spare?: number
 }
 
 export const defaultArrangement: Arrangement = { toggled: new Set(), pinned: new Set() }
@@ -54,7 +56,7 @@ function rowHeightOf(lane: Lane, rows: number, crowded: boolean): number {
   return rows > 1 || crowded || lane.type === 'regions' ? 16 : 20
 }
 
-export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = false }: Arrangement): Layout {
+export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = false, spare = 0 }: Arrangement): Layout {
   const lists = { pinned: [] as Band[], scrolling: [] as Band[] }
   const bottomOf = (bands: Band[]) => (bands.length > 0 ? bands.at(-1)!.y + bands.at(-1)!.height : 0)
   const manyDevices = groups.filter(({ type }) => type === 'device').length > 2
@@ -69,7 +71,8 @@ export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = fa
       if (collapsed && lane.type !== 'overlap' && !pinned.has(key)) continue
       const folded = rows.length > 1 && rows.length > (crowded ? 2 : 8) !== toggled.has(key)
       const tracks = folded ? [lane.union] : rows
-      const rowHeight = rowHeightOf(lane, tracks.length, crowded)
+      const least = rowHeightOf(lane, tracks.length, crowded)
+      const rowHeight = least < 20 ? least : least + spare
       const list = pinned.has(key) ? lists.pinned : lists.scrolling
       const height = tracks.length * rowHeight + 2 * lanePadding
       const y = bottomOf(list)
@@ -89,6 +92,12 @@ export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = fa
     }
   }
   return { ...lists, pinnedHeight: bottomOf(lists.pinned), scrollingHeight: bottomOf(lists.scrolling) }
+}
+
+/** A few lanes on a tall chart get taller rows, up to a point. */
+export function spareFor(info: TimelineInfo, height: number): number {
+  const fits = (spare: number) => axisHeight + layOut(info, { ...defaultArrangement, spare }).scrollingHeight < height
+  return [12, 8, 4].find(fits) ?? 0
 }
 
 /** The bands on a chart of this height, with `y` from the top of the axis. Later ones are drawn over earlier ones. */

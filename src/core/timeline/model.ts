@@ -114,9 +114,11 @@ export interface Frame extends TimeRange {
   readonly labels: Readonly<Record<number, string>>
 }
 
-export const tagOf = (label: number, ink: number): number => label * 8 + ink
-export const labelOf = (tag: number): number => tag >>> 3
+export const tagOf = (label: number, ink: number): number => label * 16 + ink
+export const labelOf = (tag: number): number => tag >>> 4
 export const inkOf = (tag: number): number => tag & 7
+/** A bit of a tag: the slice began under an earlier one of its track, and only the rest of it is there. */
+export const cutBit = 8
 
 /** One or two pixels. Powers of two keep a bucket's contents the same while the view pans. */
 export const bucketFor = (nsPerPixel: number): number => 2 ** Math.max(0, Math.ceil(Math.log2(nsPerPixel)))

@@ -46,7 +46,7 @@ function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; re
       ...group,
       id: 'timeline.criticalPath',
       name: 'Show Critical Path',
-      keys: ['C'],
+      keys: ['K'],
       enabled: !live,
       checked: onPath,
       run: showPath,
@@ -67,7 +67,7 @@ function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; re
       <button
         type="button"
         className="quiet"
-        title="The chain of commands that set the span (C)"
+        title="The chain of commands that set the span (K)"
         aria-pressed={onPath}
         disabled={live}
         onClick={showPath}

@@ -117,6 +117,7 @@ export class Chart {
     const resizes = new ResizeObserver(([{ contentRect }]) => {
       this.#size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) }
       this.#surface = null
+      this.lanes.arrange({})
       this.#render()
     })
     resizes.observe(scroller)

@@ -2,6 +2,7 @@ import {
   axisHeight,
   defaultArrangement,
   layOut,
+  spareFor,
   type Arrangement,
   type Band,
   type Layout,
@@ -45,7 +46,7 @@ export class Lanes {
   arrange(change: Partial<Arrangement>, info: TimelineInfo | null = this.info): void {
     this.info = info ?? noLanes
     this.arrangement = { ...this.arrangement, ...change }
-    this.layout = layOut(this.info, this.arrangement)
+    this.layout = layOut(this.info, { ...this.arrangement, spare: spareFor(this.info, this.#scroller.clientHeight) })
     this.#extent.style.height = `${axisHeight + this.layout.pinnedHeight + this.layout.scrollingHeight + 1}px`
     this.#onChange()
   }

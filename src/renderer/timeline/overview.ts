@@ -15,6 +15,7 @@ export class Overview {
   readonly #viewport: Viewport
   readonly #element: HTMLElement
   readonly #canvas: HTMLCanvasElement
+  readonly #plot: HTMLElement
   readonly #window: HTMLElement
   readonly #loader: FrameLoader
   #info: TimelineInfo | null = null
@@ -29,7 +30,8 @@ export class Overview {
     const element = (this.#element = append(parent, 'div', { ...style, touchAction: 'none' }))
     element.dataset.part = 'overview'
     this.#canvas = append(element, 'canvas', { position: 'absolute' })
-    this.#window = append(element, 'div', {
+    this.#plot = append(element, 'div', { position: 'absolute', inset: '0', overflow: 'hidden' })
+    this.#window = append(this.#plot, 'div', {
       position: 'absolute',
       top: '2px',
       bottom: '2px',
@@ -67,11 +69,15 @@ export class Overview {
     if (state.some((part, at) => part !== this.#painted[at])) {
       const surface = new ScreenSurface(this.#canvas, width, overviewHeight)
       paintOverview(surface, { width, palette, whole, runNs: info.endNs, lanes, tracks })
-      Object.assign(this.#window.style, { border: `2px solid ${palette.accent}`, background: `${palette.accent}14` })
+      Object.assign(this.#window.style, {
+        border: `2px solid ${palette.accent}`,
+        boxShadow: `0 0 0 9999px ${palette.background}99`,
+      })
+      this.#plot.style.left = `${this.#scale.left}px`
       this.#painted = state
     }
     const [left, right] = this.#windowEdges()
-    Object.assign(this.#window.style, { left: `${left}px`, width: `${right - left}px` })
+    Object.assign(this.#window.style, { left: `${left - this.#scale.left}px`, width: `${right - left}px` })
   }
 
   #windowEdges(): [number, number] {

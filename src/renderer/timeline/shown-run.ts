@@ -6,6 +6,7 @@ import { isCommand, laneTypeOf, type Slice } from '../../core/timeline/model.ts'
 import { hullOf, padded, Viewport } from '../../core/timeline/viewport.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { ask } from '../bridge/queries.ts'
+import { useSettings } from '../state/layout.ts'
 import { useView, type View } from '../state/view.ts'
 import type { Chart } from './chart.ts'
 
@@ -55,7 +56,10 @@ export async function selectInView(trace: TraceRef, slice: Slice | null): Promis
   const type = laneTypeOf(slice.lane)
   const called = type === 'thread' ? await ask('timeline.commandOfCall', { trace, call: slice.id }) : null
   if (picked !== slice) return
-  useView.setState({ selected: isCommand(slice) ? slice.id : called })
+  const selected = isCommand(slice) ? slice.id : called
+  useView.setState({ selected })
+  // The table shows the selection itself, and a closed dock stays closed.
+  if (selected !== null && useSettings.getState().panel !== 'commands') useSettings.setState({ panel: 'details' })
   if (type === 'regions') await pickRegion(trace, slice)
 }
 

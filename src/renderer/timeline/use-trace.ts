@@ -95,8 +95,11 @@ export function useSelection(chart: Chart | null, trace: TraceRef, command: numb
         ? selected.id === to.call.id
         : isCommand(selected) && selected.id === to?.command)
     if (!links) chart.update({ links, selected: belongs(before) ? null : selected })
-    else if (belongs(links)) chart.update({ links })
-    else
+    else if (selected && belongs(links)) {
+      // A device's lane may hold only the end of a command.
+      const whole = isCommand(selected) && links.slice ? { ...links.slice, lane: selected.lane } : selected
+      chart.update({ links, selected: whole })
+    } else
       chart.update({
         links,
         selected: links.slice ?? links.call,

@@ -1,3 +1,4 @@
+import { cutBit } from '../model.ts'
 import { Bins } from './bins.ts'
 import type { PageWriter } from './pages.ts'
 import { leafMark, noTile, tileBucketBits, tileBuckets, writeBins, writeSlices } from './tiles.ts'
@@ -43,6 +44,7 @@ export class TrackWriter {
     if (startNs < this.endNs) {
       if (endNs <= this.endNs) return
       startNs = this.endNs
+      tag |= cutBit
     }
     this.endNs = endNs
     const at = this.#count++ * 4

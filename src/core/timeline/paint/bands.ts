@@ -80,7 +80,7 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   surface.rect(0, y, scale.left, height, blend(palette.accent, palette.background, focused ? 0.14 : 0))
   surface.rect(scale.left - 1 / surface.pixelRatio, y, 1 / surface.pixelRatio, height, palette.border)
   if (focused) surface.rect(0, y, 2, height, palette.accent)
-  const middle = y + Math.min(height, groupHeight + 2) / 2
+  const middle = y + (band.tracks.length > 1 ? groupHeight : height) / 2
   if (lane.rows.length > 1 || band.heads) paintChevron(surface, 11, middle, band.collapsed, palette.muted)
   const showsPin = band.pinned || scene.hoveredBand === band.key
   if (showsPin) paintPin(surface, scale.left - pinWidth / 2, middle, band.pinned ? palette.accent : palette.muted)
@@ -89,7 +89,7 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   const name = fitName(surface, band.heads ? band.group.name : lane.name, font, room)
   surface.text(name, indent, middle + 4, { ...font, color: palette.text })
   const small = { size: 10.5, color: palette.muted }
-  const below = height >= 36
+  const below = band.tracks.length > 1 && height >= 36
   const taken = below ? 0 : surface.measure(name, font) + 6
   const fullNote = band.pinned && band.group.type === 'device' ? band.group.name : lane.note
   const note = fitText(surface, fullNote, small, room - taken)

@@ -21,11 +21,18 @@ function paintAxis(surface: Surface, { palette, width }: Scene, scale: Scale, { 
 }
 
 /** Veils what lies outside the range, and writes its length on the axis. */
-function paintRange(surface: Surface, { range, palette, height }: Scene, scale: Scale): void {
+function paintRange(surface: Surface, { range, palette, height, bands }: Scene, scale: Scale): void {
   if (!range) return
   const [left, right] = [range.startNs, range.endNs].map((ns) => snap(surface, scale.clampedX(ns)))
-  surface.rect(scale.left, axisHeight + 1, left - scale.left, height - axisHeight - 1, palette.background, 0.55)
-  surface.rect(right, axisHeight + 1, scale.right - right, height - axisHeight - 1, palette.background, 0.55)
+  // Pinned lanes come last, and hide whatever has scrolled beneath them.
+  const pinnedEnd = Math.max(axisHeight, ...bands.map((band) => (band.lane && band.pinned ? band.y + band.height : 0)))
+  for (const band of bands) {
+    const top = Math.max(band.y, band.lane && band.pinned ? 0 : pinnedEnd)
+    const shown = band.y + band.height - top
+    if (!band.lane || shown <= 0) continue
+    surface.rect(scale.left, top, left - scale.left, shown, palette.background, 0.55)
+    surface.rect(right, top, scale.right - right, shown, palette.background, 0.55)
+  }
   if (right <= scale.left || left >= scale.right) return
   for (const x of [left, right - 1])
     if (x > scale.left && x < scale.right - 1) surface.rect(x, 0, 1, height, palette.accent)

@@ -17,13 +17,17 @@ function rowOf(scene: Scene, band: LaneBand, { id, endNs, startNs }: Slice): num
   })
 }
 
-/** The slice's x and width are not limited to the plot. */
+/** Not limited to the plot. */
+const spanOf = ({ startNs, endNs }: Slice, scale: Scale) => ({
+  x: scale.x(startNs),
+  width: (endNs - startNs) * scale.pixelsPerNs,
+})
+
 function boxIn(scene: Scene, band: LaneBand, slice: Slice, scale: Scale): Box {
   const row = rowOf(scene, band, slice)
   const { y } = rowBox(band, Math.max(row, 0), scale)
   const last = rowBox(band, row < 0 ? band.tracks.length - 1 : row, scale)
-  const x = scale.x(slice.startNs)
-  return { x, y, width: scale.x(slice.endNs) - x, height: last.y + last.height - y }
+  return { ...spanOf(slice, scale), y, height: last.y + last.height - y }
 }
 
 /** A command shows in its queue's lane, and in its device's unless another covers it there. */
@@ -47,28 +51,30 @@ function outline(surface: Surface, box: Box, scale: Scale, color: string, weight
   if (box.x + box.width <= scale.right) surface.rect(right - weight, top, weight, height, color)
 }
 
-/** A curve that leaves and arrives level, on a halo that keeps it clear of the bars beneath. */
-function arrow(surface: Surface, scene: Scene, from: Point, to: Point, scale: Scale, color: string): void {
-  if (Math.max(from[0], to[0]) < scale.left || Math.min(from[0], to[0]) > scale.right) return
-  const [fromX, toX] = [from[0], to[0]].map((x) => Math.min(Math.max(x, scale.left), scale.right + 8))
-  if (from[1] === to[1] && Math.abs(toX - fromX) < 12) return
-  const reach = Math.min(Math.max((toX - fromX) / 2, 22), 80)
-  const points = Array.from({ length: 25 }, (_, step): Point => {
-    const t = step / 24
-    const u = 1 - t
-    const x = u ** 3 * fromX + 3 * u * u * t * (fromX + reach) + 3 * u * t * t * (toX - 5 - reach) + t ** 3 * (toX - 5)
-    return [Math.max(x, scale.left), from[1] + (to[1] - from[1]) * t * t * (3 - 2 * t)]
-  })
-  surface.line(points, scene.palette.background, 3.2)
-  surface.line(points, color, 1.4)
-  surface.polygon(
-    [
-      [toX + 1, to[1]],
-      [toX - 6, to[1] - 3.8],
-      [toX - 6, to[1] + 3.8],
-    ],
-    color,
-  )
+/** Runs level only in the gap beside the row that it leaves, where it hides no label, and then drops into its target. */
+function arrow(surface: Surface, scene: Scene, from: Box, to: Box, scale: Scale, color: string): void {
+  const [leavesAt, arrivesAt] = [from.x + from.width, to.x]
+  if (Math.max(leavesAt, arrivesAt) < scale.left || Math.min(leavesAt, arrivesAt) > scale.right) return
+  const [fromX, toX] = [leavesAt, arrivesAt].map((x) => Math.round(Math.min(Math.max(x, scale.left), scale.right + 8)))
+  const down = to.y >= from.y ? 1 : -1
+  const gapY = to.y > from.y ? from.y + from.height + 2 : from.y - 2
+  const tipY = down > 0 ? to.y + Math.min(7, to.height / 2) : to.y + to.height - Math.min(7, to.height / 2)
+  const fromY = from.y + from.height / 2
+  const points: Point[] = [
+    [fromX, gapY],
+    [toX, gapY],
+  ]
+  if (leavesAt >= scale.left) points.unshift([fromX, fromY])
+  if (arrivesAt >= scale.left) points.push([toX, tipY - 5 * down])
+  const head = (size: number): Point[] => [
+    [toX, tipY + (size - 3) * down],
+    [toX - size, tipY - (size + 2) * down],
+    [toX + size, tipY - (size + 2) * down],
+  ]
+  surface.line(points, scene.palette.background, 4)
+  if (arrivesAt >= scale.left) surface.polygon(head(5.5), scene.palette.background)
+  surface.line(points, color, 1.6)
+  if (arrivesAt >= scale.left) surface.polygon(head(4), color)
 }
 
 function paintLinks(surface: Surface, scene: Scene, scale: Scale): void {
@@ -82,19 +88,19 @@ function paintLinks(surface: Surface, scene: Scene, scale: Scale): void {
     }
   }
   // An arrow to a lane that is not on screen runs off the bottom or top, towards where the lane would be.
-  const middleOf = (slice: Slice): number => {
-    const [box] = boxesOf(scene, slice, scale)
-    return box ? box.y + box.height / 2 : scene.hiddenAbove?.has(slice.lane) ? axisHeight : scene.height + 8
+  const placeOf = (slice: Slice): Box => {
+    const y = scene.hiddenAbove?.has(slice.lane) ? axisHeight - 12 : scene.height + 12
+    return boxesOf(scene, slice, scale)[0] ?? { ...spanOf(slice, scale), y, height: 0 }
   }
-  const join = (from: Slice, to: Slice, color: string, fromNs = from.endNs) =>
-    arrow(surface, scene, [scale.x(fromNs), middleOf(from)], [scale.x(to.startNs), middleOf(to)], scale, color)
+  const join = (from: Slice, to: Slice, color: string) =>
+    arrow(surface, scene, placeOf(from), placeOf(to), scale, color)
   const { slice, call } = links
   for (const other of [...links.before, ...links.after]) {
     for (const box of boxesOf(scene, other, scale).slice(0, 1)) outline(surface, box, scale, palette.selection, 1)
   }
   for (const box of call ? boxesOf(scene, call, scale) : []) outline(surface, box, scale, palette.accent, 2)
   if (!slice) return
-  if (call) join(call, slice, palette.accent, call.startNs)
+  if (call) join({ ...call, endNs: Math.min(call.endNs, slice.startNs) }, slice, palette.accent)
   for (const other of links.before) join(other, slice, palette.selection)
   for (const other of links.after) join(slice, other, palette.selection)
 }

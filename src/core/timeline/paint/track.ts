@@ -109,18 +109,17 @@ function paintBuckets(surface: Surface, row: Row): void {
     eachColumn(surface, row, (bucket, left, right) => {
       if (count[bucket] === 0 || marks?.[bucket] === 0) return
       const ink = inkOf(tag[bucket])
-      behind.add(left, right, box.y, box.height, (marks || data.bucketNs === 1 ? solid : tint)[ink])
+      behind.add(left, right, box.y, box.height, (data.bucketNs === 1 ? solid : tint)[ink])
     })
     behind.flush()
-    if (row.filtered && marks) return
   }
   const inks = busy.flatMap((parts, ink) => (parts ? [{ parts, ink, layer: new Layer(surface) }] : []))
   const { pixelRatio } = surface
   const pixels = Math.round(box.height * pixelRatio)
   const open = opennessOf(data)
-  const colors = marks ? tint : solid
   eachColumn(surface, row, (bucket, left, right) => {
-    if (marks?.[bucket] && count[bucket] > 0) return
+    if (row.filtered && marks?.[bucket] === 0) return
+    const colors = marks?.[bucket] === 0 ? tint : solid
     let filled = 0
     let below = 0
     for (let i = 0; i < inks.length; i++) {
@@ -134,6 +133,13 @@ function paintBuckets(surface: Surface, row: Row): void {
     }
   })
   for (const { layer } of inks) layer.flush()
+  if (!marks) return
+  // An emphasized command may be a speck of its bucket's time, so the bucket gets a cap that is always seen.
+  const caps = new Layer(surface)
+  eachColumn(surface, row, (bucket, left, right) => {
+    if (marks[bucket] && count[bucket] > 0) caps.add(left, right, box.y, 3, row.palette.selection)
+  })
+  caps.flush()
 }
 
 /** Calls `visit` for each bar in view. Shared edges round alike, so bars that only touch never share a pixel. */
@@ -161,7 +167,7 @@ export function paintShapes(surface: Surface, row: Row): void {
     // A seam tells a bar from the next, which may start at once.
     const abuts = scale.x(startNs[bar + 1]) - right < 1 && inkOf(tag[bar + 1]) === ink
     if (abuts && right - left >= 4 && right < scale.right)
-      surface.rect(right - hair, box.y, hair, box.height, tint[ink])
+      surface.rect(right - hair, box.y, hair, box.height, row.palette.background)
   })
 }
 
@@ -193,7 +199,14 @@ export function paintAnnotations(surface: Surface, row: Row): void {
   eachBar(surface, row, (bar, left, right) => {
     if (right - left < 34) return
     const tag = data.bars.tag[bar]
-    const label = fitText(surface, data.labels[labelOf(tag)], font, right - left - 8)
+    const [whole, room] = [data.labels[labelOf(tag)], right - left - 8]
+    // Part of a size would read as another size.
+    const label = fitText(
+      surface,
+      surface.measure(whole, font) > room ? whole.replace(/ [\d.]+ \w*B$/, '') : whole,
+      font,
+      room,
+    )
     const color = emphasized?.bars[bar] === 0 ? palette.muted : text[inkOf(tag)]
     if (label) surface.text(label, left + 4, Math.round(box.y + box.height / 2 + 3.75), { ...font, color })
   })
