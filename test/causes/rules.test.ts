@@ -397,6 +397,21 @@ describe('set-up and compilation', () => {
     expect(headline).not.toContain('nothing to gain')
   })
 
+  test("do not hide one either when a CPU driver compiles inside a kernel's first launch", () => {
+    const { warnings, losses, headline, device } = judge(
+      pipeline({ queues: 1, kernel: (i) => ({ ms: i ? 1 : 1501 }) }),
+      cpu,
+    )
+    expect([warnings, device.compilingNs]).toEqual([['single-queue'], 1500 * ms])
+    expect(inMs(losses[0].costNs)).toBe(20)
+    expect(headline).toContain('About 1.5 s of the compute is probably compilation')
+  })
+
+  test('a first launch that is larger than the rest is no compilation', () => {
+    const kernel = (i) => (i ? {} : { ms: 500, global: 500 * MiB })
+    expect(judge(pipeline({ kernel }), cpu).device.compilingNs).toBe(0)
+  })
+
   test('are no fault between kernels either', () => {
     const { losses, device } = judge((cl) => {
       const [queue, data] = [cl.queue(), cl.buffer()]

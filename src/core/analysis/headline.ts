@@ -4,7 +4,7 @@ import { formatNs, formatPercent, plural } from '../units.ts'
 import type { DeviceSummary, Figures } from './summary.ts'
 
 /** Figures, with whatever more is known of them. */
-export interface Described extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'breakdown'>> {
+export interface Described extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'compilingNs' | 'breakdown'>> {
   /** The leading cause of lost time, as a sentence. */
   readonly cause?: string
 }
@@ -26,8 +26,8 @@ const endings: Partial<Record<RunStatus, string>> = {
 
 const asideNs = ({ breakdown }: Described): number => (breakdown ? breakdown.setUpNs + breakdown.tearDownNs : 0)
 
-/** The span less the idle time of set-up and tear-down, which can dwarf a pipeline. Costs are weighed against this. */
-export const workingNs = (figures: Described): number => figures.spanNs - asideNs(figures)
+/** The span less set-up, compilation and tear-down, which can dwarf a pipeline. Costs are weighed against this. */
+export const workingNs = (figures: Described): number => figures.spanNs - asideNs(figures) - (figures.compilingNs ?? 0)
 
 export function hasNothingToGain(figures: Described): boolean {
   const mostNs = figures.hideableNs ?? Math.min(figures.computeNs, figures.transferNs) - figures.overlapNs
@@ -39,7 +39,8 @@ function idleSentence(figures: Described): string {
   const aside = asideNs(figures)
   const part = aside >= 0.95 * idleNs ? 'nearly all' : formatNs(aside)
   const setUp = aside >= 0.1 * idleNs ? `, ${part} of that in set-up and tear-down` : ''
-  return `The device idled for ${formatPercent(idleNs / spanNs)} of the ${formatNs(spanNs)} span${setUp}.`
+  const share = idleNs > 0.99 * spanNs ? 'over 99%' : formatPercent(idleNs / spanNs)
+  return `The device idled for ${share} of the ${formatNs(spanNs)} span${setUp}.`
 }
 
 function overlapSentence(figures: Described, word: string): string {
@@ -92,7 +93,7 @@ function gainSentence(figures: Described): string {
 }
 
 function deviceSentences(header: Header, figures: Described): string {
-  const { verdict, idleNs, spanNs, cause } = figures
+  const { verdict, idleNs, spanNs, cause, compilingNs = 0 } = figures
   const tookTurns = verdict === 'serial' || verdict === 'partial'
   const futile = tookTurns && hasNothingToGain(figures)
   // Untimed commands may have filled what looks like idle time.
@@ -105,6 +106,8 @@ function deviceSentences(header: Header, figures: Described): string {
     futile && gainSentence(figures),
     cause,
     !mostlyIdle && aside > 0.1 * spanNs && `Set-up and tear-down left the device idle for ${formatNs(aside)}.`,
+    compilingNs > 0.1 * spanNs &&
+      `About ${formatNs(compilingNs)} of the compute is probably compilation, in kernels' first launches.`,
     sharesCores && 'On a CPU device transfers and kernels share the cores, so overlap need not save time.',
   ]
     .filter(Boolean)

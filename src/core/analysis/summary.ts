@@ -84,6 +84,8 @@ export interface Breakdown {
 
 export interface DeviceSummary extends Figures {
   readonly hideableNs: number | null
+  /** The part of compute that is probably a CPU driver compiling kernels inside their first launch. */
+  readonly compilingNs: number
   readonly breakdown: Breakdown
 }
 

@@ -67,7 +67,13 @@ export function findCauses(
     })
     const bothNs = figures.computeNs + figures.transferNs + figures.idleNs - figures.spanNs
     const busy = { computeOnlyNs: figures.computeNs - bothNs, bothNs, transferOnlyNs: figures.transferNs - bothNs }
-    const hiding = (hideableNs: number | null) => ({ ...figures, hideableNs, breakdown: { ...busy, ...parts } })
+    const compilingNs = [...stage.compiling.values()].reduce((sum, ns) => sum + ns, 0)
+    const hiding = (hideableNs: number | null) => ({
+      ...figures,
+      hideableNs,
+      compilingNs,
+      breakdown: { ...busy, ...parts },
+    })
     const withoutTurns = (summary: DeviceSummary) => ({
       summary,
       stage,

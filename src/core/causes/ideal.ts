@@ -91,7 +91,7 @@ class Track {
 
 /**
  * Fills in how long each command takes its engine. Commands that ran together on one engine share that time, and the
- * maps of set-up and tear-down take none: they cannot move.
+ * maps of set-up and tear-down take none: they cannot move. Nor does compilation.
  */
 function tracksOf({ trace }: Holds, stage: Stage, durations: Float64Array): { engines: Track[]; busyNs: number } {
   const { kind, direction, startNs, endNs } = trace.commands
@@ -111,6 +111,11 @@ function tracksOf({ trace }: Holds, stage: Stage, durations: Float64Array): { en
     freeNs[engine] = Math.max(freeNs[engine], end)
     busyNs += Math.max(end - Math.max(startNs[command], busyUntil), 0)
     busyUntil = Math.max(busyUntil, end)
+  }
+  for (const [command, excessNs] of stage.compiling) {
+    const droppedNs = Math.min(excessNs, durations[command])
+    durations[command] -= droppedNs
+    busyNs -= droppedNs
   }
   return { engines: Array.from(counts, (count) => new Track(count)), busyNs }
 }

@@ -3,6 +3,7 @@ import { figuresIn, untimedByDevice } from '../analysis/figures.ts'
 import type { Figures } from '../analysis/summary.ts'
 import { Kind, none, type Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
+import { compilingLaunches } from './first-launches.ts'
 import type { Holds } from './holds.ts'
 
 /** One device's work in one scope. */
@@ -20,6 +21,8 @@ export interface Stage {
   /** A whole run sets up until its first kernel, and tears down after its last. A region or a range does neither. */
   readonly setUpUntilNs: number
   readonly tearDownFromNs: number
+  /** See `compilingLaunches`. Empty but for a whole run on a CPU device. */
+  readonly compiling: ReadonlyMap<number, number>
 }
 
 /** In the order of `trace.devices`. */
@@ -29,7 +32,9 @@ export function stagesOf({ trace, occupancy }: Holds, scope: Scope, inScope: Uin
   return occupancy.byStart.map((all, device) => {
     const work = scope.type === 'run' ? all : all.filter((command) => inScope[command])
     const figures = figuresIn(trace, device, activityOf(trace, work), untimed[device], range)
-    return { figures, inScope, work, ...phasesOf(trace, figures, work, scope) }
+    const mayCompile = scope.type === 'run' && trace.devices[device].type === 'cpu'
+    const compiling = mayCompile ? compilingLaunches(trace, work) : new Map<number, number>()
+    return { figures, inScope, work, compiling, ...phasesOf(trace, figures, work, scope) }
   })
 }
 

@@ -32,6 +32,8 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
   const tallies = newTallies()
   const engineFreeNs = (command: number) =>
     occupancy.onEngine[command] === none ? 0 : endNs[occupancy.onEngine[command]]
+  // A delay this long has a compilation in it, and would outweigh all the others.
+  const compilationNs = [...stage.compiling.values()].reduce((least, ns) => Math.min(least, ns), Infinity)
   let delayNs = 0
 
   /** Whether the command before it on its engine used the memory of this dependency too: there is no second buffer. */
@@ -74,7 +76,7 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
     const { resultNs, reuseNs, reuse, sharedNs } = inputs.read(command)
     const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs)
     const delay = busy.between(couldNs, start)
-    if (delay === 0) return
+    if (delay === 0 || delay >= compilationNs) return
     delayNs += delay
     const held = holds.of(command)
     const { queueNs, waitNs, submittableNs, submittedNs, readyNs, blind } = held

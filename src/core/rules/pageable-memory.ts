@@ -76,7 +76,12 @@ function effects({ large, bytes, slow, pinnedRate, held, heldNs }: Survey, tookT
 /** Only for a program that is written to overlap: pageable memory would undo that on a discrete GPU. */
 function portabilityNote({ trace, stage }: LossContext, { large, nonBlocking }: Survey): LossFinding | null {
   const { queue } = trace.commands
-  if (nonBlocking < 4 || stage.work.every((command) => queue[command] === queue[stage.work[0]])) return null
+  if (nonBlocking < 4) return null
+  // Queues that are used one after another are no attempt at overlap.
+  let switches = 0
+  for (let command = stage.work[0] + 1; command <= stage.last; command++)
+    switches += Number(queue[command] !== queue[command - 1])
+  if (switches < nonBlocking) return null
   const loss = { severity: 'note', costNs: 0, count: nonBlocking, commands: evidenceOf(large) } as const
   return lossFinding('pageable-memory', loss, {
     cause: 'Transfers use pageable memory.',

@@ -14,5 +14,6 @@ export function memoryName(trace: Trace, memory: number): string {
 export function siteName(trace: Trace, call: number): string | null {
   const site = call === none ? undefined : trace.sites[rowsOf(trace.calls, 'site', call, call + 1)[0]]
   if (site?.file) return `${site.file.split(/[/\\]/).at(-1)}${site.line ? `:${site.line}` : ''}`
-  return site?.function ?? null
+  // A C++ function's parameters would swamp the sentence that names it.
+  return site?.function?.replace(/(?<=\w|>)\(.*\)( const)?$/, '') ?? null
 }
