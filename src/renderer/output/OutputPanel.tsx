@@ -1,4 +1,5 @@
 import { CircleCheck, CircleX } from 'lucide-react'
+import { overheadSentence } from '../../core/analysis/overhead.ts'
 import type { Check, Run } from '../../core/run/model.ts'
 import type { DeviceInfo } from '../../core/trace/model.ts'
 import { Callout } from '../controls/Callout.tsx'
@@ -45,6 +46,7 @@ function Results({ run }: { run: Run }) {
         </Callout>
       )}
       {run.status === 'recording' && <Callout tone="note">This run is still being recorded.</Callout>}
+      {run.overhead && <Callout tone="note">{overheadSentence(run.overhead)}</Callout>}
       {run.checks?.map((check, index) => (
         <CheckLine key={index} check={check} />
       ))}

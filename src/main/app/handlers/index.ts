@@ -2,11 +2,12 @@ import type { Areas } from '../../../core/bridge/areas.ts'
 import type { Handlers } from '../service/context.ts'
 
 /** A thread loads only the areas that it is asked about. */
-export const handlerModules: { [Area in keyof Areas]?: () => Promise<{ handlers: Handlers<Areas[Area]> }> } = {
+export const handlerModules: { [Area in keyof Areas]: () => Promise<{ handlers: Handlers<Areas[Area]> }> } = {
   commands: () => import('./commands.ts'),
   compare: () => import('./compare.ts'),
   files: () => import('./files.ts'),
   library: () => import('./library.ts'),
+  record: () => import('./record.ts'),
   timeline: () => import('./timeline.ts'),
   verdict: () => import('./verdict.ts'),
 }

@@ -12,7 +12,7 @@ type AnyHandlers = Record<string, (input: unknown, context: Context) => unknown>
 const packer = new Packr({ moreTypes: true })
 
 async function handlersOf(area: string): Promise<AnyHandlers> {
-  return (await handlerModules[area as keyof Areas]!()).handlers as unknown as AnyHandlers
+  return (await handlerModules[area as keyof Areas]()).handlers as unknown as AnyHandlers
 }
 
 /** Answers the calls that reach one worker thread. The dispatcher has checked them. */
