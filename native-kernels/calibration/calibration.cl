@@ -7,6 +7,6 @@ kernel void busy(global uint *state, uint multiplier, uint rounds) {
   *state = advance(*state, multiplier, rounds);
 }
 
-kernel void increment(global uint *values) {
-  values[get_global_id(0)]++;
+kernel void add(global const uint *input, global uint *output, uint amount) {
+  output[get_global_id(0)] = input[get_global_id(0)] + amount;
 }

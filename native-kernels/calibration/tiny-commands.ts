@@ -2,16 +2,16 @@ import type { Workload } from 'queuescope'
 
 export const description = 'Tiny writes, kernels and reads on two queues, so that the time is all overhead.'
 
-export const params = { commands: { default: 6000, min: 3, integer: true } }
+export const params = { commands: { default: 6000, min: 3, integer: true }, pinned: true }
 
 const commandsPerWait = 1000
 
-export default (async (cl, { commands }) => {
+export default (async (cl, { commands, pinned }) => {
   const program = cl.build('calibration.cl')
   const lanes = ['first', 'second'].map((name) => {
     const buffer = cl.buffer(name, Uint32Array, 16)
-    const kernel = program.kernel('increment').setArgs(buffer)
-    return { queue: cl.queue(name), buffer, kernel, host: cl.hostMemory(Uint32Array, 16, { pinned: true }) }
+    const kernel = program.kernel('add').setArgs(buffer, buffer, 1)
+    return { queue: cl.queue(name), buffer, kernel, host: cl.hostMemory(Uint32Array, 16, { pinned }) }
   })
   const launch = { global: 16 }
 

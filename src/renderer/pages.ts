@@ -1,12 +1,14 @@
-import { GitCompareArrows, type LucideIcon } from 'lucide-react'
+import { Gauge, GitCompareArrows, SlidersHorizontal, type LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { ComparePage } from './compare/ComparePage.tsx'
+import { DevicePage } from './device/DevicePage.tsx'
 import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
 import { OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
 import { DetailsPanel } from './panels/DetailsPanel.tsx'
 import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
 import { Timeline } from './timeline/Timeline.tsx'
+import { TunePage } from './tune/TunePage.tsx'
 
 export interface Page {
   readonly id: string
@@ -33,7 +35,8 @@ export const pages: readonly Page[] = [
 
   { id: 'compare', title: 'Compare', component: ComparePage, needsRun: false, icon: GitCompareArrows },
 
-  // tune, device
+  { id: 'tune', title: 'Tune', component: TunePage, needsRun: false, icon: SlidersHorizontal },
+  { id: 'device', title: 'Device', component: DevicePage, needsRun: false, icon: Gauge },
 ]
 
 /** Under the timeline. */

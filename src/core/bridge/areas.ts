@@ -6,6 +6,7 @@ import { filesCalls } from './files.ts'
 import { libraryCalls } from './library.ts'
 import { recordCalls } from './record.ts'
 import { timelineCalls } from './timeline.ts'
+import { tuningCalls } from './tuning.ts'
 import { verdictCalls } from './verdict.ts'
 
 /** Every call that the window can make, as `area.name`. `src/main/app/handlers` answers them. */
@@ -16,6 +17,7 @@ export const areas = {
   library: libraryCalls,
   record: recordCalls,
   timeline: timelineCalls,
+  tuning: tuningCalls,
   verdict: verdictCalls,
 }
 

@@ -1,7 +1,7 @@
 import { InputError } from '../errors.ts'
 import type { DeviceInfo } from '../trace/model.ts'
 import { formatCount } from '../units.ts'
-import type { WorkloadDescription } from '../workload/model.ts'
+import type { ParameterDescription, WorkloadDescription } from '../workload/model.ts'
 import { parameterNamed, resolveParameters, valueFor, type ParameterValues } from '../workload/parameters.ts'
 import { maxSettings, type Axis, type TuneRequest } from './model.ts'
 
@@ -11,6 +11,8 @@ export interface Grid {
   /** Each setting's values on the axes. */
   readonly points: readonly ParameterValues[]
 }
+
+export const suggestedValues = ({ tune, choices }: ParameterDescription): Axis['values'] | undefined => tune ?? choices
 
 export function gridOf(
   workload: WorkloadDescription,
@@ -26,7 +28,7 @@ export function gridOf(
   if (axes.length === 0) {
     const open = workload.parameters.filter(({ name }) => !Object.hasOwn(given, name))
     axes = open
-      .map(({ name, tune, choices }) => ({ name, values: tune ?? choices ?? [] }))
+      .map((parameter) => ({ name: parameter.name, values: suggestedValues(parameter) ?? [] }))
       .filter(({ values }) => values.length > 1)
   }
   if (axes.length === 0) {

@@ -54,7 +54,14 @@ export function resolveParameters(
   ])
 }
 
+/** Large multiples of 1024 as 256K or 4M, which `valueFor` reads back. */
+export function shortValue(value: ParameterValue): string {
+  const power =
+    typeof value === 'number' && value >= 16_384 ? [3, 2, 1].find((each) => value % 1024 ** each === 0) : undefined
+  return power ? `${Number(value) / 1024 ** power}${' KMG'[power]}` : String(value)
+}
+
 export const formatParameters = (values: ParameterValues): string =>
   Object.entries(values)
-    .map(([name, value]) => `${name}=${value}`)
+    .map(([name, value]) => `${name}=${shortValue(value)}`)
     .join(' ')

@@ -4,7 +4,7 @@ import type { Calibration } from '../../core/run/model.ts'
 import type { Tuning } from '../../core/tune/model.ts'
 import { bestFirst, standingOf } from '../../core/tune/ranking.ts'
 import { formatBandwidth, formatBytes, formatNs } from '../../core/units.ts'
-import { formatParameters } from '../../core/workload/parameters.ts'
+import { formatParameters, shortValue } from '../../core/workload/parameters.ts'
 import { plain, table, wrap } from './text.ts'
 
 export function calibrationText(calibration: Calibration): string {
@@ -38,7 +38,7 @@ export function tuningText({ summary, axes, settings, best }: Tuning): string {
     { title: '' },
   ]
   const rows = ranked.map((setting) => [
-    ...axes.map(({ name }) => String(setting.params[name])),
+    ...axes.map(({ name }) => shortValue(setting.params[name])),
     setting.spanNs === null ? '' : formatNs(setting.spanNs),
     best && setting.rank ? `${(setting.spanNs! / best.spanNs!).toFixed(2)}×` : '',
     String(setting.runId ?? ''),

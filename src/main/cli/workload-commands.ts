@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { formatBytes } from '../../core/units.ts'
+import { deviceFacts } from '../../core/workload/device-facts.ts'
 import { defaultRepeat, defaultWarmup, type DeviceListing } from '../../core/workload/model.ts'
+import { shortValue } from '../../core/workload/parameters.ts'
 import { jsonOption, nameOption, scopeOption, timeoutOption, wholeNumber } from './options.ts'
 import { openLibrary, printJson, printNewRun, terminalObservers } from './output.ts'
 import { plain, table, wrap } from './text.ts'
@@ -34,17 +35,10 @@ export const paramOption = (form: string, help: string): Option =>
     return { ...earlier, [name]: value }
   })
 
-function deviceText(device: DeviceListing): string {
-  const has = (present: boolean) => (present ? 'yes' : 'no')
-  return plain(
-    [
-      `${device.index}  ${device.name}${device.isDefault ? '  (default)' : ''}`,
-      `${device.type.toUpperCase()}, ${device.computeUnits} compute units, ${formatBytes(device.memoryBytes)}${device.unifiedMemory ? ' shared with the host' : ''}`,
-      `${device.platform}, driver ${device.driver}, ${device.version?.split(' ', 2).join(' ')}`,
-      `out-of-order queues: ${has(device.outOfOrderQueues)}, device-side enqueue: ${has(device.deviceEnqueue)}, pipes: ${has(device.pipes)}`,
-    ].join('\n   '),
+const deviceText = (device: DeviceListing): string =>
+  plain(
+    [`${device.index}  ${device.name}${device.isDefault ? '  (default)' : ''}`, ...deviceFacts(device)].join('\n   '),
   )
-}
 
 async function devices(options: { json?: boolean }): Promise<void> {
   const { listDevices } = await import('../workload/inspect.ts')
@@ -65,7 +59,7 @@ async function workloads(given: string | undefined, options: { json?: boolean })
   if (options.json) return printJson(workload)
   const rows = workload.parameters.map(({ name, default: value, gpu, choices, help = '' }) => [
     name,
-    `${value}${gpu === undefined ? '' : ` (GPU: ${gpu})`}`,
+    `${shortValue(value)}${gpu === undefined ? '' : ` (GPU: ${shortValue(gpu)})`}`,
     choices ? `${choices.join(', ')}. ${help}` : help,
   ])
   const parameters =

@@ -9,5 +9,6 @@ export const handlerModules: { [Area in keyof Areas]: () => Promise<{ handlers: 
   library: () => import('./library.ts'),
   record: () => import('./record.ts'),
   timeline: () => import('./timeline.ts'),
+  tuning: () => import('./tuning.ts'),
   verdict: () => import('./verdict.ts'),
 }
