@@ -1,22 +1,24 @@
-// Runs every variant of the five built-in workloads on the default device, and prints each one's verdict, findings and
+// Calibrates the default device, runs every variant of the five built-in workloads, and prints verdicts, findings and
 // how closely the prediction model replays it. With a folder, it also writes each run there as a .qscope file.
 //
 //   node bench/scenarios.ts [FOLDER]
 
 import { join } from 'node:path'
 import { formatNs } from '../src/core/units.ts'
+import { calibrate } from '../src/main/calibrate/calibrate.ts'
 import { exportRun } from '../src/main/formats/export.ts'
 import { listBuiltIns } from '../src/main/workload/inspect.ts'
-import { predictionOf, record, scratchLibrary } from './support/runs.ts'
+import { predictorOf, record, scratchLibrary } from './support/runs.ts'
 
 const [folder] = process.argv.slice(2)
 const library = scratchLibrary()
+await calibrate(library)
 const rows = {}
 for (const { name: workload, parameters } of await listBuiltIns()) {
   for (const variant of parameters.find(({ name }) => name === 'variant')?.choices ?? []) {
     const run = await record(library, workload, { variant })
     const { findings } = library.summary(run.id, run.shown)
-    const { measuredNs, replayNs } = predictionOf(library, run)
+    const { measuredNs, replayNs } = predictorOf(library, run).prediction()
     rows[`${workload} ${variant}`] = {
       status: run.status + (run.checks?.some(({ passed }) => !passed) ? ', mismatch' : ''),
       verdict: run.verdict,

@@ -21,9 +21,14 @@ export function record(library, workload, params) {
 }
 
 /** Of the shown repetition in its default scope. */
-export function predictionOf(library, run) {
+export function predictorOf(library, run) {
   const trace = library.loadTrace(run.id, run.shown)
   const scope = defaultScope(trace)
   const circumstances = library.circumstances(run.id, run.shown)
-  return new Predictor(analyze(trace, scope, circumstances), scope, circumstances).prediction()
+  return new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
+}
+
+/** The span of the last `count` commands: the pipeline without the set-up, which no change touches and which would flatter a prediction. */
+export function pipelineSpanOf({ commands }, count) {
+  return Math.max(...commands.endNs.slice(-count)) - Math.min(...commands.startNs.slice(-count))
 }

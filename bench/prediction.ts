@@ -1,0 +1,75 @@
+// Calibrates the default device, predicts from serial runs what a fix gains, then makes the fix and measures it.
+// With a folder, it also writes each run there as a .qscope file. Needs a GPU to mean anything, and a C compiler.
+//
+//   node bench/prediction.ts [FOLDER]
+
+import { execFileSync } from 'node:child_process'
+import { dirname, join } from 'node:path'
+import { formatNs } from '../src/core/units.ts'
+import { calibrate } from '../src/main/calibrate/calibrate.ts'
+import { captureProgram } from '../src/main/capture/capture.ts'
+import { exportRun } from '../src/main/formats/export.ts'
+import { pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
+
+const ratios = [0.4, 1.3, 3]
+const fixes = { 'one-queue': 'split-queues', blocking: 'non-blocking', pageable: 'pin-memory' }
+
+const [folder] = process.argv.slice(2)
+const library = scratchLibrary()
+const { device } = await calibrate(library)
+const scratch = dirname(library.path)
+execFileSync('cc', [
+  '-g',
+  '-O2',
+  '-fdebug-prefix-map=' + process.cwd() + '=.',
+  'test/capture/programs/pipeline.c',
+  '-o',
+  join(scratch, 'pipeline'),
+  '-l:libOpenCL.so.1',
+])
+
+async function kept(name, running) {
+  const run = await running
+  if (run.status !== 'complete') throw new Error(`${name} ended as ${run.status}: ${run.error}`)
+  if (folder) await exportRun(library, run, join(folder, `${name}.qscope`))
+  return run
+}
+
+const rows = []
+function compare(from, ratio, change, before, after, spanOf) {
+  const [beforeNs, afterNs] = [before, after].map((run) => spanOf(library.loadTrace(run.id, run.shown)))
+  const predictedNs = spanOf(predictorOf(library, before).trace(change))
+  const miss = `${(100 * (predictedNs / afterNs - 1)).toFixed(1)}%`
+  rows.push({
+    from,
+    ratio,
+    before: formatNs(beforeNs),
+    predicted: formatNs(predictedNs),
+    after: formatNs(afterNs),
+    miss,
+  })
+}
+
+for (const ratio of ratios) {
+  const variant = (name) => kept(`${name}-${ratio}`, record(library, 'double-buffer', { variant: name, ratio }))
+  const fixed = await variant('two-queues')
+  for (const [name, change] of Object.entries(fixes)) {
+    compare(name, ratio, change, await variant(name), fixed, (trace) => pipelineSpanOf(trace, 24))
+  }
+
+  const captured = (mode) => {
+    const origin = {
+      type: 'capture',
+      command: ['./pipeline', mode, String(ratio)],
+      cwd: scratch,
+      environment: {},
+      repeat: 1,
+    }
+    return kept(`c-${mode}-${ratio}`, captureProgram(library, origin, { timeoutS: 60 }, {}))
+  }
+  compare('C program', ratio, 'split-queues', await captured('serial'), await captured('overlap'), (trace) =>
+    pipelineSpanOf(trace, 72),
+  )
+}
+console.log(device.name)
+console.table(rows)
