@@ -4,6 +4,7 @@ import { buildTimeline } from '../timeline/build.ts'
 import { textGantt } from '../timeline/text.ts'
 import type { Report, SamplePlot } from './model.ts'
 import { stretchOf, type Subject } from './run-report.ts'
+import { devicesTable } from './run-tables.ts'
 import { shortened } from './wording.ts'
 
 function plotsOf(runs: readonly ComparedRun[], names: readonly string[]): SamplePlot[] {
@@ -31,14 +32,20 @@ export function comparisonReport(
   const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
   const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
   const about = (at: number, text: string) => (comparisons.length > 1 ? `${names[at + 1]}: ${text}` : text)
+  const tables = comparisons.flatMap((comparison, at) =>
+    comparisonTables(comparison).map((table) => ({ ...table, title: about(at, table.title) })),
+  )
+  const devices = new Map(
+    subjects.flatMap(({ trace }) => trace.devices.map((one) => [`${one.name} ${one.driver}`, one])),
+  )
   return {
     title: `${names.slice(1).join(', ')} against ${names[0]}`,
-    subtitle: [...new Set(subjects.flatMap(({ trace }) => trace.devices.map(({ name }) => name)))].join(', '),
+    subtitle: [...new Set([...devices.values()].map(({ name }) => name))].join(', '),
     verdicts: comparisons.map(({ sentence }, at) => about(at, sentence)),
     notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
     shares: [],
     charts: subjects.map(({ trace, scope, summary }, at) => ({
-      caption: `${names[at]}${at === 0 ? ' (baseline)' : ''}. ${summary.headline}`,
+      caption: { name: `${names[at]}${at === 0 ? ' (baseline)' : ''}`, headline: summary.headline },
       stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
       originNs: origins[at],
       timeline: () => buildTimeline(trace),
@@ -50,8 +57,6 @@ export function comparisonReport(
     })),
     plots: plotsOf([comparisons[0].first, ...comparisons.map(({ second }) => second)], names),
     findings: null,
-    tables: comparisons.flatMap((comparison, at) =>
-      comparisonTables(comparison).map((table) => shortened({ ...table, title: about(at, table.title) })),
-    ),
+    tables: [...tables, devicesTable([...devices.values()])].filter(({ rows }) => rows.length > 0).map(shortened),
   }
 }

@@ -3,7 +3,7 @@ import type { TextTable } from '../queries/text-table.ts'
 import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
 import type { TimelineInfo, TimeRange } from '../timeline/model.ts'
 import { overviewHeight } from '../timeline/paint/overview.ts'
-import { palettes, type Palette } from '../timeline/palette.ts'
+import { inkTitles, palettes, type Palette } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
 import { formatNs } from '../units.ts'
 import type { Report, ReportChart } from './model.ts'
@@ -23,6 +23,7 @@ export interface EmbeddedTimeline {
 export interface ChartSettings {
   readonly stretch: TimeRange
   readonly originNs: number
+  readonly overview: boolean
 }
 
 export interface Viewer {
@@ -50,7 +51,7 @@ h1 { margin: 0; font-size: 24px; line-height: 1.25 }
 h2 { margin: 32px 0 8px; font-size: 16px }
 p { margin: 4px 0 }
 code { font: 0.92em ui-monospace, monospace }
-svg { display: block; max-width: 100%; height: auto; margin-top: 8px }
+svg { display: block; max-width: 100%; height: auto; margin-top: 8px; overflow: visible }
 figure { margin: 12px 0 0 }
 figcaption { margin: 20px 0 6px }
 .verdict { margin: 14px 0 8px; font-size: 17px }
@@ -59,14 +60,21 @@ figcaption { margin: 20px 0 6px }
 .finding { margin: 12px 0; padding-left: 12px; border-left: 3px solid var(--ink) }
 .finding b { color: var(--ink) }
 .scroll { overflow-x: auto }
-table { min-width: 50%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 28px 4px 0; border-bottom: 1px solid var(--border); text-align: left; vertical-align: top }
 th:last-child, td:last-child { padding-right: 0 }
 th { color: var(--muted); font-size: 13px; white-space: nowrap }
 td:first-child { min-width: 8em }
+td:first-child:nth-last-child(2) { width: 12em }
+.key { display: inline-block; margin-right: 16px }
+.key i { display: inline-block; width: 10px; height: 10px; margin-right: 5px }
 .number { text-align: right; white-space: nowrap }
 footer { margin-top: 40px }
 `
+
+const legend = (['compute', 'toDevice', 'fromDevice', 'withinDevice', 'both', 'enqueue', 'blocked'] as const).map(
+  (ink) => `<span class="key"><i style="background:var(--${ink})"></i>${inkTitles[ink]}</span>`,
+)
 
 const sentence = (text: string): string =>
   splitAtRules(text)
@@ -85,20 +93,21 @@ function inline(picture: Picture, title: string): string {
 }
 
 function chart(
-  { caption, stretch, originNs }: ReportChart,
+  { caption, cropped, stretch, originNs }: ReportChart,
   { base64, info }: EmbeddedTimeline,
   first: boolean,
 ): string {
-  const settings: ChartSettings = { stretch, originNs }
+  const overview = first && !cropped
+  const settings: ChartSettings = { stretch, originNs, overview }
   const height =
     Math.min(axisHeight + layOut(info, defaultArrangement).scrollingHeight + 2, tallestChart) +
-    (first ? overviewHeight : 0)
+    (overview ? overviewHeight : 0)
   const summarized = (ns: number) =>
     `To keep this file small, crowded stretches of this timeline are summarized in steps of ${formatNs(ns)}. ` +
     'The figures are exact. Export a range to see every command in it.'
   return [
     '<figure>',
-    caption && `<figcaption>${sentence(caption)}</figcaption>`,
+    caption ? `<figcaption><b>${escapeMarkup(caption.name)}</b><br>${sentence(caption.headline)}</figcaption>` : '',
     `<div class="chart" style="height:${height}px" data-chart="${escapeMarkup(JSON.stringify(settings))}"></div>`,
     `<script type="application/octet-stream">${base64}</script>`,
     info.summarizedNs ? paragraph('quiet', summarized(info.summarizedNs)) : '',
@@ -107,10 +116,9 @@ function chart(
 }
 
 function finding(item: Finding): string {
-  const facts = [item.severity, findingFacts(item)].filter(Boolean).join(', ')
   return [
     `<div class="finding" style="--ink:var(--${severityInks[item.severity]})">`,
-    `<p><b><code>${item.rule}</code></b> <span class="quiet">${facts}</span></p>`,
+    `<p><b><code>${item.rule}</code></b> <span class="quiet">${findingFacts(item)}</span></p>`,
     `<p>${sentence(item.message)}</p><p><span class="quiet">Fix:</span> ${sentence(item.fix)}</p></div>`,
   ].join('')
 }
@@ -142,7 +150,8 @@ export function htmlOf(report: Report, timelines: readonly EmbeddedTimeline[], v
     ...report.notes.map((note) => paragraph('quiet', note)),
     ...shares.map((share) => inline(sharePicture(share, shares.length > 1, pictureWidth, themed), 'Parts of the span')),
     ...report.charts.map((item, at) => chart(item, timelines[at], at === 0)),
-    '<p class="quiet">Zoom with Ctrl+wheel or W and S. Pan with Shift+drag or A and D. 0 shows it all.</p>',
+    `<p class="quiet">${legend.join('')}</p>`,
+    '<p class="quiet">Zoom with Ctrl+wheel, or W and S. Pan with Shift+drag, or A and D. Press F to fit.</p>',
     '<noscript><p>The timeline needs JavaScript.</p></noscript>',
     ...report.plots.map((plot) => heading(plot.title) + inline(samplePicture(plot, pictureWidth, themed), plot.title)),
     findings ? heading('Findings') + (findings.map(finding).join('\n') || paragraph('', noFindings)) : '',

@@ -33,7 +33,10 @@ function chart({ caption, text }: ReportChart): string[] {
   const drawn = text(chartWidth)
   const longest = (drawn.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
   const fence = '`'.repeat(longest + 1)
-  return [sentence(caption), drawn && `${fence}text\n${drawn}\n${fence}`]
+  return [
+    caption ? `## ${escape(caption.name)}\n\n${sentence(caption.headline)}` : '',
+    drawn && `${fence}text\n${drawn}\n${fence}`,
+  ]
 }
 
 function plot({ title, rows }: SamplePlot): string[] {
@@ -42,8 +45,7 @@ function plot({ title, rows }: SamplePlot): string[] {
 }
 
 function finding(item: Finding): string {
-  const facts = [item.severity, findingFacts(item)].filter(Boolean).join(', ')
-  return `- **\`${item.rule}\`** (${facts}): ${sentence(item.message)}  \n  Fix: ${sentence(item.fix)}`
+  return `- **\`${item.rule}\`** (${findingFacts(item)}): ${sentence(item.message)}  \n  Fix: ${sentence(item.fix)}`
 }
 
 export function markdownOf(report: Report): string {

@@ -5,8 +5,10 @@ import type { Timeline } from '../timeline/timeline.ts'
 
 /** One run's timeline. The charts of a report show stretches of equal length, and so one scale. */
 export interface ReportChart {
-  /** Empty when the report has one chart. */
-  readonly caption: string
+  /** The run's name and its own verdict, when the report has several charts. */
+  readonly caption?: { readonly name: string; readonly headline: string }
+  /** The timeline holds nothing outside `stretch`. */
+  readonly cropped?: boolean
   readonly stretch: TimeRange
   /** The time that the axis calls zero. */
   readonly originNs: number

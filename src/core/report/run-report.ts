@@ -14,7 +14,7 @@ import { commandsInScope, defaultScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
 import { rangeTimeline } from './range-timeline.ts'
-import { devicesTable, figuresTable, runTable } from './run-tables.ts'
+import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
 import { leadingFindings, shortened } from './wording.ts'
 
 /** One repetition of a run, in one scope. */
@@ -81,7 +81,7 @@ export function runReport(subject: Subject): Report {
       .map(shareOf),
     charts: [
       {
-        caption: '',
+        cropped: range !== null,
         stretch,
         originNs,
         timeline: () => (range ? rangeTimeline(trace, range) : buildTimeline(trace)),
@@ -95,6 +95,7 @@ export function runReport(subject: Subject): Report {
     findings,
     tables: [
       figuresTable(trace.has.kinds ? devices : []),
+      ...(range || !trace.has.kinds ? [] : [idleTable(summary.devices)]),
       ...statistics,
       devicesTable(trace.devices),
       runTable({ ...run, origin: withoutEnvironment(run.origin) }),

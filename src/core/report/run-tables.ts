@@ -1,8 +1,10 @@
 import type { Described } from '../analysis/headline.ts'
+import type { Breakdown, DeviceSummary } from '../analysis/summary.ts'
+import { breakdownTitles } from '../causes/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import type { Origin, Run } from '../run/model.ts'
 import type { Device } from '../trace/model.ts'
-import { formatCount, formatNs } from '../units.ts'
+import { formatCount, formatNs, formatPercent } from '../units.ts'
 
 const nonZero = (value: number) => value || null
 
@@ -26,6 +28,22 @@ export function figuresTable(devices: readonly Described[]): TextTable {
     { title: 'Untimed', numeric: true, text: ({ untimedCommands }) => cell(nonZero(untimedCommands), formatCount) },
   ]
   return textTable('Figures', columns, devices)
+}
+
+/** Why each device idled, where that is a hundredth of its span or more. */
+export function idleTable(devices: readonly DeviceSummary[]): TextTable {
+  const rows = devices.flatMap(({ name, spanNs, breakdown }) =>
+    (Object.entries(breakdownTitles) as [keyof Breakdown, string][])
+      .filter(([part, title]) => title.startsWith('Idle') && breakdown[part] > 0 && breakdown[part] >= spanNs / 100)
+      .map(([part, title]) => ({ name, reason: title.replace('Idle: ', ''), ns: breakdown[part], spanNs })),
+  )
+  const columns: TextColumn<(typeof rows)[number]>[] = [
+    { title: 'Device', text: ({ name }) => (devices.length > 1 ? name : noValue) },
+    { title: 'Reason', text: ({ reason }) => reason },
+    { title: 'Time', numeric: true, text: ({ ns }) => formatNs(ns) },
+    { title: 'Of the span', numeric: true, text: ({ ns, spanNs }) => formatPercent(ns / spanNs) },
+  ]
+  return textTable('Idle time', columns, rows)
 }
 
 export function devicesTable(devices: readonly Device[]): TextTable {

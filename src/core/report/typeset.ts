@@ -76,16 +76,25 @@ class Typesetter {
   }
 
   chart({ caption, timeline, stretch, originNs }: ReportChart, maxHeight: number): Picture {
-    const above = stacked(caption ? [gap(10), this.paragraph(caption, body), gap(6)] : [gap(4)])
+    const above = stacked(
+      caption
+        ? [
+            gap(14),
+            this.paragraph(caption.name, { ...body, bold: true }),
+            this.paragraph(caption.headline, body),
+            gap(6),
+          ]
+        : [gap(4)],
+    )
     const options = { width: this.#width, view: padded(stretch, 0.015), originNs, maxHeight: maxHeight - above.height }
     return stacked([above, timelinePicture(timeline(), options)])
   }
 
   finding(finding: Finding): Picture {
     const color = palette[severityInks[finding.severity]]
-    const facts = [finding.severity, findingFacts(finding)].filter(Boolean).join(', ')
+
     const text = stacked([
-      this.paragraph(`${finding.rule} (${facts})`, { ...body, bold: true, color }, 12),
+      this.paragraph(`${finding.rule} (${findingFacts(finding)})`, { ...body, bold: true, color }, 12),
       this.paragraph(finding.message, body, 12),
       this.paragraph(`Fix: ${finding.fix}`, { ...body, color: palette.muted }, 12),
     ])
@@ -103,9 +112,9 @@ class Typesetter {
       return Math.ceil(Math.max(this.#measure(head, headStyle), ...cells)) + cellPadding
     })
     const widths = columnWidths(wanted, this.#width + cellPadding)
-    // Spare room goes between numbers, up to a point: the eye must be able to follow a row.
+    // Spare room goes between the columns. The eye would lose its row across one or two wide gaps.
     const spare = this.#width + cellPadding - widths.reduce((sum, width) => sum + width)
-    const spacing = Math.min(spare / Math.max(columns.length - 1, 1), 48)
+    const spacing = Math.min(spare / Math.max(columns.length - 1, 1), columns.length > 2 ? Infinity : 48)
     const row = (cells: readonly string[], style: TextStyle, rule: string): Picture => {
       const lines = cells.map((text, at) => wrap(text, widths[at] - cellPadding, style, this.#measure, 6))
       const height = Math.max(...lines.map(({ length }) => length)) * 16 + 7

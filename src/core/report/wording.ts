@@ -24,8 +24,10 @@ export const escapeMarkup = (text: string): string =>
 /** Text and the rule names in it, by turns. */
 export const splitAtRules = (sentence: string): string[] => sentence.split(/`([a-z]+(?:-[a-z]+)*)`/)
 
-export function findingFacts({ count, costNs }: Finding): string {
-  return [costNs > 0 && `cost ${formatNs(costNs)}`, count > 1 && plural(count, 'time')].filter(Boolean).join(', ')
+export function findingFacts({ severity, count, costNs }: Finding): string {
+  return [severity, costNs > 0 && `cost ${formatNs(costNs)}`, count > 1 && plural(count, 'time')]
+    .filter(Boolean)
+    .join(', ')
 }
 
 export function shortened(table: TextTable): TextTable {

@@ -16,14 +16,14 @@ async function inflate(base64: string): Promise<Uint8Array> {
 
 const viewport = new Viewport()
 
-async function show(box: HTMLElement, index: number): Promise<void> {
-  const { stretch, originNs }: ChartSettings = JSON.parse(box.dataset.chart!)
+async function show(box: HTMLElement): Promise<void> {
+  const { stretch, originNs, overview }: ChartSettings = JSON.parse(box.dataset.chart!)
   const timeline = unpackTimeline(await inflate(box.nextElementSibling!.textContent))
   const chart = new Chart(box, { viewport })
-  chart.update({ offsetNs: originNs, focus: stretch, overview: index === 0 })
+  chart.update({ offsetNs: originNs, focus: stretch, overview })
   chart.setData(timeline.info, localSource(timeline))
 }
 
-document.querySelectorAll<HTMLElement>('[data-chart]').forEach((box, index) => {
-  show(box, index).catch((error) => (box.textContent = `This browser cannot show the timeline: ${error}`))
+document.querySelectorAll<HTMLElement>('[data-chart]').forEach((box) => {
+  show(box).catch((error) => (box.textContent = `This browser cannot show the timeline: ${error}`))
 })

@@ -55,10 +55,9 @@ export class InterceptLayerDialect implements Dialect {
   readonly #enqueueIds: number[] = []
   #skipped = 0
 
+  /** Only stages have a colour name. */
   prepare(json: string): string {
-    return json.includes(' (Execution)"') || json.includes(' (Queued)"') || json.includes(' (Submitted)"')
-      ? json.replace(stagedTid, '$1$2.1$3')
-      : json
+    return json.includes('cname') ? json.replace(stagedTid, '$1$2.1$3') : json
   }
 
   add(event: TraceEvent): void {

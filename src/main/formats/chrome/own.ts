@@ -29,6 +29,11 @@ export class OwnDialect implements Dialect {
   readonly #roles: number[] = []
   #description: Description | undefined
 
+  /** Flows are half of the file, and only repeat the wait lists. An empty event keeps their place in the count. */
+  prepare(json: string): string {
+    return json.replace(/\{"ph":"[sf]",[^{}\n]*\}/g, '{}')
+  }
+
   add(event: TraceEvent): void {
     if (event.ph === 'X' || event.ph === 'i') {
       const { queue, thread } = this.#tracks.of(event)

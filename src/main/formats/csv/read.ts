@@ -117,7 +117,8 @@ class RepetitionReader {
 
   #addWaits(list: string): void {
     if (list === '') return
-    for (const item of list.split(/[\s;]+/)) {
+    for (const item of list.split(' ')) {
+      if (item === '') continue
       if (item[0] === 'u') this.#trace.addWait(-1 - readWhole('waits_on', item.slice(1)))
       else this.#trace.addWait(readWhole('waits_on', item))
     }
