@@ -1,9 +1,5 @@
-// Records of host calls, with the thread and the place in the program that made them.
-#include <dlfcn.h>
+// Records of host calls, and of the threads that make them.
 #include <errno.h>
-#include <limits.h>
-#include <link.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,11 +8,6 @@
 
 __thread uint64_t calls_made;
 static __thread uint32_t thread_id;
-/// Spares most calls the lock around `described_sites`.
-static __thread void *recent_sites[64];
-
-static pthread_mutex_t mutex = MUTEX_INITIALIZER;
-static struct handle_map described_sites;
 
 static uint32_t this_thread(void) {
   if (thread_id) return thread_id;
@@ -30,45 +21,12 @@ static uint32_t this_thread(void) {
   return thread_id;
 }
 
-/// The file and line are looked up after the run, from the module and the offset.
-static void describe_site(void *site) {
-  Dl_info symbol;
-  struct link_map *module;
-  char offset[24], path[PATH_MAX];
-  int saved_errno = errno;
-  if (dladdr1((char *)site - 1, &symbol, (void **)&module, RTLD_DL_LINKMAP) &&
-      realpath(module->l_name[0] ? module->l_name : "/proc/self/exe", path)) {
-    snprintf(offset, sizeof offset, "0x%lx", (uintptr_t)site - module->l_addr);
-    const char *pairs[] = {"module", path, "offset", offset, "function", symbol.dli_sname};
-    write_text(RECORD_site, WORD(site), pairs, symbol.dli_sname ? 6 : 4);
-  } else {
-    write_text(RECORD_site, WORD(site), (const char *[]){"function", "generated code"}, 2);
-  }
-  errno = saved_errno;
-}
-
-static void introduce_site(void *site) {
-  void **recent = &recent_sites[((uintptr_t)site ^ (uintptr_t)site >> 6) % LENGTH(recent_sites)];
-  if (!site || *recent == site || !lock(&mutex)) return;
-  bool described = map_get(&described_sites, site);
-  unlock(&mutex);
-  if (!described) {
-    // Unlocked, because `dladdr1` waits for `dlopen`, which may be running a constructor that calls OpenCL.
-    describe_site(site);
-    lock(&mutex);
-    map_put(&described_sites, site, site);
-    unlock(&mutex);
-  }
-  *recent = site;
-}
-
 static uint64_t thread_and_error(cl_int error) { return this_thread() | WORD((uint32_t)error) << 32; }
 
 /// With no time of entry, the call starts now: after any stall for the disk, which is not the driver's doing.
 static void write_call(unsigned api, void *site, uint64_t enter, uint64_t exit, cl_int error, uint64_t result,
                        const struct part *parts, size_t part_count) {
   uint64_t caller = thread_and_error(error);
-  introduce_site(site);
   calls_made++;
   uint64_t *head = begin_record(5, parts, part_count);
   if (!head) return;
@@ -100,11 +58,6 @@ void leave_call(cl_int error, uint64_t result, const void *mapped) {
   publish_record(RECORD_return, 0);
 }
 
-static void forget_parent(void) {
-  mutex = MUTEX_INITIALIZER;
-  described_sites = (struct handle_map){0};
-  memset(recent_sites, 0, sizeof recent_sites);
-  thread_id = 0;
-}
+static void forget_parent(void) { thread_id = 0; }
 
 static __attribute__((constructor)) void start(void) { pthread_atfork(NULL, NULL, forget_parent); }

@@ -40,10 +40,8 @@ static __attribute__((noinline)) void *forward(struct extension *extension, void
   return ((any_function)extension->function)(TWENTY(ARGUMENT));
 }
 
-#define DEFINE_FORWARDER(n)                                                          \
-  static void *forward_##n(TWENTY(PARAMETER)) {                                      \
-    return forward(&extensions[n], __builtin_return_address(0), TWENTY(ARGUMENT)); \
-  }
+#define DEFINE_FORWARDER(n) \
+  static void *forward_##n(TWENTY(PARAMETER)) { return forward(&extensions[n], CALL_SITE(), TWENTY(ARGUMENT)); }
 #define NAME_FORWARDER(n) forward_##n,
 EACH_FORWARDER(DEFINE_FORWARDER)
 static const any_function forwarders[] = {EACH_FORWARDER(NAME_FORWARDER)};

@@ -68,6 +68,17 @@ void note_call(unsigned api, void *site, uint64_t enter, cl_int error, uint64_t 
 /// Grows with each of this thread's recorded calls.
 extern __thread uint64_t calls_made;
 
+// sites.c and bindings.c: where in the program a call was made.
+
+/// `place` is where the return address lies on the stack, or null on a processor that has no fixed place for it.
+void *find_site(void *return_address, void **place);
+#ifdef __x86_64__
+#define CALL_SITE() find_site(__builtin_return_address(0), (void **)__builtin_frame_address(0) + 1)
+#else
+#define CALL_SITE() find_site(__builtin_return_address(0), NULL)
+#endif
+bool is_in_bindings(const void *module, const char *path, uintptr_t address);
+
 // handle_map.c: what the recorder remembers of an object. A creation overwrites what a recycled handle left.
 
 struct handle_map {

@@ -104,7 +104,8 @@ need_electron() {
 
 need_test_tools() {
   local package missing=()
-  for package in gcc libc6-dev binutils pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers xvfb xauth chromium \
+  for package in gcc g++ libc6-dev binutils pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers \
+    opencl-clhpp-headers xvfb xauth chromium \
     fonts-dejavu-core poppler-utils sqlite3 git; do
     [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *' installed' ]] || missing+=("$package")
   done

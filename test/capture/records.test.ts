@@ -7,7 +7,7 @@ import { readLaunch } from '../../src/core/trace/launch.ts'
 import { Access, MemoryType, Role, Status } from '../../src/core/trace/model.ts'
 import { siteName } from '../../src/core/trace/names.ts'
 import { functions } from '../../src/main/capture/functions.ts'
-import { resolveSites } from '../../src/main/capture/sites.ts'
+import { briefName, resolveSites } from '../../src/main/capture/sites.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { capture, namesOf, programs, rulesOf, sourceOf, timedCount } from './support.ts'
 
@@ -120,16 +120,35 @@ test('a pipeline on one queue is serial, and one on three is free of faults', as
 
 describe('call sites', () => {
   const kernelSite = ({ trace }) => trace.sites[trace.calls.site[trace.commands.call[1]]]
-  const line =
-    readFileSync(sourceOf('stamps'), 'utf8')
+  const markedLine = (name) =>
+    readFileSync(sourceOf(name), 'utf8')
       .split('\n')
       .findIndex((text) => text.endsWith('// SITE')) + 1
+  const line = markedLine('stamps')
 
   test.each([['-pie'], ['-no-pie']])('have a file and a line with debugging information (%s)', async (flag) => {
     const { trace } = await capture([compile('stamps', ['-g', flag], `stamps${flag}`)])
     expect(kernelSite({ trace })).toMatchObject({ function: 'main', file: sourceOf('stamps'), line })
     expect(siteName(trace, trace.commands.call[1])).toBe(`stamps.c:${line}`)
   })
+
+  test.each(['-O0', '-O2'])("are the program's own lines when it uses the C++ bindings (%s)", async (level) => {
+    const { trace } = await capture([compile('bindings.cpp', ['-g', level, '-lstdc++'], `bindings${level}`)])
+    const first = markedLine('bindings.cpp')
+    expect(Array.from(trace.commands.call, (call) => siteName(trace, call))).toEqual(
+      [first, first + 1, first, first + 1].map((line) => `bindings.cpp:${line}`),
+    )
+    expect(kernelSite({ trace }).function).toBe('app::upload')
+  })
+
+  test.each([
+    ['main', 'main'],
+    ['a::B<std::vector<int> >::send(a::Queue const&, void (*)(int)) const', 'a::B::send'],
+    ['std::pair<int, int> (anonymous namespace)::f<float>(float)', 'f'],
+    ['f(int) [clone .constprop.0]', 'f'],
+    ['main::{lambda(int)#1}::operator()(int) const', 'main::{lambda#1}::operator()'],
+    ['Stream::operator<<(int)', 'Stream::operator<<'],
+  ])('shorten %s', (name, brief) => expect(briefName(name)).toBe(brief))
 
   test('have a function with only symbols', async () => {
     const site = kernelSite(await capture([compile('stamps', [], 'plain')]))

@@ -20,7 +20,7 @@ const supervisorSource = 'supervisor.c'
 const commonFlags = ['-std=gnu11', '-D_GNU_SOURCE', '-O2']
 // Hidden and symbolic, so that the program's symbols and the library's never stand in for each other.
 const libraryFlags = ['-shared', '-fPIC', '-fvisibility=hidden', '-ftls-model=initial-exec', '-Wl,-Bsymbolic']
-const systemLibraries = ['-pthread', '-ldl']
+const systemLibraries = ['-pthread', '-ldl', '-static-libgcc']
 
 const toolsIn = (folder: string): CaptureTools => ({
   library: join(folder, 'libqueuescope-capture.so'),

@@ -70,7 +70,7 @@ function wrapper(name: string, spec: OpenClFunction): string {
   const hasResult = returns !== 'cl_int' && returns !== 'void'
   const result = enqueue ? 'error ? 0 : WORD(*event)' : hasResult ? 'WORD(result)' : '0'
   const body = [
-    'void *site = __builtin_return_address(0);',
+    (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
     'if (!__atomic_load_n(&loader_adopted, __ATOMIC_ACQUIRE)) adopt_loader();',
     ...(enqueue?.before ?? []),
     spec.before,

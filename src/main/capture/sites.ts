@@ -20,14 +20,25 @@ async function binutil(name: string, options: readonly string[], input = ''): Pr
   return (await running).stdout
 }
 
+/** A C++ name without its return type, template arguments and parameters, which can run to a page. */
+export function briefName(demangled: string): string {
+  let name = demangled.replaceAll('(anonymous namespace)::', '')
+  const innermost = /(?<!operator[<>]?)(<[^<>()]*>|\([^<>()]*\))( const)?/g
+  for (let before; before !== name;) [before, name] = [name, name.replace(innermost, '')]
+  return name
+    .replace(/\[.*?\]$/, '')
+    .trim()
+    .replace(/^.*? (?=\S*(operator .*)?$)/, '')
+}
+
 /** For each address, its frames from the innermost inlined function outwards. */
-export function parseAddr2line(output: string): Frame[][] {
+function parseAddr2line(output: string): Frame[][] {
   return output
     .split(/^0x[0-9a-f]+\n/m)
     .slice(1)
     .map((block) =>
       Array.from(block.matchAll(/(.*)\n(.*):(\d+|\?)(?: \(discriminator \d+\))?\n/g), ([, name, file, line]) => ({
-        ...(name === '??' ? {} : { function: name }),
+        ...(name === '??' ? {} : { function: briefName(name) }),
         ...(Number(line) > 0 ? { file, line: Number(line) } : {}),
       })),
     )
