@@ -226,7 +226,10 @@ describe('highlighting', () => {
   test('a finding zooms to its evidence', async () => {
     await afresh('one queue')
     await page.getByRole('tab', { name: /Findings/ }).click()
-    await page.getByRole('button', { name: 'Show evidence' }).first().click()
+    await page
+      .getByRole('button', { name: /^Show the evidence/ })
+      .first()
+      .click()
     await page.getByRole('button', { name: /^Evidence: / }).waitFor()
     await poll(() => page.getByRole('button', { name: /^Undo zoom/ }).isEnabled()).toBe(true)
     const { selected, view } = await chart.state()

@@ -43,6 +43,17 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
   try {
     await printRun(library, run, options)
   } finally {
+    await prepareTimeline(library, run)
     library.writeAllCommandRows()
   }
+}
+
+/** A smaller run's timeline is built faster than the window can draw it. */
+const indexedFromCommands = 100_000
+
+/** So that the window opens a large run at once. */
+async function prepareTimeline(library: Library, { id, shown, repetitions }: Run): Promise<void> {
+  if (shown === null || repetitions[shown].commandCount < indexedFromCommands) return
+  const { storedTimeline } = await import('../store/timeline.ts')
+  storedTimeline(library, id, shown)
 }

@@ -255,17 +255,26 @@ export class Chart {
   #schedule(): void {
     if (this.#frame || this.#life.signal.aborted) return
     this.#frame = requestAnimationFrame(() => this.#render())
+    // Data that is asked for now, rather than in the frame, may be in time for it.
+    queueMicrotask(() => this.#load())
+  }
+
+  /** Asks for what the view needs. Returns whether that is already there. */
+  #load(): boolean {
+    const { width, height, view, bands } = this.scene
+    if (width === 0) return false
+    const near = visibleBands(this.lanes.layout, this.lanes.scrollY - nearPixels, height + 2 * nearPixels)
+    const tracks = { tracks: tracksOf(bands), nearTracks: tracksOf(near) }
+    return this.#loader.request({ view, width: new Scale(view, width).width, ...tracks, margin: 0.6 })
   }
 
   #render(): void {
     cancelAnimationFrame(this.#frame)
     this.#frame = 0
     const { scene } = this
-    const { width, height, view, palette, bands, originNs } = scene
+    const { width, height, palette, originNs } = scene
     if (width === 0 || height === 0) return
-    const near = visibleBands(this.lanes.layout, this.lanes.scrollY - nearPixels, height + 2 * nearPixels)
-    const need = { view, width: new Scale(view, width).width, tracks: tracksOf(bands), nearTracks: tracksOf(near) }
-    const busy = String(!this.#loader.request({ ...need, margin: 0.6 }))
+    const busy = String(!this.#load())
     if (this.element.ariaBusy !== busy) this.element.ariaBusy = busy
 
     const { pointer, dragging, overview } = this.state
