@@ -1,8 +1,10 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { BusyTime } from '../../src/core/causes/busy-time.ts'
+import { stagesOf } from '../../src/core/causes/stage.ts'
 import { CostTally } from '../../src/core/causes/cost-tally.ts'
 import { Role } from '../../src/core/trace/model.ts'
-import { wholeRun } from '../../src/core/trace/scope.ts'
+import { commandsInScope, wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
 import { judged } from './support.ts'
 
@@ -191,6 +193,29 @@ test('whatever the timestamps, the breakdown adds up to the span and every sente
       },
     ),
     { numRuns: 300 },
+  )
+})
+
+test('busy time equals a count of the milliseconds in which anything ran', () => {
+  const stamps = (given) => ({
+    ...given,
+    start: (given.start / 1_000_000n) * 1_000_000n,
+    end: (given.end / 1_000_000n) * 1_000_000n,
+  })
+  fc.assert(
+    fc.property(programs, fc.array(fc.tuple(fc.nat(60), fc.nat(60))), (program, questions) => {
+      const { trace, work } = run(program, { stamps })
+      const { holds } = judged(trace)
+      const [stage] = stagesOf(holds, wholeRun, commandsInScope(trace, wholeRun))
+      const busy = new BusyTime(holds, stage)
+      const at = (ms) => stage.startNs + ms * 1e6
+      const runs = (ms) =>
+        work.some(({ id }) => trace.commands.startNs[id] <= at(ms) && at(ms) < trace.commands.endNs[id])
+      for (const [from, length] of questions) {
+        const counted = Array.from({ length }, (_, i) => from + i).filter(runs).length
+        expect(busy.between(at(from), at(from + length))).toBe(counted * 1e6)
+      }
+    }),
   )
 })
 

@@ -1,5 +1,5 @@
-import { firstAbove } from '../columns/order.ts'
 import { CommandFlag, isWork, Kind, none, Role, type Trace } from '../trace/model.ts'
+import { lastAtMost } from './finger.ts'
 import type { Gates } from './gates.ts'
 
 /** What a thread was doing in a call. */
@@ -53,6 +53,7 @@ export class HostCalls {
   readonly #userEventName: number
   readonly #cpuIsSynchronous: boolean
   readonly #time = new HostTime()
+  #finger = 0
 
   constructor(trace: Trace, gates: Gates) {
     const { role, name, enterNs, exitNs, target } = trace.calls
@@ -77,7 +78,7 @@ export class HostCalls {
       return target[call]
     }
     const { waitingCalls, awaited } = this.#gates
-    const at = firstAbove(waitingCalls, call) - 1
+    const at = (this.#finger = lastAtMost(waitingCalls, call, this.#finger, waitingCalls.length))
     return at >= 0 && waitingCalls[at] === call ? awaited[at] : none
   }
 

@@ -147,10 +147,9 @@ class Gaps {
       return
     }
 
-    const within = (earliest: number, time: number) => Math.min(Math.max(time, earliest), toNs)
-    const dependedNs = within(fromNs, Math.max(held.queueNs, held.waitNs, this.#inputs.read(command).resultNs))
-    const enqueuedNs = within(dependedNs, Math.max(held.enqueuedNs, held.userEventNs))
-    const submittedNs = within(enqueuedNs, held.submittedNs)
+    const dependedNs = Math.min(Math.max(fromNs, held.queueNs, held.waitNs, this.#inputs.read(command).resultNs), toNs)
+    const enqueuedNs = Math.min(Math.max(dependedNs, held.enqueuedNs, held.userEventNs), toNs)
+    const submittedNs = Math.min(Math.max(enqueuedNs, held.submittedNs), toNs)
     const host = hostTimeBefore(holds, command, held, dependedNs, enqueuedNs)
     const awaited = host.blocker === none ? none : holds.host.awaited(host.blocker)
     if (awaited !== none && Number.isNaN(this.#commands.endNs[awaited])) {

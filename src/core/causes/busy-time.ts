@@ -1,0 +1,49 @@
+import { lastAtMost } from './finger.ts'
+import type { Holds } from './holds.ts'
+import type { Stage } from './stage.ts'
+
+/** How long a device was busy between two times. Questions come in roughly ascending order. */
+export class BusyTime {
+  readonly #starts: Float64Array
+  readonly #ends: Float64Array
+  /** The busy time before each stretch. */
+  readonly #before: Float64Array
+  readonly #count: number
+  #finger = 0
+
+  constructor({ trace }: Holds, { work, startNs: spanStart, endNs: spanEnd }: Stage) {
+    const { startNs, endNs } = trace.commands
+    // Stretch 0 is empty and precedes every time.
+    const starts = (this.#starts = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
+    const ends = (this.#ends = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
+    const before = (this.#before = new Float64Array(work.length + 1))
+    let last = 0
+    for (let i = 0; i < work.length; i++) {
+      const start = Math.min(Math.max(startNs[work[i]], spanStart), spanEnd)
+      if (start > ends[last]) {
+        before[last + 1] = last === 0 ? 0 : before[last] + ends[last] - starts[last]
+        starts[++last] = start
+      }
+      ends[last] = Math.max(ends[last], start, Math.min(endNs[work[i]], spanEnd))
+    }
+    this.#count = last + 1
+  }
+
+  between(fromNs: number, toNs: number): number {
+    return toNs > fromNs ? this.#until(toNs) - this.#until(fromNs) : 0
+  }
+
+  /** The last moment up to `time` at which the device was busy. */
+  lastBusyNs(time: number): number {
+    return Math.min(time, this.#ends[this.#stretchAt(time)])
+  }
+
+  #until(time: number): number {
+    const at = this.#stretchAt(time)
+    return at === 0 ? 0 : this.#before[at] + Math.min(time, this.#ends[at]) - this.#starts[at]
+  }
+
+  #stretchAt(time: number): number {
+    return (this.#finger = lastAtMost(this.#starts, time, this.#finger, this.#count))
+  }
+}
