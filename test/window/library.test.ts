@@ -17,7 +17,7 @@ test('a recorded run opens from the first screen with no OpenCL, once, and its f
     .getByRole('alert')
     .getByText(/install/i)
     .waitFor()
-  await page.getByTitle('h100-one-queue-pinned.csv').click()
+  await page.getByRole('main').getByTitle('h100-one-queue-pinned', { exact: true }).click()
   await verdict('Serial: none of 14.7 ms of compute overlapped a transfer.')
   expect(await page.locator('.span-bar').innerText()).toMatch(
     /Compute only 14.7 ms\s+Both 0 ns\s+Transfer only 30.3 ms/,
@@ -34,7 +34,7 @@ test('a recorded run opens from the first screen with no OpenCL, once, and its f
     .waitFor()
 
   await act('page.first')
-  await page.getByTitle('h100-one-queue-pinned.csv').click()
+  await page.getByRole('main').getByTitle('h100-one-queue-pinned', { exact: true }).click()
   await verdict('Serial')
   expect(await runs.count()).toBe(1)
 })

@@ -25,7 +25,7 @@ export interface Stacked extends Anchor {
 }
 
 /** The baseline first. Without a `scope` each run has its default. */
-const comparedInput = z.object({
+export const comparedInput = z.object({
   runs: z.array(runInput).min(2).max(maxCompared).readonly(),
   scope: z.string().optional(),
 })

@@ -1,17 +1,19 @@
 import { z } from 'zod'
+import { alignmentInput, comparedInput } from './compare.ts'
 import { job, pathInput, query, runInput, scopeInput } from './declare.ts'
 
 export interface Example {
   readonly path: string
-  readonly fileName: string
+  /** The file's, without its extension. */
+  readonly name: string
 }
 
 export const filesCalls = {
   examples: query('library', z.object({})).returns<readonly Example[]>(),
   /** Gives the new run's id. */
-  import: job(z.object({ path: pathInput })).returns<number>(),
+  import: job(z.object({ path: pathInput, name: z.string().optional() })).returns<number>(),
   exportRun: job(
     z.object({ path: pathInput, run: runInput, repetition: z.int().optional(), scope: scopeInput.optional() }),
   ).returns<true>(),
-  exportComparison: job(z.object({ path: pathInput, runs: z.array(runInput).min(2).readonly() })).returns<true>(),
+  exportComparison: job(comparedInput.extend({ path: pathInput, alignment: alignmentInput })).returns<true>(),
 }

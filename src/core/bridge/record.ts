@@ -6,6 +6,7 @@ import type { TraceRef } from './protocol.ts'
 
 /** What a recording reports as it goes: one of these at a time. */
 export interface RecordingNews {
+  readonly runId?: number
   readonly live?: TraceRef
   /** Null once the program has moved on. */
   readonly hang?: Finding | null
@@ -43,5 +44,8 @@ export const recordCalls = {
     z.object({ origin: recordable, name: z.string().optional(), measureOverhead: z.boolean().optional() }),
   ).returns<number, RecordingNews>(),
   /** Reports progress each time a workload or one of its kernels is saved, until it is cancelled. */
-  watch: query('library', z.object({ workload: pathInput })).returns<void>(),
+  watch: query('library', z.object({ workload: pathInput, sources: z.array(pathInput) })).returns<
+    void,
+    'ready' | 'saved'
+  >(),
 }

@@ -12,6 +12,9 @@ const { values } = parseArgs({ options: { open: { type: 'string' } }, strict: fa
 // Started first, so that it opens the library while Chromium starts.
 const service = new ServiceProcess()
 
+// Without a session bus, each menu update would look for a global menu bar and log an error.
+if (!process.env.DBUS_SESSION_BUS_ADDRESS?.includes('=')) process.env.ELECTRON_FORCE_WINDOW_MENU_BAR = '1'
+
 app.setName('Queuescope')
 registerScheme()
 Menu.setApplicationMenu(null)

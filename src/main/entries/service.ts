@@ -1,6 +1,9 @@
 import type { Request } from '../../core/bridge/protocol.ts'
 import { Dispatcher } from '../app/service/dispatcher.ts'
 
+// A captured program must see the user's environment.
+delete process.env.ELECTRON_RUN_AS_NODE
+
 const dispatcher = new Dispatcher((reply) => process.connected && process.send?.(reply, () => {}))
 
 const stop = () => void dispatcher.stop().then(() => process.exit())

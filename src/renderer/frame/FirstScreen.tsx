@@ -34,21 +34,20 @@ function WorkloadCard({ workload: { workload, name, description } }: { workload:
   )
 }
 
-/** A file `h100-one-queue.csv` is "one queue" on the H100. */
-function titleOf({ fileName }: Example) {
-  const [device, ...words] = fileName.replace(/\..*/, '').split('-')
-  return { device: device.toUpperCase(), title: words.join(' ') }
-}
-
-/** An example is imported once, and opened from the library after that. */
-function openExample({ path, fileName }: Example): Promise<void> {
-  const stem = fileName.replace(/\..*/, '')
-  const known = useLibrary
-    .getState()
-    .runs.find(({ imported, origin, name }) =>
-      origin.type === 'file' ? origin.fileName === fileName : imported && name === stem,
-    )
-  return known ? showRun(known.id) : importFile(path)
+/** `h100-one-queue` is "one queue" on the H100. It is imported once, and opened from the library after that. */
+function ExampleButton({ example: { name, path } }: { example: Example }) {
+  const [device, ...words] = name.split('-')
+  function open() {
+    const known = useLibrary.getState().runs.find((run) => run.imported && run.name === name)
+    return known ? showRun(known.id) : importFile(path, name)
+  }
+  return (
+    <button title={name} onClick={open}>
+      <ChartNoAxesGantt size={14} />
+      <span className="clip spacer">{words.join(' ')}</span>
+      <span className="muted">{device.toUpperCase()}</span>
+    </button>
+  )
 }
 
 export function FirstScreen() {
@@ -95,11 +94,7 @@ export function FirstScreen() {
         </div>
         <div className="examples">
           {examples.map((example) => (
-            <button key={example.path} title={example.fileName} onClick={() => openExample(example)}>
-              <ChartNoAxesGantt size={14} />
-              <span className="clip spacer">{titleOf(example).title}</span>
-              <span className="muted">{titleOf(example).device}</span>
-            </button>
+            <ExampleButton key={example.path} example={example} />
           ))}
         </div>
       </section>

@@ -1,4 +1,4 @@
-import { Download, GitCompareArrows, Pencil, RotateCw, Trash2 } from 'lucide-react'
+import { Download, GitCompareArrows, Pencil, RotateCw, Trash2, X } from 'lucide-react'
 import type { Run } from '../../core/run/model.ts'
 import { ActionButton } from '../actions/ActionButton.tsx'
 import { Boundary } from '../controls/Boundary.tsx'
@@ -6,14 +6,14 @@ import { Tabs } from '../controls/Tabs.tsx'
 import { statusMarks } from '../library/listing.ts'
 import { OutputPanel } from '../output/OutputPanel.tsx'
 import { pages, panels } from '../pages.ts'
-import { useWatching } from '../record/watching.ts'
+import { stopWatching, useWatching } from '../record/watching.ts'
 import { showPage, usePage } from '../state/layout.ts'
 import { useView } from '../state/view.ts'
 import { Verdict } from '../verdict/Verdict.tsx'
 import { Dock } from './Dock.tsx'
 
 function RunHeader({ run, page }: { run: Run; page: string | null }) {
-  const { watched } = useWatching()
+  const { watched, ready } = useWatching()
   const status = run.status === 'complete' ? null : statusMarks[run.status]
   const tabs = pages.filter(({ needsRun }) => needsRun)
   return (
@@ -25,7 +25,12 @@ function RunHeader({ run, page }: { run: Run; page: string | null }) {
       <ActionButton action="run.rename" icon={Pencil} />
       {run.shown !== null && <Tabs label="Pages" tabs={tabs} selected={page} onSelect={showPage} />}
       <span className="spacer" />
-      {watched !== null && <span className="badge tone-note">Reruns on save</span>}
+      {watched && ready && (
+        <button aria-pressed title="Switch it off" onClick={stopWatching}>
+          Reruns on save
+          <X size={13} />
+        </button>
+      )}
       <ActionButton action="run.compare" icon={GitCompareArrows}>
         Compare
       </ActionButton>

@@ -3,6 +3,7 @@ import { exportFormats } from '../../core/report/formats.ts'
 import { formatNs } from '../../core/units.ts'
 import { desktop } from '../bridge/desktop.ts'
 import { runJob } from '../bridge/jobs.ts'
+import { useCompareChoices } from '../compare/choices.ts'
 import { Dialog } from '../controls/Dialog.tsx'
 import { Field } from '../controls/Field.tsx'
 import { closeDialog } from '../state/dialog.ts'
@@ -31,7 +32,7 @@ async function exportTo(view: View, subject: Subject, { extension, label }: Form
   const scope = subject === 'run' ? { type: subject } : subject === 'region' ? view.scope : activeScope(view)
   const part = extension === 'qscope' ? {} : { repetition: view.trace?.repetition, scope }
   const done = await (subject === 'comparison'
-    ? runJob('files.exportComparison', { path, runs: view.compared }, options)
+    ? runJob('files.exportComparison', { path, runs: view.compared, ...useCompareChoices.getState() }, options)
     : runJob('files.exportRun', { path, run: view.run!.id, ...part }, options))
   const action = { name: 'Show in folder', run: () => void desktop('showInFolder', path) }
   if (done) notify(`Exported ${fileNameOf(path)}.`, { action })

@@ -3,6 +3,7 @@ import { StickyNote } from 'lucide-react'
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react'
 import type { RunListing } from '../../core/run/model.ts'
 import { formatNs } from '../../core/units.ts'
+import { follow, useRecording } from '../record/recording.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { notifyOf } from '../state/notices.ts'
@@ -43,7 +44,8 @@ function RunRow({ run, place }: { run: RunListing; place: number }) {
 
 export function RunList({ runs }: { runs: readonly RunListing[] }) {
   const scroller = useRef<HTMLDivElement>(null)
-  const shown = useView((view) => view.run?.id)
+  const recorded = useRecording(({ recording }) => recording?.runId)
+  const shown = useView((view) => view.run?.id) ?? recorded
   const compared = useView((view) => view.compared)
   const comparing = usePage(({ page }) => page === 'compare')
   // Where the keyboard is. It follows the shown run, and leaves it only until the next one is shown.
@@ -65,6 +67,7 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
   function activate(id: number, compare: boolean) {
     setMoved(compare ? { from: shown, to: id } : undefined)
     if (compare) toggleCompared(id)
+    else if (id === useRecording.getState().recording?.runId) follow()
     else void showRun(id)
   }
 

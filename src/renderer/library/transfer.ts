@@ -6,8 +6,8 @@ import { showRun } from '../state/navigate.ts'
 
 export const fileNameOf = (path: string): string => path.split(/[/\\]/).at(-1)!
 
-export async function importFile(path: string): Promise<void> {
-  await runJob('files.import', { path }, { title: `Importing ${fileNameOf(path)}`, onResult: showRun })
+export async function importFile(path: string, name?: string): Promise<void> {
+  await runJob('files.import', { path, name }, { title: `Importing ${fileNameOf(path)}`, onResult: showRun })
 }
 
 export async function chooseAndImport(): Promise<void> {

@@ -1,11 +1,16 @@
 import { create } from 'zustand'
+import type { Progress } from '../../core/bridge/protocol.ts'
 import type { Run } from '../../core/run/model.ts'
 import { call } from '../bridge/calls.ts'
+import { useLibrary } from '../state/library.ts'
 import { notifyOf } from '../state/notices.ts'
 import { record, type RecordingRequest, useRecording } from './recording.ts'
 
 /** Set while a workload is rerun whenever it is saved. */
-export const useWatching = create<{ watched: AbortController | null }>(() => ({ watched: null }))
+export const useWatching = create<{ watched: AbortController | null; ready: boolean }>(() => ({
+  watched: null,
+  ready: false,
+}))
 
 /** An editor's save is several changes, and "save all" is several saves. */
 const settleMs = 250
@@ -29,12 +34,16 @@ export function watch(run: Run, request: RecordingRequest): void {
       if (signal.aborted) return
       // A save during a recording waits for its turn.
       if (useRecording.getState().recording) return onSave()
-      previous = (await record(request, previous)) ?? previous
+      const id = await record(request, previous)
+      // A save that does not compile is nothing to compare the next one with.
+      if (useLibrary.getState().runs.some((one) => one.id === id && one.status === 'complete')) previous = id!
     }, settleMs)
   }
 
-  useWatching.setState({ watched })
-  call('record.watch', { workload: request.origin.workload }, { signal, onProgress: onSave }).catch((error) => {
+  const input = { workload: request.origin.workload, sources: Object.keys(run.sources ?? {}) }
+  const onProgress = ({ detail }: Progress) => (detail === 'saved' ? onSave() : useWatching.setState({ ready: true }))
+  useWatching.setState({ watched, ready: false })
+  call('record.watch', input, { signal, onProgress }).catch((error) => {
     if (signal.aborted) return
     stopWatching()
     notifyOf(error)

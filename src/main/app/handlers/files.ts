@@ -1,7 +1,9 @@
 import { readdir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import type { filesCalls } from '../../../core/bridge/files.ts'
+import { anchorOf } from '../../../core/compare/alignment.ts'
 import { importExtensions } from '../../../core/report/formats.ts'
+import { scopeNamed } from '../../../core/trace/scope.ts'
 import { formatPercent } from '../../../core/units.ts'
 import { packageRoot } from '../../paths.ts'
 import type { Handlers } from '../service/context.ts'
@@ -12,22 +14,27 @@ const examplesFolder = join(packageRoot, 'examples')
 export const handlers: Handlers<typeof filesCalls> = {
   async examples() {
     const names = (await readdir(examplesFolder)).filter((name) => importExtensions.includes(extname(name).slice(1)))
-    return names.toSorted().map((fileName) => ({ fileName, path: join(examplesFolder, fileName) }))
+    return names.toSorted().map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
   },
-  async import({ path }, { library, signal, progress }) {
+  async import({ path, name }, { library, signal, progress }) {
     const { importFile } = await import('../../formats/import.ts')
     const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
-    return (await importFile(library, path, { signal, onProgress })).id
+    return (await importFile(library, path, { name, signal, onProgress })).id
   },
   async exportRun({ path, run, repetition, scope }, { library, signal }) {
     const { exportRun } = await import('../../formats/export.ts')
     await exportRun(library, library.run(run), path, { repetition, scope, signal })
     return true as const
   },
-  async exportComparison({ path, runs }, { library, signal }) {
+  async exportComparison({ path, runs, scope, alignment }, { library, signal }) {
     const { exportComparison } = await import('../../formats/export.ts')
     const stored = runs.map((id) => library.run(id))
-    await exportComparison(library, stored, path, { signal })
+    const alignedAtNs = stored.map(({ id, shown }) => {
+      if (shown === null) return 0
+      const trace = library.loadTrace(id, shown)
+      return anchorOf(trace, id, scopeNamed(trace, scope), alignment).originNs
+    })
+    await exportComparison(library, stored, path, { scope, alignedAtNs, signal })
     return true as const
   },
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
-import { watch } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { existsSync, watch } from 'node:fs'
+import { basename, dirname, resolve } from 'node:path'
 import type { recordCalls, RecordingNews } from '../../../core/bridge/record.ts'
 import type { Progress } from '../../../core/bridge/protocol.ts'
 import type { CaptureOrigin, WorkloadOrigin } from '../../../core/run/model.ts'
@@ -12,25 +12,32 @@ import type { Context, Handlers } from '../service/context.ts'
 const shownOutputLength = 8000
 /** A program may print far faster than a window can draw. */
 const outputEveryMs = 200
+/** Drawing takes cores from the program, so a short repetition is not drawn until it has ended. */
+const liveAfterMs = 1000
 
 function observersFor(origin: WorkloadOrigin | CaptureOrigin, context: Context<RecordingNews>): Observers {
   const warmups = origin.type === 'workload' ? origin.warmup : 0
   let stage: Progress<never> = { message: 'Starting' }
+  let step = ''
+  let stepBeganMs = 0
   let output = ''
   let outputTimer: NodeJS.Timeout | undefined
-  const tell = (detail?: RecordingNews) => context.progress({ ...stage, detail })
+  const tell = (detail: RecordingNews) => context.progress({ ...stage, detail })
   return {
     signal: context.signal,
-    onProgress({ repetition, warmup, commandCount }) {
+    onProgress({ runId, repetition, warmup, commandCount }) {
       const steps = warmups + origin.repeat
-      const step = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${origin.repeat}`
+      const now = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${origin.repeat}`
+      if (now !== step) [step, stepBeganMs] = [now, performance.now()]
       stage = {
         message: `${step}, ${plural(commandCount, 'command')}`,
         fraction: steps > 1 ? (repetition + (warmup ? 0 : warmups)) / steps : undefined,
       }
-      tell()
+      tell({ runId })
     },
-    onSnapshot: (trace) => tell({ live: context.setLiveTrace(trace) }),
+    onSnapshot(trace) {
+      if (performance.now() - stepBeganMs >= liveAfterMs) tell({ live: context.setLiveTrace(trace) })
+    },
     onHang: (hang) => tell({ hang }),
     onOutput(text) {
       output = (output + text).slice(-shownOutputLength)
@@ -70,13 +77,20 @@ export const handlers: Handlers<typeof recordCalls> = {
     return (await runWorkload(context.library, origin, options, observers)).id
   },
 
-  async watch({ workload }, { signal, progress }) {
+  async watch({ workload, sources }, { signal, progress }) {
     const { files } = await describeWorkload(workload)
+    // Sources are the kernels that a run really built, which may lie in other folders.
+    const watched = [...files, ...sources.map((name) => resolve(dirname(files[0]), name)).filter(existsSync)]
     // Many editors save by replacing the file, which only a watch on its folder outlives.
-    for (const [folder, paths] of Map.groupBy(files, (path) => dirname(path))) {
+    for (const [folder, paths] of Map.groupBy(watched, (path) => dirname(path))) {
       const names = paths.map((path) => basename(path))
-      watch(folder, { signal }, (_, name) => name && names.includes(name) && progress({ message: name }))
+      watch(
+        folder,
+        { signal },
+        (_, name) => name && names.includes(name) && progress({ message: name, detail: 'saved' }),
+      )
     }
+    progress({ message: 'Watching', detail: 'ready' })
     if (!signal.aborted) await once(signal, 'abort')
   },
 }

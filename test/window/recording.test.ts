@@ -1,0 +1,168 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { palettes } from '../../src/core/timeline/palette.ts'
+import { cliEntry, commandLine, scratchFolder } from '../support/cli.ts'
+import { descendantsOf, eventually, kernelSource, stillAlive, testWindow } from './support.ts'
+import { waitsForever, writeWorkload } from './support.ts'
+
+/** How many pixels of the page's canvases have this colour. */
+const pixelsOf = (page, color: string) =>
+  page.evaluate((hex) => {
+    const [red, green, blue] = Uint8Array.fromHex(hex.slice(1))
+    let count = 0
+    for (const canvas of document.querySelectorAll('canvas')) {
+      if (!canvas.width || !canvas.height) continue
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height)
+      for (let at = 0; at < data.length; at += 4)
+        count += data[at] === red && data[at + 1] === green && data[at + 2] === blue
+    }
+    return count
+  }, color)
+
+const anyVerdict = /Overlapped:|overlapped:|Serial:/
+
+test('double-buffer runs in one click, shows bars and a verdict, and is there after a restart', async () => {
+  const library = join(scratchFolder(), 'library.db')
+  const first = await testWindow({ library, theme: 'light' })
+  for (const name of ['ping-pong', 'spin-wait', 'shared-input', 'row-cache'])
+    await first.button(`Run ${name}`).waitFor()
+  await first.button('Run double-buffer').click()
+  await first.button('Rerun').waitFor()
+  await first.verdict(anyVerdict)
+  await eventually(() => pixelsOf(first.page, palettes.light.compute)).toBeGreaterThan(500)
+  await eventually(() => pixelsOf(first.page, palettes.light.fromDevice)).toBeGreaterThan(20)
+  const said = await first.page.locator('.headline').innerText()
+  await first.close()
+
+  const { page, runs, verdict } = await testWindow({ library })
+  await runs.getByText('double-buffer').click()
+  await verdict(said)
+  const figures = () => page.locator('.span-bars').innerText()
+  const median = await figures()
+  await page.getByLabel('Scope', { exact: true }).selectOption('Whole run')
+  await eventually(async () => (await page.locator('.headline').innerText()) + (await figures())).not.toBe(
+    said + median,
+  )
+
+  const repetition = page.getByLabel('Repetition', { exact: true })
+  expect(await repetition.locator('option').count()).toBe(5)
+  const other = String((Number(await repetition.inputValue()) + 1) % 5)
+  await repetition.selectOption(other)
+  await eventually(() => repetition.inputValue()).toBe(other)
+  expect(await page.getByLabel('Scope', { exact: true }).inputValue()).toBe('-1')
+})
+
+test('a dropped workload runs with the chosen parameters, reruns in a key and on save, and shows a build log', async () => {
+  const { page, folder, drop, button, runs, act } = await testWindow()
+  const workload = writeWorkload(folder)
+  const witness = join(folder, 'loaded')
+  writeFileSync(
+    workload,
+    `${readFileSync(workload)}\nprocess.getBuiltinModule('fs').writeFileSync(${JSON.stringify(witness)}, '')`,
+  )
+  await drop(workload)
+  await page.getByLabel('Device').getByRole('option').first().waitFor({ state: 'attached' })
+  expect(existsSync(witness)).toBe(false)
+  await button('Load its parameters').click()
+  await page.getByLabel('floats').fill('many')
+  await page.getByText('floats must be a number').waitFor()
+  expect(await button('Run').isDisabled()).toBe(true)
+  await page.getByLabel('floats').fill('1K')
+  await page.getByLabel('Repetitions').fill('2')
+  await button('Run').click()
+  await act('panel.output')
+  const output = page.getByRole('tabpanel', { name: 'Output' })
+  await output.getByText('doubled 1024 floats').waitFor()
+  await output.getByText('Check “doubled” passed').waitFor()
+  await output.getByText('twice.cl', { exact: true }).click()
+  await output.getByText('kernel void twice').waitFor()
+
+  await page.locator('.job').waitFor({ state: 'detached' })
+  await page.keyboard.press('r')
+  await page.getByText('Recorded run #2. Compare it with #1?').waitFor()
+
+  await act('rerun.onSave')
+  await page.getByText('Reruns on save').waitFor()
+  writeFileSync(join(folder, 'saving'), kernelSource.replace('*= 2', '*= missing'))
+  renameSync(join(folder, 'saving'), join(folder, 'twice.cl'))
+  await page
+    .getByRole('alert')
+    .getByText(/twice\.cl:1/)
+    .waitFor()
+  await eventually(() => runs.first().innerText()).toContain('Failed')
+  writeFileSync(join(folder, 'twice.cl'), kernelSource)
+  await page
+    .getByRole('status')
+    .filter({ hasText: 'Recorded run #4. Compare it with #2?' })
+    .getByRole('button', { name: 'Compare' })
+    .click()
+  await runs.filter({ hasText: '#2' }).getByText('Baseline').waitFor()
+})
+
+test('a hang is explained over the live timeline, and Stop keeps the run', async () => {
+  const { page, folder, drop, button, app, runs } = await testWindow({ theme: 'light' })
+  await drop(writeWorkload(folder, waitsForever))
+  await button('Run').click()
+  await page.getByLabel('Output').getByText('doubled 64 floats').waitFor()
+  await page.locator('canvas').first().waitFor()
+  await page
+    .getByRole('alert')
+    .getByText(/user event/)
+    .first()
+    .waitFor()
+  const whileHung = descendantsOf(app.process().pid!)
+  await button('Stop and keep the run').click()
+  await page.locator('.finding', { hasText: 'hang' }).waitFor()
+  await eventually(() => runs.allInnerTexts()).toEqual([expect.stringContaining('Stopped')])
+  expect(stillAlive(whileHung).length).toBeLessThan(whileHung.length)
+})
+
+test('a program is captured with its arguments, folder and environment, and the profiler’s effect is measured', async () => {
+  const { page, folder, act, button } = await testWindow()
+  writeWorkload(folder)
+  await act('record.program')
+  await page.getByLabel('Executable').fill('no-such-program')
+  await button('Capture').click()
+  await page
+    .getByRole('alert')
+    .getByText(/no-such-program/)
+    .last()
+    .waitFor()
+
+  await act('record.program')
+  await page.getByLabel('Executable').fill('sh')
+  const script = `echo "$GREETING from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
+  await page.getByLabel('Arguments').fill(`-c '${script}' "${process.execPath}" "${cliEntry}"`)
+  await page.getByLabel('Working folder').fill(folder)
+  await page.getByLabel('Environment').fill('GREETING=good day')
+  await page.getByLabel('Measure the profiler’s effect').check()
+  await button('Capture').click()
+  const output = page.getByRole('tabpanel', { name: 'Output' })
+  await output.getByText(`good day from ${folder}`).waitFor()
+  expect(await output.locator('.callout').innerText()).toMatch(/profil/i)
+})
+
+test('without plain Node, a workload runs under Electron itself', async () => {
+  const { folder, drop, button, act, page } = await testWindow({ env: { QUEUESCOPE_NODE: undefined } })
+  await drop(writeWorkload(folder))
+  await button('Run').click()
+  await act('panel.output')
+  await page.getByText('Check “doubled” passed').waitFor()
+})
+
+test.each(['quit', 'killed'])(
+  'when the app is %s while recording, no process stays and the run is kept',
+  async (how) => {
+    const cli = commandLine()
+    const { page, folder, drop, button, app } = await testWindow({ library: cli.db })
+    await drop(writeWorkload(folder, waitsForever))
+    await button('Run').click()
+    await page.getByLabel('Output').getByText('doubled 64 floats').waitFor()
+    const processes = [app.process().pid!, ...descendantsOf(app.process().pid!)]
+    if (how === 'quit') await app.close()
+    else app.process().kill('SIGKILL')
+    await eventually(() => stillAlive(processes)).toEqual([])
+    expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'cancelled' })
+  },
+)
