@@ -365,6 +365,22 @@ describe('round-trip', () => {
     expect(iterate({ hostMs: 1 }).finding('round-trip').severity).toBe('note')
   })
 
+  test.each([false, true])(
+    'is no name for a bandwidth test, or one array sent again and again (kernels: %s)',
+    (kernels) => {
+      const { warnings } = judge((cl) => {
+        const [queue, data] = [cl.queue(), cl.buffer()]
+        const host = queue.pinnedMemory()
+        for (let i = 0; i < 10; i++) queue.read(data, { host, blocking: true })
+        for (let i = 0; i < 10; i++) {
+          queue.write(data, { host, blocking: true })
+          if (kernels) queue.run('step', { writes: [data] })
+        }
+      })
+      expect(warnings).not.toContain('round-trip')
+    },
+  )
+
   test('needs the same host range', () => {
     expect(iterate({ elsewhere: true }).finding('round-trip')).toBeUndefined()
   })

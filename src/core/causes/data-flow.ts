@@ -79,7 +79,10 @@ function chunkedSpaces({ commands, accesses, memories }: Trace, { footprints }: 
   return chunked
 }
 
-/** By command: for a write that sends back what a read of the same device fetched, that read; else `none`. */
+/**
+ * By command: for a write that sends back what a read of the same device fetched, that read; else `none`. A kernel must
+ * go on to use the data, and the same bytes count once: a bandwidth test, or a constant sent again, is no round trip.
+ */
 export function findRoundTrips(trace: Trace, { dependencies }: DataFlow): Int32Array {
   const { kind, queue, length } = trace.commands
   const readOf = new Int32Array(length).fill(none)
@@ -87,15 +90,26 @@ export function findRoundTrips(trace: Trace, { dependencies }: DataFlow): Int32A
   const { end, on, hazard, earlierAccess, laterAccess } = dependencies
   const { begin, end: accessEnd, memory } = trace.accesses
   const { type } = trace.memories
+  const feedsKernel = new Uint8Array(length)
+  for (let command = 0; command < length; command++) {
+    if (kind[command] !== Kind.kernel) continue
+    for (let d = firstOf(end, command); d < end[command]; d++)
+      if (hazard[d] & Hazard.readAfterWrite) feedsKernel[on[d]] = 1
+  }
+  /** By read: the host access of the latest write that sent its data back. */
+  const sentBy = new Int32Array(length).fill(none)
   for (let write = 0; write < length; write++) {
-    if (kind[write] !== Kind.write) continue
+    if (kind[write] !== Kind.write || !feedsKernel[write]) continue
     for (let d = firstOf(end, write); d < end[write]; d++) {
       const fetched = earlierAccess[d]
       const sent = laterAccess[d]
       if (kind[on[d]] !== Kind.read || !(hazard[d] & Hazard.readAfterWrite)) continue
       if (type[memory[fetched]] !== MemoryType.host || type[memory[sent]] !== MemoryType.host) continue
       if (begin[sent] < begin[fetched] || accessEnd[sent] > accessEnd[fetched]) continue
-      if (trace.queues[queue[on[d]]].device === trace.queues[queue[write]].device) readOf[write] = on[d]
+      if (trace.queues[queue[on[d]]].device !== trace.queues[queue[write]].device) continue
+      if (sentBy[on[d]] !== none && begin[sent] < accessEnd[sentBy[on[d]]]) continue
+      sentBy[on[d]] = sent
+      readOf[write] = on[d]
     }
   }
   return readOf
