@@ -153,6 +153,12 @@ describe('pageable-memory', () => {
     expect(losses[0].fix).toContain('CL_MEM_ALLOC_HOST_PTR')
   })
 
+  test('is only a note where the transfers are hidden behind kernels anyway', () => {
+    const { device, losses } = judge(pipeline({ size, write: pageable({ hostMs: 0.9 }), kernel: () => ({ ms: 3 }) }))
+    expect(device.verdict).toBe('overlapped')
+    expect(losses).toMatchObject([{ rule: 'pageable-memory', severity: 'note' }])
+  })
+
   test('gives the host time that a single non-blocking upload lost', () => {
     const { losses } = judge((cl) => {
       const [queue, data] = [cl.queue(), cl.buffer('data', { size })]

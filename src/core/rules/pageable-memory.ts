@@ -50,7 +50,7 @@ export const pageableMemory: LossRule = (context) => {
     loss?.severity === 'warning' ||
     // Pinning memory takes longer than one copy of it, so it pays only for memory that is used again.
     (slow.count > 3 && isWorthWarning(context, steadyNs(context, slow) * exposed)) ||
-    ((wantsOverlap || held.count > 3) && summary.verdict !== 'overlapped' && isWorthWarning(context, held.totalNs))
+    ((wantsOverlap || held.count > 3) && isWorthWarning(context, held.totalNs * exposed))
   const main = [held, slow, large].find(({ count }) => count > 0)
   const example = main ? main.worst[0].command : loss!.example.other
   const count = Math.max(large.count, held.count) || loss!.count
