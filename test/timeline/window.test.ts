@@ -8,6 +8,7 @@ import { palettes } from '../../src/core/timeline/palette.ts'
 import { Library } from '../../src/main/store/library.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { openWindow } from '../support/window.ts'
+import { writeWorkload } from '../window/support.ts'
 import { driveChart, storeRun } from './chart-driver.ts'
 import { traceOf } from './support.ts'
 
@@ -267,6 +268,24 @@ describe('lanes', () => {
     const { range, selected } = await chart.state()
     expect(range).toEqual({ startNs: selected.startNs, endNs: selected.endNs })
   })
+})
+
+test('the chart grows during a recording, and a zoomed view stays put', async () => {
+  const forever = 'for (;;) { await queue.read(buffer, host, { blocking: true }); await cl.sleep(20) }'
+  await window.drop(writeWorkload(folder, forever))
+  await page.getByRole('button', { name: 'Run', exact: true }).click()
+  const recordedNs = () => chart.element.evaluate(({ chart }) => chart.lanes.info.endNs)
+  await page.getByText('doubled 64 floats').waitFor({ timeout: 90_000 })
+  await chart.settle()
+  const { lengthNs } = await chart.state()
+  await poll(async () => (await chart.state()).lengthNs).toBeGreaterThan(lengthNs)
+  await page.mouse.move(...(await chart.point('Overlap', (await chart.state()).view.startNs + lengthNs / 4)))
+  await chart.press('w', 'w')
+  const [{ view }, before] = [await chart.state(), await recordedNs()]
+  await poll(recordedNs).toBeGreaterThan(before)
+  expect((await chart.state()).view).toEqual(view)
+  await window.act('rerun.stop')
+  await page.getByRole('option', { name: /Stopped/ }).waitFor()
 })
 
 test('the canvas has the density of the screen, and follows the theme', async () => {

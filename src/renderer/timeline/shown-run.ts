@@ -20,7 +20,23 @@ let regionPick: { readonly scope: Scope; readonly before: Scope } | null = null
 
 const sameTrace = (a: TraceRef | null, b: TraceRef | null) => a?.run === b?.run && a?.repetition === b?.repetition
 
-useView.subscribe(({ trace, scope }, before) => {
+/** The panel that Details replaced, which comes back when nothing is selected. */
+let coveredPanel: string | null = null
+
+/** The table shows the selection itself, and a closed dock stays closed. */
+function turnToDetails(): void {
+  const { panel } = useSettings.getState()
+  if (panel === 'commands' || panel === 'details') return
+  useSettings.setState({ panel: 'details' })
+  coveredPanel = panel
+}
+
+useSettings.subscribe(({ panel }, before) => {
+  if (panel !== before.panel) coveredPanel = null
+})
+
+useView.subscribe(({ trace, scope, selected }, before) => {
+  if (selected === null && coveredPanel) useSettings.setState({ panel: coveredPanel })
   if (!sameTrace(trace, before.trace)) {
     viewport.reset()
     picked = regionPick = null
@@ -58,8 +74,7 @@ export async function selectInView(trace: TraceRef, slice: Slice | null): Promis
   if (picked !== slice) return
   const selected = isCommand(slice) ? slice.id : called
   useView.setState({ selected })
-  // The table shows the selection itself, and a closed dock stays closed.
-  if (selected !== null && useSettings.getState().panel !== 'commands') useSettings.setState({ panel: 'details' })
+  if (selected !== null) turnToDetails()
   if (type === 'regions') await pickRegion(trace, slice)
 }
 

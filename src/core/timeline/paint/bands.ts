@@ -107,6 +107,7 @@ function paintLane(surface: Surface, scene: Scene, band: LaneBand, scale: Scale,
   const draw = () => {
     surface.rect(area.x, area.y, area.width, area.height, palette.background)
     for (const x of gridXs) surface.rect(x, area.y, 1 / surface.pixelRatio, area.height, palette.grid)
+    surface.rect(area.x, area.y, area.width, 1 / surface.pixelRatio, palette.grid)
     const first = rowBox(band, 0, scale)
     if (subject === 'state') surface.rect(first.x, first.y, first.width, first.height, palette.idle)
     for (const row of rows) paintShapes(surface, row)

@@ -84,7 +84,9 @@ function paintLinks(surface: Surface, scene: Scene, scale: Scale): void {
     for (const box of boxesOf(scene, sharer, scale).slice(0, 1)) {
       const left = scale.clampedX(sharer.startNs)
       if (box.x > scale.right || box.x + box.width < scale.left) continue
-      surface.rect(left, box.y + box.height - 1, Math.max(scale.clampedX(sharer.endNs) - left, 2), 3, palette.accent)
+      const width = Math.max(scale.clampedX(sharer.endNs) - left, 2)
+      surface.rect(left, box.y + box.height - 4, width, 1, palette.background)
+      surface.rect(left, box.y + box.height - 3, width, 3, palette.accent)
     }
   }
   // An arrow to a lane that is not on screen runs off the bottom or top, towards where the lane would be.
@@ -108,6 +110,10 @@ function paintLinks(surface: Surface, scene: Scene, scale: Scale): void {
 export function paintSelection(surface: Surface, scene: Scene, scale: Scale): void {
   const { hovered, selected, palette } = scene
   for (const box of hovered ? boxesOf(scene, hovered, scale) : []) outline(surface, box, scale, palette.muted, 1)
-  for (const box of selected ? boxesOf(scene, selected, scale) : []) outline(surface, box, scale, palette.selection, 2)
+  for (const box of selected ? boxesOf(scene, selected, scale) : []) {
+    outline(surface, box, scale, palette.selection, 2)
+    const inner = { x: box.x + 1, y: box.y + 1, width: box.width - 2, height: box.height - 2 }
+    if (box.width > 6) outline(surface, inner, scale, palette.background, 1)
+  }
   paintLinks(surface, scene, scale)
 }

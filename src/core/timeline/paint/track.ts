@@ -165,7 +165,7 @@ export function paintShapes(surface: Surface, row: Row): void {
     const color = (data.emphasized?.bars[bar] === 0 ? tint : solid)[ink]
     surface.rect(left, box.y, Math.max(right - left, hair), box.height, color)
     // A seam tells a bar from the next, which may start at once.
-    const abuts = scale.x(startNs[bar + 1]) - right < 1 && inkOf(tag[bar + 1]) === ink
+    const abuts = subject !== 'state' && scale.x(startNs[bar + 1]) - right < 1 && inkOf(tag[bar + 1]) === ink
     if (abuts && right - left >= 4 && right < scale.right)
       surface.rect(right - hair, box.y, hair, box.height, row.palette.background)
   })
