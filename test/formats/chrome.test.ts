@@ -65,6 +65,11 @@ describe('the intercept layer', () => {
     expect(trace.notes.join()).toMatch(/each lane is a name/)
   })
 
+  test('numbers written as strings read the same', async () => {
+    const quoted = intercepted.replace(/("(?:pid|tid|ts|dur|id)"):([\d.]+)/g, '$1:"$2"')
+    expect(await traceOf(quoted)).toEqual(await traceOf(intercepted))
+  })
+
   test('host calls alone open too', async () => {
     const trace = await traceOf(inMode(() => []))
     expect([trace.commands.length, trace.calls.length > 3000]).toEqual([0, true])

@@ -42,6 +42,7 @@ test.each([
   ['rows sorted another way', [header, ...rows.toReversed()].join('\n')],
   ['a repeated header', [header, ...rows.toSpliced(5, 0, header)].join('\n')],
   ['grouped digits', clean.replace(/\d{8,}/g, (digits) => `"${BigInt(digits).toLocaleString('en-US')}"`)],
+  ['a queue number as a decimal', clean.replace(',1,in-order', ',1.0,in-order')],
   ['gzip', gzipSync(clean)],
 ])('a file with %s reads like the clean one', async (_, content) => {
   expect(csvOf(await traceOf(content))).toBe(clean)

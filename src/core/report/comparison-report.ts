@@ -45,7 +45,7 @@ export function comparisonReport(
     notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
     shares: [],
     charts: subjects.map(({ trace, scope, summary }, at) => ({
-      caption: { name: `${names[at]}${at === 0 ? ' (baseline)' : ''}`, headline: summary.headline },
+      caption: { name: at === 0 ? `Baseline: ${names[at]}` : names[at], headline: summary.headline },
       stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
       originNs: origins[at],
       timeline: () => buildTimeline(trace),

@@ -3,13 +3,13 @@ import type { TextTable } from '../queries/text-table.ts'
 import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
 import type { TimelineInfo, TimeRange } from '../timeline/model.ts'
 import { overviewHeight } from '../timeline/paint/overview.ts'
-import { inkTitles, palettes, type Palette } from '../timeline/palette.ts'
+import { inkTitles, type Palette } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
 import { formatNs } from '../units.ts'
+import { reportPalettes } from './colors.ts'
 import type { Report, ReportChart } from './model.ts'
 import { samplePicture, sharePicture } from './plots.ts'
 import { SvgSurface } from './svg-surface.ts'
-import { severityInks } from './typeset.ts'
 import { escapeMarkup, findingFacts, noFindings, splitAtRules } from './wording.ts'
 
 /** A chart's data as the page holds it. */
@@ -40,11 +40,11 @@ const variables = (palette: Palette) =>
     .map(([name, color]) => `--${name}:${color}`)
     .join(';')
 
-const themed = Object.fromEntries(Object.keys(palettes.light).map((name) => [name, `var(--${name})`])) as Palette
+const themed = Object.fromEntries(Object.keys(reportPalettes.light).map((name) => [name, `var(--${name})`])) as Palette
 
 const style = `
-:root { color-scheme: light dark; ${variables(palettes.light)} }
-@media screen and (prefers-color-scheme: dark) { :root { ${variables(palettes.dark)} } }
+:root { color-scheme: light dark; ${variables(reportPalettes.light)} }
+@media screen and (prefers-color-scheme: dark) { :root { ${variables(reportPalettes.dark)} } }
 body { max-width: ${pictureWidth}px; margin: 0 auto; padding: 32px 24px; background: var(--background);
   color: var(--text); font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 h1 { margin: 0; font-size: 24px; line-height: 1.25 }
@@ -65,16 +65,16 @@ th, td { padding: 4px 28px 4px 0; border-bottom: 1px solid var(--border); text-a
 th:last-child, td:last-child { padding-right: 0 }
 th { color: var(--muted); font-size: 13px; white-space: nowrap }
 td:first-child { min-width: 8em }
-td:first-child:nth-last-child(2) { width: 12em }
+table:not(:has(th:nth-child(5))) { width: auto; min-width: 50% }
 .key { display: inline-block; margin-right: 16px }
 .key i { display: inline-block; width: 10px; height: 10px; margin-right: 5px }
 .number { text-align: right; white-space: nowrap }
 footer { margin-top: 40px }
 `
 
-const legend = (['compute', 'toDevice', 'fromDevice', 'withinDevice', 'both', 'enqueue', 'blocked'] as const).map(
-  (ink) => `<span class="key"><i style="background:var(--${ink})"></i>${inkTitles[ink]}</span>`,
-)
+const legend = (
+  ['compute', 'transfer', 'toDevice', 'fromDevice', 'withinDevice', 'both', 'enqueue', 'blocked'] as const
+).map((ink) => `<span class="key"><i style="background:var(--${ink})"></i>${inkTitles[ink]}</span>`)
 
 const sentence = (text: string): string =>
   splitAtRules(text)
@@ -117,7 +117,7 @@ function chart(
 
 function finding(item: Finding): string {
   return [
-    `<div class="finding" style="--ink:var(--${severityInks[item.severity]})">`,
+    `<div class="finding" style="--ink:var(--${item.severity})">`,
     `<p><b><code>${item.rule}</code></b> <span class="quiet">${findingFacts(item)}</span></p>`,
     `<p>${sentence(item.message)}</p><p><span class="quiet">Fix:</span> ${sentence(item.fix)}</p></div>`,
   ].join('')

@@ -49,7 +49,7 @@ export function framed(picture: Picture, margin: number, background: string): Pi
 export function wrap(text: string, width: number, font: Font, measure: Measure, maxLines = 12): string[] {
   const fits = (line: string) => measure(line.trimEnd(), font) <= width
   const lines = ['']
-  for (const word of printable(text).split(/(?<= )/)) {
+  for (const word of printable(text).split(/(?<= |\w-)/)) {
     for (const piece of fits(word) ? [word] : word) {
       if (lines.at(-1) === '' || fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece
       else if (lines.length < maxLines) lines.push(piece)

@@ -8,7 +8,7 @@ import type { SamplePlot, SpanShare } from './model.ts'
 import { wrap } from './pictures.ts'
 
 const size = 12
-const rowHeight = 30
+const rowHeight = 36
 
 /** A bar of the whole span, with its parts named below. */
 export function sharePicture(share: SpanShare, named: boolean, width: number, palette: Palette): Picture {
@@ -34,13 +34,17 @@ export function sharePicture(share: SpanShare, named: boolean, width: number, pa
         textX += Math.round(surface.measure(text, { size })) + 32
       }
       if (named)
-        surface.text(clip(surface, share.name, width - textX), width, 31, { size, color: palette.text, align: 'right' })
+        surface.text(linesOf(surface, share.name, width - textX, 1)[0], width, 31, {
+          size,
+          color: palette.text,
+          align: 'right',
+        })
     },
   }
 }
 
-const clip = (surface: Surface, text: string, width: number): string =>
-  wrap(text, width, { size }, (line, font) => surface.measure(line, font), 1)[0]
+const linesOf = (surface: Surface, text: string, width: number, most: number): string[] =>
+  wrap(text, width, { size }, (line, font) => surface.measure(line, font), most)
 
 const dot = (x: number, y: number): Point[] =>
   Array.from({ length: 16 }, (_, i) => [x + 3.5 * Math.cos((i * Math.PI) / 8), y + 3.5 * Math.sin((i * Math.PI) / 8)])
@@ -62,10 +66,14 @@ export function samplePicture({ rows }: SamplePlot, width: number, palette: Pale
       }
       rows.forEach(({ name, timesNs }, row) => {
         const y = (row + 0.5) * rowHeight
-        if (rows.length > 1) surface.text(clip(surface, name, left - 12), 0, y + 4, { size, color: palette.text })
+        const label = rows.length > 1 ? linesOf(surface, name, left - 12, 2) : []
+        label.forEach((line, n) =>
+          surface.text(line, 0, y + 11 + 14 * n - 7 * label.length, { size, color: palette.text }),
+        )
+        surface.rect(left, y - 0.5, scale.range()[1] - left, 1, palette.border)
         if (timesNs.length === 0) return
         const middle = median([...timesNs])
-        timesNs.forEach((ns, at) => surface.polygon(dot(scale(ns), y + ((at * 2) % 5) * 3.5 - 7), palette.compute))
+        timesNs.forEach((ns, at) => surface.polygon(dot(scale(ns), y + ((at * 2) % 5) * 2.5 - 5), palette.compute))
         surface.rect(scale(middle) - 0.75, y - 13, 1.5, 26, palette.text)
         surface.text(`median ${formatNs(middle)}`, width, y + 4, { size, color: palette.muted, align: 'right' })
       })

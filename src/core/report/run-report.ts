@@ -50,7 +50,10 @@ function subtitleOf({ run, repetition, trace, scope }: Subject, inScope: Uint8Ar
     ),
     scope.type === 'region' && `region ${scope.name}`,
     scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
-    run.repetitions.length > 1 && `repetition ${repetition} of ${run.repetitions.length}`,
+    run.repetitions.length > 1 &&
+      (repetition === run.shown && run.status === 'complete'
+        ? `the median of ${run.repetitions.length} repetitions`
+        : `repetition ${repetition}`),
   ]
     .filter(Boolean)
     .join(' · ')

@@ -1,9 +1,9 @@
-import type { Finding, Severity } from '../analysis/summary.ts'
+import type { Finding } from '../analysis/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
-import { palettes } from '../timeline/palette.ts'
 import { timelinePicture, type Picture } from '../timeline/picture.ts'
 import type { TextStyle } from '../timeline/surface.ts'
 import { padded } from '../timeline/viewport.ts'
+import { reportPalettes } from './colors.ts'
 import type { Report, ReportChart } from './model.ts'
 import { framed, gap, moved, stacked, wrap } from './pictures.ts'
 import { samplePicture, sharePicture } from './plots.ts'
@@ -12,16 +12,11 @@ import { findingFacts, noFindings, splitAtRules } from './wording.ts'
 
 // Lays a report out as pictures: one for SVG and PNG, or one a page for PDF.
 
-const palette = palettes.light
+const palette = reportPalettes.light
 const body = { size: 13, color: palette.text }
 const quiet = { size: 12, color: palette.muted }
 const cellStyle = { size: 12, color: palette.text }
 const cellPadding = 14
-
-export const severityInks = { error: 'outlier', warning: 'blocked', note: 'muted' } as const satisfies Record<
-  Severity,
-  string
->
 
 /** What stays on one page. `resumed` goes above it if it begins one. */
 interface Block {
@@ -91,7 +86,7 @@ class Typesetter {
   }
 
   finding(finding: Finding): Picture {
-    const color = palette[severityInks[finding.severity]]
+    const color = palette[finding.severity]
 
     const text = stacked([
       this.paragraph(`${finding.rule} (${findingFacts(finding)})`, { ...body, bold: true, color }, 12),
@@ -114,7 +109,7 @@ class Typesetter {
     const widths = columnWidths(wanted, this.#width + cellPadding)
     // Spare room goes between the columns. The eye would lose its row across one or two wide gaps.
     const spare = this.#width + cellPadding - widths.reduce((sum, width) => sum + width)
-    const spacing = Math.min(spare / Math.max(columns.length - 1, 1), columns.length > 2 ? Infinity : 48)
+    const spacing = Math.min(spare / Math.max(columns.length - 1, 1), columns.length > 4 ? Infinity : 48)
     const row = (cells: readonly string[], style: TextStyle, rule: string): Picture => {
       const lines = cells.map((text, at) => wrap(text, widths[at] - cellPadding, style, this.#measure, 6))
       const height = Math.max(...lines.map(({ length }) => length)) * 16 + 7

@@ -19,7 +19,11 @@ export interface TraceEvent {
 
 export type TrackKey = number | string
 
-export const keyOf = (value: unknown): TrackKey => (typeof value === 'number' || typeof value === 'string' ? value : 0)
+/** `7` and `"7"` are one track. */
+export function keyOf(value: unknown): TrackKey {
+  if (typeof value === 'string') return /^-?\d{1,15}(\.\d+)?$/.test(value) ? Number(value) : value
+  return typeof value === 'number' ? value : 0
+}
 
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '')
 

@@ -93,7 +93,7 @@ export class InterceptLayerDialect implements Dialect {
     const track = this.#tracks.of(event)
     const meaning = this.#meaningOf(textOf(event.name))
     const process = this.#processOf(track)
-    const id = process * idsPerProcess + (wholeOf(event.args?.id) % idsPerProcess)
+    const id = process * idsPerProcess + (wholeOf(numberOf(event.args?.id)) % idsPerProcess)
     const startNs = trace.timeOf(numberOf(event.ts))
     const endNs = trace.endOf(startNs, numberOf(event.dur))
     if (isDeviceTrack(track)) {

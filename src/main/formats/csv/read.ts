@@ -30,6 +30,14 @@ const cellAt = (cells: readonly string[], place: number) => (place < 0 ? '' : ce
 
 const textAt = (cells: readonly string[], place: number) => unguardFormula(cellAt(cells, place))
 
+/** A data frame may write queue 1 as `1.0` in some rows, and it is still the same queue. */
+function labelAt(cells: readonly string[], place: number): string {
+  const text = textAt(cells, place)
+  if (text === '') return text
+  const number = text.normalize('NFKC')
+  return /^\d[\d.e+]*$/i.test(number) && Number.isSafeInteger(Number(number)) ? `${Number(number)}` : text.normalize()
+}
+
 /** Turns the rows of one repetition into a trace. */
 class RepetitionReader {
   readonly #trace = new ImportedTrace()
@@ -69,7 +77,7 @@ class RepetitionReader {
     if (Number.isNaN(enterNs)) return
     if (exitNs < enterNs) throw new InputError('host_exit_ns is before host_enter_ns.')
     const called = kind !== Kind.kernel && name.startsWith('cl') ? name : usualFunctions[kindNames[kind]]
-    const thread = this.#threadOf(textAt(cells, at.thread), builder.queues[queue].process)
+    const thread = this.#threadOf(labelAt(cells, at.thread), builder.queues[queue].process)
     trace.addCall(Role.other, builder.intern(called), thread, enterNs, exitNs, id)
   }
 
@@ -95,6 +103,7 @@ class RepetitionReader {
 
   /** A command of unknown kind is drawn like a kernel, and leaves the verdict unknown. */
   #kindOf(cell: string): number {
+    if (cell === '') throw new InputError('kind is empty. Remove rows that are not commands, such as totals or units.')
     if (cell !== 'unknown') return choose('kind', cell, kindNames)
     this.#trace.builder.has.kinds = false
     return Kind.kernel
@@ -156,9 +165,9 @@ class RepetitionReader {
   #listQueue(cells: readonly string[]): number {
     const at = this.#at
     const trace = this.#trace
-    const label = textAt(cells, at.queue).normalize()
+    const label = labelAt(cells, at.queue)
     if (label === '') throw new InputError('queue is empty.')
-    const owner = textAt(cells, at.process)
+    const owner = labelAt(cells, at.process)
     const process = trace.listed('processes', owner, () => ({
       pid: Number(/^\d{1,9}$/.exec(owner) ?? 0),
       name: nameOfLabel('process', owner) || 'process',

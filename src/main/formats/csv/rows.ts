@@ -1,5 +1,6 @@
 import Papa from 'papaparse'
 import { InputError } from '../../../core/errors.ts'
+import { plural } from '../../../core/units.ts'
 import { maxRecordLength } from '../limits.ts'
 import { countLineEnds, located } from '../refusal.ts'
 import type { Source } from '../source.ts'
@@ -64,7 +65,7 @@ export async function readRows(
       addRow = begin(header)
     } else if (cells.some((cell) => cell.trim() !== '') && !cells.every((cell, i) => cell === titles[i])) {
       if (cells.length < width || (cells.length > titles.length && cells.slice(titles.length).join('').trim())) {
-        throw new InputError(`The row has ${cells.length} fields, but the header has ${titles.length}.`)
+        throw new InputError(`The row has ${plural(cells.length, 'field')}, but the header has ${titles.length}.`)
       }
       addRow(cells)
     }
