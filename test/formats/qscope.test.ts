@@ -38,6 +38,23 @@ test('a round trip loses nothing but the environment', async () => {
   })
 })
 
+// Never write this fixture again: it stands for the files that users have kept.
+test('a file of version 1 opens', async () => {
+  const library = scratchLibrary()
+  const run = await importFile(library, join(import.meta.dirname, '../fixtures/version-1.qscope'))
+  expect(run).toMatchObject({
+    name: 'version 1',
+    status: 'timed-out',
+    origin: { type: 'capture', command: ['env', './app', '--fast'] },
+    calibrations: [{ launchLatencyNs: 5000 }],
+    repetitions: [{ complete: true, commandCount: 15 }, { complete: false }],
+  })
+  const trace = library.loadTrace(run.id, 0)
+  expect([trace.raw.start[1], trace.strings[trace.commands.name[2]]]).toEqual([1800000000001009000n, 'scale'])
+  expect(library.summary(run.id, 0).devices).toMatchObject([{ computeNs: 3e6, transferNs: 6e6, verdict: 'serial' }])
+  expect(library.summary(run.id, 1).findings.map(({ rule }) => rule)).toContain('hang')
+})
+
 test('columns longer than a block survive, in a few bytes a command', async () => {
   const trace = shapedTrace('dense', blockRows + 7)
   const bytes = await qscopeBytes([trace])

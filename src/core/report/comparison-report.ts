@@ -1,11 +1,24 @@
 import type { ComparedRun, Comparison } from '../compare/model.ts'
 import { comparisonTables } from '../compare/tables.ts'
+import type { Run } from '../run/model.ts'
 import { buildTimeline } from '../timeline/build.ts'
 import { textGantt } from '../timeline/text.ts'
 import type { Report, SamplePlot } from './model.ts'
 import { stretchOf, type Subject } from './run-report.ts'
 import { devicesTable } from './run-tables.ts'
 import { shortened } from './wording.ts'
+
+/** Runs of one name are told apart by the parameters that differ, or else by their ids. */
+function distinctNames(runs: readonly Run[]): string[] {
+  const settings = runs.map(({ origin }) =>
+    origin.type === 'workload' ? Object.entries(origin.params).map(([name, value]) => `${name}=${value}`) : [],
+  )
+  const own = settings.map((list) => list.filter((item) => settings.some((other) => !other.includes(item))).join(' '))
+  const choices = [runs.map(({ name }) => name), runs.map(({ name }, at) => `${name} ${own[at]}`.trim())]
+  return (
+    choices.find((names) => new Set(names).size === runs.length) ?? runs.map(({ name, id }) => `${name} (run ${id})`)
+  )
+}
 
 function plotsOf(runs: readonly ComparedRun[], names: readonly string[]): SamplePlot[] {
   const plot = (title: string, key: 'spansNs' | 'wallsNs') => ({
@@ -25,8 +38,7 @@ export function comparisonReport(
   comparisons: readonly Comparison[],
   alignedAtNs?: readonly number[],
 ): Report {
-  const repeated = new Set(subjects.map(({ run }) => run.name)).size < subjects.length
-  const names = subjects.map(({ run }) => (repeated ? `${run.name} (run ${run.id})` : run.name))
+  const names = distinctNames(subjects.map(({ run }) => run))
   const stretches = subjects.map(stretchOf)
   const origins = stretches.map(({ startNs }, at) => alignedAtNs?.[at] ?? startNs)
   const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
