@@ -413,6 +413,21 @@ describe('set-up and compilation', () => {
     )
   })
 
+  test.each([
+    ['a long unmap', (queue, staging) => queue.unmap(staging, { ms: 20 })],
+    ['a short fill', (queue, _, cl) => queue.fill(cl.buffer(), { ms: 0.1 })],
+  ])('take no blame from the real cause, as when %s follows the final wait', (_, last) => {
+    const program = (cl) => {
+      const queue = cl.queue('staging')
+      const staging = queue.map(cl.buffer('', { allocHost: true }), 'read-write', { blocking: true, ms: 20 })
+      pipeline({ queues: 1 })(cl)
+      last(queue, staging, cl)
+      queue.finish()
+    }
+    const { losses } = judge(program)
+    expect(losses.map(({ rule, costNs }) => [rule, inMs(costNs)])).toEqual([['single-queue', 22]])
+  })
+
   test('do not hide a serial one', () => {
     const { warnings, headline } = judge(withSetUp(pipeline({ queues: 1 })))
     expect(warnings).toEqual(['single-queue'])
@@ -425,7 +440,7 @@ describe('set-up and compilation', () => {
       cpu,
     )
     expect([warnings, device.compilingNs]).toEqual([['single-queue'], 1500 * ms])
-    expect(inMs(losses[0].costNs)).toBe(20)
+    expect(inMs(losses[0].costNs)).toBe(22)
     expect(headline).toContain('About 1.5 s of the compute is probably compilation')
   })
 

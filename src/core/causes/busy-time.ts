@@ -1,24 +1,27 @@
 import { lastAtMost } from './finger.ts'
 import type { Holds } from './holds.ts'
-import type { Stage } from './stage.ts'
+import { cannotMove, type Stage } from './stage.ts'
 
-/** How long a device was busy between two times. Questions come in roughly ascending order. */
+/** How long a device was busy with work that could move. Questions come in roughly ascending order. */
 export class BusyTime {
   readonly #starts: Float64Array
   readonly #ends: Float64Array
   /** The busy time before each stretch. */
   readonly #before: Float64Array
   readonly #count: number
+  readonly #totalNs: number
   #finger = 0
 
-  constructor({ trace }: Holds, { work, startNs: spanStart, endNs: spanEnd }: Stage) {
-    const { startNs, endNs } = trace.commands
+  constructor({ trace }: Holds, stage: Stage) {
+    const { work, startNs: spanStart, endNs: spanEnd } = stage
+    const { kind, startNs, endNs } = trace.commands
     // Stretch 0 is empty and precedes every time.
     const starts = (this.#starts = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
     const ends = (this.#ends = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
     const before = (this.#before = new Float64Array(work.length + 1))
     let last = 0
     for (let i = 0; i < work.length; i++) {
+      if (cannotMove(stage, kind[work[i]], startNs[work[i]], endNs[work[i]])) continue
       const start = Math.min(Math.max(startNs[work[i]], spanStart), spanEnd)
       if (start > ends[last]) {
         before[last + 1] = last === 0 ? 0 : before[last] + ends[last] - starts[last]
@@ -27,10 +30,15 @@ export class BusyTime {
       ends[last] = Math.max(ends[last], start, Math.min(endNs[work[i]], spanEnd))
     }
     this.#count = last + 1
+    this.#totalNs = this.#until(spanEnd)
   }
 
   between(fromNs: number, toNs: number): number {
     return toNs > fromNs ? this.#until(toNs) - this.#until(fromNs) : 0
+  }
+
+  after(time: number): number {
+    return this.#totalNs - this.#until(time)
   }
 
   /** The last moment up to `time` at which the device was busy. */

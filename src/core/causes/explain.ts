@@ -67,7 +67,7 @@ function notStarted({ trace }: Holds, command: number, occupant: number, delay: 
 }
 
 function lastConstraint(holds: Holds, command: number, held: Constraints): Hold {
-  const { trace, gates, graph } = holds
+  const { trace, gates } = holds
   const reason = held.last
   switch (reason) {
     case 'queue-order': {
@@ -90,10 +90,9 @@ function lastConstraint(holds: Holds, command: number, held: Constraints): Hold 
       return { reason, command: other, sentence: `It waited for ${nameCommand(trace, other)}, ${how}.` }
     }
     case 'not-submitted': {
-      const call = graph.flushedBy[command]
-      const byCall = trace.has.synchronization && call !== none && trace.calls.enterNs[call] <= held.submittedNs
+      const call = holds.flushBy(command, held.submittedNs)
       const sat = `It sat in its queue for ${formatNs(held.submittedNs - held.enqueuedNs)}`
-      return byCall
+      return call !== none
         ? { reason, call, sentence: `${sat}, until ${describeCall(trace, call)} flushed it.` }
         : { reason, sentence: `${sat} before it was submitted.` }
     }

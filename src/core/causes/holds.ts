@@ -106,6 +106,12 @@ export class Holds {
     return this.#joined[this.#commands.queue[command]] ? this.#commands.call[command] : none
   }
 
+  /** The call that had flushed a command by `timeNs`, or `none`. */
+  flushBy(command: number, timeNs: number): number {
+    const flush = this.graph.flushedBy[command]
+    return this.trace.has.synchronization && flush !== none && this.#enterNs[flush] <= timeNs ? flush : none
+  }
+
   /** Without host calls, all that is known of a thread is that a blocking command ends before the next is enqueued. */
   blockingBefore(command: number): number {
     return command > 0 && this.#commands.flags[command - 1] & CommandFlag.blocking ? command - 1 : none

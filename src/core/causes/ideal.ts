@@ -5,7 +5,7 @@ import { Need, type DataFlow } from './data-flow.ts'
 import { engineCount, engineOf } from './engines.ts'
 import { isFence } from './gates.ts'
 import type { Holds } from './holds.ts'
-import type { Stage } from './stage.ts'
+import { cannotMove, type Stage } from './stage.ts'
 
 /** One device's run, had nothing but true dependencies and its engines held any command back. */
 export interface Ideal {
@@ -103,8 +103,7 @@ function tracksOf({ trace }: Holds, stage: Stage, durations: Float64Array): { en
   for (let i = 0; i < work.length; i++) {
     const command = work[i]
     const end = Math.min(endNs[command], stage.endNs)
-    const isMapping = kind[command] === Kind.map || kind[command] === Kind.unmap
-    if (isMapping && (end <= stage.setUpUntilNs || startNs[command] >= stage.tearDownFromNs)) continue
+    if (cannotMove(stage, kind[command], startNs[command], end)) continue
     const engine = engineOf(kind[command], direction[command])
     counts[engine]++
     durations[command] = Math.max(end - Math.max(startNs[command], freeNs[engine]), 0)

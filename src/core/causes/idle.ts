@@ -208,10 +208,9 @@ class Gaps {
   #unsubmitted(command: number, fromNs: number, toNs: number): number {
     const { holds } = this.#input
     if (toNs <= fromNs || !holds.trace.has.synchronization) return 0
-    const flush = holds.graph.flushedBy[command]
-    const flushedNow = flush !== none && holds.trace.calls.enterNs[flush] <= toNs
-    if (flushedNow && holds.host.spend(flush, toNs, fromNs, toNs).built) return 0
-    this.#tallies.lateFlush.add(toNs - fromNs, command, none, flushedNow ? flush : none)
+    const flush = holds.flushBy(command, toNs)
+    if (flush !== none && holds.host.spend(flush, toNs, fromNs, toNs).built) return 0
+    this.#tallies.lateFlush.add(toNs - fromNs, command, none, flush)
     return toNs - fromNs
   }
 

@@ -25,6 +25,12 @@ export interface Stage {
   readonly compiling: ReadonlyMap<number, number>
 }
 
+const isMapping = (kind: number): boolean => kind === Kind.map || kind === Kind.unmap
+
+/** The maps of set-up and tear-down are for the host's sake, so no schedule can move them. */
+export const cannotMove = (stage: Stage, kind: number, startNs: number, endNs: number): boolean =>
+  isMapping(kind) && (endNs <= stage.setUpUntilNs || startNs >= stage.tearDownFromNs)
+
 /** In the order of `trace.devices`. */
 export function stagesOf({ trace, occupancy }: Holds, scope: Scope, inScope: Uint8Array): Stage[] {
   const untimed = untimedByDevice(trace, scope)
@@ -47,9 +53,7 @@ function phasesOf(trace: Trace, figures: Figures, work: Uint32Array, scope: Scop
   for (let i = 0; i < work.length; i++) {
     const command = work[i]
     if (last === none || endNs[command] >= endNs[last]) last = command
-    const isMain = hasKernels
-      ? kind[command] === Kind.kernel
-      : kind[command] !== Kind.map && kind[command] !== Kind.unmap
+    const isMain = hasKernels ? kind[command] === Kind.kernel : !isMapping(kind[command])
     if (!isMain) continue
     setUpUntilNs = Math.min(setUpUntilNs, startNs[command])
     tearDownFromNs = Math.max(tearDownFromNs, endNs[command])

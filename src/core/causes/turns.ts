@@ -6,7 +6,7 @@ import { engineOf } from './engines.ts'
 import type { Holds } from './holds.ts'
 import { hostTimeBefore } from './idle.ts'
 import { Inputs } from './inputs.ts'
-import type { Stage } from './stage.ts'
+import { cannotMove, type Stage } from './stage.ts'
 import { newTallies, type Tallies } from './cost-tally.ts'
 
 /** Why work took turns. */
@@ -73,8 +73,10 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
   function explain(command: number): void {
     if (trace.queues[queue[command]].device !== device) return
     const start = startNs[command]
+    if (cannotMove(stage, kind[command], start, endNs[command])) return
     const { resultNs, reuseNs, reuse, sharedNs } = inputs.read(command)
-    const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs)
+    // Starting earlier can hide no more than the work that is left.
+    const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs, start - busy.after(start))
     const delay = busy.between(couldNs, start)
     if (delay === 0 || delay >= compilationNs) return
     delayNs += delay
@@ -114,15 +116,9 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
       const awaited = blocker === none ? holds.blockingBefore(command) : holds.host.awaited(blocker)
       blame.add(Math.min(busy.between(freeNs, hostNs), heldNs), command, awaited, blocker)
     }
-    if (trace.has.synchronization) {
-      const flush = graph.flushedBy[command]
+    if (trace.has.synchronization && submittedNs > submittableNs) {
       const ns = busy.between(Math.max(freeNs, submittableNs), submittedNs)
-      tallies.lateFlush.add(
-        ns,
-        command,
-        none,
-        flush !== none && trace.calls.enterNs[flush] <= submittedNs ? flush : none,
-      )
+      tallies.lateFlush.add(ns, command, none, holds.flushBy(command, submittedNs))
     }
     if (!blind) {
       const fromNs = Math.max(freeNs, readyNs)
