@@ -3,7 +3,7 @@ import type { ComponentType } from 'react'
 import { ComparePage } from './compare/ComparePage.tsx'
 import { DevicePage } from './device/DevicePage.tsx'
 import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
-import { OutputPanel } from './output/OutputPanel.tsx'
+import { OutputBadge, OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
 import { DetailsPanel } from './panels/DetailsPanel.tsx'
 import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
@@ -45,5 +45,5 @@ export const panels: readonly Panel[] = [
   { id: 'details', title: 'Details', component: DetailsPanel },
   { id: 'commands', title: 'Commands', component: CommandsPanel },
   { id: 'statistics', title: 'Statistics', component: StatisticsPanel },
-  { id: 'output', title: 'Output', component: OutputPanel },
+  { id: 'output', title: 'Output', component: OutputPanel, badge: OutputBadge },
 ]

@@ -27,7 +27,10 @@ export async function startDisplay() {
   if (process.platform !== 'linux') return { name: undefined, stop() {} }
   const options = ['-displayfd', '1', '-screen', '0', '2560x1440x24', '-nolisten', 'tcp', '-noreset']
   const server = spawn('Xvfb', options, { stdio: ['ignore', 'pipe', 'ignore'] })
-  const stop = () => void server.kill()
+  function stop() {
+    process.off('exit', stop)
+    server.kill()
+  }
   process.once('exit', stop)
   const [number] = await once(createInterface(server.stdout), 'line')
   server.stdout.destroy()
@@ -44,6 +47,7 @@ export async function openWindow(options: WindowOptions = {}) {
   if (theme) writeFileSync(join(profile, 'settings.json'), JSON.stringify({ theme }))
   const display = await startDisplay()
   const { executable, args, env } = windowLaunch({ target: options.args?.[0], library })
+  const launchedAt = Date.now()
   const app = await _electron.launch({
     executablePath: executable,
     args: [...args, `--user-data-dir=${profile}`, ...switches],
@@ -87,6 +91,7 @@ export async function openWindow(options: WindowOptions = {}) {
     library,
     folder,
     errors,
+    launchedAt,
     act,
     resize,
     screenshot: (path: string) => page.screenshot({ path }),

@@ -58,6 +58,14 @@ function Results({ run }: { run: Run }) {
   )
 }
 
+/** Says that something in the panel needs a look. */
+export function OutputBadge() {
+  const run = useView((view) => view.run)
+  const mismatch = run?.checks?.some(({ passed }) => !passed)
+  const failed = run?.error !== undefined && run.status !== 'cancelled'
+  return (failed || mismatch) && <span className={`dot tone-${failed ? 'error' : 'warning'}`} aria-hidden />
+}
+
 export function OutputPanel() {
   const run = useView((view) => view.run)
   const devices = useView((view) => view.outline?.devices) ?? []

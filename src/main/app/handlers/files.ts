@@ -1,9 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import type { filesCalls } from '../../../core/bridge/files.ts'
-import { anchorOf } from '../../../core/compare/alignment.ts'
 import { importExtensions } from '../../../core/report/formats.ts'
-import { scopeNamed } from '../../../core/trace/scope.ts'
 import { formatPercent } from '../../../core/units.ts'
 import { packageRoot } from '../../paths.ts'
 import type { Handlers } from '../service/context.ts'
@@ -29,11 +27,8 @@ export const handlers: Handlers<typeof filesCalls> = {
   async exportComparison({ path, runs, scope, alignment }, { library, signal }) {
     const { exportComparison } = await import('../../formats/export.ts')
     const stored = runs.map((id) => library.run(id))
-    const alignedAtNs = stored.map(({ id, shown }) => {
-      if (shown === null) return 0
-      const trace = library.loadTrace(id, shown)
-      return anchorOf(trace, id, scopeNamed(trace, scope), alignment).originNs
-    })
+    const { alignedTimes } = await import('../../compare/stored.ts')
+    const alignedAtNs = alignedTimes(library, stored, alignment, scope)
     await exportComparison(library, stored, path, { scope, alignedAtNs, signal })
     return true as const
   },

@@ -4,6 +4,7 @@ import type { libraryCalls, Outline } from '../../../core/bridge/library.ts'
 import type { TraceHeader } from '../../../core/trace/model.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../launch.ts'
+import { yieldTheCores } from '../service/background.ts'
 import type { Handlers } from '../service/context.ts'
 
 function outlineOf(trace: TraceHeader, repetition: number): Outline {
@@ -44,6 +45,7 @@ export const handlers: Handlers<typeof libraryCalls> = {
     trashed.clear()
   },
   async tidy(_, { library, signal }) {
+    yieldTheCores()
     const { recoverRuns } = await import('../../recording/recover.ts')
     recoverRuns(library)
     for (const _step of library.writeCommandRows()) await nextTurn(undefined, { signal })

@@ -5,9 +5,13 @@ import type { Reply, Request } from '../../../core/bridge/protocol.ts'
 import { messageOf } from '../../../core/errors.ts'
 import { handlerModules } from '../handlers/index.ts'
 import type { Context } from './context.ts'
+import { collectSoon } from './garbage.ts'
 import { Shelf } from './shelf.ts'
 
 type AnyHandlers = Record<string, (input: unknown, context: Context) => unknown>
+
+/** A call this slow has probably left large columns behind. */
+const slowMs = 100
 
 const packer = new Packr({ moreTypes: true })
 
@@ -36,6 +40,7 @@ export class Answerer {
   async #answer(id: number, name: string, input: unknown): Promise<void> {
     const controller = new AbortController()
     this.#running.set(id, controller)
+    const beganMs = performance.now()
     try {
       const [area, handler] = name.split('.')
       const handlers = await handlersOf(area)
@@ -48,6 +53,7 @@ export class Answerer {
       this.#reply({ type: 'failure', id, message: messageOf(error) })
     } finally {
       this.#running.delete(id)
+      if (performance.now() - beganMs > slowMs) collectSoon()
     }
   }
 

@@ -4,6 +4,7 @@ import { liveRun, type TraceRef } from '../../../core/bridge/protocol.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { Library } from '../../store/library.ts'
 import type { OpenTrace } from './context.ts'
+import { collectSoon } from './garbage.ts'
 
 /** Traces that are off screen stay open up to this many commands in all, so that going back is instant. */
 const spareCommands = 1_500_000
@@ -75,7 +76,6 @@ export class Shelf {
       if (spare + trace.commands.length > spareCommands) this.#open.delete(key)
       else spare += trace.commands.length
     }
-    // A quiet thread would never collect by itself, and columns are large.
-    if (this.#open.size < before) setImmediate(() => globalThis.gc?.())
+    if (this.#open.size < before) collectSoon()
   }
 }

@@ -1,0 +1,7 @@
+let timer: NodeJS.Timeout | undefined
+
+/** A quiet thread would never collect by itself, and columns are large. Waits for the answers of the moment to go out. */
+export function collectSoon(): void {
+  clearTimeout(timer)
+  timer = setTimeout(() => globalThis.gc?.(), 100)
+}

@@ -1,0 +1,40 @@
+import { useEffect, useState } from 'react'
+import type { Glance } from '../../core/bridge/verdict.ts'
+import { type Answer, useQuery } from '../bridge/queries.ts'
+import { activeScope, useView } from '../state/view.ts'
+import { useSummary } from './useSummary.ts'
+
+/** Below this many commands, a range's figures are quick without any preparation. */
+const largeFrom = 300_000
+
+/** True once `key` has been the same, and not null, for this long. */
+function useSettled(key: unknown, ms: number): boolean {
+  const [settled, setSettled] = useState<unknown>()
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(key), ms)
+    return () => clearTimeout(timer)
+  }, [key, ms])
+  return key !== null && settled === key
+}
+
+/**
+ * The scope's summary where there is one. A range and a recording have only figures, and so has a run whose analysis
+ * is taking long, until `explaining` ends.
+ */
+export function useVerdict(): Answer<Glance> & { readonly explaining: boolean } {
+  const run = useView((view) => view.run)
+  const trace = useView((view) => view.trace)
+  const scope = useView((view) => view.scope)
+  const range = useView((view) => view.range)
+  const summary = useSummary()
+
+  const large = run?.repetitions.some(({ commandCount }) => commandCount > largeFrom)
+  const prepare = useSettled(large && !summary.loading ? trace : null, 500)
+  useQuery('verdict.prepare', prepare && trace ? { trace } : null)
+
+  const explaining = useSettled(summary.loading ? summary : null, 1500) && range === null
+  const glancing = range !== null || run === null || explaining
+  const input = glancing && trace ? { trace, scope: activeScope({ range, scope }) } : null
+  const glance = useQuery('verdict.glance', input, { keep: !explaining })
+  return { ...(glancing ? glance : summary), explaining }
+}
