@@ -194,7 +194,7 @@ async function capturing() {
     await page.getByLabel('Executable').fill('sh')
     await page.getByLabel('Arguments').fill(`-c '"$0" 1000000 && date +%s%3N > "$1"' '${program}' '${stamp}'`)
     const finished = new Function(
-      `return (${showsVerdict})() && document.querySelector('[role=option][aria-selected=true]') !== null`,
+      `return (${showsVerdict})() && document.querySelector('.run-header')?.textContent.includes('Rerun') && !document.querySelector('progress')`,
     )
     const { at } = await timeUntil(
       page,

@@ -53,7 +53,9 @@ export interface ChartState {
 }
 
 /** Lanes this near the screen are fetched with those on it. */
-const nearPixels = 120
+const nearPixels = 60
+/** What is under the pointer is not described until the view has been still this long. */
+const restMs = 90
 
 const darkScheme = matchMedia('(prefers-color-scheme: dark)')
 
@@ -86,6 +88,7 @@ export class Chart {
   #size = { width: 0, height: 0 }
   #surface: ScreenSurface | null = null
   #frame = 0
+  #moving = 0
 
   constructor(parent: HTMLElement, options: ChartOptions = {}) {
     const { signal } = this.#life
@@ -122,7 +125,10 @@ export class Chart {
     })
     resizes.observe(scroller)
     signal.addEventListener('abort', () => resizes.disconnect())
-    signal.addEventListener('abort', this.viewport.subscribe(redraw))
+    signal.addEventListener(
+      'abort',
+      this.viewport.subscribe(() => this.#viewChanged()),
+    )
     for (const type of ['focus', 'blur']) element.addEventListener(type, redraw)
     darkScheme.addEventListener('change', redraw, { signal })
     document.fonts.addEventListener('loadingdone', () => this.#renewSurfaces(), { signal })
@@ -236,6 +242,16 @@ export class Chart {
     this.viewport.setContent(this, this.source && content)
   }
 
+  #viewChanged(): void {
+    clearTimeout(this.#moving)
+    const rest = () => {
+      this.#moving = 0
+      if (this.state.pointer) this.#schedule()
+    }
+    this.#moving = window.setTimeout(rest, restMs)
+    this.#schedule()
+  }
+
   #renewSurfaces(): void {
     this.#surface = null
     this.#overview.invalidate()
@@ -265,7 +281,7 @@ export class Chart {
     if (width === 0) return false
     const near = visibleBands(this.lanes.layout, this.lanes.scrollY - nearPixels, height + 2 * nearPixels)
     const tracks = { tracks: tracksOf(bands), nearTracks: tracksOf(near) }
-    return this.#loader.request({ view, width: new Scale(view, width).width, ...tracks, margin: 0.6 })
+    return this.#loader.request({ view, width: new Scale(view, width).width, ...tracks, margin: 0.4 })
   }
 
   #render(): void {
@@ -278,7 +294,7 @@ export class Chart {
     if (this.element.ariaBusy !== busy) this.element.ariaBusy = busy
 
     const { pointer, dragging, overview } = this.state
-    const at = dragging || this.glide.moving ? null : pointer
+    const at = dragging || this.#moving ? null : pointer
     const hit = at && hitAt(scene, at.x, at.y)
     const hoveredBand = at && bandAt(scene, at.y)?.key
     const corner = hit && this.#canvas.getBoundingClientRect()

@@ -30,7 +30,7 @@ export class Overview {
     const element = (this.#element = append(parent, 'div', { ...style, touchAction: 'none' }))
     element.dataset.part = 'overview'
     this.#canvas = append(element, 'canvas', { position: 'absolute' })
-    this.#plot = append(element, 'div', { position: 'absolute', inset: '0', overflow: 'hidden' })
+    this.#plot = append(element, 'div', { position: 'absolute', inset: '0', contain: 'strict' })
     this.#window = append(this.#plot, 'div', {
       position: 'absolute',
       top: '2px',

@@ -34,7 +34,7 @@ export class ScreenSurface extends ContextSurface {
     canvas.width = Math.max(Math.round(width * ratio), 1)
     canvas.height = Math.max(Math.round(height * ratio), 1)
     Object.assign(canvas.style, { width: `${canvas.width / ratio}px`, height: `${canvas.height / ratio}px` })
-    const context = canvas.getContext('2d')!
+    const context = canvas.getContext('2d', { alpha: false })!
     context.scale(ratio, ratio)
     super(context, getComputedStyle(canvas).fontFamily, ratio)
     this.#context = context
@@ -77,9 +77,8 @@ export class ScreenSurface extends ContextSurface {
     const first = Math.max(left, 0)
     const width = Math.min(right, stride) - first
     const end = Math.min(bottom, this.#height) * stride
-    for (let row = Math.max(top, 0) * stride + first; row < end; row += stride) {
-      if (width > 48) pixels.fill(pixel, row, row + width)
-      else for (let at = row; at < row + width; at++) pixels[at] = pixel
-    }
+    let row = Math.max(top, 0) * stride + first
+    if (width > 48) for (; row < end; row += stride) pixels.fill(pixel, row, row + width)
+    else for (const last = row + width; row < last; row++) for (let at = row; at < end; at += stride) pixels[at] = pixel
   }
 }

@@ -63,20 +63,38 @@ class Layer {
   }
 }
 
-/** Calls `visit` for each bucket in view that has a device pixel of its own. */
-function eachColumn(surface: Surface, row: Row, visit: (bucket: number, left: number, right: number) => void): void {
-  const { scale, data } = row
+interface Columns {
+  readonly key: string
+  /** The buckets in view that have a device pixel of their own, and their edges. */
+  readonly bucket: number[]
+  readonly left: number[]
+  readonly right: number[]
+}
+
+/** The tracks of a frame share their buckets, so a picture works their places out once. */
+const lastColumns = new WeakMap<Scale, Columns>()
+
+function columnsOf(surface: Surface, { scale, data }: Row): Columns {
   const { startNs, bucketNs } = data
+  const { length } = data.buckets!.count
+  const key = `${startNs} ${bucketNs} ${length}`
+  if (lastColumns.get(scale)?.key === key) return lastColumns.get(scale)!
+  const columns: Columns = { key, bucket: [], left: [], right: [] }
   const first = Math.max(Math.floor((scale.ns(scale.left) - startNs) / bucketNs), 0)
-  const end = Math.min(Math.ceil((scale.ns(scale.right) - startNs) / bucketNs), data.buckets!.count.length)
+  const end = Math.min(Math.ceil((scale.ns(scale.right) - startNs) / bucketNs), length)
   // A bucket of one nanosecond holds only slices of no length, however wide it is on the screen.
   const widest = bucketNs === 1 ? 2 : Infinity
   let left = snap(surface, scale.clampedX(startNs + first * bucketNs))
   for (let bucket = first; bucket < end; bucket++) {
     const right = snap(surface, scale.clampedX(startNs + (bucket + 1) * bucketNs))
-    if (right > left) visit(bucket, left, Math.min(right, left + widest))
+    if (right === left) continue
+    columns.bucket.push(bucket)
+    columns.left.push(left)
+    columns.right.push(Math.min(right, left + widest))
     left = right
   }
+  lastColumns.set(scale, columns)
+  return columns
 }
 
 const opennessCache = new WeakMap<Buckets, Float32Array>()
@@ -100,46 +118,46 @@ function opennessOf({ bars, buckets, startNs, bucketNs }: TrackData): Float32Arr
  * Two lanes that took turns are thus each half full, where merged bars would show both as solid.
  */
 function paintBuckets(surface: Surface, row: Row): void {
-  const { box, data, subject } = row
+  const { box, data, subject, palette, filtered } = row
   const { busy, count, tag } = data.buckets!
-  const { solid, tint } = inksOf(row.palette, subject)
+  const { solid, tint } = inksOf(palette, subject)
   const marks = data.emphasized?.buckets
-  if (subject !== 'state') {
-    const behind = new Layer(surface)
-    eachColumn(surface, row, (bucket, left, right) => {
-      if (count[bucket] === 0 || marks?.[bucket] === 0) return
-      const ink = inkOf(tag[bucket])
-      behind.add(left, right, box.y, box.height, (data.bucketNs === 1 ? solid : tint)[ink])
-    })
-    behind.flush()
+  const { bucket: buckets, left, right } = columnsOf(surface, row)
+  const layer = new Layer(surface)
+  const across = (height: number, colors: readonly string[]) => {
+    for (let column = 0; column < buckets.length; column++) {
+      const bucket = buckets[column]
+      if (count[bucket] === 0 || marks?.[bucket] === 0) continue
+      layer.add(left[column], right[column], box.y, height, colors[inkOf(tag[bucket])])
+    }
   }
-  const inks = busy.flatMap((parts, ink) => (parts ? [{ parts, ink, layer: new Layer(surface) }] : []))
+  const mixed = busy.filter(Boolean).length > 1
+  if (subject !== 'state') across(box.height, data.bucketNs === 1 ? solid : mixed ? tint.map(() => palette.idle) : tint)
   const { pixelRatio } = surface
   const pixels = Math.round(box.height * pixelRatio)
   const open = opennessOf(data)
-  eachColumn(surface, row, (bucket, left, right) => {
-    if (row.filtered && marks?.[bucket] === 0) return
-    const colors = marks?.[bucket] === 0 ? tint : solid
-    let filled = 0
-    let below = 0
-    for (let i = 0; i < inks.length; i++) {
-      const { parts, ink, layer } = inks[i]
-      if (parts[bucket] === 0) continue
-      filled += parts[bucket] / Math.max(open[bucket], parts[bucket])
-      // The lowest ink gets a pixel however little there is of it.
-      const top = Math.min(Math.max(Math.round(filled * pixels), 1), pixels)
-      layer.add(left, right, box.y + (pixels - top) / pixelRatio, (top - below) / pixelRatio, colors[ink])
-      below = top
+  const filled = new Float32Array(buckets.length)
+  // The lowest ink gets a pixel however little there is of it.
+  const heightOf = (part: number) => (part > 0 ? Math.min(Math.max(Math.round(part * pixels), 1), pixels) : 0)
+  busy.forEach((parts, ink) => {
+    for (let column = 0; parts && column < buckets.length; column++) {
+      const bucket = buckets[column]
+      const faded = marks?.[bucket] === 0
+      if (parts[bucket] === 0 || (faded && filtered)) continue
+      const below = heightOf(filled[column])
+      filled[column] += parts[bucket] / Math.max(open[bucket], parts[bucket])
+      const top = heightOf(filled[column])
+      const y = box.y + (pixels - top) / pixelRatio
+      layer.add(left[column], right[column], y, (top - below) / pixelRatio, (faded ? tint : solid)[ink])
     }
   })
-  for (const { layer } of inks) layer.flush()
-  if (!marks) return
   // An emphasized command may be a speck of its bucket's time, so the bucket gets a cap that is always seen.
-  const caps = new Layer(surface)
-  eachColumn(surface, row, (bucket, left, right) => {
-    if (marks[bucket] && count[bucket] > 0) caps.add(left, right, box.y, 3, row.palette.selection)
-  })
-  caps.flush()
+  if (marks)
+    across(
+      3,
+      solid.map(() => palette.selection),
+    )
+  layer.flush()
 }
 
 /** Calls `visit` for each bar in view. Shared edges round alike, so bars that only touch never share a pixel. */
@@ -178,8 +196,9 @@ export function paintAnnotations(surface: Surface, row: Row): void {
   const { buckets, emphasized } = data
   if (buckets && buckets.outlierNs < Infinity && !emphasized) {
     let lastX = -Infinity
-    eachColumn(surface, row, (bucket, left, right) => {
-      const x = (left + right) / 2
+    const columns = columnsOf(surface, row)
+    columns.bucket.forEach((bucket, column) => {
+      const x = (columns.left[column] + columns.right[column]) / 2
       if (buckets.count[bucket] === 0 || buckets.longestNs[bucket] <= buckets.outlierNs || x - lastX < 6) return
       lastX = x
       const top = box.y - 2
