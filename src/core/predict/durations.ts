@@ -9,22 +9,40 @@ import { Engine, durationAt, enginesPerDevice, type Machine } from './machine.ts
 export interface Durations {
   /** How long it keeps the unit to itself, with the opposite direction quiet. */
   readonly holdNs: Float64Array
-  /** How long it then runs on, beside the next: what ran together in the recording may do so again. */
+  /** How long it then runs on, beside the next. */
   readonly tailNs: Float64Array
+  /** 1 if it shared the unit for much of its time, as narrow kernels do. It may do so again, and waits for no turn. */
+  readonly shares: Uint8Array
   /** By command: when the one before it let go of the unit, in the recording. */
   readonly unitFreeNs: Float64Array
 }
+
+const sharesFrom = 0.25
 
 export function measureDurations(trace: Trace, { unit, duplexRate }: Machine): Durations {
   const { flags, startNs, endNs, length } = trace.commands
   const holdNs = new Float64Array(length)
   const tailNs = new Float64Array(length)
   const unitFreeNs = new Float64Array(length).fill(-Infinity)
+  const shares = new Uint8Array(length)
   const latest = new Int32Array(duplexRate.length).fill(none)
   workByDevice(trace).forEach((unsorted, device) => {
     const work = sortRows(unsorted, startNs)
+    // Until the second loop, `tailNs` counts the time that a command ran beside others of its unit.
     for (const command of work) {
-      holdNs[command] = endNs[command] - startNs[command]
+      const before = latest[unit[command]]
+      const togetherNs = before === none ? 0 : Math.max(Math.min(endNs[before], endNs[command]) - startNs[command], 0)
+      tailNs[command] += togetherNs
+      if (before !== none) tailNs[before] += togetherNs
+      if (before === none || endNs[command] >= endNs[before]) latest[unit[command]] = command
+    }
+    latest.fill(none)
+    for (const command of work) {
+      const durationNs = endNs[command] - startNs[command]
+      shares[command] = Number(tailNs[command] > sharesFrom * durationNs)
+      tailNs[command] = shares[command] ? durationNs : 0
+      if (shares[command]) continue
+      holdNs[command] = durationNs
       const before = latest[unit[command]]
       latest[unit[command]] = command
       if (before === none) continue
@@ -46,7 +64,7 @@ export function measureDurations(trace: Trace, { unit, duplexRate }: Machine): D
       }
     }
   })
-  return { holdNs, tailNs, unitFreeNs }
+  return { holdNs, tailNs, shares, unitFreeNs }
 }
 
 /** Pinned transfers of this many bytes say what the link can do. */
@@ -85,12 +103,13 @@ export function pinnedDurations(trace: Trace, machine: Machine, recorded: Durati
   const curves = pinnedCurves(trace, machine, recorded)
   const holdNs = recorded.holdNs.slice()
   const tailNs = recorded.tailNs.slice()
+  const shares = recorded.shares.slice()
   for (let command = 0; command < pinning.length; command++) {
     if (!pinning[command]) continue
     const curve = curves[trace.queues[queue[command]].device * enginesPerDevice + machine.engine[command]]
     if (curve.length === 0 || Number.isNaN(bytes[command])) continue
     holdNs[command] = Math.min(durationAt(curve, bytes[command]), holdNs[command] + tailNs[command])
-    tailNs[command] = 0
+    tailNs[command] = shares[command] = 0
   }
-  return { ...recorded, holdNs, tailNs }
+  return { ...recorded, holdNs, tailNs, shares }
 }

@@ -43,6 +43,8 @@ export class HostThreads {
   readonly #shiftNs: Float64Array
   /** By node: the threads that wait for it. */
   readonly #waiting = new Map<number, number[]>()
+  /** In the recording: until when the transfers that are now pinned, of those enqueued so far, were being staged. */
+  #stagingUntilNs = -Infinity
 
   constructor(holds: Holds, latencies: Latencies, changes: HostChanges, devices: Devices) {
     const { trace, graph } = holds
@@ -108,18 +110,28 @@ export class HostThreads {
     const { role, target } = this.#calls
     const { issuer, issueAfterNs } = this.#latencies
     this.enterNs[call] = atNs
+    if (role[call] === Role.enqueue && this.#changes.pinned?.[target[call]]) {
+      this.#stagingUntilNs = Math.max(this.#stagingUntilNs, this.#commands.endNs[target[call]])
+    }
     for (let command = this.#firstIssued[call]; command !== none; command = this.#nextIssued[command]) {
-      const staged = this.#changes.pinned?.[command] && this.#latencies.held[command]
-      this.#devices.release(command, atNs + (issuer[command] === call && !staged ? issueAfterNs[command] : 0))
+      const afterNs = issuer[command] === call ? this.#unstaged(call, issueAfterNs[command]) : 0
+      this.#devices.release(command, atNs + afterNs)
     }
     if (role[call] === Role.setUserEvent) this.#devices.release(this.#holds.graph.commandCount + ~target[call], atNs)
+  }
+
+  /** A driver that is staging a pageable transfer holds up other enqueues and flushes too. Pinning ends that. */
+  #unstaged(call: number, ns: number): number {
+    const { role, enterNs } = this.#calls
+    const heldUp = enterNs[call] < this.#stagingUntilNs && (role[call] === Role.enqueue || role[call] === Role.flush)
+    return heldUp ? Math.min(ns, this.#latencies.enqueueNs) : ns
   }
 
   /** NaN while the call waits. */
   #returnOf(call: number, thread: number): number {
     const { role, target, enterNs, exitNs } = this.#calls
     const enteredNs = this.enterNs[call]
-    const callNs = exitNs[call] - enterNs[call] || 0
+    const callNs = this.#unstaged(call, exitNs[call] - enterNs[call] || 0)
     if (role[call] === Role.enqueue) {
       const command = target[call]
       return command !== none && this.#latencies.held[command]

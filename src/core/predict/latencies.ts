@@ -1,6 +1,7 @@
+import { quantile } from 'simple-statistics'
 import type { Holds } from '../causes/holds.ts'
 import { Stance } from '../causes/host.ts'
-import { none } from '../trace/model.ts'
+import { CommandFlag, none } from '../trace/model.ts'
 import type { Durations } from './durations.ts'
 import { enginesPerDevice, type Machine } from './machine.ts'
 
@@ -12,10 +13,11 @@ const gateCount = 3
 const usualNs = [8000, 2500, 7000]
 /** A longer wait is no latency but something that the model lacks, and must show as a mismatch. */
 const longestNs = 250_000
+const mostSampled = 10_000
 
 /** How the host hands each command over, and the mean time from each kind of gate to a START. */
 export interface Latencies {
-  /** At `(device * enginesPerDevice + engine) * gateCount + gate`; see `latencySlot`. */
+  /** At `latencySlot(...) + gate`. */
   readonly meanNs: Float64Array
   /** By command: the call that hands it over (its enqueue, or the flush on a driver that waits for one), or `none`. */
   readonly issuer: Int32Array
@@ -27,7 +29,9 @@ export interface Latencies {
   readonly enqueueNs: number
 }
 
-export const latencySlot = (device: number, engine: number): number => (device * enginesPerDevice + engine) * gateCount
+/** A pageable transfer goes through the driver's staging, so it has latencies of its own. */
+export const latencySlot = (device: number, engine: number, pageable: boolean): number =>
+  ((device * enginesPerDevice + engine) * 2 + Number(pageable)) * gateCount
 
 /** By device: no command started before it was flushed, and some could have. */
 function waitsForFlush({ trace, graph }: Holds): boolean[] {
@@ -47,7 +51,7 @@ function waitsForFlush({ trace, graph }: Holds): boolean[] {
 
 export function measureLatencies(holds: Holds, { engine, unit }: Machine, { unitFreeNs }: Durations): Latencies {
   const { trace, graph, gates, host } = holds
-  const { queue, call, startNs, endNs, length } = trace.commands
+  const { queue, flags, call, startNs, endNs, length } = trace.commands
   const { enterNs, exitNs } = trace.calls
   const batching = waitsForFlush(holds)
   const issuer = call.slice()
@@ -66,8 +70,7 @@ export function measureLatencies(holds: Holds, { engine, unit }: Machine, { unit
     }
   }
 
-  let enqueues = 0
-  let enqueuesNs = 0
+  const enqueuesNs: number[] = []
   for (let command = 0; command < length; command++) {
     const enqueue = call[command]
     if (enqueue === none) continue
@@ -80,14 +83,16 @@ export function measureLatencies(holds: Holds, { engine, unit }: Machine, { unit
       const unhindered = Math.max(gateNs[Gate.sameUnit], gateNs[Gate.otherUnit]) <= enterNs[enqueue]
       if (unhindered) issueAfterNs[command] = Math.max(startNs[command] - enterNs[enqueue] - usualNs[Gate.host], 0) || 0
     } else if (batching[trace.queues[queue[command]].device] && flush !== none) issuer[command] = flush
-    else issueAfterNs[command] = callNs
-    if (held[command] || callNs > longestNs) continue
-    enqueues++
-    enqueuesNs += callNs
+    else {
+      // The device may start before the call has returned.
+      const startedAfterNs = Math.max(startNs[command] - enterNs[enqueue] - usualNs[Gate.sameUnit], 0)
+      issueAfterNs[command] = startedAfterNs < callNs ? startedAfterNs : callNs
+    }
+    if (!held[command] && callNs < longestNs && enqueuesNs.length < mostSampled) enqueuesNs.push(callNs)
   }
 
   // Which gate was the last depends on the latencies themselves, so the second round uses the first one's.
-  const slots = latencySlot(trace.devices.length, 0)
+  const slots = latencySlot(trace.devices.length, 0, false)
   let meanNs = Float64Array.from({ length: slots }, (_, slot) => usualNs[slot % gateCount])
   for (let round = 0; round < 2; round++) {
     const sums = new Float64Array(slots)
@@ -95,7 +100,8 @@ export function measureLatencies(holds: Holds, { engine, unit }: Machine, { unit
     for (let command = 0; command < length; command++) {
       if (engine[command] === none) continue
       readGates(command)
-      const first = latencySlot(trace.queues[queue[command]].device, engine[command])
+      const pageable = (flags[command] & CommandFlag.pageable) !== 0
+      const first = latencySlot(trace.queues[queue[command]].device, engine[command], pageable)
       let last = 0
       for (let gate = 1; gate < gateCount; gate++) {
         if (gateNs[gate] + meanNs[first + gate] > gateNs[last] + meanNs[first + last]) last = gate
@@ -107,5 +113,11 @@ export function measureLatencies(holds: Holds, { engine, unit }: Machine, { unit
     }
     meanNs = meanNs.map((usual, slot) => (counts[slot] > 0 ? Math.max(sums[slot] / counts[slot], 0) : usual))
   }
-  return { meanNs, issuer, issueAfterNs, held, enqueueNs: enqueues > 0 ? enqueuesNs / enqueues : usualNs[Gate.host] }
+  return {
+    meanNs,
+    issuer,
+    issueAfterNs,
+    held,
+    enqueueNs: enqueuesNs.length > 0 ? quantile(enqueuesNs, 0.25) : usualNs[Gate.host],
+  }
 }

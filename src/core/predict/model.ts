@@ -33,8 +33,9 @@ export const changeOfRule: Readonly<Partial<Record<RuleName, SingleChange>>> = {
 export interface PredictedChange {
   readonly change: ChangeName
   readonly spanNs: number
-  /** The replay's span over this one. */
+  /** The replay's span over this one; of the main phases, where the run has one. */
   readonly speedup: number
+  readonly mainPhaseNs?: number
   /** What to do in the program, a sentence each. */
   readonly steps: readonly string[]
 }
@@ -45,6 +46,8 @@ export interface Prediction {
   readonly measuredNs: number
   /** The unchanged run on the model. */
   readonly replayNs: number
+  /** For a whole capture: the same between its set-up and tear-down, which would hide both gains and errors. */
+  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
   /** The replay matches what was measured. */
   readonly reliable: boolean
   /** Every device that did work has a calibration. */

@@ -4,6 +4,7 @@ import type { Circumstances } from '../analysis/summary.ts'
 import { findDataFlow, type DataFlow } from '../causes/data-flow.ts'
 import type { Holds } from '../causes/holds.ts'
 import type { Trace } from '../trace/model.ts'
+import { mainPhaseOf } from '../trace/phases.ts'
 import { commandsInScope, scopeName, type Scope } from '../trace/scope.ts'
 import { measureDurations, pinnedDurations, type Durations } from './durations.ts'
 import { measureLatencies, type Latencies } from './latencies.ts'
@@ -18,6 +19,12 @@ import { stepsOf } from './steps.ts'
 
 /** How far the replay may be from the measured span for the predictions to count as reliable. */
 const tolerance = 0.05
+
+/** Of the scope and of the focus. */
+interface Spans {
+  readonly spanNs: number
+  readonly focusNs: number
+}
 
 /** The model, fitted to one run. */
 interface Fit {
@@ -34,8 +41,10 @@ export class Predictor {
   readonly #scope: Scope
   readonly #flow: DataFlow
   readonly #plan: Plan
-  readonly #measuredNs: number
-  readonly #replayNs: number
+  /** The scope that decides on match and gain. */
+  readonly #focus: Scope
+  readonly #measured: Spans
+  readonly #replay: Spans
   readonly #fit: Fit
   readonly #applicable: readonly SingleChange[]
   /** The devices that did work in the scope. */
@@ -49,7 +58,8 @@ export class Predictor {
     this.#scope = scope
     this.#flow = findDataFlow(trace, graph)
     this.#working = summary.devices.filter(({ spanNs }) => spanNs > 0).map(({ device }) => device)
-    this.#measuredNs = spanOf(trace, scope)
+    this.#focus = mainPhaseOf(trace, scope) ?? scope
+    this.#measured = this.#spansOf(trace)
 
     const fitted = (oneUnit: boolean): Fit => {
       const machine = machineOf(trace, calibrations, oneUnit)
@@ -58,12 +68,12 @@ export class Predictor {
     }
     this.#fit = fitted(false)
     this.#plan = planOf(holds, this.#flow, this.#fit.machine, commandsInScope(trace, scope))
-    this.#replayNs = spanOf(this.#run(this.#fit, []), scope)
+    this.#replay = this.#spansOf(this.#run(this.#fit, []))
     // Work that was free to overlap and never did may mean a device that cannot.
-    if (!this.#matches(this.#replayNs) && summary.devices.every(({ verdict }) => verdict !== 'overlapped')) {
+    if (!this.#matches(this.#replay) && summary.devices.every(({ verdict }) => verdict !== 'overlapped')) {
       const serial = fitted(true)
-      const serialNs = spanOf(this.#run(serial, []), scope)
-      if (this.#matches(serialNs)) [this.#fit, this.#replayNs] = [serial, serialNs]
+      const serialReplay = this.#spansOf(this.#run(serial, []))
+      if (this.#matches(serialReplay)) [this.#fit, this.#replay] = [serial, serialReplay]
     }
     this.#applicable = singleChanges.filter((change) => this.#applies(change))
   }
@@ -78,21 +88,24 @@ export class Predictor {
     const { trace } = this.#holds
     const { machine, durations, oneUnit } = this.#fit
     const context = { trace, flow: this.#flow, machine, plan: this.#plan, findings: this.#analysis.summary.findings }
-    const predicted = (change: ChangeName, steps: string[], knownNs?: number): PredictedChange => {
-      const spanNs = knownNs ?? (this.#sharesCores ? this.#replayNs : spanOf(this.trace(change), this.#scope))
-      return { change, spanNs, speedup: spanNs > 0 ? this.#replayNs / spanNs : 1, steps: [...new Set(steps)] }
+    const phased = this.#focus !== this.#scope
+    const predicted = (change: ChangeName, steps: string[]): PredictedChange => {
+      const { spanNs, focusNs } = this.#sharesCores ? this.#replay : this.#spansOf(this.trace(change))
+      const speedup = focusNs > 0 ? this.#replay.focusNs / focusNs : 1
+      return { change, spanNs, speedup, mainPhaseNs: phased ? focusNs : undefined, steps: [...new Set(steps)] }
     }
     const changes = this.#applicable.map((change) => predicted(change, stepsOf[change](context)))
     const allSteps = changes.flatMap(({ steps }) => steps)
-    if (changes.length > 0)
-      changes.push(predicted('all', allSteps, changes.length === 1 ? changes[0].spanNs : undefined))
+    if (changes.length === 1) changes.push({ ...changes[0], change: 'all' })
+    else if (changes.length > 1) changes.push(predicted('all', allSteps))
 
     const figures = {
       scope: scopeName(this.#scope),
-      measuredNs: this.#measuredNs,
-      replayNs: this.#replayNs,
+      measuredNs: this.#measured.spanNs,
+      replayNs: this.#replay.spanNs,
+      mainPhase: phased ? { measuredNs: this.#measured.focusNs, replayNs: this.#replay.focusNs } : undefined,
       calibrated: this.#working.length > 0 && this.#working.every((device) => machine.calibrations[device]),
-      reliable: this.#matches(this.#replayNs),
+      reliable: this.#matches(this.#replay),
       changes,
     }
     const basis: Basis = { ...context, durations, oneUnit, sharesCores: this.#sharesCores }
@@ -109,8 +122,13 @@ export class Predictor {
     return this.#working.length > 0 && this.#working.every((device) => this.#holds.trace.devices[device].type === 'cpu')
   }
 
-  #matches(replayNs: number): boolean {
-    return this.#measuredNs > 0 && Math.abs(replayNs / this.#measuredNs - 1) <= tolerance
+  #spansOf(trace: Trace): Spans {
+    const spanNs = spanOf(trace, this.#scope)
+    return { spanNs, focusNs: this.#focus === this.#scope ? spanNs : spanOf(trace, this.#focus) }
+  }
+
+  #matches({ focusNs }: Spans): boolean {
+    return this.#measured.focusNs > 0 && Math.abs(focusNs / this.#measured.focusNs - 1) <= tolerance
   }
 
   #applies(change: SingleChange): boolean {

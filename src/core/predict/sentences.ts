@@ -3,7 +3,7 @@ import { pinnedCurves, type Durations } from './durations.ts'
 import type { ChangeName, PredictedChange, Prediction } from './model.ts'
 import type { StepContext } from './steps.ts'
 
-type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'reliable' | 'calibrated' | 'changes'>
+type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'mainPhase' | 'reliable' | 'calibrated' | 'changes'>
 
 export interface Basis extends StepContext {
   readonly durations: Durations
@@ -29,11 +29,14 @@ export function bestChange(changes: readonly PredictedChange[]): PredictedChange
   return best?.speedup >= leastGain ? best : undefined
 }
 
-export function matchSentence({ measuredNs, replayNs, reliable }: Figures): string {
+const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set-up and tear-down' : 'the run')
+
+export function matchSentence(figures: Figures): string {
+  const { measuredNs, replayNs } = figures.mainPhase ?? figures
   if (measuredNs === 0) return 'No kernel or transfer in this scope is timed, so there is nothing to replay.'
   const miss = `${(Math.abs(replayNs / measuredNs - 1) * 100).toFixed(1)}%`
-  const replay = `Replayed unchanged, the run takes ${formatNs(replayNs)}`
-  if (reliable) return `${replay}, within ${miss} of the measured ${formatNs(measuredNs)}.`
+  const replay = `Replayed unchanged, ${subjectOf(figures)} takes ${formatNs(replayNs)}`
+  if (figures.reliable) return `${replay}, within ${miss} of the measured ${formatNs(measuredNs)}.`
   return `${replay}, ${miss} off the measured ${formatNs(measuredNs)}. The model misses something here, so its predictions are unreliable.`
 }
 
@@ -46,12 +49,13 @@ const gerunds: Readonly<Record<ChangeName, string>> = {
   all: 'Making all the changes together',
 }
 
-export function outlookSentence({ changes, replayNs, reliable }: Figures, { sharesCores, flow }: Basis): string {
+export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis): string {
+  const { changes, reliable } = figures
   if (sharesCores)
     return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
   const best = bestChange(changes)
   if (best) {
-    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take the span from ${formatNs(replayNs)} to ${formatNs(best.spanNs)}, ${gainText(best)}.`
+    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs((figures.mainPhase ?? figures).replayNs)} to ${formatNs(best.mainPhaseNs ?? best.spanNs)}, ${gainText(best)}.`
   }
   if (!flow.fromBuffers && !flow.fromWaitLists)
     return 'This run does not say which commands need which, so what overlap would gain is unknown.'

@@ -73,7 +73,7 @@ class Simulation implements Devices {
     this.#issuedNs = new Float64Array(commandCount).fill(NaN)
     this.#units = Array.from(scenario.machine.duplexRate, () => new Unit())
     this.#slot = queue.map((q, command) =>
-      latencySlot(trace.queues[q].device, Math.max(scenario.machine.engine[command], 0)),
+      latencySlot(trace.queues[q].device, Math.max(scenario.machine.engine[command], 0), this.#isPageable(command)),
     )
     this.#readyNs = new Float64Array(nodeCount)
     this.#pending = new Uint32Array(nodeCount).fill(1, 0, firstHostNode)
@@ -128,6 +128,11 @@ class Simulation implements Devices {
     this.#readyNs[node] = Math.max(this.#readyNs[node], atNs + latencyNs)
     if (--this.#pending[node] > 0) return
     if (unit === none) return this.#finishing.push(this.#readyNs[node], node)
+    const { shares, tailNs } = this.#scenario.durations
+    if (shares[node]) {
+      this.startNs[node] = this.#readyNs[node]
+      return this.#finishing.push(this.#readyNs[node] + tailNs[node], node)
+    }
     this.#units[unit].ready.push(this.#readyNs[node], node)
     this.#plan(this.#units[unit])
   }
@@ -160,16 +165,19 @@ class Simulation implements Devices {
 
   /** Transfers slow each other while both directions run. A pageable one is bound by the host instead. */
   #pace(index: number, atNs: number): void {
-    const { machine, host } = this.#scenario
+    const { machine } = this.#scenario
     const unit = this.#units[index]
     if (unit.running !== none) {
       unit.leftNs = Math.max(unit.leftNs - (atNs - unit.sinceNs) * unit.rate, 0)
       unit.sinceNs = atNs
       const duplex = oppositeOf(index) !== none && this.#units[oppositeOf(index)].running !== none
-      const pageable = this.#flags[unit.running] & CommandFlag.pageable && !host.pinned?.[unit.running]
-      unit.rate = duplex && !pageable ? machine.duplexRate[index] : 1
+      unit.rate = duplex && !this.#isPageable(unit.running) ? machine.duplexRate[index] : 1
     }
     this.#plan(unit)
+  }
+
+  #isPageable(command: number): boolean {
+    return (this.#flags[command] & CommandFlag.pageable) !== 0 && !this.#scenario.host.pinned?.[command]
   }
 
   #plan(unit: Unit): void {

@@ -73,5 +73,12 @@ export function fitClock(all: readonly Bracket[], mayRescale = true): ClockFit {
     const far = bestRate(brackets, 1e-3, 1e4)
     if (missAt(far) < missAt(near) / 10) return fitted(brackets, far, true)
   }
-  return fitted(brackets, missAt(near) < missAt(1) / 2 ? near : 1)
+  const rate = missAt(near) < missAt(1) / 2 ? near : 1
+  if (missAt(near) <= noiseNs) return fitted(brackets, rate)
+
+  // No line fits. A driver may stamp QUEUED late, but never before the call, so the earliest stamps are the true ones.
+  const { offset, miss } = bestOffset(brackets, rate)
+  const prompt = brackets.filter(({ ticks, exit }) => offset + miss + rate * ticks <= exit + noiseNs)
+  if (prompt.length > brackets.length / 2) return fitted(prompt, rate)
+  return { offset: offset + miss, rate, errorNs: Math.ceil(2 * miss), misScaled: false }
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
+import { mainPhaseOf } from '../../core/trace/phases.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
@@ -32,12 +33,18 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
   const { match, reliable, outlook, changes, assumptions } = prediction
   const best = bestChange(changes)
   const columns = [{ title: 'Change' }, { title: 'Span', numeric: true }, { title: 'Gain' }, { title: '' }]
-  const rows = changes.map((one) => [one.change, formatNs(one.spanNs), gainText(one), changeTitles[one.change]])
+  const rows = changes.map((one) => [
+    one.change,
+    formatNs(one.mainPhaseNs ?? one.spanNs),
+    gainText(one),
+    changeTitles[one.change],
+  ])
   const sections = [
     reliable ? wrap(match) : colors.yellow(wrap(match)),
     colors.bold(wrap(outlook)),
     changes.length > 0 && table(columns, rows),
-    best && `Predicted, not measured:\n${textGantt(predictor.trace(best.change), scope, terminalWidth())}`,
+    best &&
+      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(trace, scope) ?? scope, terminalWidth())}`,
     best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
     assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
   ]
