@@ -14,6 +14,12 @@ export const formatBandwidth = (bytesPerNs: number): string =>
 
 export const formatPercent = (fraction: number): string => `${Math.round(fraction * 100)}%`
 
+/** Rounded down, so that it never crosses a threshold that the verdict did not. */
+export function formatOverlapRatio(ratio: number): string {
+  const percent = Math.floor(ratio * 100 + 1e-9)
+  return percent === 0 && ratio > 0 ? 'under 1%' : `${percent}%`
+}
+
 export const formatCount = (count: number): string => count.toLocaleString('en-US')
 
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>

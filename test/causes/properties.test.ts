@@ -114,8 +114,9 @@ test('hideable time equals that of a schedule laid out millisecond by millisecon
         for (let t = start; t < done.get(command); t++) busy[command.engine].add(t)
       })
       const idealNs = 1e6 * busy.compute.intersection(busy['to device'].union(busy['from device'])).size
-      const { hideableNs, overlapNs, transferNs } = judged(trace).device
-      expect(hideableNs).toBe(Math.max(Math.min(idealNs, transferNs) - overlapNs, 0))
+      const { hideableNs, overlapNs, transferNs, spanNs, idleNs } = judged(trace).device
+      const savedNs = spanNs - idleNs - 1e6 * Math.max(0, ...done.values())
+      expect(hideableNs).toBe(Math.max(Math.min(Math.min(idealNs, transferNs) - overlapNs, savedNs), 0))
     }),
   )
 })

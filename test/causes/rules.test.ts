@@ -179,7 +179,7 @@ describe('pageable-memory', () => {
     const { warnings, losses } = judge(program, {}, { calibration: calibrationOf() })
     expect(warnings).toEqual(['pageable-memory'])
     expect(losses[0].message).toContain('at 6.99 GB/s, where pinned reaches 52 GB/s')
-    expect(inMs(losses[0].costNs)).toBe(10)
+    expect(inMs(losses[0].costNs)).toBe(11)
     expect(judge(program).losses).toMatchObject([{ rule: 'pageable-memory', severity: 'note', costNs: 0 }])
   })
 
@@ -426,6 +426,17 @@ describe('set-up and compilation', () => {
     }
     const { losses } = judge(program)
     expect(losses.map(({ rule, costNs }) => [rule, inMs(costNs)])).toEqual([['single-queue', 22]])
+  })
+
+  test('are told apart where long maps pull the verdict of a good pipeline down', () => {
+    const { losses, headline, device } = judge((cl) => {
+      cl.queue().map(cl.buffer('', { allocHost: true }), 'read-write', { blocking: true, ms: 30 })
+      pipeline({ kernel: () => ({ ms: 2 }) })(cl)
+    })
+    expect([device.verdict, device.mappingNs, losses]).toEqual(['partial', 30 * ms, []])
+    expect(headline).toMatch(
+      /Without the 30 ms of maps in set-up and tear-down, the overlap is 8\d%\. More overlap has nothing/,
+    )
   })
 
   test('do not hide a serial one', () => {

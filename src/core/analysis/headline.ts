@@ -1,12 +1,14 @@
 import type { RunStatus } from '../run/model.ts'
 import type { TraceHeader } from '../trace/model.ts'
-import { formatNs, formatPercent, plural } from '../units.ts'
+import { formatNs, formatOverlapRatio, formatPercent, plural } from '../units.ts'
+import { verdictOfRatio } from './figures.ts'
 import type { DeviceSummary, Figures } from './summary.ts'
 
 /** Figures, with whatever more is known of them. */
-export interface Described extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'compilingNs' | 'breakdown'>> {
-  /** The leading cause of lost time, as a sentence. */
-  readonly cause?: string
+export interface Described
+  extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'compilingNs' | 'mappingNs' | 'breakdown'>> {
+  /** The leading cause of lost time, as a sentence, and what it cost. */
+  readonly leading?: { readonly cause: string; readonly costNs: number }
 }
 
 type Header = Pick<TraceHeader, 'devices' | 'has'>
@@ -27,7 +29,8 @@ const endings: Partial<Record<RunStatus, string>> = {
 const asideNs = ({ breakdown }: Described): number => (breakdown ? breakdown.setUpNs + breakdown.tearDownNs : 0)
 
 /** The span less set-up, compilation and tear-down, which can dwarf a pipeline. Costs are weighed against this. */
-export const workingNs = (figures: Described): number => figures.spanNs - asideNs(figures) - (figures.compilingNs ?? 0)
+export const workingNs = (figures: Described): number =>
+  figures.spanNs - asideNs(figures) - (figures.compilingNs ?? 0) - (figures.mappingNs ?? 0)
 
 export function hasNothingToGain(figures: Described): boolean {
   const mostNs = figures.hideableNs ?? Math.min(figures.computeNs, figures.transferNs) - figures.overlapNs
@@ -45,9 +48,7 @@ function idleSentence(figures: Described): string {
 
 function overlapSentence(figures: Described, word: string): string {
   const { computeNs, transferNs, overlapNs, overlapRatio } = figures
-  // Rounded down, so that the figure never crosses a threshold that the verdict did not.
-  const percent = Math.floor(overlapRatio * 100)
-  const share = overlapNs === 0 ? 'none' : percent === 0 ? 'under 1%' : `${percent}%`
+  const share = overlapNs === 0 ? 'none' : formatOverlapRatio(overlapRatio)
   return computeNs <= transferNs
     ? `${word}: ${share} of ${formatNs(computeNs)} of compute overlapped a transfer.`
     : `${word}: ${share} of ${formatNs(transferNs)} of transfer overlapped a kernel.`
@@ -87,24 +88,35 @@ function verdictSentence(header: Header, figures: Described): string {
   }
 }
 
+/** Pinning memory counts as transfer, and can be enough to pull a good pipeline's verdict down. */
+function withoutMapping({ computeNs, transferNs, overlapNs, verdict, mappingNs = 0 }: Described): string | false {
+  const ratio = overlapNs / Math.min(computeNs, transferNs - mappingNs)
+  if (verdict === 'unknown' || !(mappingNs > 0 && ratio > 0) || verdictOfRatio(ratio) === verdict) return false
+  return `Without the ${formatNs(mappingNs)} of maps in set-up and tear-down, the overlap is ${formatOverlapRatio(ratio)}.`
+}
+
 function gainSentence(figures: Described): string {
   const more = figures.verdict === 'partial' ? 'More overlap' : 'Overlap'
   return `${more} has nothing to gain: it could hide under ${formatPercent(worthHiding)} of the span.`
 }
 
 function deviceSentences(header: Header, figures: Described): string {
-  const { verdict, idleNs, spanNs, cause, compilingNs = 0 } = figures
+  const { verdict, idleNs, spanNs, leading, compilingNs = 0 } = figures
   const tookTurns = verdict === 'serial' || verdict === 'partial'
   const futile = tookTurns && hasNothingToGain(figures)
   // Untimed commands may have filled what looks like idle time.
   const mostlyIdle = idleNs > spanNs / 2 && !(verdict === 'unknown' && figures.untimedCommands > 0)
   const aside = asideNs(figures)
+  // Slow transfers hide kernels all the better, so a good verdict must not come before what was lost.
+  const lossLeads = verdict === 'overlapped' && leading !== undefined
   const sharesCores = header.devices[figures.device].type === 'cpu' && (tookTurns || verdict === 'overlapped')
   return [
     mostlyIdle && idleSentence(figures),
+    lossLeads && `${leading.cause} That cost ${formatNs(leading.costNs)} of the ${formatNs(spanNs)} span.`,
     verdictSentence(header, figures),
+    withoutMapping(figures),
     futile && gainSentence(figures),
-    cause,
+    !lossLeads && leading?.cause,
     !mostlyIdle && aside > 0.1 * spanNs && `Set-up and tear-down left the device idle for ${formatNs(aside)}.`,
     compilingNs > 0.1 * spanNs &&
       `About ${formatNs(compilingNs)} of the compute is probably compilation, in kernels' first launches.`,

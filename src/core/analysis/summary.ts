@@ -86,6 +86,8 @@ export interface DeviceSummary extends Figures {
   readonly hideableNs: number | null
   /** The part of compute that is probably a CPU driver compiling kernels inside their first launch. */
   readonly compilingNs: number
+  /** The part of transfer that is maps and unmaps before a whole run's first kernel or after its last. */
+  readonly mappingNs: number
   readonly breakdown: Breakdown
 }
 

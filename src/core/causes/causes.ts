@@ -8,7 +8,7 @@ import { findRoundTrips, Need, type DataFlow } from './data-flow.ts'
 import type { Holds } from './holds.ts'
 import { idealOf, type Ideal } from './ideal.ts'
 import { explainIdle } from './idle.ts'
-import { stagesOf, type Stage } from './stage.ts'
+import { mappingNsOf, stagesOf, type Stage } from './stage.ts'
 import { newTallies, type Tallies } from './cost-tally.ts'
 import { smallBytesOf } from './transfers.ts'
 import { explainTurns } from './turns.ts'
@@ -68,10 +68,12 @@ export function findCauses(
     const bothNs = figures.computeNs + figures.transferNs + figures.idleNs - figures.spanNs
     const busy = { computeOnlyNs: figures.computeNs - bothNs, bothNs, transferOnlyNs: figures.transferNs - bothNs }
     const compilingNs = [...stage.compiling.values()].reduce((sum, ns) => sum + ns, 0)
+    const mappingNs = mappingNsOf(trace, stage)
     const hiding = (hideableNs: number | null) => ({
       ...figures,
       hideableNs,
       compilingNs,
+      mappingNs,
       breakdown: { ...busy, ...parts },
     })
     const withoutTurns = (summary: DeviceSummary) => ({
@@ -107,6 +109,7 @@ export function findCauses(
   return { holds, flow, roundTrips, devices, criticalPath: finalPath }
 }
 
+/** Overlap that saves no time, as when two transfers that ran together are pulled apart, hides nothing. */
 function hideableNs({ computeNs, transferNs, overlapNs }: Figures, ideal: Ideal): number {
-  return Math.max(Math.min(ideal.overlapNs, computeNs, transferNs) - overlapNs, 0)
+  return Math.max(Math.min(Math.min(ideal.overlapNs, computeNs, transferNs) - overlapNs, ideal.savedNs), 0)
 }

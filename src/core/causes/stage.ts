@@ -31,6 +31,27 @@ const isMapping = (kind: number): boolean => kind === Kind.map || kind === Kind.
 export const cannotMove = (stage: Stage, kind: number, startNs: number, endNs: number): boolean =>
   isMapping(kind) && (endNs <= stage.setUpUntilNs || startNs >= stage.tearDownFromNs)
 
+/** How long those maps ran with nothing beside them but each other. */
+export function mappingNsOf({ commands }: Trace, stage: Stage): number {
+  const { kind, startNs, endNs } = commands
+  let busyUntil = 0
+  let mappingUntil = 0
+  let mappingNs = 0
+  for (let i = 0; i < stage.work.length; i++) {
+    const command = stage.work[i]
+    const start = startNs[command]
+    const end = endNs[command]
+    if (cannotMove(stage, kind[command], start, end)) {
+      mappingNs += Math.max(end - Math.max(start, busyUntil, mappingUntil), 0)
+      mappingUntil = Math.max(mappingUntil, end)
+    } else {
+      mappingNs -= Math.max(Math.min(end, mappingUntil) - Math.max(start, busyUntil), 0)
+      busyUntil = Math.max(busyUntil, end)
+    }
+  }
+  return mappingNs
+}
+
 /** In the order of `trace.devices`. */
 export function stagesOf({ trace, occupancy }: Holds, scope: Scope, inScope: Uint8Array): Stage[] {
   const untimed = untimedByDevice(trace, scope)

@@ -38,9 +38,9 @@ export const pageableMemory: LossRule = (context) => {
 
   const loss = lossOf(context, 'staging')
   // Time hidden behind kernels costs nothing.
-  const exposed = summary.transferNs > 0 ? 1 - summary.overlapNs / summary.transferNs : 0
+  const exposed = (ns: number) => Math.min(ns, summary.breakdown.transferOnlyNs - summary.mappingNs)
   const costNs = Math.round(
-    Math.min(Math.max((loss?.costNs ?? 0) + slow.totalNs * exposed, held.totalNs), summary.spanNs),
+    Math.min(Math.max((loss?.costNs ?? 0) + exposed(slow.totalNs), held.totalNs), summary.spanNs),
   )
   const dominates = found.pinnedRate === 0 && large.totalNs >= 0.3 * workingNs(summary)
   if (!isWorthNoting(context, costNs) && !(dominates && !trace.devices[summary.device].unifiedMemory)) return null
@@ -49,8 +49,8 @@ export const pageableMemory: LossRule = (context) => {
   const warns =
     loss?.severity === 'warning' ||
     // Pinning memory takes longer than one copy of it, so it pays only for memory that is used again.
-    (slow.count > 3 && isWorthWarning(context, steadyNs(context, slow) * exposed)) ||
-    ((wantsOverlap || held.count > 3) && isWorthWarning(context, held.totalNs * exposed))
+    (slow.count > 3 && isWorthWarning(context, exposed(steadyNs(context, slow)))) ||
+    ((wantsOverlap || held.count > 3) && isWorthWarning(context, exposed(held.totalNs)))
   const main = [held, slow, large].find(({ count }) => count > 0)
   const example = main ? main.worst[0].command : loss!.example.other
   const count = Math.max(large.count, held.count) || loss!.count

@@ -6,7 +6,7 @@ import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { textGantt } from '../../core/timeline/text.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
-import { formatCount, formatNs, formatPercent, plural } from '../../core/units.ts'
+import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
 
@@ -81,7 +81,7 @@ function deviceText(device: DeviceSummary): string {
     `span ${formatNs(device.spanNs)}`,
     `compute ${formatNs(device.computeNs)}`,
     `transfer ${formatNs(device.transferNs)}`,
-    `overlap ${formatNs(device.overlapNs)} (${formatPercent(device.overlapRatio)})`,
+    `overlap ${formatNs(device.overlapNs)} (${formatOverlapRatio(device.overlapRatio)})`,
     `idle ${formatNs(device.idleNs)}`,
     ...optional('hideable', device.hideableNs),
     ...optional('kernel overlap', device.kernelOverlapNs),
