@@ -9,6 +9,7 @@ import { DetailsPanel } from './panels/DetailsPanel.tsx'
 import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
 import { Timeline } from './timeline/Timeline.tsx'
 import { TunePage } from './tune/TunePage.tsx'
+import { WhatIfPage } from './what-if/WhatIfPage.tsx'
 
 export interface Page {
   readonly id: string
@@ -30,11 +31,8 @@ export interface Panel {
 /** `timeline` is drawn between the verdict and the panels. Any other page has the whole area. */
 export const pages: readonly Page[] = [
   { id: 'timeline', title: 'Timeline', component: Timeline, needsRun: true },
-
-  // what-if
-
+  { id: 'what-if', title: 'What if', component: WhatIfPage, needsRun: true },
   { id: 'compare', title: 'Compare', component: ComparePage, needsRun: false, icon: GitCompareArrows },
-
   { id: 'tune', title: 'Tune', component: TunePage, needsRun: false, icon: SlidersHorizontal },
   { id: 'device', title: 'Device', component: DevicePage, needsRun: false, icon: Gauge },
 ]

@@ -4,6 +4,7 @@ import { compareCalls } from './compare.ts'
 import type { Call } from './declare.ts'
 import { filesCalls } from './files.ts'
 import { libraryCalls } from './library.ts'
+import { predictCalls } from './predict.ts'
 import { recordCalls } from './record.ts'
 import { timelineCalls } from './timeline.ts'
 import { tuningCalls } from './tuning.ts'
@@ -15,6 +16,7 @@ export const areas = {
   compare: compareCalls,
   files: filesCalls,
   library: libraryCalls,
+  predict: predictCalls,
   record: recordCalls,
   timeline: timelineCalls,
   tuning: tuningCalls,

@@ -1,6 +1,7 @@
 import { formatNs } from '../units.ts'
 import { pinnedCurves, type Durations } from './durations.ts'
-import type { ChangeName, PredictedChange, Prediction } from './model.ts'
+import { bestChange, gainText } from './gains.ts'
+import type { ChangeName, Prediction } from './model.ts'
 import type { StepContext } from './steps.ts'
 
 type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'mainPhase' | 'reliable' | 'calibrated' | 'changes'>
@@ -11,30 +12,12 @@ export interface Basis extends StepContext {
   readonly sharesCores: boolean
 }
 
-/** A smaller speed-up is within the model's error. */
-export const leastGain = 1.03
-
-/** Such as "1.7× faster" or "no gain". */
-export function gainText({ speedup }: Pick<PredictedChange, 'speedup'>): string {
-  if (speedup >= leastGain) return `${speedup.toFixed(speedup < 1.2 ? 2 : 1)}× faster`
-  return speedup > 1 / leastGain ? 'no gain' : 'slower'
-}
-
-/** The change to make: all of them only where that beats the best single one. */
-export function bestChange(changes: readonly PredictedChange[]): PredictedChange | undefined {
-  const best = changes.reduce(
-    (a, b) => (b.speedup > a.speedup * (b.change === 'all' ? leastGain : 1) ? b : a),
-    changes[0],
-  )
-  return best?.speedup >= leastGain ? best : undefined
-}
-
 const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set-up and tear-down' : 'the run')
 
 export function matchSentence(figures: Figures): string {
   const { measuredNs, replayNs } = figures.mainPhase ?? figures
   if (measuredNs === 0) return 'No kernel or transfer in this scope is timed, so there is nothing to replay.'
-  const miss = `${(Math.abs(replayNs / measuredNs - 1) * 100).toFixed(1)}%`
+  const miss = `${Math.max(Math.ceil(Math.abs(replayNs / measuredNs - 1) * 1000), 1) / 10}%`
   const replay = `Replayed unchanged, ${subjectOf(figures)} takes ${formatNs(replayNs)}`
   if (figures.reliable) return `${replay}, within ${miss} of the measured ${formatNs(measuredNs)}.`
   return `${replay}, ${miss} off the measured ${formatNs(measuredNs)}. The model misses something here, so its predictions are unreliable.`

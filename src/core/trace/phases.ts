@@ -1,7 +1,7 @@
 import { Kind, isWork, type Region, type Trace, type TraceHeader } from './model.ts'
 import type { Scope } from './scope.ts'
 
-const mainPhase = 'main-phase'
+export const mainPhase = { type: 'region', name: 'main-phase' } as const
 
 const isMain = (kind: number) => kind === Kind.kernel || kind === Kind.write || kind === Kind.read || kind === Kind.copy
 
@@ -24,7 +24,7 @@ export function withPhases(trace: Trace): Trace {
     firstCommand < endCommand ? [{ name, measured: false, thread, startNs, endNs, firstCommand, endCommand }] : []
   const regions = [
     ...region('set-up', 0, fromNs, 0, first),
-    ...region(mainPhase, fromNs, toNs, first, end),
+    ...region(mainPhase.name, fromNs, toNs, first, end),
     ...region('tear-down', toNs, trace.endNs, end, length),
   ]
   return { ...trace, regions }
@@ -32,7 +32,5 @@ export function withPhases(trace: Trace): Trace {
 
 /** For the whole of a run that has phases, the part between set-up and tear-down; else null. */
 export function mainPhaseOf({ regions }: TraceHeader, scope: Scope): Scope | null {
-  return scope.type === 'run' && regions.some(({ name }) => name === mainPhase)
-    ? { type: 'region', name: mainPhase }
-    : null
+  return scope.type === 'run' && regions.some(({ name }) => name === mainPhase.name) ? mainPhase : null
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander'
 import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
+import { bestChange, gainText } from '../../core/predict/gains.ts'
+import { changeTitles } from '../../core/predict/model.ts'
 import { mainPhaseOf } from '../../core/trace/phases.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
@@ -12,11 +14,9 @@ import { table, terminalWidth, wrap } from './text.ts'
 const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, '     ').slice(2 + mark.length)}`
 
 async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
-  const [{ analyze }, { Predictor }, { bestChange, gainText }, { changeTitles }, { textGantt }] = await Promise.all([
+  const [{ analyze }, { Predictor }, { textGantt }] = await Promise.all([
     import('../../core/analysis/summarize.ts'),
     import('../../core/predict/predictor.ts'),
-    import('../../core/predict/sentences.ts'),
-    import('../../core/predict/model.ts'),
     import('../../core/timeline/text.ts'),
   ])
   const library = await openLibrary(command)

@@ -5,6 +5,7 @@ import { severityIcons } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import { useView } from '../state/view.ts'
 import { useSummary } from '../verdict/useSummary.ts'
+import { PredictedGain } from '../what-if/PredictedGain.tsx'
 import './findings.css'
 
 function showEvidence(commands: readonly number[], selected: number | undefined): void {
@@ -40,6 +41,7 @@ function FindingRow({ finding }: { finding: Finding }) {
         </p>
       </div>
       <div className="finding-more" onClick={(event) => event.stopPropagation()}>
+        <PredictedGain rule={rule} />
         {commands.length > 0 && (
           <button aria-pressed={chosen} aria-label={`Show the evidence of ${rule}`} onClick={toggle}>
             Evidence

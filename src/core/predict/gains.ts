@@ -1,0 +1,19 @@
+import type { PredictedChange } from './model.ts'
+
+/** A smaller speed-up is within the model's error. */
+export const leastGain = 1.03
+
+/** Such as "1.7× faster" or "no gain". */
+export function gainText({ speedup }: Pick<PredictedChange, 'speedup'>): string {
+  if (speedup >= leastGain) return `${speedup.toFixed(speedup < 1.2 ? 2 : 1)}× faster`
+  return speedup > 1 / leastGain ? 'no gain' : 'slower'
+}
+
+/** The change to make: all of them only where that beats the best single one. */
+export function bestChange(changes: readonly PredictedChange[]): PredictedChange | undefined {
+  const best = changes.reduce(
+    (a, b) => (b.speedup > a.speedup * (b.change === 'all' ? leastGain : 1) ? b : a),
+    changes[0],
+  )
+  return best?.speedup >= leastGain ? best : undefined
+}
