@@ -435,7 +435,7 @@ describe('set-up and compilation', () => {
     })
     expect([device.verdict, device.mappingNs, losses]).toEqual(['partial', 30 * ms, []])
     expect(headline).toMatch(
-      /Without the 30 ms of maps in set-up and tear-down, the overlap is 8\d%\. More overlap has nothing/,
+      /^Between set-up and tear-down \(26 ms\), overlapped: 8\d%.* With them, partly overlapped.* nothing to gain/,
     )
   })
 

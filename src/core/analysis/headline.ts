@@ -1,12 +1,13 @@
 import type { RunStatus } from '../run/model.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../units.ts'
-import { verdictOfRatio } from './figures.ts'
 import type { DeviceSummary, Figures } from './summary.ts'
 
 /** Figures, with whatever more is known of them. */
 export interface Described
   extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'compilingNs' | 'mappingNs' | 'breakdown'>> {
+  /** Of the part between set-up and tear-down. */
+  readonly mainPhase?: Figures
   /** The leading cause of lost time, as a sentence, and what it cost. */
   readonly leading?: { readonly cause: string; readonly costNs: number }
 }
@@ -89,11 +90,15 @@ function verdictSentence(header: Header, figures: Described): string {
 }
 
 /** Pinning memory counts as transfer, and can be enough to pull a good pipeline's verdict down. */
-function withoutMapping({ computeNs, transferNs, overlapNs, verdict, mappingNs = 0 }: Described): string | false {
-  const ratio = overlapNs / Math.min(computeNs, transferNs - mappingNs)
-  if (verdict === 'unknown' || !(mappingNs > 0 && ratio > 0) || verdictOfRatio(ratio) === verdict) return false
-  return `Without the ${formatNs(mappingNs)} of maps in set-up and tear-down, the overlap is ${formatOverlapRatio(ratio)}.`
+function verdictSentences(header: Header, figures: Described): string {
+  const { mainPhase } = figures
+  const whole = verdictSentence(header, figures)
+  if (!mainPhase || mainPhase.verdict === figures.verdict) return whole
+  const between = `Between set-up and tear-down (${formatNs(mainPhase.spanNs)})`
+  return `${between}, ${uncapitalized(verdictSentence(header, mainPhase))} With them, ${uncapitalized(whole)}`
 }
+
+const uncapitalized = (text: string): string => text.charAt(0).toLowerCase() + text.slice(1)
 
 function gainSentence(figures: Described): string {
   const more = figures.verdict === 'partial' ? 'More overlap' : 'Overlap'
@@ -113,8 +118,7 @@ function deviceSentences(header: Header, figures: Described): string {
   return [
     mostlyIdle && idleSentence(figures),
     lossLeads && `${leading.cause} That cost ${formatNs(leading.costNs)} of the ${formatNs(spanNs)} span.`,
-    verdictSentence(header, figures),
-    withoutMapping(figures),
+    verdictSentences(header, figures),
     futile && gainSentence(figures),
     !lossLeads && leading?.cause,
     !mostlyIdle && aside > 0.1 * spanNs && `Set-up and tear-down left the device idle for ${formatNs(aside)}.`,

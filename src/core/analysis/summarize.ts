@@ -62,6 +62,7 @@ function analysisOn({ holds, flow, faults }: Groundwork, scope: Scope, circumsta
   const devices = causes.devices.map(({ summary }) => summary)
   const described = devices.map((device, i) => ({
     ...device,
+    mainPhase: causes.devices[i].mainPhase,
     leading: losses[i].find(({ severity }) => severity === 'warning'),
   }))
   const summary = {

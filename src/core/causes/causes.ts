@@ -1,7 +1,9 @@
+import { figuresOf } from '../analysis/figures.ts'
 import { hasNothingToGain } from '../analysis/headline.ts'
 import type { Circumstances, DeviceSummary, Figures } from '../analysis/summary.ts'
 import type { Calibration } from '../run/model.ts'
-import { none } from '../trace/model.ts'
+import { none, type Trace } from '../trace/model.ts'
+import { mainPhaseOf, withPhases } from '../trace/phases.ts'
 import type { Scope } from '../trace/scope.ts'
 import { criticalPath } from './critical-path.ts'
 import { findRoundTrips, Need, type DataFlow } from './data-flow.ts'
@@ -16,6 +18,8 @@ import { explainTurns } from './turns.ts'
 /** Where one device lost time in one scope. */
 export interface DeviceCauses {
   readonly summary: DeviceSummary
+  /** See `withPhases`. Given only where some work overlapped. */
+  readonly mainPhase: Figures | undefined
   readonly stage: Stage
   readonly calibration: Calibration | undefined
   /** Time in which it did nothing. */
@@ -52,12 +56,14 @@ export function findCauses(
   )
   const finalPath = finalStage ? criticalPath(holds, finalStage) : new Uint32Array()
   const isKnown = flow.fromBuffers || flow.fromWaitLists
+  const mainPhases = stages.some(({ figures }) => figures.overlapNs > 0) ? figuresOfMainPhase(trace, scope) : []
   let ideals: Ideal[] | undefined
   let daringIdeals: Ideal[] | undefined
 
   const devices = stages.map((stage, device): DeviceCauses => {
     const { figures } = stage
     const calibration = calibrations[device]
+    const mainPhase = mainPhases.at(device)
     const { parts, tallies: idle } = explainIdle({
       holds,
       flow,
@@ -78,6 +84,7 @@ export function findCauses(
     })
     const withoutTurns = (summary: DeviceSummary) => ({
       summary,
+      mainPhase,
       stage,
       calibration,
       idle,
@@ -99,6 +106,7 @@ export function findCauses(
     const { tallies: turns, delayNs } = explainTurns(holds, flow, stage, path)
     return {
       summary,
+      mainPhase,
       stage,
       calibration,
       idle,
@@ -107,6 +115,12 @@ export function findCauses(
     }
   })
   return { holds, flow, roundTrips, devices, criticalPath: finalPath }
+}
+
+function figuresOfMainPhase(trace: Trace, scope: Scope): Figures[] {
+  const phased = scope.type === 'run' ? withPhases(trace) : trace
+  const mainPhase = mainPhaseOf(phased, scope)
+  return mainPhase ? figuresOf(phased, mainPhase) : []
 }
 
 /** Overlap that saves no time, as when two transfers that ran together are pulled apart, hides nothing. */

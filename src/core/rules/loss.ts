@@ -47,6 +47,9 @@ export function isWorthWarning({ summary, isCpu }: Pick<LossContext, 'summary' |
   return ns > 0 && ns >= (isCpu ? Math.max(idleOnCpuFrom * spanNs, leastIdleOnCpuNs) : idleFrom * spanNs)
 }
 
+export const isOverlapped = ({ summary, mainPhase }: LossContext): boolean =>
+  summary.verdict === 'overlapped' || mainPhase?.verdict === 'overlapped'
+
 export function evidenceOf(tally: CostTally): number[] {
   return [...new Set(tally.worst.flatMap(({ other, command }) => [other, command]))].filter((id) => id !== none)
 }
@@ -64,7 +67,7 @@ export function lossOf(context: LossContext, cause: Cause): Loss | null {
   // The host's own pace varies by chance. What else makes work take turns is in the program's structure.
   const certainTurnsNs = cause === 'hostCode' ? steadyNs(context, turns) * turnPrice : turnsNs
   const turnsFrom = cause === 'hostCode' && context.isCpu ? idleOnCpuFrom : lostOverlapFrom
-  const lostOverlap = summary.verdict !== 'overlapped' && certainTurnsNs >= turnsFrom * workingNs(summary)
+  const lostOverlap = !isOverlapped(context) && certainTurnsNs >= turnsFrom * workingNs(summary)
   return {
     severity: lostOverlap || isWorthWarning(context, steadyNs(context, idle)) ? 'warning' : 'note',
     costNs,

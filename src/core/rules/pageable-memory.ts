@@ -5,7 +5,7 @@ import { bestBandwidth } from '../causes/transfers.ts'
 import { CommandFlag, Kind, none } from '../trace/model.ts'
 import { formatBandwidth, formatNs, plural } from '../units.ts'
 import { describeCommand } from './describe.ts'
-import { evidenceOf, isWorthNoting, isWorthWarning, lossFinding, lossOf, steadyNs } from './loss.ts'
+import { evidenceOf, isOverlapped, isWorthNoting, isWorthWarning, lossFinding, lossOf, steadyNs } from './loss.ts'
 import type { LossContext, LossFinding, LossRule } from './loss.ts'
 
 /** Below this, latency hides the difference between pinned and pageable memory. */
@@ -45,7 +45,7 @@ export const pageableMemory: LossRule = (context) => {
   const dominates = found.pinnedRate === 0 && large.totalNs >= 0.3 * workingNs(summary)
   if (!isWorthNoting(context, costNs) && !(dominates && !trace.devices[summary.device].unifiedMemory)) return null
 
-  const wantsOverlap = (summary.verdict === 'serial' || summary.verdict === 'partial') && !hasNothingToGain(summary)
+  const wantsOverlap = summary.verdict !== 'unknown' && !isOverlapped(context) && !hasNothingToGain(summary)
   const warns =
     loss?.severity === 'warning' ||
     // Pinning memory takes longer than one copy of it, so it pays only for memory that is used again.
