@@ -37,6 +37,7 @@ test.each([
   ['#2', [2]],
   ['#99', []],
   ['constructor', []],
+  ['<lambda>', []],
 ])('%j finds %j', (text, ids) => {
   expect(found(trace, text)).toEqual(ids)
   expect(matchCommands(trace, text).count).toBe(ids.length)

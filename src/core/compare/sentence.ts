@@ -1,5 +1,5 @@
 import { sum } from 'simple-statistics'
-import { formatNs, formatPercent, plural } from '../units.ts'
+import { formatNs, plural } from '../units.ts'
 import { minRepetitions, negligibleChange, type Ratio } from './interval.ts'
 import type { Comparison, FindingChange, Side } from './model.ts'
 
@@ -64,10 +64,13 @@ function overlapRatioOf({ summary }: Side): number | null {
   return hidden / sum(devices.map((device) => Math.min(device.computeNs, device.transferNs)))
 }
 
+/** Rounded down, as in a run's own verdict. */
+const overlapPercent = (ratio: number): string => `${Math.floor(ratio * 100)}%`
+
 function overlapReason(first: Side, second: Side): string | null {
   const [from, to] = [overlapRatioOf(first), overlapRatioOf(second)]
   if (from === null || to === null || !(Math.abs(to - from) >= notableOverlap)) return null
-  return `overlap ${to > from ? 'rose' : 'fell'} from ${formatPercent(from)} to ${formatPercent(to)}`
+  return `overlap ${to > from ? 'rose' : 'fell'} from ${overlapPercent(from)} to ${overlapPercent(to)}`
 }
 
 /** The part of the span that moved most in the span's own direction, if the span moved. */

@@ -4,24 +4,32 @@ import { Kind, kindNames, type Trace } from '../trace/model.ts'
 const fastestLink = 500
 const fastestMemory = 20_000
 
-type Transfers = Pick<Trace['commands'], 'kind' | 'bytes' | 'queue' | 'startNs' | 'endNs'>
+const kinds = kindNames.length
+
+type Columns = Pick<Trace['commands'], 'kind' | 'bytes' | 'queue' | 'startNs' | 'endNs'>
 
 /**
- * Gives the bytes that a command really moved in its time, or NaN. A map, unmap or migration may only hand memory over,
- * which shows in a device that shares the host's memory, or in a speed that no hardware reaches.
+ * The bytes that commands really moved in their time. A map, unmap or migration may only hand memory over, which shows
+ * in a device that shares the host's memory, or in a speed that no hardware reaches.
  */
-export function movedBytesOf(trace: Trace, columns: Transfers = trace.commands): (command: number) => number {
-  const { kind, bytes, queue, startNs, endNs } = columns
-  const kinds = kindNames.length
-  const fastest = new Float64Array(trace.queues.length * kinds)
-  trace.queues.forEach(({ device }, index) => {
-    const { unifiedMemory, type } = trace.devices[device]
-    const ofQueue = fastest.subarray(index * kinds).fill(fastestMemory, Kind.write, Kind.map)
-    if (!unifiedMemory && type !== 'cpu') ofQueue.fill(fastestLink, Kind.map, Kind.migrate + 1)
-  })
-  return (command) => {
-    const size = bytes[command]
-    const most = fastest[queue[command] * kinds + kind[command]] * (endNs[command] - startNs[command])
-    return size > 0 && size <= most ? size : NaN
+export class MovedBytes {
+  readonly #columns: Columns
+  /** By queue and kind; 0 for what moves nothing. */
+  readonly #fastest: Float64Array
+
+  constructor({ queues, devices }: Trace, { kind, bytes, queue, startNs, endNs }: Columns) {
+    this.#columns = { kind, bytes, queue, startNs, endNs }
+    this.#fastest = new Float64Array(queues.length * kinds)
+    queues.forEach(({ device }, index) => {
+      const { unifiedMemory, type } = devices[device]
+      const ofQueue = this.#fastest.subarray(index * kinds).fill(fastestMemory, Kind.write, Kind.map)
+      if (!unifiedMemory && type !== 'cpu') ofQueue.fill(fastestLink, Kind.map, Kind.migrate + 1)
+    })
+  }
+
+  /** 0 when it moved none, or its size or time is unknown. */
+  of(row: number): number {
+    const { kind, bytes, queue, startNs, endNs } = this.#columns
+    return bytes[row] <= this.#fastest[queue[row] * kinds + kind[row]] * (endNs[row] - startNs[row]) ? bytes[row] : 0
   }
 }

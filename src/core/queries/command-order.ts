@@ -1,4 +1,4 @@
-import { sortRows } from '../columns/order.ts'
+import { rowsWhere, sortRows } from '../columns/order.ts'
 import { GrowingTable } from '../columns/table.ts'
 import { jitteredPlace } from './distribution.ts'
 import type { Matches } from './search.ts'
@@ -74,7 +74,11 @@ export class CommandOrder {
 
   #placeOf(command: number): Place {
     this.#read(command, command + 1, this.#keys)
-    return { key: Number.isNaN(this.#keys[0]) ? missing : this.#sign * this.#keys[0], command }
+    return { key: this.#keyAt(0), command }
+  }
+
+  #keyAt(index: number): number {
+    return Number.isNaN(this.#keys[index]) ? missing : this.#sign * this.#keys[index]
   }
 
   /** The sample's estimate of a position's place, moved by some standard deviations of that estimate. */
@@ -87,37 +91,58 @@ export class CommandOrder {
 
   #between(low: Place, high: Place): { first: number; commands: Uint32Array } {
     const found = new GrowingTable({ command: 'u32', key: 'f64' })
-    let first = 0
+    const near = new Uint32Array(blockSize)
+    const counts = { below: 0, near: 0 }
     for (let from = 0; from < this.#mask.length; from += blockSize) {
-      const to = Math.min(from + blockSize, this.#mask.length)
-      this.#read(from, to, this.#keys)
-      first += this.#collect(from, to, low, high, found)
+      const mask = this.#mask.subarray(from, from + blockSize)
+      this.#read(from, from + mask.length, this.#keys)
+      sift(mask, this.#keys, this.#sign, low.key, high.key, near, counts)
+      for (let i = 0; i < counts.near; i++) {
+        const command = from + near[i]
+        const key = this.#keyAt(near[i])
+        if (isBefore(key, command, low)) counts.below++
+        else if (isBefore(key, command, high)) {
+          const row = found.add()
+          found.columns.command[row] = command
+          found.columns.key[row] = key
+        }
+      }
     }
     const { command, key } = found.view()
     const order = sortRows(
-      new Uint32Array(command.length).map((_, row) => row),
+      rowsWhere(command.length, () => true),
       key,
     )
-    return { first, commands: order.map((row) => command[row]) }
+    return { first: counts.below, commands: order.map((row) => command[row]) }
   }
+}
 
-  /** Adds a block's commands in `[low, high)` to `found`, and counts those below. */
-  #collect(from: number, to: number, low: Place, high: Place, found: GrowingTable<{ command: 'u32'; key: 'f64' }>) {
-    const [mask, keys, sign] = [this.#mask, this.#keys, this.#sign]
-    const { key: lowKey, command: lowCommand } = low
-    const { key: highKey, command: highCommand } = high
-    let below = 0
-    for (let command = from; command < to; command++) {
-      if (mask[command] === 0) continue
-      let key = sign * keys[command - from]
-      if (Number.isNaN(key)) key = missing
-      if (key < lowKey || (key === lowKey && command < lowCommand)) below++
-      else if (key < highKey || (key === highKey && command < highCommand)) {
-        const row = found.add()
-        found.columns.command[row] = command
-        found.columns.key[row] = key
-      }
-    }
-    return below
+const isBefore = (key: number, command: number, place: Place): boolean =>
+  key < place.key || (key === place.key && command < place.command)
+
+/**
+ * Counts a block's matches with keys under `low`, and lists those from `low` to `high` in `near`. It has no branches:
+ * which side a key falls on is as good as random, and guessing wrong would take most of the time.
+ */
+function sift(
+  mask: Uint8Array,
+  keys: Float64Array,
+  sign: number,
+  low: number,
+  high: number,
+  near: Uint32Array,
+  counts: { below: number; near: number },
+): void {
+  const missingIsNear = +(high >= missing)
+  let below = 0
+  let listed = 0
+  for (let i = 0; i < mask.length; i++) {
+    const key = sign * keys[i]
+    const under = +(key < low)
+    below += mask[i] & under
+    near[listed] = i
+    listed += mask[i] & (under ^ 1) & (+(key <= high) | missingIsNear)
   }
+  counts.below += below
+  counts.near = listed
 }

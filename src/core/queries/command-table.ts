@@ -1,6 +1,6 @@
 import type { Trace } from '../trace/model.ts'
 import { commandsInScope, type Scope } from '../trace/scope.ts'
-import { movedBytesOf } from './bandwidth.ts'
+import { MovedBytes } from './bandwidth.ts'
 import { CommandOrder } from './command-order.ts'
 import { lastAnswer } from './last-answer.ts'
 import { pickRows } from './pick.ts'
@@ -59,7 +59,7 @@ const rowColumns = ['name', 'kind', 'direction', 'queue', 'timing', 'queuedNs', 
 export function commandRows(trace: Trace, ids: readonly number[]): CommandRow[] {
   const columns = pickRows(trace.commands, rowColumns, ids)
   const { name, kind, direction, queue, timing, queuedNs, startNs, endNs, bytes } = columns
-  const movedBytes = movedBytesOf(trace, columns)
+  const movedBytes = new MovedBytes(trace, columns)
   return ids.map((id, row) => ({
     id,
     name: trace.strings[name[row]],
@@ -71,7 +71,7 @@ export function commandRows(trace: Trace, ids: readonly number[]): CommandRow[] 
     durationNs: endNs[row] - startNs[row],
     waitNs: startNs[row] - queuedNs[row],
     bytes: bytes[row],
-    bandwidth: movedBytes(row) / (endNs[row] - startNs[row]),
+    bandwidth: (movedBytes.of(row) || NaN) / (endNs[row] - startNs[row]),
   }))
 }
 

@@ -1,7 +1,7 @@
 import { firstAbove } from '../columns/order.ts'
 import { Direction, isTransfer, isWork, Kind, none, Role, type Trace } from '../trace/model.ts'
 import { commandsInScope, type Scope } from '../trace/scope.ts'
-import { movedBytesOf } from './bandwidth.ts'
+import { MovedBytes } from './bandwidth.ts'
 import { directionNames, directionWords, exactTerm } from './search-terms.ts'
 import type { Group, Grouping } from './statistics-model.ts'
 
@@ -13,7 +13,7 @@ export interface Population {
   readonly groupCount: number
   readonly startNs: Float64Array
   readonly endNs: Float64Array
-  readonly movedBytes: ((row: number) => number) | null
+  readonly movedBytes: MovedBytes | null
   commandOf(row: number): number | null
   describe(group: number): Pick<Group, 'name' | 'direction' | 'search'>
 }
@@ -35,7 +35,7 @@ export function populationOf(trace: Trace, scope: Scope, by: Grouping): Populati
         ...commandsOfKind(trace, scope, isTransfer),
         groupOf: commands.direction,
         groupCount: directionNames.length,
-        movedBytes: movedBytesOf(trace),
+        movedBytes: new MovedBytes(trace, commands),
         describe: (direction) => ({
           name: directionNames[direction],
           direction,
@@ -47,7 +47,7 @@ export function populationOf(trace: Trace, scope: Scope, by: Grouping): Populati
         ...commandsOfKind(trace, scope, isWork),
         groupOf: commands.queue,
         groupCount: queues.length,
-        movedBytes: movedBytesOf(trace),
+        movedBytes: new MovedBytes(trace, commands),
         describe: (queue) => named(queues[queue].name, exactTerm('queue', queues[queue].name)),
       }
     case 'call': {

@@ -42,7 +42,7 @@ export const searchExamples: readonly (readonly [string, string])[] = [
 export const exactTerm = (field: TextField, text: string): string => `${field}="${text.replace(/["\\]/g, '\\$&')}"`
 
 const termPattern =
-  /(?<minus>-(?=\S))?(?:(?<sign>[<>]=?)\s*(?<amount>[\d.]*)\s*(?<unit>\S*)|(?:(?<field>name|queue|device|buffer|region|kind|is)(?<joint>[:=]))?(?:"(?<quoted>(?:\\.|[^"\\])*)"?|(?<bare>\S+)))/gis
+  /(?<minus>-(?=\S))?(?:(?<sign>[<>]=?)\s*(?<amount>[\d.]+|$)\s*(?<unit>\S*)|(?:(?<field>name|queue|device|buffer|region|kind|is)(?<joint>[:=]))?(?:"(?<quoted>(?:\\.|[^"\\])*)"?|(?<bare>\S+)))/gis
 
 /** A command matches when it meets every term. */
 export function parseSearch(text: string): Term[] {

@@ -1,5 +1,5 @@
 import { kindNames, type Trace } from '../trace/model.ts'
-import { movedBytesOf } from './bandwidth.ts'
+import { MovedBytes } from './bandwidth.ts'
 
 export const sortColumns = ['id', 'name', 'kind', 'queue', 'start', 'duration', 'wait', 'bytes', 'bandwidth'] as const
 export type SortColumn = (typeof sortColumns)[number]
@@ -38,10 +38,11 @@ export function keyReader(trace: Trace, column: SortColumn): KeyReader {
       return elapsed(commands.queuedNs, commands.startNs)
     case 'bandwidth': {
       const { startNs, endNs } = commands
-      const movedBytes = movedBytesOf(trace)
+      const movedBytes = new MovedBytes(trace, commands)
       return (from, to, keys) => {
         for (let command = from; command < to; command++) {
-          keys[command - from] = Math.floor((1e9 * movedBytes(command)) / (endNs[command] - startNs[command]))
+          const moved = movedBytes.of(command)
+          keys[command - from] = moved > 0 ? Math.floor((1e9 * moved) / (endNs[command] - startNs[command])) : NaN
         }
       }
     }

@@ -62,7 +62,7 @@ function addUp({ members, groupOf, groupCount, startNs, endNs, movedBytes }: Pop
       longest[group] = row
     }
     if (movedBytes === null) continue
-    const moved = movedBytes(row)
+    const moved = movedBytes.of(row)
     if (moved > 0) {
       bytes[group] += moved
       movingNs[group] += ns
@@ -133,8 +133,8 @@ function describeGroup(
 function bandwidthBySize({ startNs, endNs, movedBytes }: Population, rows: Uint32Array, timed: number): SizePoint[] {
   const [counts, bytes, ns] = Array.from({ length: 3 }, () => new Float64Array(65))
   for (let i = 0; movedBytes && i < rows.length; i++) {
-    const moved = movedBytes(rows[i])
-    if (!(moved > 0)) continue
+    const moved = movedBytes.of(rows[i])
+    if (moved === 0) continue
     const size = Math.round(Math.log2(moved))
     counts[size]++
     bytes[size] += moved

@@ -16,7 +16,11 @@ export interface Size {
 
 /** Attributes for a mark that shows `tip` under the pointer, and can be picked by mouse or keyboard. */
 export function markProps(tip: string, onPick?: () => void) {
-  const onKeyDown = (event: KeyboardEvent) => event.key === 'Enter' && onPick?.()
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' && event.key !== ' ') return
+    event.preventDefault()
+    onPick?.()
+  }
   return {
     'data-tip': tip,
     ...(onPick && { role: 'button', tabIndex: 0, 'aria-label': tip, onClick: onPick, onKeyDown }),
