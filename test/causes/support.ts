@@ -95,3 +95,8 @@ export function calibrationOf({ transferWithKernel = 0.98 } = {}) {
     outOfOrderQueue: null,
   }
 }
+
+/** A simulated driver's option. */
+export const cpu = { device: { type: 'cpu' } }
+
+export const inMs = (ns) => Math.round(ns / ms)
