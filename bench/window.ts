@@ -23,7 +23,7 @@ import { shapedTrace, type ShapeName } from './support/shapes.ts'
 import { writeChromeTrace } from './window/chrome-trace.ts'
 import { timeDevTools } from './window/devtools.ts'
 import { jumpAbout, panAndZoom, showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
-import { watchMemory } from './window/memory.ts'
+import { untilIdle, watchMemory } from './window/processes.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -83,7 +83,7 @@ async function inWindow(
 ) {
   const window = await openWindow({ library, size: { width: 1920, height: 1080 }, switches: ['--disable-gpu'] })
   try {
-    await window.page.waitForTimeout(2000)
+    await untilIdle(window.app.process().pid!)
     await work(window, watchMemory(window.app.process().pid!))
   } finally {
     await window.close()
@@ -180,7 +180,8 @@ async function stored(shape: string, count: number) {
   await inWindow(library, async (window, peakMiB) => {
     const { page } = window
     const { ms } = await timeUntil(page, () => page.getByRole('option', { name: /the run/ }).click(), showsBoth)
-    await page.waitForTimeout(1000)
+    // What the window prepares in the background on a first visit counts towards its memory.
+    await untilIdle(window.app.process().pid!)
     report(`open, ${name}`, { ms, MiB: peakMiB() })
     if (wanted('frames')) await frames(name, window)
     if (wanted('queries')) await queries(name, window)

@@ -1,5 +1,5 @@
 import { chromium } from 'playwright-core'
-import { watchMemory } from './memory.ts'
+import { watchMemory } from './processes.ts'
 
 /** From giving the file to the Performance panel to the paint after it has loaded. */
 export async function timeDevTools(executablePath: string, file: string) {

@@ -5,7 +5,7 @@ import { figuresOf } from '../../src/core/analysis/figures.ts'
 import { buildTimeline, cachedTimeline } from '../../src/core/timeline/build.ts'
 import { Emphasis } from '../../src/core/timeline/emphasis.ts'
 import { maxRows } from '../../src/core/timeline/index/index-writer.ts'
-import { bucketFor, inkOf, lanesOf } from '../../src/core/timeline/model.ts'
+import { bucketFor, inkOf, lanesOf, maxInks } from '../../src/core/timeline/model.ts'
 import { packTimeline, unpackTimeline } from '../../src/core/timeline/pack.ts'
 import { commandInk } from '../../src/core/timeline/palette.ts'
 import { anyTrace, laneNamed, traceOf } from './support.ts'
@@ -20,7 +20,7 @@ const anyLeaf = fc.integer({ min: 1, max: 8 })
 function requestFor(trace, { from, buckets, level }, tracks) {
   const bucketNs = 2 ** level
   const startNs = Math.floor((from * trace.endNs) / bucketNs) * bucketNs
-  return { startNs, endNs: startNs + buckets * bucketNs, bucketNs, tracks }
+  return { startNs, endNs: startNs + buckets * bucketNs, bucketNs, tracks, detailed: true }
 }
 
 const wholeFrame = ({ info }, tracks, pixels = 500) => ({
@@ -36,7 +36,7 @@ const common = (a, b, c, d) => Math.max(Math.min(b, d) - Math.max(a, c), 0)
 function busyByBucket({ bars, buckets, startNs, bucketNs }, length, ink) {
   return Array.from({ length }, (_, bucket) => {
     const from = startNs + bucket * bucketNs
-    let busy = Math.round((buckets?.busy[ink]?.[bucket] ?? 0) * bucketNs)
+    let busy = buckets?.detail.busyNs[bucket * maxInks + ink] ?? 0
     bars.tag.forEach((tag, bar) => {
       if (inkOf(tag) === ink) busy += common(bars.startNs[bar], bars.endNs[bar], from, from + bucketNs)
     })
@@ -90,7 +90,7 @@ describe('a frame', () => {
                 )
               }
             }
-            const { buckets } = tracks[row]
+            const buckets = tracks[row].buckets?.detail
             expect({
               count: expected.count.map((_, at) => buckets?.count[at] ?? 0),
               longest: expected.count.map((_, at) => (buckets?.count[at] ? length(buckets.id[at]) : -1)),
@@ -140,7 +140,7 @@ describe('a frame', () => {
     const timeline = buildTimeline(traceOf(commands))
     const { rows, union } = laneNamed(timeline, 'queue 1')
     expect(rows).toHaveLength(maxRows)
-    const [track] = timeline.frame({ startNs: 0, endNs: 2048, bucketNs: 2048, tracks: [union] }).tracks
+    const [track] = timeline.frame({ startNs: 0, endNs: 2048, bucketNs: 2048, tracks: [union], detailed: true }).tracks
     expect(busyByBucket(track, 1, 0)).toEqual([1099])
   })
 
@@ -160,7 +160,7 @@ describe('a frame', () => {
         ).tracks) {
           expect([...emphasized.bars]).toEqual([...bars.id].map((id) => Number(id % every === 0)))
           if (buckets)
-            expect([...emphasized.buckets]).toEqual([...buckets.count.keys()].map((at) => Number(marked.has(at))))
+            expect([...emphasized.buckets]).toEqual([...buckets.starts.keys()].map((at) => Number(marked.has(at))))
         }
       }),
     )

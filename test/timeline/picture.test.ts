@@ -91,7 +91,7 @@ describe('the painter', () => {
     const markers = surface.polygons.filter(({ color }) => color === palette.outlier)
     expect(markers).toHaveLength(2)
     expect(Math.abs(markers[0].points[2][0] - scale.x(12_000_000))).toBeLessThan(2)
-    const hit = hitAt(scene, markers[0].points[2][0] + 2, band('queue 0').y + 10)
+    const hit = await hitAt(localSource(timeline), scene, markers[0].points[2][0] + 2, band('queue 0').y + 10)
     expect(describeHit(hit, 0).facts.at(-1)).toEqual({ name: 'Outlier', value: 'kernel, 5 µs' })
     expect(await locate(localSource(timeline), hit)).toMatchObject({
       id: 120_000,

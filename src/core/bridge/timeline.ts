@@ -18,6 +18,7 @@ const ofFrame = ofTrace.extend({
       startNs: z.number(),
       endNs: z.number(),
       bucketNs: z.number().refine((ns) => ns >= 1 && Number.isInteger(Math.log2(ns))),
+      detailed: z.boolean().optional(),
       tracks: z.array(id).max(maxTracks).readonly(),
     })
     .refine(({ startNs, endNs, bucketNs }) => endNs > startNs && endNs - startNs <= bucketNs * maxBuckets),

@@ -35,7 +35,7 @@ export class Emphasis {
     const tracks = frame.tracks.map((track) => {
       const lane = laneOf.get(track.track)
       if (!lane) return track
-      if (track.buckets && !marksOf.has(lane)) marksOf.set(lane, this.#marks(lane, track, track.buckets.count.length))
+      if (track.buckets && !marksOf.has(lane)) marksOf.set(lane, this.#marks(lane, track, track.buckets.starts.length))
       const bars = Uint8Array.from(track.bars.id, (command) => this.#mask[command])
       return { ...track, emphasized: { bars, buckets: marksOf.get(lane) ?? new Uint8Array() } }
     })

@@ -1,7 +1,17 @@
 import { firstAbove } from '../columns/order.ts'
 import { axisHeight, lanePadding, type Band, type LaneBand } from './layout.ts'
-import { bucketFor, labelOf, type Slice, type TimelineSource, type TimeRange, type Track } from './model.ts'
-import { Scale, type Scene, type TrackData } from './paint/scene.ts'
+import {
+  bucketFor,
+  labelOf,
+  maxInks,
+  Starts,
+  type Slice,
+  type TimelineSource,
+  type TimeRange,
+  type Track,
+} from './model.ts'
+import { Scale, tracksByNumber, type Scene, type TrackData } from './paint/scene.ts'
+import { lengthOf } from './viewport.ts'
 
 /** How near the pointer must come to something thin, in pixels. */
 const reach = 3
@@ -33,53 +43,75 @@ function barHit(band: LaneBand, { bars, labels }: TrackData, bar: number): Hit {
   return { band, slice, tag: bars.tag[bar] }
 }
 
-function bucketHit(band: LaneBand, data: TrackData, bucket: number): Hit {
-  const { count, busy, longestNs, id, tag, outlierNs } = data.buckets!
+function bucketHit(band: LaneBand, data: TrackData, bucket: number, starts: number | undefined): Hit {
+  const { count, busyNs, longestNs, id, tag } = data.buckets!.detail!
   const startNs = data.startNs + bucket * data.bucketNs
   const label = data.labels[labelOf(tag[bucket])]
   const slice = { lane: band.key, id: id[bucket], startNs, endNs: startNs + longestNs[bucket], label }
-  const crowd = {
-    track: data.track,
-    startNs,
-    endNs: startNs + data.bucketNs,
-    count: count[bucket],
-    busy: busy.map((parts) => parts?.[bucket] ?? 0),
-    outlier: longestNs[bucket] > outlierNs,
-  }
+  const busy = Array.from(busyNs.subarray(bucket * maxInks, (bucket + 1) * maxInks), (ns) => ns / data.bucketNs)
+  const endNs = startNs + data.bucketNs
+  const crowd = { track: data.track, startNs, endNs, count: count[bucket], busy, outlier: starts === Starts.outlier }
   return { band, slice, tag: tag[bucket], crowd }
 }
 
-/** The bar under the pointer, or else the longest slice near it. */
-export function hitAt(scene: Scene, x: number, y: number): Hit | null {
+/** The row at a point, and the times within reach of it. */
+function aimAt(scene: Scene, x: number, y: number) {
   const band = bandAt(scene, y)
   const scale = new Scale(scene.view, scene.width)
   if (!band?.lane || x < scale.left) return null
   const row = Math.floor((y - band.y - lanePadding) / band.rowHeight)
   const data = scene.tracks.get(band.tracks[Math.min(Math.max(row, 0), band.tracks.length - 1)])
-  if (!data) return null
-  const { bars, buckets, emphasized } = data
-  const [fromNs, atNs, toNs] = [x - reach, x, x + reach].map((at) => scale.ns(at))
+  return data && { band, data, atNs: scale.ns(x), startNs: scale.ns(x - reach), endNs: scale.ns(x + reach) }
+}
+
+type Aim = NonNullable<ReturnType<typeof aimAt>>
+
+function barsNear({ band, data, startNs, endNs }: Aim, filtered = false): Hit[] {
+  const { bars, emphasized } = data
   const near: Hit[] = []
-  for (let bar = firstAbove(bars.endNs, fromNs); bar < bars.id.length && bars.startNs[bar] < toNs; bar++) {
-    if (scene.filtered && emphasized?.bars[bar] === 0) continue
-    if (bars.startNs[bar] <= atNs && atNs < bars.endNs[bar]) return barHit(band, data, bar)
-    near.push(barHit(band, data, bar))
+  for (let bar = firstAbove(bars.endNs, startNs); bars.startNs[bar] < endNs; bar++) {
+    if (!filtered || emphasized?.bars[bar] !== 0) near.push(barHit(band, data, bar))
   }
-  const [first, last] = [fromNs, toNs].map((ns) => Math.floor((ns - data.startNs) / data.bucketNs))
-  for (let bucket = first; buckets && bucket <= last; bucket++) {
-    const hidden = scene.filtered && emphasized?.buckets[bucket] === 0
-    if (buckets.count[bucket] > 0 && !hidden) near.push(bucketHit(band, data, bucket))
-  }
-  const lengthOf = ({ slice }: Hit) => slice.endNs - slice.startNs
-  return near.reduce<Hit | null>((best, hit) => (best && lengthOf(best) >= lengthOf(hit) ? best : hit), null)
+  return near
+}
+
+async function crowdsNear(source: TimelineSource, { band, data, startNs, endNs }: Aim, filtered = false) {
+  const { track, bucketNs, buckets, emphasized } = data
+  const placeOf = (ns: number) => Math.floor((ns - data.startNs) / bucketNs)
+  if (!buckets?.starts.subarray(Math.max(placeOf(startNs), 0), Math.max(placeOf(endNs) + 1, 0)).some(Boolean)) return []
+  const frame = await source.frame({ startNs, endNs, bucketNs, tracks: [track], detailed: true })
+  const close = tracksByNumber(frame).get(track)
+  if (!close?.buckets) return []
+  return [...close.buckets.starts].flatMap((starts, bucket) => {
+    const shown = placeOf(close.startNs) + bucket
+    const hidden = starts === Starts.nothing || (filtered && emphasized?.buckets[shown] === 0)
+    // Only the wider frame knows what stands out.
+    return hidden ? [] : [bucketHit(band, close, bucket, buckets.starts[shown])]
+  })
+}
+
+/** The bar under the pointer, or else the longest slice near it. */
+export async function hitAt(source: TimelineSource, scene: Scene, x: number, y: number): Promise<Hit | null> {
+  const aim = aimAt(scene, x, y)
+  if (!aim) return null
+  const bars = barsNear(aim, scene.filtered)
+  const under = bars.find(({ slice }) => slice.startNs <= aim.atNs && aim.atNs < slice.endNs)
+  if (under) return under
+  const near = [...bars, ...(await crowdsNear(source, aim, scene.filtered))]
+  return near.reduce<Hit | null>(
+    (best, hit) => (best && lengthOf(best.slice) >= lengthOf(hit.slice) ? best : hit),
+    null,
+  )
 }
 
 /** The time at x, or the edge of a bar if one is near. */
 export function snappedTime(scene: Scene, x: number, y: number): number {
   const scale = new Scale(scene.view, scene.width)
-  const hit = hitAt(scene, x, y)
-  const edges = hit && !hit.crowd ? [hit.slice.startNs, hit.slice.endNs] : []
-  return edges.find((ns) => Math.abs(scale.x(ns) - x) <= reach + 1) ?? Math.round(scale.ns(Math.max(x, scale.left)))
+  const aim = aimAt(scene, x, y)
+  const edges = (aim ? barsNear(aim, scene.filtered) : []).flatMap(({ slice }) => [slice.startNs, slice.endNs])
+  const offBy = (ns: number) => Math.abs(scale.x(ns) - x)
+  const [nearest] = edges.filter((ns) => offBy(ns) <= reach).sort((a, b) => offBy(a) - offBy(b))
+  return nearest ?? Math.round(scale.ns(Math.max(x, scale.left)))
 }
 
 /** The exact times of a hit's slice, found by zooming in on its bucket until it is a bar. */
@@ -88,12 +120,12 @@ export async function locate(source: TimelineSource, { slice, crowd }: Hit): Pro
   let { startNs, endNs } = crowd
   while (endNs - startNs > 1) {
     const bucketNs = bucketFor((endNs - startNs) / 1024)
-    const [data] = (await source.frame({ startNs, endNs, bucketNs, tracks: [crowd.track] })).tracks
+    const [data] = (await source.frame({ startNs, endNs, bucketNs, tracks: [crowd.track], detailed: true })).tracks
     if (!data) break
     const { bars, buckets } = data
     const bar = bars.id.indexOf(slice.id)
     if (bar >= 0) return { ...slice, startNs: bars.startNs[bar], endNs: bars.endNs[bar] }
-    const bucket = buckets?.id.findIndex((id, at) => id === slice.id && buckets.count[at] > 0) ?? -1
+    const bucket = buckets?.detail?.id.findIndex((id, at) => id === slice.id && buckets.starts[at] > 0) ?? -1
     if (bucket < 0 || data.bucketNs >= endNs - startNs) break
     startNs = data.startNs + bucket * data.bucketNs
     endNs = startNs + data.bucketNs

@@ -72,6 +72,8 @@ export interface FrameRequest extends TimeRange {
   readonly tracks: readonly Track[]
   /** A power of two; see `bucketFor`. */
   readonly bucketNs: number
+  /** Asks for each bucket's `detail` too. */
+  readonly detailed?: boolean
 }
 
 /** The slices that last a bucket or longer, in order. */
@@ -83,17 +85,28 @@ export interface Bars {
   readonly tag: Uint32Array
 }
 
-/** All shorter slices, summed by bucket. */
+export const fullBucket = 255
+
+/** An outlier lasts several times as long as the slices around it. */
+export const Starts = { nothing: 0, slices: 1, outlier: 2 } as const
+
+/** All shorter slices, summed by bucket: just enough to paint, since a frame's bytes are most of its cost. */
 export interface Buckets {
-  /** By ink: the part of each bucket, 0 to 1, that these slices fill. Null for an ink that does not occur. */
-  readonly busy: readonly (Float32Array | null)[]
+  /** By ink: how much of each bucket they fill, up to `fullBucket`; 0 only for none. Null for an ink that never occurs. */
+  readonly busy: readonly (Uint8Array | null)[]
+  /** One of `Starts`. */
+  readonly starts: Uint8Array
+  readonly detail?: BucketDetail
+}
+
+export interface BucketDetail {
+  /** At `bucket * maxInks + ink`. */
+  readonly busyNs: Float64Array
   /** How many start in the bucket. The next three describe the longest of those. */
   readonly count: Uint32Array
-  readonly longestNs: Float32Array
+  readonly longestNs: Float64Array
   readonly id: Uint32Array
   readonly tag: Uint32Array
-  /** A slice that lasts longer than this stands out from those around it. */
-  readonly outlierNs: number
 }
 
 export interface TrackFrame {

@@ -2,9 +2,11 @@ import { quantile } from 'simple-statistics'
 import type { Bins } from './index/bins.ts'
 import type { IndexHead, TrackIndex } from './index/track-index.ts'
 import {
+  fullBucket,
   labelOf,
   lanesOf,
   maxInks,
+  Starts,
   type Bars,
   type Buckets,
   type Frame,
@@ -32,18 +34,23 @@ function outlierLimit({ count, longestNs, length }: Bins): number {
   return sample.length < 16 ? Infinity : 6 * Math.max(quantile(sample, 0.9), 1)
 }
 
-function bucketsOf(bins: Bins): Buckets | null {
-  const { length, bucketNs, count, id, tag } = bins
-  const busy = Array.from({ length: maxInks }, (_, ink) => {
-    let parts: Float32Array | null = null
-    for (let bucket = 0; bucket < length; bucket++) {
-      const busyNs = bins.busy[bucket * maxInks + ink]
-      if (busyNs > 0) (parts ??= new Float32Array(length))[bucket] = busyNs / bucketNs
+function bucketsOf(bins: Bins, detailed = false): Buckets | null {
+  const { length, bucketNs, busy: busyNs, count, longestNs, id, tag } = bins
+  const busy = Array<Uint8Array | null>(maxInks).fill(null)
+  const starts = new Uint8Array(length)
+  const outlierNs = outlierLimit(bins)
+  let empty = true
+  for (let bucket = 0; bucket < length; bucket++) {
+    for (let ink = 0; ink < maxInks; ink++) {
+      const part = busyNs[bucket * maxInks + ink] / bucketNs
+      if (part > 0) (busy[ink] ??= new Uint8Array(length))[bucket] = Math.max(Math.round(part * fullBucket), 1)
     }
-    return parts
-  })
-  if (!busy.some(Boolean) && !count.some(Boolean)) return null
-  return { busy, count, id, tag, longestNs: new Float32Array(bins.longestNs), outlierNs: outlierLimit(bins) }
+    if (count[bucket] === 0) continue
+    starts[bucket] = longestNs[bucket] > outlierNs ? Starts.outlier : Starts.slices
+    empty = false
+  }
+  if (empty && !busy.some(Boolean)) return null
+  return detailed ? { busy, starts, detail: { busyNs, count, longestNs, id, tag } } : { busy, starts }
 }
 
 function barsOf({ bars }: Bins): Bars {
@@ -84,9 +91,9 @@ export class Timeline {
     const known = request.tracks.filter((track) => track < this.index.head.roots.length)
     const tracks = known.map((track) => {
       const bins = this.index.bins(track, startNs, endNs, request.bucketNs)
-      const [bars, buckets] = [barsOf(bins), bucketsOf(bins)]
+      const [bars, buckets] = [barsOf(bins), bucketsOf(bins, request.detailed)]
       noteLabels(bars.tag)
-      if (buckets) noteLabels(buckets.tag)
+      if (buckets?.detail) noteLabels(buckets.detail.tag)
       return { track, startNs: bins.startNs, bucketNs: bins.bucketNs, bars, buckets }
     })
     return { startNs, endNs, bucketNs: request.bucketNs, tracks, labels }

@@ -19,7 +19,7 @@ function go(chart: Chart, slice: Slice | null | undefined): void {
 }
 
 /** With no selection in the lane that has the focus, it starts from the edge of the view. */
-async function step(chart: Chart, direction: StepRequest['direction']): Promise<void> {
+async function stepOnce(chart: Chart, direction: StepRequest['direction']): Promise<void> {
   const { selected, focusedBand } = chart.state
   const { view } = chart.scene
   const lanes = chart.lanes.bands.filter((band) => band.lane)
@@ -29,6 +29,13 @@ async function step(chart: Chart, direction: StepRequest['direction']): Promise<
   const edge = { endNs: direction > 0 ? view.startNs : view.endNs, id: 0 }
   const { endNs, id } = selected?.lane === lane ? selected : edge
   go(chart, await chart.source?.step({ lane, endNs, id, direction }))
+}
+
+let lastStep: Promise<unknown> = Promise.resolve()
+
+/** Each step starts where the last one ends, however fast the keys come. */
+function step(chart: Chart, direction: StepRequest['direction']): Promise<unknown> {
+  return (lastStep = lastStep.then(() => stepOnce(chart, direction)).catch(chart.fail))
 }
 
 function centreThenFit(chart: Chart): void {

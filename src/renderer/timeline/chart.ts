@@ -1,5 +1,5 @@
 import { describeHit } from '../../core/timeline/describe.ts'
-import { bandAt, hitAt } from '../../core/timeline/hit.ts'
+import { bandAt } from '../../core/timeline/hit.ts'
 import { tracksOf, visibleBands } from '../../core/timeline/layout.ts'
 import {
   laneTypeOf,
@@ -18,6 +18,7 @@ import { listenToKeys } from './actions.ts'
 import { append, type Position } from './dom.ts'
 import { FrameLoader } from './frame-loader.ts'
 import { Glide } from './glide.ts'
+import { Hover } from './hover.ts'
 import { Lanes } from './lanes.ts'
 import { Overview } from './overview.ts'
 import { cursorAt, listenToPointer } from './pointer.ts'
@@ -85,6 +86,7 @@ export class Chart {
   readonly #overview: Overview
   readonly #tooltip: Tooltip
   readonly #loader: FrameLoader
+  readonly #hover = new Hover(() => this.#schedule())
   #size = { width: 0, height: 0 }
   #surface: ScreenSurface | null = null
   #frame = 0
@@ -295,14 +297,14 @@ export class Chart {
 
     const { pointer, dragging, overview } = this.state
     const at = dragging || this.#moving ? null : pointer
-    const hit = at && hitAt(scene, at.x, at.y)
+    const hit = this.#hover.at(this.source, scene, at)
     const hoveredBand = at && bandAt(scene, at.y)?.key
     const corner = hit && this.#canvas.getBoundingClientRect()
     this.#surface ??= new ScreenSurface(this.#canvas, width, height)
     paintChart(this.#surface, { ...scene, hovered: hit?.slice, hoveredBand })
     this.#overview.render(width, originNs, palette, overview)
-    this.#canvas.style.cursor = dragging ?? (at ? cursorAt(scene, at) : '')
-    if (hit && corner)
+    this.#canvas.style.cursor = dragging ?? (at ? cursorAt(scene, at, hit !== null) : '')
+    if (at && hit && corner)
       this.#tooltip.show(describeHit(hit, originNs), { x: corner.x + at.x, y: corner.y + at.y }, palette)
     else this.#tooltip.hide()
   }

@@ -10,6 +10,9 @@ import {
 import { tracksByNumber, type TrackData } from '../../core/timeline/paint/scene.ts'
 import { padded } from '../../core/timeline/viewport.ts'
 
+/** A broken source is not asked again on every frame. */
+const retryMs = 3000
+
 const covers = (outer: TimeRange, inner: TimeRange) => outer.startNs <= inner.startNs && outer.endNs >= inner.endNs
 
 export interface Need {
@@ -35,6 +38,7 @@ export class FrameLoader {
   #need: Need | null = null
   #waiting = false
   #edition = 0
+  #failedAt = -Infinity
 
   constructor(onLoad: () => void, onError: (error: unknown) => void) {
     this.#onLoad = onLoad
@@ -56,6 +60,7 @@ export class FrameLoader {
     if (source !== this.#source) this.#waiting = false
     this.#source = source
     this.#edition++
+    this.#failedAt = -Infinity
     this.#answered = this.#need = null
   }
 
@@ -78,6 +83,7 @@ export class FrameLoader {
   #fetch(): void {
     const [source, need, edition] = [this.#source, this.#need, this.#edition]
     if (!source || !need || this.#waiting || this.#satisfies(need, need.margin / 2)) return
+    if (performance.now() - this.#failedAt < retryMs) return
     const bucketNs = bucketFor((need.view.endNs - need.view.startNs) / need.width)
     const request = { ...padded(need.view, need.margin), bucketNs, tracks: need.nearTracks }
     this.#waiting = true
@@ -90,8 +96,12 @@ export class FrameLoader {
         this.#fetch()
         this.#onLoad()
       },
-      // It stays waiting, so that a broken source is not asked again on every frame.
-      (error) => source === this.#source && this.#onError(error),
+      (error) => {
+        if (source !== this.#source) return
+        this.#waiting = false
+        this.#failedAt = performance.now()
+        this.#onError(error)
+      },
     )
   }
 }

@@ -1,5 +1,6 @@
 import { bandAt, hitAt, locate, snappedTime } from '../../core/timeline/hit.ts'
 import { axisHeight } from '../../core/timeline/layout.ts'
+import type { Slice } from '../../core/timeline/model.ts'
 import { pinWidth } from '../../core/timeline/paint/bands.ts'
 import { Scale, type Scene } from '../../core/timeline/paint/scene.ts'
 import { lengthOf, padded, shifted } from '../../core/timeline/viewport.ts'
@@ -17,12 +18,17 @@ function oppositeEdge({ range, view, width }: Scene, x: number): number | undefi
   return range && near(range.startNs) ? range.endNs : undefined
 }
 
-export function cursorAt(scene: Scene, { x, y }: Position): string {
+export function cursorAt(scene: Scene, { x, y }: Position, overSlice: boolean): string {
   const band = bandAt(scene, y)
   if (band && !band.lane) return 'pointer'
   if (x < new Scale(scene.view, scene.width).left) return band ? 'pointer' : 'default'
   if (oppositeEdge(scene, x) !== undefined) return 'ew-resize'
-  return hitAt(scene, x, y) ? 'pointer' : 'default'
+  return overSlice ? 'pointer' : 'default'
+}
+
+async function sliceAt({ source, scene }: Chart, { x, y }: Position): Promise<Slice | null> {
+  const hit = source && (await hitAt(source, scene, x, y))
+  return hit && locate(source, hit)
 }
 
 async function click(chart: Chart, scene: Scene, { x, y }: Position): Promise<void> {
@@ -33,9 +39,9 @@ async function click(chart: Chart, scene: Scene, { x, y }: Position): Promise<vo
     if (pins) chart.lanes.pin(band.key)
     return chart.update({ focusedBand: pins ? band.key : chart.lanes.fold(band.key) })
   }
-  const hit = hitAt(scene, x, y)
-  if (!hit || !chart.source) return y < axisHeight ? undefined : chart.clear()
-  chart.choose(await locate(chart.source, hit))
+  const slice = await sliceAt(chart, { x, y })
+  if (slice) chart.choose(slice)
+  else if (y >= axisHeight) chart.clear()
 }
 
 function dragRange(chart: Chart, scene: Scene, start: Position) {
@@ -95,10 +101,9 @@ function wheel(chart: Chart, event: WheelEvent): void {
 }
 
 async function zoomToWhatIsAt(chart: Chart, { x, y }: Position): Promise<void> {
-  const { scene, source } = chart
-  const hit = hitAt(scene, x, y)
-  const target = hit && source ? await locate(source, hit) : y < axisHeight && scene.range
-  if (target) chart.zoomTo(padded(target, hit ? 0.25 : 0.015))
+  const slice = await sliceAt(chart, { x, y })
+  const target = slice ?? (y < axisHeight && chart.state.range)
+  if (target) chart.zoomTo(padded(target, slice ? 0.25 : 0.015))
 }
 
 export function listenToPointer(chart: Chart, canvas: HTMLElement): void {

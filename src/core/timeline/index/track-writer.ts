@@ -22,6 +22,7 @@ export class TrackWriter {
   endNs = 0
   readonly #pages: PageWriter
   readonly #rootLevel: number
+  readonly #lastNs: number
   readonly #leafSlices: number
   readonly #halves: Half[] = []
   readonly #binsOfLevel: Bins[] = []
@@ -36,11 +37,15 @@ export class TrackWriter {
   constructor(pages: PageWriter, rootLevel: number, leafSlices: number) {
     this.#pages = pages
     this.#rootLevel = this.#leastLevel = rootLevel
+    this.#lastNs = 2 ** rootLevel - 1
     this.#leafSlices = leafSlices
   }
 
   /** Slices come in order of start. What earlier ones cover of a slice is cut off, so busy time is that of the union. */
   add(startNs: number, endNs: number, id: number, tag: number): void {
+    // The encoding holds only whole numbers inside the root tile.
+    startNs = Math.min(Math.round(startNs), this.#lastNs)
+    endNs = Math.min(Math.round(endNs), this.#lastNs)
     if (startNs < this.endNs) {
       if (endNs <= this.endNs) return
       startNs = this.endNs

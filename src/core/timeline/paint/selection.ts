@@ -6,14 +6,11 @@ import { rowBox, snap, type Scale, type Scene } from './scene.ts'
 
 const laneBands = (scene: Scene) => scene.bands.filter((band): band is LaneBand => band.lane !== undefined)
 
-/** The row in which the slice is a bar, or the longest of its bucket; -1 if there is none. */
-function rowOf(scene: Scene, band: LaneBand, { id, endNs, startNs }: Slice): number {
+/** The row in which the slice is a bar; -1 if there is none. */
+function rowOf(scene: Scene, band: LaneBand, { id, endNs }: Slice): number {
   return band.tracks.findIndex((track) => {
-    const data = scene.tracks.get(track)
-    if (!data) return false
-    if (data.bars.id[firstAbove(data.bars.endNs, endNs - 1)] === id) return true
-    const bucket = Math.floor((startNs - data.startNs) / data.bucketNs)
-    return data.buckets !== null && data.buckets.count[bucket] > 0 && data.buckets.id[bucket] === id
+    const bars = scene.tracks.get(track)?.bars
+    return bars?.id[firstAbove(bars.endNs, endNs - 1)] === id
   })
 }
 
@@ -30,7 +27,7 @@ function boxIn(scene: Scene, band: LaneBand, slice: Slice, scale: Scale): Box {
   return { ...spanOf(slice, scale), y, height: last.y + last.height - y }
 }
 
-/** A command shows in its queue's lane, and in its device's unless another covers it there. */
+/** A command shows in its queue's lane, and in its device's where it is a bar there. */
 function boxesOf(scene: Scene, slice: Slice, scale: Scale): Box[] {
   const holds = (band: LaneBand) =>
     isCommand(slice) && subjectOf[band.lane.type] === 'command' && rowOf(scene, band, slice) >= 0

@@ -1,5 +1,5 @@
 import { firstAbove } from '../../columns/order.ts'
-import { inkNames, inkOf, labelOf, type Buckets, type Subject } from '../model.ts'
+import { fullBucket, inkNames, inkOf, labelOf, Starts, type Buckets, type Subject } from '../model.ts'
 import { blend, textOn, type Palette } from '../palette.ts'
 import type { Box, Surface } from '../surface.ts'
 import { fitText, snap, type Scale, type TrackData } from './scene.ts'
@@ -76,7 +76,7 @@ const lastColumns = new WeakMap<Scale, Columns>()
 
 function columnsOf(surface: Surface, { scale, data }: Row): Columns {
   const { startNs, bucketNs } = data
-  const { length } = data.buckets!.count
+  const { length } = data.buckets!.starts
   const key = `${startNs} ${bucketNs} ${length}`
   if (lastColumns.get(scale)?.key === key) return lastColumns.get(scale)!
   const columns: Columns = { key, bucket: [], left: [], right: [] }
@@ -103,7 +103,7 @@ const opennessCache = new WeakMap<Buckets, Float32Array>()
 function opennessOf({ bars, buckets, startNs, bucketNs }: TrackData): Float32Array {
   let open = opennessCache.get(buckets!)
   if (open) return open
-  open = new Float32Array(buckets!.count.length).fill(1)
+  open = new Float32Array(buckets!.starts.length).fill(1)
   for (let bar = 0; bar < bars.id.length; bar++) {
     const [from, to] = [(bars.startNs[bar] - startNs) / bucketNs, (bars.endNs[bar] - startNs) / bucketNs]
     if (from >= 0) open[Math.floor(from)] -= Math.ceil(from) - from
@@ -119,20 +119,22 @@ function opennessOf({ bars, buckets, startNs, bucketNs }: TrackData): Float32Arr
  */
 function paintBuckets(surface: Surface, row: Row): void {
   const { box, data, subject, palette, filtered } = row
-  const { busy, count, tag } = data.buckets!
+  const { busy, starts } = data.buckets!
   const { solid, tint } = inksOf(palette, subject)
   const marks = data.emphasized?.buckets
   const { bucket: buckets, left, right } = columnsOf(surface, row)
   const layer = new Layer(surface)
-  const across = (height: number, colors: readonly string[]) => {
+  const across = (height: number, color: string) => {
     for (let column = 0; column < buckets.length; column++) {
       const bucket = buckets[column]
-      if (count[bucket] === 0 || marks?.[bucket] === 0) continue
-      layer.add(left[column], right[column], box.y, height, colors[inkOf(tag[bucket])])
+      if (starts[bucket] === Starts.nothing || marks?.[bucket] === 0) continue
+      layer.add(left[column], right[column], box.y, height, color)
     }
   }
-  const mixed = busy.filter(Boolean).length > 1
-  if (subject !== 'state') across(box.height, data.bucketNs === 1 ? solid : mixed ? tint.map(() => palette.idle) : tint)
+  const inks = busy.flatMap((parts, ink) => (parts ? [ink] : []))
+  // With no time to show, only this tells that slices of no length are there.
+  const behind = inks.length === 0 ? palette.marker : inks.length === 1 ? tint[inks[0]] : palette.idle
+  if (subject !== 'state') across(box.height, behind)
   const { pixelRatio } = surface
   const pixels = Math.round(box.height * pixelRatio)
   const open = opennessOf(data)
@@ -145,18 +147,14 @@ function paintBuckets(surface: Surface, row: Row): void {
       const faded = marks?.[bucket] === 0
       if (parts[bucket] === 0 || (faded && filtered)) continue
       const below = heightOf(filled[column])
-      filled[column] += parts[bucket] / Math.max(open[bucket], parts[bucket])
+      filled[column] += parts[bucket] / Math.max(open[bucket] * fullBucket, parts[bucket])
       const top = heightOf(filled[column])
       const y = box.y + (pixels - top) / pixelRatio
       layer.add(left[column], right[column], y, (top - below) / pixelRatio, (faded ? tint : solid)[ink])
     }
   })
   // An emphasized command may be a speck of its bucket's time, so the bucket gets a cap that is always seen.
-  if (marks)
-    across(
-      3,
-      solid.map(() => palette.selection),
-    )
+  if (marks) across(3, palette.selection)
   layer.flush()
 }
 
@@ -194,12 +192,12 @@ export function paintAnnotations(surface: Surface, row: Row): void {
   const { box, data, subject, palette } = row
   if (subject === 'state') return
   const { buckets, emphasized } = data
-  if (buckets && buckets.outlierNs < Infinity && !emphasized) {
+  if (buckets?.starts.includes(Starts.outlier) && !emphasized) {
     let lastX = -Infinity
     const columns = columnsOf(surface, row)
     columns.bucket.forEach((bucket, column) => {
       const x = (columns.left[column] + columns.right[column]) / 2
-      if (buckets.count[bucket] === 0 || buckets.longestNs[bucket] <= buckets.outlierNs || x - lastX < 6) return
+      if (buckets.starts[bucket] !== Starts.outlier || x - lastX < 6) return
       lastX = x
       const top = box.y - 2
       surface.polygon(

@@ -17,10 +17,7 @@ const timelines = new WeakMap<OpenTrace, Timeline>()
 function timelineOf(open: OpenTrace, library: Library): Timeline {
   const { run, repetition } = open.ref
   if (!timelines.has(open)) {
-    timelines.set(
-      open,
-      open.live ? buildTimeline(open.trace) : storedTimeline(library, run, repetition, () => open.trace),
-    )
+    timelines.set(open, open.live ? buildTimeline(open.trace) : storedTimeline(library, run, repetition))
   }
   return timelines.get(open)!
 }

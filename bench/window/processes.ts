@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 
 const sampleMs = 250
 
@@ -34,4 +35,14 @@ export function watchMemory(root: number): () => number {
     clearInterval(timer)
     return Math.round(sample() / 1024)
   }
+}
+
+/** Until a process and its descendants have all but stopped using the CPU. */
+export async function untilIdle(root: number): Promise<void> {
+  const ticksOf = (pid: number) => {
+    const [user = 0, system = 0] = read(`/proc/${pid}/stat`).split(') ')[1]?.split(' ').slice(11, 13).map(Number) ?? []
+    return user + system
+  }
+  const ticks = () => treeOf(root).reduce((sum, pid) => sum + ticksOf(pid), 0)
+  for (let before = -Infinity; ticks() - before > 10; await sleep(1000)) before = ticks()
 }
