@@ -1,5 +1,6 @@
 import type { Request } from '../../core/bridge/protocol.ts'
 import { Dispatcher } from '../app/service/dispatcher.ts'
+import '../store/sqlite.ts'
 
 // A captured program must see the user's environment.
 delete process.env.ELECTRON_RUN_AS_NODE

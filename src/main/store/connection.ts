@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import type Sqlite from 'better-sqlite3'
 import { InputError } from '../../core/errors.ts'
 import { applicationId, migrations } from './schema.ts'
+import { openSqlite } from './sqlite.ts'
 
 /** The library cannot be read or written, for a reason that its message names. */
 export class LibraryError extends InputError {}
@@ -34,10 +33,7 @@ export class Connection {
 
   constructor(path: string) {
     this.path = path
-    this.#database = this.explaining(() => {
-      mkdirSync(dirname(path), { recursive: true })
-      return new Sqlite(path, { timeout: patienceMs })
-    })
+    this.#database = this.explaining(() => openSqlite(path, patienceMs))
     try {
       this.explaining(() => this.#prepareFile())
     } catch (error) {

@@ -1,0 +1,30 @@
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import Sqlite from 'better-sqlite3'
+
+// better-sqlite3 takes `file:` addresses only if this is set when the process opens its first database. A worker's
+// `process.env` is not the real one, so a process that opens libraries in workers imports this on its main thread.
+const before = process.env.SQLITE_USE_URI
+process.env.SQLITE_USE_URI = '1'
+new Sqlite(':memory:').close()
+if (before === undefined) delete process.env.SQLITE_USE_URI
+else process.env.SQLITE_USE_URI = before
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** Creates the file and its folder as needed. */
+export function openSqlite(path: string, timeout: number): Sqlite.Database {
+  mkdirSync(dirname(path), { recursive: true })
+  // A reader of a WAL database makes files beside it: impossible in a read-only folder, and in the way of the next
+  // writer if they inherit a read-only file's mode. With no log there, nobody is writing, and none are needed.
+  const frozen = existsSync(path) && !(isWritable(path) && isWritable(dirname(path))) && !existsSync(`${path}-wal`)
+  return frozen ? new Sqlite(`${pathToFileURL(path)}?immutable=1`, { readonly: true }) : new Sqlite(path, { timeout })
+}

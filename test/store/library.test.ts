@@ -1,0 +1,112 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync, readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { shapedTrace } from '../../bench/support/shapes.ts'
+import { rowsOf } from '../../src/core/columns/table.ts'
+import { Library } from '../../src/main/store/library.ts'
+import { commandLine, scratchFolder } from '../support/cli.ts'
+import { examplePath } from '../support/examples.ts'
+import { traceOf } from '../trace/support.ts'
+import { addTraces, digestOf, scratchLibrary } from './support.ts'
+
+test('a stored trace comes back whole, and any rows of it alone', () => {
+  const trace = shapedTrace('out-of-order', 70_000)
+  const library = scratchLibrary()
+  const { id } = addTraces(library, 'run', trace)
+  const reader = scratchLibrary(library.path)
+  fc.assert(
+    fc.property(fc.nat(69_999), fc.nat(40_000), (from, count) => {
+      const rows = rowsOf(reader.loadTrace(id, 0).raw, 'start', from, from + count)
+      expect(Buffer.from(rows.buffer).equals(Buffer.from(trace.raw.start.slice(from, from + count).buffer))).toBe(true)
+    }),
+    { numRuns: 20 },
+  )
+  expect(digestOf(reader.loadTrace(id, 0))).toBe(digestOf(trace))
+})
+
+test('a run shows its median repetition, or the one in which it ended', () => {
+  const library = scratchLibrary()
+  const traces = [50, 10, 40, 20, 30].map((end) => traceOf([{ start: 0, end }]))
+  expect(addTraces(library, 'whole', ...traces)).toMatchObject({ shown: 4, spanNs: 30 })
+  const cut = traces.map((trace, i) => ({ trace, complete: i < 1 })).slice(0, 2)
+  expect(library.addRun({ name: 'cut', origin: library.find('whole').origin, status: 'crashed' }, cut).shown).toBe(1)
+})
+
+test('runs are found by id, name and "last", and names stay text', () => {
+  const library = scratchLibrary()
+  const names = ["'; DROP TABLE runs; --", '1', 'twin', 'twin']
+  for (const name of names) addTraces(library, name, traceOf([]))
+  expect([names[0], '1', 'twin', 'last'].map((reference) => library.find(reference).id)).toEqual([1, 1, 4, 4])
+  library.trash(4)
+  expect(library.find('twin').id).toBe(3)
+  library.restore(4)
+  library.delete(3)
+  expect(library.list().map(({ id }) => id)).toEqual([4, 2, 1])
+  expect(() => library.find('3')).toThrow('There is no run "3"')
+})
+
+test('an import that fails halfway adds nothing', () => {
+  const library = scratchLibrary()
+  function* repetitions() {
+    yield { trace: traceOf([{ start: 0, end: 5 }]) }
+    throw new Error('bad line')
+  }
+  expect(() => library.addRun({ name: 'half', origin: { type: 'file' } }, repetitions())).toThrow('bad line')
+  expect([library.list(), readdirSync(`${library.path}-work`)]).toEqual([[], []])
+})
+
+test('a run that is being recorded is neither recovered nor deleted by others', () => {
+  const library = scratchLibrary()
+  const draft = library.beginRun({ name: 'live', origin: { type: 'file' } })
+  const other = scratchLibrary(library.path)
+  const recovered = []
+  other.tidy(({ id }) => recovered.push(id))
+  expect(() => other.delete(draft.id)).toThrow('still being recorded')
+  expect(recovered).toEqual([])
+  draft.suspend()
+  other.tidy(({ id }) => recovered.push(id))
+  expect(recovered).toEqual([draft.id])
+})
+
+test('the sqlite3 shell reads the commands with their raw timestamps', async () => {
+  const cli = commandLine()
+  const file = examplePath('h100-three-queues-pinned.csv')
+  await cli.run(['import', file])
+  const columns = 'kind, name, bytes, host_memory, waits_on, host_enter_ns, queued_ns, submit_ns, start_ns, end_ns'
+  const rows = execFileSync('sqlite3', [
+    '-separator',
+    ',',
+    cli.db,
+    `SELECT ${columns} FROM commands WHERE run_id = 1 ORDER BY id`,
+  ])
+  const [header, ...lines] = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','))
+  const expected = lines.map((line) =>
+    columns
+      .split(', ')
+      .map((name) => line[header.indexOf(name)])
+      .join(),
+  )
+  expect(rows.toString().trim().split('\n')).toEqual(expected)
+})
+
+test('deleting a run gives its disk space back', () => {
+  const path = join(scratchFolder(), 'library.db')
+  const sizeAfter = (work) => {
+    const library = Library.open(path)
+    work(library)
+    library.writeAllCommandRows()
+    library.close()
+    return statSync(path).size
+  }
+  const before = sizeAfter((library) => addTraces(library, 'small', shapedTrace('dense', 100)))
+  const grown = sizeAfter((library) =>
+    ['large', 'later'].map((name, i) => addTraces(library, name, shapedTrace('dense', i ? 100 : 100_000))),
+  )
+  expect(grown).toBeGreaterThan(before + 20e6)
+  expect(sizeAfter((library) => library.delete(2))).toBeLessThan(before + 500e3)
+})
