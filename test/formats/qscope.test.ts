@@ -97,6 +97,7 @@ test.each([
   ['a wait on a later command', ({ waits }) => (waits.event[0] = 12), /a wait is not valid/],
   ['a time past the end', ({ commands }) => (commands.endNs[1] = 1e300), /a time is not valid/],
   ['a launch that overruns', ({ launches }) => (launches.word[2] = 2 ** 31), /a kernel launch/],
+  ['an endless access', ({ accesses }) => (accesses.end[3] = Infinity), /an access's range/],
   ['a cycle of sub-buffers', ({ memories }) => memories.root.set([1, 0]), /a sub-buffer/],
   ['a region past the end', ({ regions }) => (regions[0].endCommand = 1e6), /a region/],
 ])('%s is refused, and nothing is added', async (_, damage, message) => {

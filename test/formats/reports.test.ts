@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -10,7 +11,7 @@ import { importFile } from '../../src/main/formats/import.ts'
 import { launchChromium } from '../support/browser.ts'
 import { examplePath } from '../support/examples.ts'
 import { addRichRun, hostileName, richTrace } from './rich-run.ts'
-import { scratch, scratchLibrary } from './support.ts'
+import { fileWith, scratch, scratchLibrary } from './support.ts'
 
 let browser
 beforeAll(async () => void (browser = await launchChromium()))
@@ -116,6 +117,17 @@ test('a large run is summarized under 10 MB and says so; a range of it keeps eve
   expect(troubles).toEqual([])
   const part = await exported(library, run, 'part.html', { scope: { type: 'range', startNs: 1e9, endNs: 1.01e9 } })
   expect(readFileSync(part, 'utf8')).not.toMatch(/summarized in steps/)
+})
+
+test('a flood of different names does not swell the page', async () => {
+  const library = scratchLibrary()
+  const rows = Array.from({ length: 3000 }, (_, i) => {
+    const name = createHash('shake128', { outputLength: 4000 }).update(`${i}`).digest('base64url')
+    return `0,kernel,${i * 10 + 1},${i * 10 + 5},${name}\n`
+  })
+  const run = await importFile(library, fileWith(`queue,kind,start_ns,end_ns,name\n${rows.join('')}`))
+  const page = readFileSync(await exported(library, run, 'flood.html'))
+  expect([page.length < 10e6, page.includes('names were left out')]).toEqual([true, true])
 })
 
 test('a comparison stacks timelines that zoom together, and plots the repetitions', async () => {

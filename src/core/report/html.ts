@@ -5,7 +5,7 @@ import type { TimelineInfo, TimeRange } from '../timeline/model.ts'
 import { overviewHeight } from '../timeline/paint/overview.ts'
 import { inkTitles, type Palette } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
-import { formatNs } from '../units.ts'
+import { formatNs, plural } from '../units.ts'
 import { reportPalettes } from './colors.ts'
 import type { Report, ReportChart } from './model.ts'
 import { samplePicture, sharePicture } from './plots.ts'
@@ -17,6 +17,8 @@ export interface EmbeddedTimeline {
   /** `packTimeline`'s bytes, deflated, in base 64. */
   readonly base64: string
   readonly info: TimelineInfo
+  /** How many names were left out. */
+  readonly unnamed: number
 }
 
 /** What the viewer reads from a chart's `data-chart`. */
@@ -94,7 +96,7 @@ function inline(picture: Picture, title: string): string {
 
 function chart(
   { caption, cropped, stretch, originNs }: ReportChart,
-  { base64, info }: EmbeddedTimeline,
+  { base64, info, unnamed }: EmbeddedTimeline,
   first: boolean,
 ): string {
   const overview = first && !cropped
@@ -111,6 +113,7 @@ function chart(
     `<div class="chart" style="height:${height}px" data-chart="${escapeMarkup(JSON.stringify(settings))}"></div>`,
     `<script type="application/octet-stream">${base64}</script>`,
     info.summarizedNs ? paragraph('quiet', summarized(info.summarizedNs)) : '',
+    unnamed > 0 ? paragraph('quiet', `To keep this file small, ${plural(unnamed, 'name')} were left out.`) : '',
     '</figure>',
   ].join('')
 }

@@ -82,7 +82,9 @@ export class InterceptLayerDialect implements Dialect {
       'It may align each command to host time separately, which can show overlap that did not happen.',
     )
     const lone = this.#enqueueIds.filter((id) => trace.commandWith(id) === none).length
-    if (lone > 0) notes.push(`The file has no device times for ${plural(lone, 'enqueue call')}: see the host lanes.`)
+    if (tables.commands.length === 0) notes.push('The file has only host calls. The option -cdt records the commands.')
+    else if (lone > 0)
+      notes.push(`The file has no device times for ${plural(lone, 'enqueue call')}: see the host lanes.`)
     if (tables.calls.length === 0) notes.push('The file has no host calls. The option -ccl records them.')
     if (this.#skipped > 0) notes.push(`Skipped ${plural(this.#skipped, 'host call')} without a usable time.`)
     return trace.finish()

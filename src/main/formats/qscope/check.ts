@@ -4,6 +4,9 @@ import { checkHeaderIndices, damaged } from '../header-schema.ts'
 
 // Analysis trusts a trace's indices and times, so one from a file must keep every promise of trace/model.ts.
 
+const mostBytes = 2 ** 64
+const mostRectangleRows = 2 ** 32
+
 type Numbers = ArrayLike<number>
 
 function demand(holds: boolean, what: string): void {
@@ -61,7 +64,7 @@ function checkCommands(trace: Trace): void {
   within("a command's queue", commands.queue, 0, trace.queues.length)
   within("a command's name", commands.name, 0, trace.strings.length)
   within("a command's call", call, none, calls.length)
-  amounts("a command's size", commands.bytes, Number.MAX_VALUE)
+  amounts("a command's size", commands.bytes, mostBytes)
   for (const times of [commands.queuedNs, commands.submitNs, startNs, endNs]) amounts('a time', times, trace.endNs)
   partition('a wait list', waitsEnd, waits.length)
   partition('a list of accesses', commands.accessesEnd, accesses.length)
@@ -140,13 +143,16 @@ function checkMemories({ memories, accesses, strides, calls, strings }: Trace): 
   within("a memory's creation", memories.createdBy, none, calls.length)
   for (let memory = 0; memory < memories.length; memory++) demand(root[root[memory]] === root[memory], 'a sub-buffer')
   within('a sub-buffer', root, 0, memories.length)
-  for (const sizes of [memories.offset, memories.size, memories.hostAddress]) amounts('a size', sizes, Infinity)
+  for (const sizes of [memories.offset, memories.size, memories.hostAddress]) amounts('a size', sizes, mostBytes)
   within("an access's memory", accesses.memory, 0, memories.length)
   within("an access's rectangle", accesses.stride, none, strides.length)
-  for (const bounds of [accesses.begin, accesses.end]) amounts("an access's range", bounds, Infinity)
+  for (const bounds of [accesses.begin, accesses.end]) amounts("an access's range", bounds, mostBytes)
   for (let row = 0; row < accesses.length; row++) demand(accesses.begin[row] <= accesses.end[row], "an access's range")
   for (const sizes of [strides.rowBytes, strides.rows, strides.slices, strides.rowPitch, strides.slicePitch]) {
-    amounts('a rectangle', sizes, Number.MAX_VALUE)
+    amounts('a rectangle', sizes, mostBytes)
+  }
+  for (let row = 0; row < strides.length; row++) {
+    demand(Math.max(strides.rows[row], 1) * Math.max(strides.slices[row], 1) <= mostRectangleRows, 'a rectangle')
   }
 }
 

@@ -5,7 +5,7 @@ import { writeQscope } from './write.ts'
 
 /** With the calibrations that its analysis uses, so that another machine draws the same conclusions. */
 export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array> {
-  const used = run.repetitions.flatMap(({ index }) => library.circumstances(run.id, index).calibrations)
+  const used = run.shown === null ? [] : library.circumstances(run.id, run.shown).calibrations
   const known = [...used.filter((calibration) => calibration !== undefined), ...(run.calibrations ?? [])]
   const calibrations = [...new Map(known.map((calibration) => [JSON.stringify(calibration), calibration])).values()]
   const details: RunDetails = Object.fromEntries(detailNames.map((name) => [name, run[name]]))
