@@ -15,6 +15,13 @@ export const params = {
   ratio: { default: 1, min: 0, max: 1000, help: 'Nominal ratio of compute time to transfer time.' },
 } as const
 
+/** What the kernels compute. Neighbouring seeds end a fixed stride apart, so this is quick. */
+function generate(block: Uint32Array, first: number, stride: number, tempered: boolean) {
+  for (let i = 0, state = first; i < block.length; i++, state = (state + stride) | 0) {
+    block[i] = tempered ? temper(state) | 0 : state
+  }
+}
+
 export default (async (cl, { variant, steps, elements, ratio }) => {
   const program = cl.build('double-buffer.cl')
   const kernels = [program.kernel('generate_raw'), program.kernel('generate_tempered')]
@@ -50,10 +57,9 @@ export default (async (cl, { variant, steps, elements, ratio }) => {
   }
   await cl.region('pipeline', pipeline, { measured: true })
 
-  const advance = advancer(rounds)
+  const [advance, expected] = [advancer(rounds), new Uint32Array(elements)]
   for (let step = 0; step < steps; step++) {
-    const [seed, tempered] = [firstSeed(step), step % 2 === 1]
-    const expected = (index: number) => (tempered ? temper(advance(seed + index)) : advance(seed + index))
+    generate(expected, advance(firstSeed(step)) | 0, (advance(1) - advance(0)) | 0, step % 2 === 1)
     cl.check('every block has the numbers that the host computes', results.part(step * elements, elements), expected)
   }
 }) satisfies Workload<typeof params>

@@ -12,6 +12,8 @@ export const params = {
 } as const
 
 const rate = 0.1
+/** The heat at the start, kept from one repetition to the next. */
+let wave = new Float32Array()
 
 export default (async (cl, { variant, steps, cells }) => {
   const program = cl.build('ping-pong.cl')
@@ -19,7 +21,8 @@ export default (async (cl, { variant, steps, cells }) => {
   const buffers = ['ping', 'pong'].map((name) => cl.buffer(name, Float32Array, cells))
   // A sine wave keeps its shape and fades by a known factor each step, so the host can check any number of steps.
   const angle = (2 * Math.PI * Math.round(cells / 16)) / cells
-  const heat = cl.hostMemory(Float32Array, cells, { pinned: true }).fill((cell) => Math.sin(angle * cell))
+  if (wave.length !== cells) wave = new Float32Array(cells).map((_, cell) => Math.sin(angle * cell))
+  const heat = cl.hostMemory(Float32Array, cells, { pinned: true }).set(wave)
   const forward = program.kernel('diffuse').setArgs(buffers[0], buffers[1], rate)
   const backward = variant === 'two-kernels' ? program.kernel('diffuse').setArgs(buffers[1], buffers[0], rate) : forward
 
@@ -39,5 +42,5 @@ export default (async (cl, { variant, steps, cells }) => {
   await cl.region('iterations', iterate, { measured: true })
 
   const faded = (1 - 2 * rate * (1 - Math.cos(angle))) ** steps
-  cl.check('the wave has faded as theory says', heat, (cell) => faded * Math.sin(angle * cell), { tolerance: 1e-4 })
+  cl.check('the wave has faded as theory says', heat, (cell) => faded * wave[cell], { tolerance: 1e-4 })
 }) satisfies Workload<typeof params>

@@ -17,6 +17,15 @@ export const params = {
 
 const producerItems = 256
 
+function expectedTotals(rows: number, width: number, rounds: number): Uint32Array {
+  const [advance, totals] = [advancer(rounds), new Uint32Array(width)]
+  // Advancing is linear, so the rows can be summed first.
+  for (let row = 0; row < rows; row++) {
+    for (let column = 0; column < width; column++) totals[column] += temper(Math.imul(row * width + column, 2654435761))
+  }
+  return totals.map((sum) => advance(sum) + Math.imul(rows - 1, advance(0)))
+}
+
 export default (async (cl, { variant, rows, width, cacheRows }) => {
   const program = cl.build('row-cache.cl')
   const consumer = cl.queue(variant === 'ring' ? 'consumer' : 'main')
@@ -72,10 +81,5 @@ export default (async (cl, { variant, rows, width, cacheRows }) => {
   await cl.region('rows', allRows, { measured: true })
 
   await consumer.read(totals, result, { blocking: true })
-  const advance = advancer(rounds)
-  cl.check("every column's total is the host's", result, (column) => {
-    let total = 0
-    for (let row = 0; row < rows; row++) total += advance(temper(Math.imul(row * width + column, 2654435761)))
-    return total >>> 0
-  })
+  cl.check("every column's total is the host's", result, expectedTotals(rows, width, rounds))
 }) satisfies Workload<typeof params>

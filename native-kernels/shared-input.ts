@@ -1,4 +1,4 @@
-import type { Event, HostMemory, Workload } from 'queuescope'
+import type { Event, Workload } from 'queuescope'
 
 export const description =
   'A fast host thread uploads frames and processes them; a slow one copies the same buffer. Is the copy safe?'
@@ -12,8 +12,14 @@ export const params = {
   pixels: { default: 1 << 20, gpu: 1 << 22, min: 1, integer: true, help: '4-byte pixels in a frame.' },
 } as const
 
-/** The first pixel is the frame's number. */
-const pixelOf = (frame: number, index: number) => (frame + index * 7) & 0xffff
+/** Fills in a frame, whose first pixel is its number. */
+function draw(picture: Uint32Array, frame: number, bright = false): Uint32Array {
+  for (let i = 0; i < picture.length; i++) {
+    const pixel = (frame + Math.imul(i, 7)) & 0xffff
+    picture[i] = bright ? Math.min(pixel + (pixel >> 1), 0xffff) : pixel
+  }
+  return picture
+}
 
 export default (async (cl, { variant, frames, pixels }) => {
   const oneQueue = variant === 'same-out-of-order-queue'
@@ -25,7 +31,8 @@ export default (async (cl, { variant, frames, pixels }) => {
     const memory = cl.hostMemory(Uint32Array, count * pixels, { pinned: true })
     return Array.from({ length: count }, (_, frame) => memory.part(frame * pixels, pixels))
   }
-  const camera = framesOf(frames).map((memory, frame) => memory.fill((index) => pixelOf(frame, index)))
+  const picture = new Uint32Array(pixels)
+  const camera = framesOf(frames).map((memory, frame) => memory.set(draw(picture, frame)))
   const shown = framesOf(frames)
   const saved = framesOf(Math.ceil(frames / 4))
 
@@ -61,12 +68,8 @@ export default (async (cl, { variant, frames, pixels }) => {
   const both = () => Promise.all([cl.thread('fast', processFrames), cl.thread('slow', saveSnapshots)])
   await cl.region('frames', both, { measured: true })
 
-  const brightened = (pixel: number) => Math.min(pixel + (pixel >> 1), 0xffff)
-  shown.forEach((memory, frame) =>
-    cl.check('every frame is brightened', memory, (at) => brightened(pixelOf(frame, at))),
-  )
+  shown.forEach((memory, frame) => cl.check('every frame is brightened', memory, draw(picture, frame, true)))
   const mayFail = variant === 'unsynchronized' || oneQueue
-  const checkWhole = (memory: HostMemory<Uint32Array>, frame = memory.at(0)) =>
-    cl.check('every snapshot is one whole frame', memory, (at) => pixelOf(frame, at), { mayFail })
-  for (const memory of saved) checkWhole(memory)
+  for (const memory of saved)
+    cl.check('every snapshot is one whole frame', memory, draw(picture, memory.at(0)), { mayFail })
 }) satisfies Workload<typeof params>

@@ -31,6 +31,8 @@ export interface Measured {
   readonly status: SettingStatus
   readonly reason?: string
   readonly verdict: Verdict
+  /** It has compute and transfers, and nothing ran together: not even the two directions. */
+  readonly serial: boolean
   /** Of each complete repetition, in the default scope. */
   readonly spansNs: readonly number[]
 }
@@ -53,7 +55,7 @@ export interface Tuning {
   /** In grid order: the last axis changes fastest. */
   readonly settings: readonly Setting[]
   readonly best: Setting | null
-  /** How many times as fast the best is as the fastest setting with the verdict `serial`; null without one. */
+  /** How many times as fast the best is as the fastest `serial` setting; null without one. */
   readonly speedupOverSerial: number | null
   readonly summary: string
 }

@@ -66,7 +66,7 @@ export function rankSettings(
   }
   const settings = timed.map((setting) => ({ ...setting, rank: rankOf(setting) }))
   const best = settings.find(({ rank }) => rank === 'best') ?? null
-  const serial = bestFirst(settings).find(({ rank, verdict }) => rank && verdict === 'serial')
+  const serial = bestFirst(settings).find((setting) => setting.rank && setting.serial)
   const speedupOverSerial = best && serial ? serial.spanNs! / best.spanNs! : null
   return { settings, best, speedupOverSerial, summary: summaryOf(settings, best, serial) }
 }

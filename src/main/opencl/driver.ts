@@ -5,7 +5,7 @@ import { errorName } from '../../core/trace/error-names.ts'
 // Drivers run on koffi's stacks, and a kernel compiler needs as much as a thread of its own has.
 koffi.config({ sync_stack_size: 16 << 20, async_stack_size: 2 << 20 })
 
-/** Handles and addresses are plain numbers: they fit in 53 bits, and cost less to pass than a BigInt. */
+/** Handles and addresses are plain numbers: they fit in 53 bits. */
 export type Handle = number
 
 const types = { i: 'int32', u: 'uint32', n: 'uintptr_t', p: 'void *', s: 'str', S: 'str *' } as const
@@ -31,25 +31,25 @@ const signatures = {
   clGetKernelArgInfo: 'i nuunpp',
   clSetKernelArg: 'i nunn',
   clReleaseKernel: 'i n',
-  clEnqueueNDRangeKernel: 'i nnunnnunn',
-  clEnqueueReadBuffer: 'i nnunnnunn',
-  clEnqueueWriteBuffer: 'i nnunnnunn',
-  clEnqueueReadBufferRect: 'i nnupppnnnnnunn',
-  clEnqueueWriteBufferRect: 'i nnupppnnnnnunn',
-  clEnqueueCopyBuffer: 'i nnnnnnunn',
-  clEnqueueCopyBufferRect: 'i nnnpppnnnnunn',
-  clEnqueueFillBuffer: 'i nnpnnnunn',
-  clEnqueueMapBuffer: 'n nnunnnunnp',
-  clEnqueueUnmapMemObject: 'i nnnunn',
-  clEnqueueMarkerWithWaitList: 'i nunn',
-  clEnqueueBarrierWithWaitList: 'i nunn',
+  clEnqueueNDRangeKernel: 'i nnunnnupp',
+  clEnqueueReadBuffer: 'i nnunnnupp',
+  clEnqueueWriteBuffer: 'i nnunnnupp',
+  clEnqueueReadBufferRect: 'i nnupppnnnnnupp',
+  clEnqueueWriteBufferRect: 'i nnupppnnnnnupp',
+  clEnqueueCopyBuffer: 'i nnnnnnupp',
+  clEnqueueCopyBufferRect: 'i nnnpppnnnnupp',
+  clEnqueueFillBuffer: 'i nnpnnnupp',
+  clEnqueueMapBuffer: 'n nnunnnuppp',
+  clEnqueueUnmapMemObject: 'i nnnupp',
+  clEnqueueMarkerWithWaitList: 'i nupp',
+  clEnqueueBarrierWithWaitList: 'i nupp',
   clFlush: 'i n',
   clFinish: 'i n',
-  clWaitForEvents: 'i un',
+  clWaitForEvents: 'i up',
   clCreateUserEvent: 'n np',
   clSetUserEventStatus: 'i ni',
-  clGetEventInfo: 'i nunnn',
-  clGetEventProfilingInfo: 'i nunnn',
+  clGetEventInfo: 'i nunpp',
+  clGetEventProfilingInfo: 'i nunpp',
   clReleaseEvent: 'i n',
 } as const
 
@@ -86,7 +86,7 @@ export function loadDriver(): Driver {
       symbol,
       library.func(symbol, typeOf(result), parameters.map(typeOf)),
     ])
-    return (driver = Object.fromEntries(bound) as Driver)
+    return (driver = { ...Object.fromEntries(bound) } as Driver)
   } catch {
     throw noDriver(`OpenCL 1.2 or later is not installed: ${name} could not be loaded.`)
   }

@@ -14,6 +14,8 @@ export interface Followers {
 
 /** Long enough that a short repetition runs with the cores to itself. */
 const pollMs = 250
+/** For this long a poll reads one chunk only: on a small machine, ingest would slow a burst of tiny commands. */
+const gentleMs = 2000
 const hangNs = 10e9
 /** Snapshots get at most this share of the time, however large the trace grows. */
 const snapshotShare = 0.1
@@ -24,9 +26,10 @@ export async function follow(ingest: Ingest, followers: Followers, done: AbortSi
   let progressAt = process.hrtime.bigint()
   let nextSnapshotMs = 0
   let hung = false
+  const eagerFromMs = performance.now() + gentleMs
   while (await setTimeout(pollMs, true, { signal: done }).catch(() => false)) {
-    const until = performance.now() + 4 * pollMs
-    while (!done.aborted && performance.now() < until && ingest.advance(true)) await setImmediate()
+    const until = performance.now() < eagerFromMs ? 0 : performance.now() + 4 * pollMs
+    while (!done.aborted && ingest.advance(true) && performance.now() < until) await setImmediate()
     if (done.aborted) return
     followers.onCommands(ingest.builder.tables.commands.length)
 

@@ -1,3 +1,4 @@
+import { serialBelow } from '../../core/analysis/figures.ts'
 import { InputError } from '../../core/errors.ts'
 import { failsCheck } from '../../core/rules/gate.ts'
 import type { Run } from '../../core/run/model.ts'
@@ -39,12 +40,19 @@ async function startRunner(located: Located, { device, timeoutS }: TuneRequest, 
   }
 }
 
+function isSerial(library: Library, { id, shown, verdict }: Run): boolean {
+  if (shown === null || verdict !== 'serial') return false
+  const { devices } = library.summary(id, shown)
+  return devices.every(({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs)
+}
+
 function judge(library: Library, { point, run }: Entry): Measured {
   const complete = run?.repetitions.filter((repetition) => repetition.complete) ?? []
   const base = {
     params: point,
     runId: run?.id ?? null,
     verdict: run?.verdict ?? 'unknown',
+    serial: run !== undefined && isSerial(library, run),
     spansNs: complete.map(({ spanNs }) => spanNs),
   }
   if (!run) return { ...base, status: 'unfinished' }

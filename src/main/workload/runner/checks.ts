@@ -29,8 +29,10 @@ function mismatch(actual: unknown, expected: Expected, tolerance: number): strin
       continue
     for (let index = 0; index < piece.length; index++) {
       const wanted = expectedAt(from + index)
-      if (piece[index] === wanted || close(piece[index], wanted)) continue
-      if (count++ === 0) first = `element ${from + index} is ${piece[index]}, not ${wanted}`
+      const got = piece[index]
+      const near = typeof got === 'number' && typeof wanted === 'number' && Math.abs(got - wanted) <= tolerance
+      if (near || close(got, wanted)) continue
+      if (count++ === 0) first = `element ${from + index} is ${got}, not ${wanted}`
     }
   }
   return count === 0 ? null : `${first} (${formatCount(count)} of ${formatCount(memory.length)} differ)`

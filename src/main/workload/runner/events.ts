@@ -1,6 +1,6 @@
 import { maxCommands, tooMany } from '../../../core/limits.ts'
 import { Status } from '../../../core/trace/model.ts'
-import { addressOf, failure, type Handle } from '../../opencl/driver.ts'
+import { failure, type Handle } from '../../opencl/driver.ts'
 import { Api } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import type { Session } from './session.ts'
@@ -65,6 +65,7 @@ export class UserEvent extends Event implements api.UserEvent {
   }
 
   set(status = 0): void {
+    if ((status | 0) !== status) throw new Error(`A user event is set to 0 or an error code, not ${shown(status)}.`)
     this.session.invoke('clSetUserEventStatus', [this.id, status], this.own, status)
   }
 }
@@ -72,17 +73,12 @@ export class UserEvent extends Event implements api.UserEvent {
 /** A wait list as the driver takes it, and the place for a new command's event. */
 export class WaitList {
   count = 0
-  address = 0
-  readonly eventAddress: number
+  /** Null while it is empty, as OpenCL demands. */
+  list: Uint32Array | null = null
+  readonly made = new Uint32Array(new ArrayBuffer(8))
   /** The workload's own list, which the stream gets whole. */
   readonly ids: number[] = []
   private halves = new Uint32Array(32)
-  private halvesAddress = addressOf(this.halves)
-  private readonly made = new Uint32Array(2)
-
-  constructor() {
-    this.eventAddress = addressOf(this.made)
-  }
 
   get event(): Handle {
     return this.made[0] + this.made[1] * 2 ** 32
@@ -90,15 +86,13 @@ export class WaitList {
 
   /** The driver is not given the events that the host has already waited for: they order nothing more. */
   fill(session: Session, events: api.After['after']): void {
-    this.count = this.address = 0
+    this.count = 0
+    this.list = null
     if (this.ids.length > 0) this.ids.length = 0
     if (events === undefined) return
     if (!Array.isArray(events)) throw new Error(`"after" must be a list of events, not ${shown(events)}.`)
     if (events.length > maxWaits) throw new Error(`A wait list can hold at most ${maxWaits} events.`)
-    if (events.length * 2 > this.halves.length) {
-      this.halves = new Uint32Array(events.length * 4)
-      this.halvesAddress = addressOf(this.halves)
-    }
+    if (events.length * 2 > this.halves.length) this.halves = new Uint32Array(events.length * 4)
     for (const event of events) {
       if (event === undefined || event === null) continue
       if (!(event instanceof Event)) throw new Error(`Only events can be waited for, not ${shown(event)}.`)
@@ -111,7 +105,7 @@ export class WaitList {
   add(handle: Handle): void {
     this.halves[this.count * 2] = handle
     this.halves[this.count++ * 2 + 1] = handle / 2 ** 32
-    this.address = this.halvesAddress
+    this.list = this.halves
   }
 }
 

@@ -34,7 +34,7 @@ export class Kernel implements api.Kernel {
   }
 
   setArg(index: number, value: api.Argument): this {
-    const encoder = this.encoders[index]
+    const encoder = typeof index === 'number' && this.encoders[index]
     if (!encoder) throw new Error(`${this.signature()} has no parameter ${shown(index)}.`)
     const buffer = value instanceof DeviceBuffer ? usable(this.session, value) : null
     if (!encoder.encode(value)) {

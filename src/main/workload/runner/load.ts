@@ -9,7 +9,7 @@ import type { Located } from '../built-ins.ts'
 import type { SourceNote } from '../protocol.ts'
 import { describeExports } from './declarations.ts'
 
-/** The paths of the workload's own modules, by URL: where sites and error lines may point. */
+/** The workload's own modules by URL, named from its folder: where sites and error lines may point. */
 export const workloadFiles = new Map<string, string>()
 
 /** Sent as soon as it is read, so that the run keeps it even after a crash. */
@@ -35,7 +35,7 @@ export function interceptModules(): void {
       const path = url.startsWith('file:') ? fileURLToPath(url) : ''
       if (!/\.m?[jt]s$/.test(path) || relative(folder, path).includes('node_modules')) return next(url, context)
       const text = new TextDecoder().decode(readFileSync(path))
-      workloadFiles.set(url, path)
+      workloadFiles.set(url, relative(folder, path))
       keepSource(path, text)
       const isModule = path.endsWith('ts') || /^\s*(import|export)\s/m.test(text)
       if (!isModule) return next(url, context)

@@ -91,7 +91,7 @@ export class OpenCl implements api.OpenCl {
     commands.keepListed(waits)
     const notes = session.call(Api.clWaitForEvents, 0)
     for (const id of waits.ids) notes.word(id)
-    return session.block('clWaitForEvents', [waits.count, waits.address], (error) => {
+    return session.block('clWaitForEvents', [waits.count, waits.list], (error) => {
       notes.returned(thread.id, error, 0)
       if (error !== 0) throw failure('clWaitForEvents', error)
       for (const event of events) if (event) commands.collectThrough(event as Event)

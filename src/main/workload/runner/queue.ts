@@ -12,6 +12,9 @@ import { arrayOf, oneOf, requireWithin, shown, whole } from './values.ts'
 
 type MaybeBlocking = { readonly blocking?: boolean }
 
+/** One or the other, by `blocking`; the API's overloads say which. */
+type Enqueued = Event & Promise<Event>
+
 const noOptions = {}
 
 function dimensionsOf(sizes: api.Sizes, what: string, least: number): number {
@@ -84,8 +87,8 @@ export class Queue implements api.Queue {
       globalAt,
       localAt,
       waits.count,
-      waits.address,
-      waits.eventAddress,
+      waits.list,
+      waits.made,
     )
     notes.exit(error, error === 0 ? this.session.commands.nextId : 0)
     if (error !== 0)
@@ -93,17 +96,21 @@ export class Queue implements api.Queue {
     return this.session.commands.add(waits.event, this.backlog)
   }
 
-  write = ((buffer: unknown, host: unknown, options?: api.Transfer) =>
-    this.transfer(false, buffer, host, options)) as api.Queue['write']
+  write(buffer: unknown, host: unknown, options?: api.Transfer) {
+    return this.transfer(false, buffer, host, options) as Enqueued
+  }
 
-  read = ((buffer: unknown, host: unknown, options?: api.Transfer) =>
-    this.transfer(true, buffer, host, options)) as api.Queue['read']
+  read(buffer: unknown, host: unknown, options?: api.Transfer) {
+    return this.transfer(true, buffer, host, options) as Enqueued
+  }
 
-  writeRect = ((buffer: unknown, host: unknown, options: api.RectTransfer) =>
-    this.transferRect('clEnqueueWriteBufferRect', buffer, host, options)) as api.Queue['writeRect']
+  writeRect(buffer: unknown, host: unknown, options?: api.RectTransfer) {
+    return this.transferRect('clEnqueueWriteBufferRect', buffer, host, options!) as Enqueued
+  }
 
-  readRect = ((buffer: unknown, host: unknown, options: api.RectTransfer) =>
-    this.transferRect('clEnqueueReadBufferRect', buffer, host, options)) as api.Queue['readRect']
+  readRect(buffer: unknown, host: unknown, options?: api.RectTransfer) {
+    return this.transferRect('clEnqueueReadBufferRect', buffer, host, options!) as Enqueued
+  }
 
   copy(source: api.Buffer, target: api.Buffer, options: api.Copy = noOptions): Event {
     const [from, to] = this.pair(source, target)
@@ -191,7 +198,7 @@ export class Queue implements api.Queue {
     const { driver } = this.session
     for (const mapping of this.mappings) {
       if (mapping.owner.gone || mapping.buffer.released) continue
-      driver.clEnqueueUnmapMemObject(this.handle, mapping.buffer.handle, mapping.address, 0, 0, 0)
+      driver.clEnqueueUnmapMemObject(this.handle, mapping.buffer.handle, mapping.address, 0, null, null)
       mapping.owner.gone = true
     }
     driver.clFinish(this.handle)
@@ -222,17 +229,7 @@ export class Queue implements api.Queue {
     if (blocking) return this.block(name, [buffer.handle, 1, from, size, address], waits, host)
     notes.enter()
     const call = reads ? driver.clEnqueueReadBuffer : driver.clEnqueueWriteBuffer
-    const error = call(
-      this.handle,
-      buffer.handle,
-      0,
-      from,
-      size,
-      address,
-      waits.count,
-      waits.address,
-      waits.eventAddress,
-    )
+    const error = call(this.handle, buffer.handle, 0, from, size, address, waits.count, waits.list, waits.made)
     if (host !== memory) session.commands.borrowed.set(session.commands.count, host)
     return this.exit(name, error, waits)
   }
@@ -339,7 +336,7 @@ export class Queue implements api.Queue {
   }
 }
 
-const tail = (waits: WaitList): number[] => [waits.count, waits.address, waits.eventAddress]
+const tail = (waits: WaitList): DriverArgument[] => [waits.count, waits.list, waits.made]
 
 const asArgument = (value: number | readonly number[]) => (typeof value === 'number' ? value : sizeArray(value))
 

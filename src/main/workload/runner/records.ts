@@ -5,7 +5,7 @@ import { CallState, Slot, type Shared } from './shared.ts'
 /** A call record's fields, in 32-bit halves from its start. */
 export const CallField = { thread: 2, error: 3, enter: 4, exit: 6, result: 8, site: 10, words: 12 } as const
 
-/** Lays out records of the stream format in memory that the driver can write to as well. */
+/** Lays out records of the stream format in memory that the driver can read as well. */
 export class RecordBuffer {
   readonly bytes: Uint8Array
   readonly halves: Uint32Array

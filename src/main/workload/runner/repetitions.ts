@@ -14,6 +14,8 @@ import { locked, Slot, type Shared } from './shared.ts'
 import { Sites } from './sites.ts'
 import { saveEverything } from './times.ts'
 
+const collectedFrom = 16 << 20
+
 const deviceText = (device: DeviceListing): string[] =>
   Object.entries({ ...deviceInfoOf(device), unifiedMemory: Number(device.unifiedMemory) })
     .flat()
@@ -24,6 +26,7 @@ export class Repetitions {
   /** Fails the repetition under way, for errors that are thrown outside the workload's own promise. */
   interrupt?: (error: unknown) => void
   private platform?: Platform
+  private readonly arrayBytes = process.memoryUsage().arrayBuffers
   /** By parameter values, which decide the path through the workload. */
   private readonly sites = new Map<string, Sites>()
   private readonly notes: Notes
@@ -76,8 +79,8 @@ export class Repetitions {
     const key = JSON.stringify(params)
     if (!this.sites.has(key)) this.sites.set(key, new Sites(notes))
     const sites = this.sites.get(key)!
-    // Now, and not in the middle of the measured region.
-    globalThis.gc?.()
+    // Frees the last repetition's host memory now, not in the measured region. Not always: it discards compiled code.
+    if (process.memoryUsage().arrayBuffers > this.arrayBytes + collectedFrom) globalThis.gc?.()
     if (spoolFolder) notes.open(join(spoolFolder, `${process.pid}${streamExtension}`))
     notes.describe(RecordType.process, 0, ['name', this.workload.description.name])
     notes.describe(RecordType.notice, Notice.managedEvents, [])

@@ -17,9 +17,18 @@ function dieWithParent(): void {
     koffi.load(null).func('int prctl(int, unsigned long)')(setParentDeathSignal, sigkill)
 }
 
+/** Node queues output to a full pipe in memory, where a flood would grow without end and a kill would lose it. */
+function writeOutputAtOnce(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    const { _handle: pipe } = stream as { _handle?: { setBlocking(blocking: boolean): void } }
+    pipe?.setBlocking(true)
+  }
+}
+
 /** The runner process: answers its owner's requests, one at a time. */
 export function serve(): void {
   dieWithParent()
+  writeOutputAtOnce()
   const shared = createShared()
   const watchdog = new Worker(entryPath('runner-watchdog'), { workerData: shared })
   const watching = once(watchdog, 'message').then(() => watchdog.unref())

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs'
 import { Status } from '../../../core/trace/model.ts'
 import { executionStatus, profilingQueued } from '../../opencl/constants.ts'
-import { addressOf, loadDriver, type Driver, type Handle } from '../../opencl/driver.ts'
+import { loadDriver, type Driver, type Handle } from '../../opencl/driver.ts'
 import { RecordType } from '../../stream/format.ts'
 import { RecordBuffer, writePublished } from './records.ts'
 import { locked, Slot, type Shared } from './shared.ts'
@@ -10,38 +10,36 @@ import { locked, Slot, type Shared } from './shared.ts'
 export const settled = Status.complete + 1
 export const failed = 255
 
-const status = new Int32Array(2)
-const statusAddress = addressOf(status)
+/** A timestamp stays in its two halves, so that no digit is lost. */
+const answer = new Int32Array(new ArrayBuffer(8))
 
 /** An event that cannot be queried has failed, with the query's error. */
 export function statusOf(driver: Driver, event: Handle): number {
-  return driver.clGetEventInfo(event, executionStatus, 4, statusAddress, 0) || status[0]
+  return driver.clGetEventInfo(event, executionStatus, 4, answer, null) || answer[0]
 }
 
 /**
- * Lays out a command's `times` record, which the driver fills in itself so that no digit is lost, and notes its status.
+ * Lays out a command's `times` record and notes its status.
  * `known` is that status, or `complete` when the host has waited for the command.
  */
 export function layOutTimes(out: RecordBuffer, driver: Driver, shared: Shared, command: number, known: number): void {
   const event = shared.events[command]
   out.begin(RecordType.times)
   out.pair(command + 1, 0)
-  const first = out.at + 2
+  const statusAt = out.at
+  out.at += 2
   const stampCount = known === Status.complete ? shared.control[Slot.stampCount] : 0
   let given = 0
   for (let stamp = 0; stamp < 5; stamp++) {
-    const at = first + stamp * 2
-    if (
-      stamp < stampCount &&
-      driver.clGetEventProfilingInfo(event, profilingQueued + stamp, 8, out.address + at * 4, 0) === 0
-    ) {
+    if (stamp < stampCount && driver.clGetEventProfilingInfo(event, profilingQueued + stamp, 8, answer, null) === 0) {
       given |= 1 << stamp
-    } else out.halves[at] = out.halves[at + 1] = 0
+      out.pair(answer[0], answer[1])
+    } else out.pair(0, 0)
   }
   // Only a command that succeeded has timestamps, which saves asking.
   const status = stampCount > 0 && given === 0 ? statusOf(driver, event) : known
-  out.pair(status, given)
-  out.at += 10
+  out.halves[statusAt] = status
+  out.halves[statusAt + 1] = given
   out.end()
   shared.noted[command] = status < 0 ? failed : status + 1
 }

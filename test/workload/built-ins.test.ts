@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process'
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { failsCheck } from '../../src/core/rules/gate.ts'
+import { Status } from '../../src/core/trace/model.ts'
+import { buildOnce } from '../support/build.ts'
+import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
+import { bench } from './support.ts'
+
+const sizes = {
+  'double-buffer': { elements: 4099, steps: 5 },
+  'ping-pong': { cells: 1000, steps: 7 },
+  'spin-wait': { spins: 100_000 },
+  'shared-input': { pixels: 5000 },
+  'row-cache': { width: 1000, rows: 23 },
+}
+
+test.each([
+  ...['two-queues', 'one-queue', 'blocking', 'pageable', 'out-of-order'].map((variant) => [
+    'double-buffer',
+    variant,
+    [],
+  ]),
+  ['double-buffer', 'no-flush', ['missing-flush']],
+  ...['set-args', 'two-kernels', 'host-round-trip'].map((variant) => ['ping-pong', variant, []]),
+  ['spin-wait', 'out-of-order', ['buffer-race']],
+  ['spin-wait', 'two-queues', ['buffer-race']],
+  ['spin-wait', 'sequential', []],
+  ['shared-input', 'events', []],
+  ['shared-input', 'in-order', []],
+  ['shared-input', 'unsynchronized', ['buffer-race']],
+  ['shared-input', 'same-out-of-order-queue', ['buffer-race']],
+  ...['ring', 'fused', 'batched'].map((variant) => ['row-cache', variant, []]),
+])('%s as %s computes its result, and its faults are %j', async (workload, variant, faults) => {
+  const { run, findings } = await bench().runNamed(workload, { params: { ...sizes[workload], variant } })
+  expect([run.status, run.error]).toEqual(['complete', undefined])
+  expect(run.checks.some(({ passed, mayFail }) => passed && !mayFail)).toBe(true)
+  expect([...new Set(findings.filter((finding) => failsCheck(finding)).map(({ rule }) => rule))]).toEqual(faults)
+})
+
+test('spin-wait with no bound hangs, and the report names the kernel', async () => {
+  const stop = new AbortController()
+  let live
+  const observers = { signal: stop.signal, onHang: (finding) => finding && ((live = finding), stop.abort()) }
+  const { run, trace, findings } = await bench().runNamed('spin-wait', {
+    params: { spins: 0 },
+    device: 'cpu',
+    observers,
+  })
+  expect(run.status).toBe('cancelled')
+  expect(live.message).toContain('"spin"')
+  expect(findings.map(({ rule }) => rule)).toContain('hang')
+  expect(trace.commands.status[trace.commands.length - 2]).toBe(Status.running)
+})
+
+test('new writes a workload that runs, and never overwrites', async () => {
+  const cli = commandLine()
+  expect((await cli.run(['new', 'my wörk'])).stdout).toContain(`queuescope run 'my wörk'`)
+  const run = await cli.json(['run', 'my wörk', '--param', 'floats=4K', '--param', 'chunks=3'])
+  expect(run).toMatchObject({
+    name: 'my wörk',
+    status: 'complete',
+    scope: 'pipeline',
+    commandCount: 9,
+    params: { floats: 4096 },
+  })
+  expect(run.repetitions).toHaveLength(5)
+  execFileSync('npx', ['tsc', '-p', join(cli.folder, 'my wörk')], { cwd: repositoryRoot })
+  expect(await cli.run(['new', 'my wörk'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('exists already'),
+  })
+})
+
+test('devices says which optional features exist', async () => {
+  const devices = await commandLine().json(['devices'])
+  expect(devices.filter(({ isDefault }) => isDefault)).toHaveLength(1)
+  const features = { outOfOrderQueues: true, deviceEnqueue: expect.any(Boolean), pipes: expect.any(Boolean) }
+  expect(devices.find(({ type }) => type === 'cpu')).toMatchObject(features)
+})
+
+test('a built-in workload runs from a read-only install under node_modules', async () => {
+  await buildOnce()
+  const modules = join(scratchFolder(), 'an ïnstall/node_modules')
+  const installed = join(modules, 'queuescope')
+  for (const part of ['package.json', 'bin', 'out/main', 'native-kernels']) {
+    cpSync(join(repositoryRoot, part), join(installed, part), { recursive: true })
+  }
+  for (const name of Object.keys(JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8')).dependencies)) {
+    mkdirSync(dirname(join(modules, name)), { recursive: true })
+    symlinkSync(join(repositoryRoot, 'node_modules', name), join(modules, name))
+  }
+  execFileSync('chmod', ['-R', 'a-w', installed])
+  onTestFinished(() => void execFileSync('chmod', ['-R', 'u+w', installed]))
+  const args = ['run', 'double-buffer', '--param', 'elements=1K', '--json', '--db', commandLine().db]
+  const output = execFileSync(process.execPath, [join(installed, 'bin/queuescope.js'), ...args], { encoding: 'utf8' })
+  expect(JSON.parse(output)).toMatchObject({ status: 'complete', checks: [{ passed: true }] })
+})
