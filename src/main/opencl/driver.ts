@@ -86,7 +86,7 @@ export function loadDriver(): Driver {
       symbol,
       library.func(symbol, typeOf(result), parameters.map(typeOf)),
     ])
-    return (driver = { ...Object.fromEntries(bound) } as Driver)
+    return (driver = Object.fromEntries(bound) as Driver)
   } catch {
     throw noDriver(`OpenCL 1.2 or later is not installed: ${name} could not be loaded.`)
   }
