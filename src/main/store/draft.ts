@@ -44,11 +44,14 @@ export class RunDraft {
   newest: { readonly repetition: number; readonly trace: Trace } | undefined
   readonly #connection: Connection
   readonly #work: WorkFolder
+  readonly #repetitions: Candidate[]
 
   private constructor(connection: Connection, id: number, work: WorkFolder) {
     this.#connection = connection
     this.id = id
     this.#work = work
+    const sql = 'SELECT repetition, complete, span_ns AS spanNs FROM repetitions WHERE run_id = ? AND whole ORDER BY 1'
+    this.#repetitions = connection.all<Candidate>(sql, id)
   }
 
   static begin(connection: Connection, run: NewRun): RunDraft {
@@ -89,7 +92,7 @@ export class RunDraft {
   }
 
   get repetitionCount(): number {
-    return this.#repetitions().length
+    return this.#repetitions.length
   }
 
   addRepetition({ trace, warmup = false, complete = true, wallNs = null }: NewRepetition): void {
@@ -101,6 +104,7 @@ export class RunDraft {
     const inScope =
       scope.type === 'run' ? trace.commands.length : commandsInScope(trace, scope).reduce((a, b) => a + b, 0)
     const repetition = this.repetitionCount
+    const spanNs = spanOf(trace, scope)
     const id = connection.insert(
       `INSERT INTO repetitions (run_id, repetition, whole, warmup, complete, command_count, scope_command_count,
          span_ns, wall_ns, verdict, device_names) VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -110,7 +114,7 @@ export class RunDraft {
       Number(complete),
       trace.commands.length,
       inScope,
-      spanOf(trace, scope),
+      spanNs,
       wallNs,
       busiest?.verdict ?? 'not-applicable',
       JSON.stringify(trace.devices.map(({ name }) => name)),
@@ -118,8 +122,9 @@ export class RunDraft {
     writeTrace(connection, id, trace)
     connection.transaction(() => {
       connection.run('UPDATE repetitions SET whole = 1 WHERE id = ?', id)
-      connection.run('UPDATE runs SET shown = ? WHERE id = ?', shownOf(this.#repetitions()), this.id)
+      connection.run('UPDATE runs SET shown = ? WHERE id = ?', repetition, this.id)
     })
+    this.#repetitions.push({ repetition, complete: Number(complete), spanNs })
     this.newest = { repetition, trace }
   }
 
@@ -133,7 +138,8 @@ export class RunDraft {
     this.#connection.transaction(() => {
       this.describe(details)
       const ended = status === 'recording' ? 'interrupted' : status
-      this.#connection.run(`UPDATE runs SET state = 'listed', status = ? WHERE id = ?`, ended, this.id)
+      const sql = `UPDATE runs SET state = 'listed', status = ?, shown = ? WHERE id = ?`
+      this.#connection.run(sql, ended, shownOf(this.#repetitions), this.id)
     })
     this.#work.remove()
   }
@@ -149,14 +155,10 @@ export class RunDraft {
     this.#work.release()
   }
 
-  #repetitions(): Candidate[] {
-    const sql = 'SELECT repetition, complete, span_ns AS spanNs FROM repetitions WHERE run_id = ? AND whole ORDER BY 1'
-    return this.#connection.all<Candidate>(sql, this.id)
-  }
-
   #purgeUnfinished(): void {
-    const sql = 'SELECT id FROM repetitions WHERE run_id = ? AND NOT whole'
-    for (const { id } of this.#connection.all<{ id: number }>(sql, this.id)) purgeRepetition(this.#connection, id)
+    const sql = 'SELECT id FROM repetitions WHERE run_id = ? AND repetition >= ? AND NOT whole'
+    for (const { id } of this.#connection.all<{ id: number }>(sql, this.id, this.repetitionCount))
+      purgeRepetition(this.#connection, id)
   }
 }
 
