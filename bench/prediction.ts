@@ -11,7 +11,8 @@ import { captureProgram } from '../src/main/capture/capture.ts'
 import { exportRun } from '../src/main/formats/export.ts'
 import { pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
 
-const ratios = [0.4, 1.3, 3]
+// Ratios that the model was not developed on.
+const ratios = [0.6, 1.7, 2.4]
 const fixes = { 'one-queue': 'split-queues', blocking: 'non-blocking', pageable: 'pin-memory' }
 
 const [folder] = process.argv.slice(2)
