@@ -23,7 +23,8 @@ export function Palette() {
   const [text, setText] = useState('')
   const { actions } = useActionList()
   const { runs } = useLibrary()
-  const found = actions.filter((action) => isRunnable(action) && hasEveryWord(`${action.menu} ${action.name}`, text))
+  const byMenu = [...Map.groupBy(actions, ({ menu }) => menu).values()].flat()
+  const found = byMenu.filter((action) => isRunnable(action) && hasEveryWord(`${action.menu} ${action.name}`, text))
   const foundRuns = text ? runsMatching(runs, text).slice(0, mostRuns) : []
   return (
     <Modal className="palette" aria-label="Command palette" closedby="any" onClose={closeDialog}>

@@ -12,7 +12,7 @@ import { useView } from '../state/view.ts'
 import { Verdict } from '../verdict/Verdict.tsx'
 import { Dock } from './Dock.tsx'
 
-function RunHeader({ run, page }: { run: Run; page: string | null }) {
+function RunHeader({ run, page, tabbed }: { run: Run; page: string | null; tabbed: boolean }) {
   const { watched, ready } = useWatching()
   const status = run.status === 'complete' ? null : statusMarks[run.status]
   const tabs = pages.filter(({ needsRun }) => needsRun)
@@ -23,7 +23,7 @@ function RunHeader({ run, page }: { run: Run; page: string | null }) {
       </h1>
       {status && <span className={`badge tone-${status.tone}`}>{status.text}</span>}
       <ActionButton action="run.rename" icon={Pencil} />
-      {run.shown !== null && <Tabs label="Pages" tabs={tabs} selected={page} onSelect={showPage} />}
+      {tabbed && <Tabs label="Pages" tabs={tabs} selected={page} onSelect={showPage} />}
       <span className="spacer" />
       {watched && ready && (
         <button aria-pressed title="Switch it off" onClick={stopWatching}>
@@ -47,12 +47,14 @@ function RunHeader({ run, page }: { run: Run; page: string | null }) {
 
 export function RunView({ run }: { run: Run }) {
   const id = usePage().page
-  const hasTrace = useView((view) => view.trace !== null)
+  // When a run fails before its first command, as on a kernel that does not compile, the error is the whole story.
+  const failedAtOnce = run.status === 'failed' && run.repetitions.every(({ commandCount }) => commandCount === 0)
+  const hasTrace = useView((view) => view.trace !== null) && !failedAtOnce
   const page = pages.find((candidate) => candidate.id === id)
   const onTimeline = hasTrace && id === 'timeline'
   return (
     <div className="column">
-      <RunHeader run={run} page={id} />
+      <RunHeader run={run} page={id} tabbed={hasTrace} />
       {onTimeline && <Verdict />}
       <div className="fill">
         <Boundary>{hasTrace ? page && <page.component /> : <OutputPanel />}</Boundary>

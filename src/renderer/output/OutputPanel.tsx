@@ -77,7 +77,7 @@ export function OutputPanel() {
         facts={[
           ['Notes', run.notes],
           ...factsOf(run.origin),
-          ...devices.map((device) => ['Device', describeDevice(device)] as const),
+          [devices.length > 1 ? 'Devices' : 'Device', devices.map(describeDevice).join('\n')],
           ['Machine', run.machine],
           ['Exit status', run.exitCode?.toString()],
           ['Date', new Date(run.createdAt).toLocaleString()],
