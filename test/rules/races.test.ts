@@ -54,6 +54,23 @@ describe('races', () => {
     )
   })
 
+  test('a kernel that spins on a flag is not told to be waited for', () => {
+    const [race] = faults(({ cl, first, second, a, b }) => {
+      for (const [queue, name, log] of [
+        [first, 'spin', b],
+        [second, 'post', cl.buffer('c')],
+      ]) {
+        const kernel = cl.kernel(name, ['volatile global int* flag', 'global int* log'])
+        cl.setArgument(kernel, 0, a)
+        cl.setArgument(kernel, 1, log)
+        queue.launch(kernel)
+      }
+    })
+    expect(race.severity).toBe('warning')
+    expect(race.message).toContain('promises neither that two kernels run together')
+    expect(race.fix).toMatch(/^If kernel "spin" #0 loops until kernel "post" #1 sets a flag, it may never end/)
+  })
+
   test('names the bytes that two transfers share', () => {
     const [race] = faults(({ first, second, a }) => {
       first.write(a, { offset: 0, size: 3000 })

@@ -1,5 +1,5 @@
 import { firstOf } from '../columns/table.ts'
-import { readLaunch } from '../trace/launch.ts'
+import { kernelOfLaunch, readLaunch } from '../trace/launch.ts'
 import { Access, CommandFlag, Kind, MemoryType, none, type Trace } from '../trace/model.ts'
 import { coversObject } from './footprints.ts'
 import { hazardsIn, type HazardOf } from './hazards.ts'
@@ -32,6 +32,16 @@ const fineGrain = 1 << 10 // CL_MEM_SVM_FINE_GRAIN_BUFFER
 
 export function isFineGrained({ memories }: Trace, memory: number): boolean {
   return memories.type[memory] === MemoryType.svm && (memories.flags[memory] & fineGrain) !== 0
+}
+
+/** Whether a kernel takes the memory through a volatile pointer, as it does a flag or an atomic counter. */
+export function takesAsVolatile(trace: Trace, command: number, memory: number): boolean {
+  const detail = trace.commands.detail[command]
+  if (trace.commands.kind[command] !== Kind.kernel || detail === none) return false
+  const { parameters } = trace.signatures[trace.kernels.signature[kernelOfLaunch(trace.launches.word, detail)]]
+  if (!parameters.some((parameter) => parameter.volatile)) return false
+  const values = readLaunch(trace, detail).arguments
+  return values.some((value, i) => value.type === 'memory' && value.memory === memory && parameters[i]?.volatile)
 }
 
 const scalarBytes = new Map(Object.entries({ char: 1, short: 2, half: 2, int: 4, float: 4, long: 8, double: 8 }))
@@ -111,7 +121,9 @@ export class RaceJudge {
     // A kernel has to write somewhere.
     const command = commandOf[access]
     for (let other = firstOf(commands.accessesEnd, command); other < commands.accessesEnd[command]; other++) {
-      if (accesses.mode[other] & Access.write && accesses.memory[other] !== accesses.memory[access]) return false
+      if (accesses.mode[other] & Access.write && accesses.memory[other] !== accesses.memory[access]) {
+        return takesAsVolatile(this.#trace, command, accesses.memory[access])
+      }
     }
     return true
   }

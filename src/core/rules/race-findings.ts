@@ -1,7 +1,7 @@
 import type { Finding, RuleName, Severity } from '../analysis/summary.ts'
 import { writesForCertain } from '../graph/hazards.ts'
 import { baseOf } from '../graph/footprints.ts'
-import { Doubt } from '../graph/race-doubt.ts'
+import { Doubt, takesAsVolatile } from '../graph/race-doubt.ts'
 import { racesOf } from '../graph/races.ts'
 import { Access, MemoryType, none, type Trace } from '../trace/model.ts'
 import { formatBytes, formatCount } from '../units.ts'
@@ -21,6 +21,8 @@ export interface RaceText {
   /** The wait, and perhaps the flush, that would order them. */
   readonly edge: string
   readonly ranTogether: string
+  /** Set when two kernels seem to signal through the memory: the one that may be spinning on it, then the other. */
+  readonly signal?: readonly [string, string]
 }
 
 export const canFindRaces = ({ has }: Trace): boolean => has.buffers && has.waitLists && has.synchronization
@@ -121,6 +123,11 @@ function describeRace({ trace, graph }: RuleContext, earlier: number, later: num
     if (writes(access)) return certain ? 'writes' : 'may write'
     return mode[access] & Access.guessed ? 'uses' : 'reads'
   }
+  const isFlagTo = (access: number) =>
+    takesAsVolatile(trace, graph.footprints.commandOf[access], trace.accesses.memory[access])
+  const signals = mode[earlier] & mode[later] & Access.somewhere && (isFlagTo(earlier) || isFlagTo(later))
+  const laterSpins = isFlagTo(later) && (!isFlagTo(earlier) || !(mode[later] & Access.write))
+  const [spinner, setter] = laterSpins ? [second, first] : [first, second]
   const flush = queue[first] === queue[second] ? '' : `, and call clFlush on ${describeQueue(trace, queue[first])}`
   return {
     doubt,
@@ -130,6 +137,7 @@ function describeRace({ trace, graph }: RuleContext, earlier: number, later: num
     hazard: `${writes(later) ? 'write' : 'read'} after ${writes(earlier) ? 'write' : 'read'}`,
     edge: `put the event of ${nameCommand(trace, first)} in the wait list of ${nameCommand(trace, second)}${flush}`,
     ranTogether: describeOutcome(trace, first, second),
+    signal: signals ? [nameCommand(trace, spinner), nameCommand(trace, setter)] : undefined,
   }
 }
 

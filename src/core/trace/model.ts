@@ -283,6 +283,7 @@ export interface Parameter {
   readonly type: string
   readonly space: 'global' | 'constant' | 'local' | 'private'
   readonly access: 'read' | 'write' | 'read-write' | 'unknown'
+  readonly volatile?: boolean
 }
 
 export interface Signature {

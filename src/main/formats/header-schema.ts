@@ -40,6 +40,7 @@ const parameter = z.object({
   type: z.string(),
   space: z.enum(['global', 'constant', 'local', 'private']),
   access: z.enum(['read', 'write', 'read-write', 'unknown']),
+  volatile: z.boolean().optional(),
 })
 
 export const headerSchema = z.object({

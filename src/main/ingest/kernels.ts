@@ -9,6 +9,7 @@ import { MemoryFlag, type Memories } from './memories.ts'
 const spaces: Record<string, Parameter['space']> = { 4507: 'global', 4508: 'local', 4509: 'constant' }
 const imageAccesses: Record<string, Parameter['access']> = { 4512: 'read', 4513: 'write' }
 const constQualifier = 1
+const volatileQualifier = 4
 const maxParameters = 4096
 /** Without argument info, a value is taken for a buffer only if it is that buffer's handle and no everyday number. */
 const leastAddress = 1 << 16
@@ -36,7 +37,13 @@ interface KernelState {
 function parameterOf([name, type, address, access, qualifiers]: string[]): Parameter {
   const space = spaces[address] ?? 'private'
   const readOnly = space === 'constant' || Number(qualifiers) & constQualifier
-  return { name, type, space, access: imageAccesses[access] ?? (readOnly ? 'read' : 'read-write') }
+  const parameter: Parameter = {
+    name,
+    type,
+    space,
+    access: imageAccesses[access] ?? (readOnly ? 'read' : 'read-write'),
+  }
+  return Number(qualifiers) & volatileQualifier ? { ...parameter, volatile: true } : parameter
 }
 
 /** One process's kernel objects and the arguments that they hold. */
