@@ -43,10 +43,10 @@ test('the sentence gives the factor, its interval and the reasons that matter', 
   expect(comparison).toMatchObject({ verdict: 'faster', doubt: null, notes: [] })
   expect(comparison.spanRatio).toBeCloseTo(26 / 45)
   expect(comparison.sentence).toBe(
-    '1.73× faster (1.72 to 1.74): overlap rose from 0% to 96%, and `single-queue` is gone.',
+    '1.73× faster (1.72 to 1.75): overlap rose from 0% to 96%, and `single-queue` is gone.',
   )
   expect(compareSides(overlapped, serial).sentence).toBe(
-    '1.73× slower (1.72 to 1.74): overlap fell from 96% to 0%, and `single-queue` is new.',
+    '1.73× slower (1.72 to 1.75): overlap fell from 96% to 0%, and `single-queue` is new.',
   )
   expect(comparison.findings.map(({ rule, change }) => [rule, change])).toEqual([
     ['single-queue', 'gone'],
@@ -75,6 +75,12 @@ test.each([
   expect(comparison).toMatchObject({ verdict, doubt })
   expect(comparison.sentence).not.toMatch(/NaN|null|undefined|Infinity/)
   expect(comparison.notes).toHaveLength(doubt ? 1 : 0)
+})
+
+test('a change that pulls the other way is not offered as a cause', () => {
+  const racy = { figures: { computeNs: 5 * ms }, findings: [{ ...warning('buffer-race', 0), severity: 'error' }] }
+  const { sentence } = compareSides(side(around(45)), side(around(35), racy))
+  expect(sentence).toMatch(/faster .*: compute time fell from 15 ms to 5 ms, although `buffer-race` is new.$/)
 })
 
 test('a gain too small to show in a long set-up is no contradiction', () => {
@@ -111,7 +117,7 @@ test('kernels are matched by name, and one that a side lacks stays listed', () =
     ['blur', 0.5],
     ['new', null],
   ])
-  const { rows } = comparisonTables(comparison).find((table) => table.title === 'Kernels')
+  const { rows } = comparisonTables(comparison).find((table) => table.title === 'Kernels and transfers')
   expect(rows[1]).toEqual(['blur', '2', '200 ns → 100 ns', '100 ns → 50 ns', '−50%', '0 ns'])
 })
 

@@ -27,7 +27,9 @@ test('the H100 one-queue and three-queue runs are compared, aligned and exported
   await sentence(/^Inconclusive.*1\.74× faster: overlap rose from 0% to 96%, and single-queue is gone/)
   await page.getByText('A verdict needs 5 repetitions').waitFor()
   expect(await page.getByRole('table', { name: 'Figures' }).innerText()).toMatch(/Span\s+45\.2 ms\s+25\.9 ms\s+−43%/)
-  expect(await page.getByRole('table', { name: 'Transfers' }).innerText()).toContain('51.4 GB/s → 34.3 GB/s')
+  expect(await page.getByRole('table', { name: 'Kernels and transfers' }).innerText()).toContain(
+    '51.4 GB/s → 34.3 GB/s',
+  )
   expect(await page.getByRole('table', { name: 'Findings' }).innerText()).toMatch(/gone\s+single-queue/)
 
   // Zooming one chart zooms both, and they stay aligned at their first commands.
@@ -83,5 +85,5 @@ test('runs with too few repetitions are repeated in one click, and compared agai
 
   await page.getByLabel('Align at').selectOption('region tail')
   await page.getByLabel('Scope').selectOption('tail')
-  await eventually(() => page.getByRole('table', { name: 'Transfers' }).locator('tbody tr').count()).toBe(1)
+  await eventually(() => page.getByRole('table', { name: 'Kernels and transfers' }).locator('tbody tr').count()).toBe(1)
 })

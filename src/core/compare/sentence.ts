@@ -5,6 +5,12 @@ import type { Comparison, FindingChange, Side } from './model.ts'
 
 type Facts = Omit<Comparison, 'sentence' | 'notes'>
 
+interface Reason {
+  readonly text: string
+  /** It is a change for the better. */
+  readonly helps: boolean
+}
+
 /** Changes of overlap ratio, and shares of the span, that are too small to offer as a reason. */
 const notableOverlap = 0.15
 const notableShare = 0.05
@@ -23,9 +29,13 @@ const percentRange = (interval: readonly number[]): string => interval.map(signe
 
 /** Such as `1.74× faster (1.68 to 1.77)`. */
 function speed(ratio: number, interval: Ratio['interval']): string {
-  const upright = (value: number) => factor(ratio < 1 ? 1 / value : value)
-  const bounds = interval && (ratio < 1 ? interval.toReversed() : interval).map(upright).join(' to ')
-  return `${upright(ratio)}× ${ratio < 1 ? 'faster' : 'slower'}${bounds ? ` (${bounds})` : ''}`
+  const upright = (value: number) => (ratio < 1 ? 1 / value : value)
+  const words = `${factor(upright(ratio))}× ${ratio < 1 ? 'faster' : 'slower'}`
+  if (!interval) return words
+  // Rounded outwards, so that a narrow interval does not read as a single point.
+  const [low, high] = interval.map(upright).sort((a, b) => a - b)
+  const steps = low < 10 ? 100 : low < 100 ? 10 : 1
+  return `${words} (${factor(Math.floor(low * steps) / steps)} to ${factor(Math.ceil(high * steps) / steps)})`
 }
 
 const seeming = (ratio: number): string =>
@@ -67,16 +77,22 @@ function overlapRatioOf({ summary }: Side): number | null {
 /** Rounded down, as in a run's own verdict. */
 const overlapPercent = (ratio: number): string => `${Math.floor(ratio * 100)}%`
 
-function overlapReason(first: Side, second: Side): string | null {
+function overlapReason(first: Side, second: Side): Reason | null {
   const [from, to] = [overlapRatioOf(first), overlapRatioOf(second)]
   if (from === null || to === null || !(Math.abs(to - from) >= notableOverlap)) return null
-  return `overlap ${to > from ? 'rose' : 'fell'} from ${overlapPercent(from)} to ${overlapPercent(to)}`
+  return {
+    text: `overlap ${to > from ? 'rose' : 'fell'} from ${overlapPercent(from)} to ${overlapPercent(to)}`,
+    helps: to > from,
+  }
 }
 
-/** The part of the span that moved most in the span's own direction, if the span moved. */
-function timeReason({ figures, verdict, doubt, spanRatio }: Facts): string | null {
-  const moved = verdict === 'faster' || verdict === 'slower' || doubt === 'too-few'
-  if (!moved || Math.abs(spanRatio! - 1) <= negligibleChange) return null
+function spanMoved({ verdict, doubt, spanRatio }: Facts): boolean {
+  if (doubt === 'too-few') return Math.abs(spanRatio! - 1) > negligibleChange
+  return verdict === 'faster' || verdict === 'slower'
+}
+
+/** The part of the span that moved most in the span's own direction. */
+function timeReason({ figures }: Facts): Reason | null {
   const span = figures.find((figure) => figure.name === 'span')!
   const spanChange = span.secondNs! - span.firstNs!
   const [largest] = figures
@@ -87,10 +103,11 @@ function timeReason({ figures, verdict, doubt, spanRatio }: Facts): string | nul
     .map((figure) => ({ ...figure, share: (figure.secondNs! - figure.firstNs!) / spanChange }))
     .sort((a, b) => b.share - a.share)
   if (!largest || largest.share < 0.5) return null
-  return `${largest.name} time ${spanChange > 0 ? 'rose' : 'fell'} from ${formatNs(largest.firstNs!)} to ${formatNs(largest.secondNs!)}`
+  const text = `${largest.name} time ${spanChange > 0 ? 'rose' : 'fell'} from ${formatNs(largest.firstNs!)} to ${formatNs(largest.secondNs!)}`
+  return { text, helps: spanChange < 0 }
 }
 
-function findingReasons({ findings, figures }: Facts): string[] {
+function findingReasons({ findings, figures }: Facts): Reason[] {
   const { firstNs, secondNs } = figures.find((figure) => figure.name === 'span')!
   // A warning about a little lost time comes and goes with the noise.
   const matters = ({ severity, firstCostNs, secondCostNs }: FindingChange) => {
@@ -105,19 +122,26 @@ function findingReasons({ findings, figures }: Facts): string[] {
       rules.length > maxRulesNamed + 1
         ? [...rules.slice(0, maxRulesNamed), `${rules.length - maxRulesNamed} more`]
         : rules
-    return rules.length === 0 ? [] : [`${list.format(named)} ${rules.length === 1 ? 'is' : 'are'} ${change}`]
+    const text = `${list.format(named)} ${rules.length === 1 ? 'is' : 'are'} ${change}`
+    return rules.length === 0 ? [] : [{ text, helps: change === 'gone' }]
   })
 }
+
+const clauses = (reasons: readonly Reason[]): string =>
+  reasons.map(({ text }, index) => (index > 0 && index === reasons.length - 1 ? `and ${text}` : text)).join(', ')
 
 /** The answer to "did it help?". Rule names stand between backquotes. */
 export function sentenceOf(facts: Facts, first: Side, second: Side): string {
   if (facts.doubt === 'incomplete' || facts.doubt === 'untimed') return `${opening(facts)}.`
-  const reasons = [overlapReason(first, second), timeReason(facts), ...findingReasons(facts)].filter(
+  const moved = spanMoved(facts)
+  const reasons = [overlapReason(first, second), moved ? timeReason(facts) : null, ...findingReasons(facts)].filter(
     (reason) => reason !== null,
   )
-  if (reasons.length === 0) return `${opening(facts)}.`
-  const last = reasons.pop()
-  return `${opening(facts)}: ${[...reasons, reasons.length > 0 ? `and ${last}` : last].join(', ')}.`
+  // What pulls the other way must not read as a cause.
+  const { causes, against } = Object.groupBy(reasons, ({ helps }) =>
+    !moved || helps === facts.spanRatio! < 1 ? 'causes' : 'against',
+  )
+  return `${opening(facts)}${causes ? `: ${clauses(causes)}` : ''}${against ? `, although ${clauses(against)}` : ''}.`
 }
 
 const advice: Record<NonNullable<Comparison['doubt']>, string> = {

@@ -40,7 +40,7 @@ export function figuresTable({ figures, spanInterval, wallInterval }: Comparison
   )
 }
 
-function groupsTable(title: string, noun: string, changes: readonly GroupChange[]): TextTable {
+export function groupsTable({ kernels, transfers }: Comparison): TextTable {
   const both = (
     heading: string,
     key: keyof GroupFigures,
@@ -51,9 +51,9 @@ function groupsTable(title: string, noun: string, changes: readonly GroupChange[
     text: ({ first, second }) => fromTo(cell(first?.[key], format), cell(second?.[key], format)),
   })
   return textTable<GroupChange>(
-    title,
+    'Kernels and transfers',
     [
-      { title: noun, text: ({ name }) => name },
+      { title: 'Kernel or transfer', text: ({ name }) => name },
       both('Count', 'count', formatCount),
       both('Total', 'totalNs', formatNs),
       both('Median', 'medianNs', formatNs),
@@ -61,14 +61,9 @@ function groupsTable(title: string, noun: string, changes: readonly GroupChange[
       both('Spread (IQR)', 'spreadNs', formatNs),
       both('Bandwidth', 'bandwidth', formatBandwidth),
     ],
-    changes,
+    [...kernels, ...transfers],
   )
 }
-
-export const groupTables = ({ kernels, transfers }: Comparison): TextTable[] => [
-  groupsTable('Kernels', 'Kernel', kernels),
-  groupsTable('Transfers', 'Transfer', transfers),
-]
 
 export function costChange({ firstCostNs, secondCostNs }: FindingChange): string {
   const costs = [firstCostNs, secondCostNs].filter((cost) => cost !== null)
@@ -104,7 +99,7 @@ export function differencesTable({ differences }: Comparison): TextTable {
 export function comparisonTables(comparison: Comparison): TextTable[] {
   const tables = [
     figuresTable(comparison),
-    ...groupTables(comparison),
+    groupsTable(comparison),
     findingsTable(comparison),
     differencesTable(comparison),
   ]

@@ -1,5 +1,5 @@
 import type { Comparison, ComparedRun, FindingChange } from '../../core/compare/model.ts'
-import { costChange, differencesTable, figuresTable, groupTables } from '../../core/compare/tables.ts'
+import { costChange, differencesTable, figuresTable, groupsTable } from '../../core/compare/tables.ts'
 import { noValue, type TextTable } from '../../core/queries/text-table.ts'
 import { formatNs } from '../../core/units.ts'
 import { StripPlot } from '../plots/StripPlot.tsx'
@@ -105,7 +105,7 @@ export function Changes({ comparison, all }: { comparison: Comparison; all: read
         <Repetitions runs={[comparison.first, ...all.map(({ second }) => second)]} />
       </div>
       <Findings findings={comparison.findings} />
-      {[...groupTables(comparison), differencesTable(comparison)].map((table) => (
+      {[groupsTable(comparison), differencesTable(comparison)].map((table) => (
         <Table key={table.title} table={table} />
       ))}
       {comparison.differences.map(

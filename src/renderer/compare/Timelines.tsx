@@ -5,6 +5,7 @@ import type { Alignment } from '../../core/compare/alignment.ts'
 import { maxSearchLength } from '../../core/queries/search-terms.ts'
 import type { RunListing } from '../../core/run/model.ts'
 import { Viewport } from '../../core/timeline/viewport.ts'
+import { formatParameters } from '../../core/workload/parameters.ts'
 import type { Answer } from '../bridge/queries.ts'
 import { Empty } from '../controls/Empty.tsx'
 import { IconButton } from '../controls/IconButton.tsx'
@@ -62,6 +63,15 @@ function AlignmentPicker({ regionNames, problem }: { regionNames: readonly strin
   )
 }
 
+/** Runs of one workload may share a name, so a heading adds the parameters in which they differ. */
+function tellingParameters(run: RunListing, runs: readonly RunListing[]): string {
+  const paramsOf = ({ origin }: RunListing) => (origin.type === 'workload' ? origin.params : {})
+  const differing = Object.entries(paramsOf(run)).filter(([name, value]) =>
+    runs.some((other) => (paramsOf(other)[name] ?? value) !== value),
+  )
+  return formatParameters(Object.fromEntries(differing.filter(([, value]) => !run.name.includes(String(value)))))
+}
+
 function RunHeading({
   run,
   runs,
@@ -78,6 +88,7 @@ function RunHeading({
       <button className="link clip" title="Open this run" onClick={() => showRun(run.id)}>
         #{run.id} {run.name}
       </button>
+      <span className="muted clip">{tellingParameters(run, runs)}</span>
       <span className={`badge tone-${tone}`}>{text}</span>
       {stacked?.found === false && <span className="muted clip">has no such place, so it is aligned at its start</span>}
       {stacked?.found && stacked.command !== null && <span className="muted clip">aligned at #{stacked.command}</span>}

@@ -25,20 +25,21 @@ const pageRows = 25
 
 interface Column {
   readonly title: string
-  readonly width?: number | string
+  /** The name takes what is left. */
+  readonly width?: string
   readonly numeric?: boolean
   readonly largestFirst?: boolean
   text(row: CommandRow): string
 }
 
-const measure = { numeric: true, largestFirst: true, width: 92 }
+const measure = { numeric: true, largestFirst: true, width: '9%' }
 
 const columns: Record<SortColumn, Column> = {
-  id: { title: '#', numeric: true, width: 84, text: (row) => String(row.id) },
+  id: { title: '#', numeric: true, width: '8.5%', text: (row) => String(row.id) },
   name: { title: 'Name', text: (row) => row.name },
-  kind: { title: 'Kind', width: 72, text: (row) => kindNames[row.kind] },
+  kind: { title: 'Kind', width: '7%', text: (row) => kindNames[row.kind] },
   queue: { title: 'Queue', width: '12%', text: (row) => row.queue },
-  start: { title: 'Start', numeric: true, width: 148, text: (row) => cell(row.startNs, formatMoment) },
+  start: { title: 'Start', numeric: true, width: '15%', text: (row) => cell(row.startNs, formatMoment) },
   duration: {
     ...measure,
     title: 'Duration',
@@ -46,7 +47,7 @@ const columns: Record<SortColumn, Column> = {
   },
   wait: { ...measure, title: 'Waited', text: (row) => cell(row.waitNs, formatNs) },
   bytes: { ...measure, title: 'Size', text: (row) => cell(row.bytes, formatBytes) },
-  bandwidth: { ...measure, title: 'Bandwidth', width: 104, text: (row) => cell(row.bandwidth, formatBandwidth) },
+  bandwidth: { ...measure, title: 'Bandwidth', width: '10.5%', text: (row) => cell(row.bandwidth, formatBandwidth) },
 }
 const columnList = Object.entries(columns) as [SortColumn, Column][]
 

@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react'
 import { useState } from 'react'
-import type { TraceRef } from '../../core/bridge/protocol.ts'
+import { liveRun, type TraceRef } from '../../core/bridge/protocol.ts'
 import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
@@ -67,7 +67,8 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
   const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnasked)
   const [askedFor, setAskedFor] = useState<number>()
   const timed = timing === Timing.timed
-  const wanted = !large || askedFor === trace.run
+  const live = trace.run === liveRun
+  const wanted = !live && (!large || askedFor === trace.run)
   const { data: relations, error } = useQuery('commands.relations', wanted ? { trace, scope, command: id } : null)
   return (
     <article className="details" aria-label={`Command ${id}`}>
@@ -92,7 +93,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
           no total.
         </Callout>
       )}
-      {timed && (
+      {timed && !live && (
         <p className="details-why">
           <b>Why did it start here?</b>{' '}
           {relations?.why ?? <span className="muted">{error ?? (wanted && 'Working it out…')}</span>}{' '}
@@ -108,23 +109,26 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
       )}
       <div className="details-columns">
         {timed && <Stages details={details} />}
-        {isTransfer(kind) && <Facts title="Transfer" facts={transferFacts(details)} />}
-        {launch && (
-          <Facts
-            title="Launch"
-            facts={[
-              ['Global size', extents(launch.global)],
-              ['Local size', launch.local.some(Boolean) ? extents(launch.local) : 'chosen by the driver'],
-              launch.offset.some(Boolean) && ['Offset', launch.offset.join(', ')],
-              ...launch.arguments.map(({ name, type, value }): Fact => [
-                <code key={name}>{name}</code>,
-                <>
-                  {value} <code className="muted">{type}</code>
-                </>,
-              ]),
-            ]}
-          />
-        )}
+        <div>
+          {isTransfer(kind) && <Facts title="Transfer" facts={transferFacts(details)} />}
+          {launch && (
+            <Facts
+              title="Launch"
+              facts={[
+                ['Global size', extents(launch.global)],
+                ['Local size', launch.local.some(Boolean) ? extents(launch.local) : 'chosen by the driver'],
+                launch.offset.some(Boolean) && ['Offset', launch.offset.join(', ')],
+                ...launch.arguments.map(({ name, type, value }): Fact => [
+                  <code key={name}>{name}</code>,
+                  <>
+                    {value} <code className="muted">{type}</code>
+                  </>,
+                ]),
+              ]}
+            />
+          )}
+          <Facts title="Memory" facts={memory.map((use) => [use.mode, memoryText(use)])} />
+        </div>
         <Facts
           title="Dependencies"
           facts={[
@@ -133,7 +137,6 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
             ['Same data', relations && linkList(relations.data)],
           ]}
         />
-        <Facts title="Memory" facts={memory.map((use) => [use.mode, memoryText(use)])} />
         {call && (
           <Facts
             title="Enqueued by"
