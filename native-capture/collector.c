@@ -4,14 +4,10 @@
 // thread, which is what shows the state of a program that hangs. A sweep never blocks in the driver and never flushes.
 // Some drivers flush when asked for a status, so a sweep asks for the END timestamp, and for the status only of a
 // command that the program has flushed itself.
-#include <signal.h>
-#include <unistd.h>
-
 #include "recorder.h"
 
 enum {
   ENQUEUES_PER_SWEEP = 256,
-  WATCH_INTERVAL_US = 100000,
   /// Unfinished commands that a sweep steps over in an out-of-order queue, so that its cost is bounded.
   PROGRAM_PATIENCE = 32,
   WATCHER_PATIENCE = 4096,
@@ -55,7 +51,6 @@ static uint64_t command_count;
 // Enqueues take only this lock, which is never held in the driver.
 static pthread_mutex_t arrival_mutex = MUTEX_INITIALIZER;
 static struct arrivals arrivals;
-static bool watcher_started;
 
 static pthread_mutex_t sweep_mutex = MUTEX_INITIALIZER;
 static struct arrivals sorting;
@@ -182,47 +177,27 @@ static bool sweep(size_t patience) {
   return thorough;
 }
 
-static void *watch(void *unused) {
-  for (bool done = false; !done;) {
-    usleep(WATCH_INTERVAL_US);
-    lock(&sweep_mutex);
-    done = exiting;
-    if (!done) sweep(WATCHER_PATIENCE);
-    unlock(&sweep_mutex);
-  }
-  return unused;
+bool collect_in_background(void) {
+  lock(&sweep_mutex);
+  bool going_on = !exiting;
+  if (going_on) sweep(WATCHER_PATIENCE);
+  unlock(&sweep_mutex);
+  return going_on;
 }
 
-/// Registered after the driver has started, so it runs before the driver's own clean-up.
-static void sweep_at_exit(void) {
+void collect_at_exit(void) {
   if (callback_depth || !lock(&sweep_mutex)) return;
   if (!exiting) sweep(SIZE_MAX);
   exiting = true;
   unlock(&sweep_mutex);
 }
 
-static void start_watcher(void) {
-  atexit(sweep_at_exit);
-  // The program's signals must never be delivered to this thread.
-  sigset_t all, own;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &own);
-  pthread_t watcher;
-  if (pthread_create(&watcher, NULL, watch, NULL) == 0) {
-    pthread_setname_np(watcher, "queuescope");
-    pthread_detach(watcher);
-  }
-  pthread_sigmask(SIG_SETMASK, &own, NULL);
-}
-
 static bool arrive(handle queue, handle event) {
   if (!lock(&arrival_mutex)) return false;
   bool room = reserve(&arrivals.items, &arrivals.capacity, arrivals.count, sizeof *arrivals.items);
   if (room) arrivals.items[arrivals.count++] = (struct arrival){queue, event};
-  bool due = arrivals.count >= ENQUEUES_PER_SWEEP, first = event && !watcher_started;
-  watcher_started |= first;
+  bool due = arrivals.count >= ENQUEUES_PER_SWEEP;
   unlock(&arrival_mutex);
-  if (first) start_watcher();
   if (due && !callback_depth && pthread_mutex_trylock(&sweep_mutex) == 0) {
     sweep(PROGRAM_PATIENCE);
     unlock(&sweep_mutex);
@@ -233,6 +208,7 @@ static bool arrive(handle queue, handle event) {
 void command_enqueued(handle queue, handle event, bool program_has_event, bool finished) {
   // Ingest stops at the first command past its limit, and says so. More would only fill the disk.
   if (__atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED) == MAX_COMMANDS) end_stream();
+  start_watcher();
   if (event && finished && examine_now(event)) {
     if (!program_has_event) real.clReleaseEvent(event);
   } else if (event) {
@@ -288,7 +264,6 @@ static void forget_parent(void) {
   arrivals = sorting = (struct arrivals){0};
   lanes = NULL;
   lane_count = lane_capacity = command_count = 0;
-  watcher_started = false;
 }
 
 static __attribute__((constructor)) void start(void) { pthread_atfork(NULL, NULL, forget_parent); }

@@ -38,7 +38,23 @@ extern bool loader_adopted;
 void adopt_loader(void);
 const struct hook *find_hook(const char *name);
 
-// stream.c: the record stream on disk.
+// file.c: the stream's file.
+
+/// Bytes `[offset, end)` of the file, mapped at `start`.
+struct window {
+  char *start;
+  size_t offset, end;
+};
+/// Replaces the window with one that holds `[from, to)`. The first creates the file in `folder`. Returns an errno.
+int move_window(struct window *window, const char *folder, size_t from, size_t to);
+void prepare_window(void);
+
+// watcher.c
+
+void start_watcher(void);
+void wake_watcher(void);
+
+// stream.c: records.
 
 /// A piece of a record. Pieces are joined without gaps, and zeros pad the last.
 struct part {
@@ -99,6 +115,9 @@ void queue_flushed(handle queue);
 void queues_of_events_flushed(cl_uint count, const handle *events);
 /// Notes every command that has finished. The program has just waited for `events`.
 void collect_finished(cl_uint count, const handle *events);
+/// Returns false once the program is exiting, when the driver may be gone.
+bool collect_in_background(void);
+void collect_at_exit(void);
 cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out);
 
 // events.c

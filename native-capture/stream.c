@@ -1,31 +1,20 @@
 // Records go into a shared mapping of the stream's file, so they are the kernel's as soon as they are stored and
-// survive any end of the process. Only one window of the file is mapped, which keeps resident memory flat.
+// survive any end of the process. Only a window of the file is mapped, which keeps resident memory flat.
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "recorder.h"
 
-enum {
-  /// The file grows by this much, which stalls the program in proportion.
-  STEP_BYTES = 512 << 10,
-  /// Kept free, for the notice that the disk is full.
-  SPARE_BYTES = 256,
-  /// Linux 5.14's MADV_POPULATE_WRITE: one call in place of a fault for each page.
-  POPULATE_FOR_WRITING = 23,
-};
+/// Kept free, for the notice that the disk is full.
+enum { SPARE_BYTES = 256 };
 
 static char folder[PATH_MAX - 64];
 static pthread_mutex_t mutex = MUTEX_INITIALIZER;
 static struct {
-  char path[PATH_MAX];
-  char *window;
-  size_t window_offset, window_bytes;
+  struct window window;
   /// In the file.
   size_t position;
   size_t record_bytes;
@@ -38,43 +27,7 @@ uint64_t now_ns(void) {
   return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
 }
 
-static uint64_t *cursor(void) { return (uint64_t *)(stream.window + (stream.position - stream.window_offset)); }
-
-/// Writing the zeros makes a full disk an error here, not a SIGBUS later. It also gets the page cache's large pages,
-/// which are several times cheaper to map than those that `fallocate` leaves to be faulted in.
-static int lengthen(int file, size_t from, size_t to) {
-  static char zeros[STEP_BYTES];
-  while (from < to) {
-    ssize_t written = pwrite(file, zeros, STEP_BYTES - from % STEP_BYTES, from);
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) from += written;
-  }
-  return 0;
-}
-
-/// The file is open only in here: the program may count, close or reuse descriptors. Returns an errno.
-static int move_window(size_t needed) {
-  size_t page = sysconf(_SC_PAGESIZE);
-  size_t offset = stream.position / page * page;
-  size_t end = ((stream.position + needed + SPARE_BYTES) / STEP_BYTES + 1) * STEP_BYTES, bytes = end - offset;
-  struct rlimit limit;
-  // Passing this limit would raise SIGXFSZ in the program.
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) return EFBIG;
-  int file = open(stream.path, O_RDWR | O_CLOEXEC | (stream.window ? 0 : O_CREAT | O_EXCL), 0600);
-  if (file < 0) return errno;
-  int error = lengthen(file, stream.window_offset + stream.window_bytes, end);
-  char *window = error ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
-  if (!error && window == MAP_FAILED) error = errno;
-  close(file);
-  if (error) return error;
-  madvise(window, bytes, MADV_DONTFORK);
-  madvise(window, bytes, POPULATE_FOR_WRITING);
-  if (stream.window) munmap(stream.window, stream.window_bytes);
-  stream.window = window;
-  stream.window_offset = offset;
-  stream.window_bytes = bytes;
-  return 0;
-}
+static uint64_t *cursor(void) { return (uint64_t *)(stream.window.start + (stream.position - stream.window.offset)); }
 
 static size_t size_of(size_t head_words, const struct part *parts, size_t part_count) {
   size_t bytes = 8 + head_words * 8;
@@ -108,7 +61,7 @@ static void stop(int error) {
   char text[SPARE_BYTES - 32];
   snprintf(text, sizeof text, "The recording stopped early, because it could not be written (%s). The program went on.",
            strerror(error));
-  if (stream.window) write_in_spare_room(RECORD_notice, NOTICE_incomplete, 1, text, strlen(text) + 1);
+  if (stream.window.start) write_in_spare_room(RECORD_notice, NOTICE_incomplete, 1, text, strlen(text) + 1);
   // The library of runs may be on the same full disk, so the notice alone might never be seen.
   dprintf(STDERR_FILENO, "queuescope: %s\n", text);
   stream.stopped = true;
@@ -135,10 +88,10 @@ static __attribute__((noinline)) bool make_room(size_t bytes) {
   if (stream.stopped || !folder[0]) return false;
   int saved_errno = errno, cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  bool first = !stream.window;
-  // A process keeps its pid across exec, so the time tells its streams apart.
-  if (first) snprintf(stream.path, sizeof stream.path, "%s/%020lu-%d" STREAM_EXTENSION, folder, now_ns(), getpid());
-  int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(bytes + (first ? SPARE_BYTES : 0));
+  bool first = !stream.window.start;
+  // Once for the notice, and once for the first window's preamble.
+  size_t end = stream.position + bytes + 2 * SPARE_BYTES;
+  int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(&stream.window, folder, stream.position, end);
   if (error) stop(error);
   else if (first) write_preamble();
   pthread_setcancelstate(cancel_state, NULL);
@@ -147,12 +100,12 @@ static __attribute__((noinline)) bool make_room(size_t bytes) {
 }
 
 static bool has_room(size_t bytes) {
-  return !stream.stopped && stream.position + bytes + SPARE_BYTES <= stream.window_offset + stream.window_bytes;
+  return !stream.stopped && stream.position + bytes + SPARE_BYTES <= stream.window.end;
 }
 
 void open_stream(void) {
   if (!lock(&mutex)) return;
-  if (!stream.window) make_room(0);
+  if (!stream.window.start) make_room(0);
   unlock(&mutex);
 }
 
