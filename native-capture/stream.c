@@ -59,11 +59,10 @@ static void write_in_spare_room(unsigned type, uint64_t subject, uint64_t count,
 
 static void stop(int error) {
   char text[SPARE_BYTES - 32];
-  snprintf(text, sizeof text, "The recording stopped early, because it could not be written (%s). The program went on.",
-           strerror(error));
-  if (stream.window.start) write_in_spare_room(RECORD_notice, NOTICE_incomplete, 1, text, strlen(text) + 1);
+  snprintf(text, sizeof text, "The recording stopped early, because it could not be written (%s).", strerror(error));
+  if (stream.window.start) write_in_spare_room(RECORD_notice, NOTICE_stopped, 1, text, strlen(text) + 1);
   // The library of runs may be on the same full disk, so the notice alone might never be seen.
-  dprintf(STDERR_FILENO, "queuescope: %s\n", text);
+  dprintf(STDERR_FILENO, "queuescope: %s The program goes on.\n", text);
   stream.stopped = true;
 }
 

@@ -87,7 +87,9 @@ test('what the program leaves running without OpenCL is ended', async () => {
 
 test('when the stream can grow no more, the recording stops with a message and the program goes on', async () => {
   const { run, trace } = await capture(['prlimit', '--fsize=3000000', compile('flood'), '100000'])
-  expect(run.exitCode).toBe(0)
+  expect(run).toMatchObject({ status: 'failed', exitCode: 0, error: expect.stringMatching(/stopped early/) })
+  // The call in progress at that moment is no hang.
+  expect(trace.calls.exitNs.some(Number.isNaN)).toBe(false)
   expect(run.output).toMatch(/^queuescope: The recording stopped early.*\n\d+\n$/)
   expect(trace.notes).toEqual([expect.stringMatching(/recording stopped early/)])
   expect(trace.commands.length).toBeGreaterThan(5000)

@@ -84,6 +84,7 @@ export class Ingest {
       this.problem = `${error instanceof InputError ? error.message : damage} What came before is kept.`
       if (!this.builder.notes.includes(this.problem)) this.builder.notes.push(this.problem)
       this.builder.has.everyCall = this.builder.has.eventLifetimes = false
+      stream.process?.threads.abandonOpenCalls()
       stream.ended = true
       return false
     }

@@ -1,4 +1,5 @@
 import { firstOf } from '../../core/columns/table.ts'
+import { InputError } from '../../core/errors.ts'
 import type { TraceBuilder } from '../../core/trace/builder.ts'
 import { CommandFlag, Direction, Kind, Role, Status, none } from '../../core/trace/model.ts'
 import { EnqueueFlag, Notice, RecordType, apiNames } from '../stream/format.ts'
@@ -216,6 +217,7 @@ export class ProcessIngest {
       case RecordType.regionEnd:
         return this.threads.endRegion(subject, this.#clock.read(record))
       case RecordType.notice:
+        if (subject & Notice.stopped) throw new InputError(record.text().join(' '))
         if (subject & Notice.incomplete) builder.has.everyCall = false
         if (subject & Notice.managedEvents) builder.has.eventLifetimes = false
         for (const note of record.text()) if (note && !builder.notes.includes(note)) builder.notes.push(note)

@@ -63,6 +63,12 @@ export class Threads {
     regions[index] = { ...region, endNs: Math.max(endNs, region.startNs), endCommand: tables.commands.length }
   }
 
+  /** The stream breaks off. Calls in progress may well have returned, so they must not look like a hang. */
+  abandonOpenCalls(): void {
+    const { enterNs, exitNs } = this.#builder.tables.calls.columns
+    for (const { open } of this.#states.values()) for (const { call } of open.splice(0)) exitNs[call] = enterNs[call]
+  }
+
   /** When the longest wait still in progress began; Infinity if no thread waits. */
   blockedSince(): number {
     const { role, enterNs } = this.#builder.tables.calls.columns

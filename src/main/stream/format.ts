@@ -56,6 +56,8 @@ export const Notice = {
   incomplete: 1,
   /** The recorder manages events for the program, so none can leak. */
   managedEvents: 2,
+  /** The recorder could write no more, though the program goes on. This is the stream's last record. */
+  stopped: 4,
 } as const
 
 /** Every enqueue's words start: queue | these flags | wait count | the events waited for. */
