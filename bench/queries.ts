@@ -2,6 +2,7 @@
 // Usage: node bench/queries.ts [--commands N] [--db FILE] [SHAPE]...   (default: ten million, every shape)
 //        node bench/queries.ts --compare [--commands N] [SHAPE]...     (default: a million)
 // "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" has them in memory.
+// Recording or importing a run stores its analysis; "unanalysed" is a comparison that must first make both.
 // With --db the runs are kept there, and the next call does not make them again.
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
@@ -83,8 +84,8 @@ function timeComparison(path: string, runs: number[]) {
   const compare = () => execFileSync(process.execPath, [entry, '--db', path, 'compare', ...runs.map(String), '--json'])
   return {
     'queuescope compare': {
-      'first ms, with both analyses': millisecondsOf(compare),
-      'again ms': millisecondsOf(compare),
+      'unanalysed ms': millisecondsOf(compare),
+      'analysed ms': millisecondsOf(compare),
     },
   }
 }

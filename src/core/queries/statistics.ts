@@ -12,7 +12,11 @@ const quickCommands = 500_000
 /** Its median is off by less than one percentile, 99 times in 100. */
 const quickSample = 20_000
 
-type Totals = ReturnType<typeof addUp>
+const blockSize = 8192
+
+/** By group. */
+type Totals = Record<'timed' | 'untimed' | 'longest', Uint32Array> &
+  Record<'totalNs' | 'minNs' | 'maxNs' | 'bytes' | 'movingNs', Float64Array>
 
 /** Takes the distribution of a group of more than `sampleSize` from that many of its members. */
 export function statisticsOf(trace: Trace, scope: Scope, by: Grouping, sampleSize = Infinity): Statistics {
@@ -40,12 +44,34 @@ export function quickStatisticsOf(trace: Trace, scope: Scope, by: Grouping): Sta
 }
 
 /** Also drops untimed rows from `members`. */
-function addUp({ members, groupOf, groupCount, startNs, endNs, movedBytes }: Population) {
-  const [timed, untimed, longest] = Array.from({ length: 3 }, () => new Uint32Array(groupCount))
-  const [totalNs, minNs, maxNs, bytes, movingNs] = Array.from({ length: 5 }, () => new Float64Array(groupCount))
-  minNs.fill(Infinity)
-  maxNs.fill(-1)
-  for (let row = 0; row < members.length; row++) {
+function addUp(population: Population): Totals {
+  const counts = () => new Uint32Array(population.groupCount)
+  const sums = () => new Float64Array(population.groupCount)
+  const totals = {
+    timed: counts(),
+    untimed: counts(),
+    longest: counts(),
+    totalNs: sums(),
+    minNs: sums().fill(Infinity),
+    maxNs: sums().fill(-1),
+    bytes: sums(),
+    movingNs: sums(),
+  }
+  // In blocks: the engine optimises a function that is called often far better than one long loop.
+  const { length } = population.members
+  for (let from = 0; from < length; from += blockSize)
+    addBlock(population, totals, from, Math.min(from + blockSize, length))
+  return totals
+}
+
+function addBlock(
+  { members, groupOf, startNs, endNs, movedBytes }: Population,
+  totals: Totals,
+  from: number,
+  to: number,
+): void {
+  const { timed, untimed, longest, totalNs, minNs, maxNs, bytes, movingNs } = totals
+  for (let row = from; row < to; row++) {
     if (members[row] === 0) continue
     const group = groupOf[row]
     const ns = endNs[row] - startNs[row]
@@ -68,7 +94,6 @@ function addUp({ members, groupOf, groupCount, startNs, endNs, movedBytes }: Pop
       movingNs[group] += ns
     }
   }
-  return { timed, untimed, longest, totalNs, minNs, maxNs, bytes, movingNs }
 }
 
 /** The timed rows of each of `groups`, or an even sample of them. */
