@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { runWorkload } from '../../src/main/workload/run.ts'
 import { capture, openLibrary, programs } from '../capture/support.ts'
 import { faultsIn, grades } from './faults.ts'
+import { variants } from './variants.ts'
 
 const compile = programs()
 
@@ -67,24 +68,7 @@ describe('the built-in workloads', () => {
     return { status: run.status, found: faultsIn(library.loadTrace(run.id, run.shown), run.status) }
   }
 
-  const race = ['warning buffer-race']
-  test.each([
-    ...['two-queues', 'one-queue', 'blocking', 'pageable', 'out-of-order'].map((variant) => [
-      'double-buffer',
-      variant,
-      [],
-    ]),
-    ['double-buffer', 'no-flush', ['error missing-flush']],
-    ...['set-args', 'two-kernels', 'host-round-trip'].map((variant) => ['ping-pong', variant, []]),
-    ['spin-wait', 'out-of-order', race],
-    ['spin-wait', 'two-queues', race],
-    ['spin-wait', 'sequential', []],
-    ['shared-input', 'events', []],
-    ['shared-input', 'in-order', []],
-    ['shared-input', 'unsynchronized', race],
-    ['shared-input', 'same-out-of-order-queue', race],
-    ...['ring', 'fused', 'batched'].map((variant) => ['row-cache', variant, []]),
-  ])('%s, %s: %j', async (workload, variant, expected) => {
+  test.each(variants)('%s, %s: %j', async (workload, variant, expected) => {
     const { status, found } = await faultsOfVariant(workload, { variant })
     expect(status).toBe('complete')
     expect([...new Set(grades(found))]).toEqual(expected)

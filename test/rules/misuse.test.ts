@@ -100,6 +100,10 @@ describe('api-error', () => {
     expect(found[0].message).toBe('Write #0 to "data" (queue "a") ended with CL_OUT_OF_RESOURCES.')
   })
 
+  test('releasing NULL is a note', () => {
+    expect(grades(faultsOf((cl) => cl.call('clReleaseMemObject', { error: -38 })))).toEqual(['note api-error'])
+  })
+
   test('asking for what the device lacks is a note, unless the program ends there', () => {
     const probes = (cl) => {
       cl.call('clCreateContextFromType', { error: -1 })

@@ -42,12 +42,16 @@ function inOtherColumns(a: Rectangle, b: Rectangle): boolean {
   return onGrid(a) && onGrid(b) && shift >= a.rowBytes && shift + b.rowBytes <= pitch
 }
 
+/** Two rectangles that both have more rows than this, as a damaged file may claim, are taken to meet. */
+const mostRows = 1 << 20
+
 /** Whether two accesses to one space share a byte. */
 export function shareBytes(trace: Trace, first: number, second: number): boolean {
   let a = rectangleOf(trace, first)
   let b = rectangleOf(trace, second)
   if (inOtherColumns(a, b)) return false
   if (a.rows * a.slices > b.rows * b.slices) [a, b] = [b, a]
+  if (a.rows * a.slices > mostRows) return true
   for (let slice = 0; slice < a.slices; slice++) {
     for (let row = 0; row < a.rows; row++) {
       const from = a.begin + slice * a.slicePitch + row * a.rowPitch

@@ -35,6 +35,8 @@ function failedCalls({ trace, circumstances }: RuleContext): Finding[] {
   const { status, name, site, target, exitNs, length } = trace.calls
   const tally = new Tally<{ call: number; handled: boolean }>()
   const succeedsLater = new Uint8Array(trace.strings.length)
+  // Programs release NULL as they would free it.
+  const isRelease = (call: number) => trace.strings[name[call]].startsWith('clRelease')
   const failed: number[] = []
   const recovered = new Set<number>()
   for (let call = length - 1; call >= 0; call--) {
@@ -44,7 +46,8 @@ function failedCalls({ trace, circumstances }: RuleContext): Finding[] {
     } else if (!Number.isNaN(exitNs[call])) succeedsLater[name[call]] = 1
   }
   for (const call of failed.reverse()) {
-    const handled = circumstances.status === 'complete' && (refusals.has(status[call]) || recovered.has(call))
+    const harmless = refusals.has(status[call]) || recovered.has(call) || isRelease(call)
+    const handled = circumstances.status === 'complete' && harmless
     const key = ((site[call] + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
     const command = trace.commands.call[target[call]] === call ? target[call] : none
     tally.problem(Number(handled), key, { call, handled }).add(command)
@@ -52,12 +55,15 @@ function failedCalls({ trace, circumstances }: RuleContext): Finding[] {
   return tally.problems().map((problem) => {
     const { call, handled } = problem.example
     const error = errorName(status[call])
+    const ifHandled = isRelease(call)
+      ? 'Nothing, if it released NULL. Otherwise look for a second release of one object, which can crash.'
+      : 'Nothing, if the program was finding out what the device offers and has a fallback.'
     return problem.finding({
       rule: 'api-error',
       severity: handled ? 'note' : 'error',
       message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.`,
       fix: handled
-        ? 'Nothing, if the program was finding out what the device offers and has a fallback.'
+        ? ifHandled
         : (fixes[error] ??
           `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
     })
