@@ -66,6 +66,7 @@ async function runCase(folder: string, name: string): Promise<void> {
   const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`
   const figures = [
     seconds(performance.now()),
+    seconds((process.cpuUsage().user + process.cpuUsage().system) / 1000),
     `${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`,
     `${(statSync(path).size / 1e6).toFixed(2)} MB`,
     readMs ? seconds(readMs) : '',
@@ -107,7 +108,10 @@ else {
   }
   try {
     inChild('prepare', ...chosen)
-    console.log('case'.padEnd(18) + ['time', 'memory', 'file', 'parsed at'].map((title) => title.padStart(12)).join(''))
+    console.log(
+      'case'.padEnd(18) +
+        ['time', 'CPU time', 'memory', 'file', 'parsed at'].map((title) => title.padStart(12)).join(''),
+    )
     for (const name of chosen) inChild(name)
   } finally {
     rmSync(folder, { recursive: true })

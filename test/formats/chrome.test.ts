@@ -95,6 +95,13 @@ describe('our own trace', () => {
     },
   )
 
+  test('reads whole after another tool has sorted its events by time', async () => {
+    const trace = await exampleTrace('h200-intercept-layer.json')
+    const sorted = JSON.parse(chromeOf(trace)).traceEvents.sort((a, b) => a.ts - b.ts)
+    const back = await traceOf(JSON.stringify(sorted, null, 2))
+    expect([figures(back), back.calls.length]).toEqual([figures(trace), trace.calls.length])
+  })
+
   test('names its tracks, draws each wait, and never overlaps slices on a track', async () => {
     const trace = await traceOf(
       'id,waits_on,queue,kind,start_ns,end_ns,region\n0,,a,write,0,900,r\n1,,a,kernel,100,1500,r\n2,0 1,b,read,1500,2000,\n3,,b,read,,,',
@@ -107,11 +114,11 @@ describe('our own trace', () => {
       'X 0',
       'X 0.1',
       'X 1.5',
+      'i 0',
       's 0.899',
       'f 1.5',
       's 1.499',
       'f 1.5',
-      'i 0',
     ])
     const back = await traceOf(chromeOf(trace))
     expect([back.regions, figures(back)]).toEqual([trace.regions, figures(trace)])

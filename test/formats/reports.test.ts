@@ -6,10 +6,12 @@ import { pathToFileURL } from 'node:url'
 import { marked } from 'marked'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
+import { rangeTimeline } from '../../src/core/report/range-timeline.ts'
+import { laneKey, lanesOf } from '../../src/core/timeline/model.ts'
 import { exportComparison, exportRun } from '../../src/main/formats/export.ts'
 import { importFile } from '../../src/main/formats/import.ts'
 import { launchChromium } from '../support/browser.ts'
-import { examplePath } from '../support/examples.ts'
+import { examplePath, exampleTrace } from '../support/examples.ts'
 import { addRichRun, hostileName, richTrace } from './rich-run.ts'
 import { fileWith, scratch, scratchLibrary } from './support.ts'
 
@@ -95,6 +97,13 @@ describe('the report of a run', () => {
     expect(png.length).toBeGreaterThanOrEqual(5)
     expect(svg.map(([color]) => color)).toEqual(png.map(([color]) => color))
     png.forEach(([, count], at) => expect(Math.abs(svg[at][1] / count - 1)).toBeLessThan(0.1))
+  })
+
+  test('of a range draws only its commands, under their own ids', async () => {
+    const trace = await exampleTrace('h200-intercept-layer.json')
+    const timeline = rangeTimeline(trace, { startNs: trace.commands.startNs[80], endNs: trace.commands.endNs[82] })
+    expect(lanesOf(timeline.info).filter(({ type }) => type === 'queue')).toMatchObject([{ name: 'queue 2', note: '' }])
+    expect(timeline.step({ lane: laneKey('queue', 1), endNs: Infinity, id: 0, direction: -1 }).id).toBeGreaterThan(81)
   })
 
   test('of a range has its own figures', async () => {

@@ -96,6 +96,8 @@ export class ChromeTrace extends ImportedTrace {
 export interface Dialect {
   /** For the run's origin. */
   readonly format: string
+  /** The rest of the file adds nothing. */
+  readonly done?: boolean
   readonly prepare?: (json: string) => string
   add(event: TraceEvent): void
   finish(): Trace

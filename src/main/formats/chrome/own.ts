@@ -24,15 +24,11 @@ const statusOf = (value: unknown): number =>
 /** The traces that `writeChromeTrace` writes. */
 export class OwnDialect implements Dialect {
   readonly format = 'Queuescope Chrome trace'
+  done = false
   readonly #trace = new ChromeTrace()
   readonly #tracks = new Tracks(() => ({ queue: none, thread: none }))
   readonly #roles: number[] = []
   #description: Description | undefined
-
-  /** Flows are half of the file, and only repeat the wait lists. An empty event keeps their place in the count. */
-  prepare(json: string): string {
-    return json.replace(/\{"ph":"[sf]",[^{}\n]*\}/g, '{}')
-  }
 
   add(event: TraceEvent): void {
     if (event.ph === 'X' || event.ph === 'i') {
@@ -41,7 +37,11 @@ export class OwnDialect implements Dialect {
       else if (thread !== none) this.#addCall(thread, event)
       else if (event.cat !== 'region') throw new InputError('This event is on a track that the file does not describe.')
     } else if (event.ph === 'M' && event.name === 'queuescope') this.#describe(event)
-    else if (event.ph === 'M' && event.name === 'thread_name') {
+    else if (event.ph === 'M' && event.name === 'queuescope_flows') {
+      // Flows are half of the file, and only repeat the wait lists. The count shows that no tool has reordered it.
+      const { commands, calls } = this.#trace.builder.tables
+      this.done = event.args?.after === commands.length + calls.length
+    } else if (event.ph === 'M' && event.name === 'thread_name') {
       const { queues, threads } = this.#trace.builder
       const [queue, thread] = [wholeOf(event.args?.queue), wholeOf(event.args?.thread)]
       if (queue < queues.length) this.#tracks.of(event).queue = queue

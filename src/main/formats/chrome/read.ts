@@ -20,8 +20,11 @@ export async function readChromeTrace({
 }: Source<string>): Promise<{ trace: Trace; format: string }> {
   const dialect = await dialectOf(head)
   const events = new EventStream(dialect)
-  for await (const chunk of chunks) events.write(chunk)
-  const closed = events.end()
+  for await (const chunk of chunks) {
+    events.write(chunk)
+    if (dialect.done) break
+  }
+  const closed = dialect.done || events.end()
   const trace = dialect.finish()
   if (trace.commands.length + trace.calls.length === 0) {
     throw new InputError('This trace has no events with a start and a duration.')

@@ -76,15 +76,23 @@ class ChromeWriter {
   *chunks(): Generator<Uint8Array> {
     const out = this.#out
     const { commands, calls } = this.#trace
+    let written = 0
     for (let command = 0; command < commands.length; command++) {
       if (!this.#inScope[command]) continue
       this.#command(command)
-      this.#flows(command)
+      written++
       if (out.full) yield out.take()
     }
     const keep = this.#callFilter()
     for (let call = 0; call < calls.length; call++) {
-      if (keep(call)) this.#call(call)
+      if (!keep(call)) continue
+      this.#call(call)
+      written++
+      if (out.full) yield out.take()
+    }
+    this.#metadata('queuescope_flows', 1, 0, { after: written })
+    for (let command = 0; command < commands.length; command++) {
+      if (this.#inScope[command]) this.#flows(command)
       if (out.full) yield out.take()
     }
     yield out.ascii('\n]}\n').take()
