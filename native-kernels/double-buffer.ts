@@ -17,9 +17,9 @@ export const params = {
 
 /** What the kernels compute. Neighbouring seeds end a fixed stride apart, so this is quick. */
 function generate(block: Uint32Array, first: number, stride: number, tempered: boolean) {
-  for (let i = 0, state = first; i < block.length; i++, state = (state + stride) | 0) {
-    block[i] = tempered ? temper(state) | 0 : state
-  }
+  const { length } = block
+  for (let i = 0; i < length; i++) block[i] = first + Math.imul(i, stride)
+  if (tempered) for (let i = 0; i < length; i++) block[i] = temper(block[i] | 0)
 }
 
 export default (async (cl, { variant, steps, elements, ratio }) => {

@@ -37,19 +37,6 @@ export const params = {
   options: { default: '', help: 'Build options.' },
 } as const
 
-const elementTypes: Readonly<Record<string, ElementType>> = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  long: BigInt64Array,
-  ulong: BigUint64Array,
-  float: Float32Array,
-  double: Float64Array,
-}
-
 /** Input repeats with this period, a prime, so that a chunk in the wrong place shows. */
 const period = 10007
 
@@ -67,11 +54,10 @@ interface Stream {
 function streamsOf(kernel: Kernel): Stream[] {
   const pointers = [...kernel.parameters.entries()].filter(([, { type }]) => type.endsWith('*'))
   const inPlace = !pointers.some(([, { readOnly }]) => readOnly)
-  const streams = pointers.map(([index, { name, type, readOnly }]) => {
-    const [, scalar, lanes = '1'] = /^([a-z]+)(\d+)?\*$/.exec(type) ?? []
-    if (!Object.hasOwn(elementTypes, scalar)) throw new Error(`pipeline cannot make data for ${type} ${name}.`)
-    const width = lanes === '3' ? 4 : Number(lanes)
-    return { index, name, type: elementTypes[scalar], lanes: width, sent: readOnly || inPlace, received: !readOnly }
+  const streams = pointers.map(([index, { name, type, elementType, lanes, readOnly }]) => {
+    if (!elementType) throw new Error(`pipeline cannot make data for ${type} ${name}.`)
+    const width = lanes === 3 ? 4 : lanes
+    return { index, name, type: elementType, lanes: width, sent: readOnly || inPlace, received: !readOnly }
   })
   if (!streams.some(({ received }) => received)) throw new Error(`The kernel ${kernel.name} has no output pointer.`)
   return streams

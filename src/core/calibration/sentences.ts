@@ -9,6 +9,8 @@ export const concurrencyTitles: Readonly<Record<keyof Concurrency, string>> = {
   bothDirections: 'both directions at once',
 }
 
+export const concurrencyTests = Object.keys(concurrencyTitles) as (keyof Concurrency)[]
+
 export const directionTitles = { toDevice: 'To the device', fromDevice: 'From the device' } as const
 
 /** Bytes per nanosecond. */
@@ -26,8 +28,12 @@ const listOf = (items: readonly string[], type: Intl.ListFormatType = 'conjuncti
 function bandwidthSentence({ toDevice, fromDevice }: Calibration): string {
   const speeds = (kind: 'pinned' | 'pageable') => [toDevice, fromDevice].map((direction) => sustained(direction[kind]))
   const [pinned, pageable] = [speeds('pinned'), speeds('pageable')]
-  const gain = Math.max(pinned[0] / pageable[0], pinned[1] / pageable[1])
-  const advice = gain >= clearFactor ? `pinning is up to ${gain.toFixed(1)} times as fast` : 'pinning gains little'
+  const gains = [pinned[0] / pageable[0], pinned[1] / pageable[1]]
+  // A gain in one direction only is more likely a disturbance than the memory.
+  const advice =
+    Math.min(...gains) >= clearFactor
+      ? `pinning is up to ${Math.max(...gains).toFixed(1)} times as fast`
+      : 'pinning brings no clear gain'
   const [[up, down], [slowUp, slowDown]] = [pinned.map(formatBandwidth), pageable.map(formatBandwidth)]
   return `Pinned memory reaches ${up} to the device and ${down} from it; pageable memory ${slowUp} and ${slowDown}, so ${advice}.`
 }
@@ -45,21 +51,32 @@ function duplexSentence({ toDevice, fromDevice, twoQueues }: Calibration): strin
   const [up, down] = [toDevice, fromDevice].map(({ duplexBandwidth }) => formatBandwidth(duplexBandwidth))
   const alone = (sustained(toDevice.pinned) + sustained(fromDevice.pinned)) / 2
   const factor = (toDevice.duplexBandwidth + fromDevice.duplexBandwidth) / alone
-  return `With both directions at once they reach ${up} and ${down}: together ${factor.toFixed(1)} times one alone.`
+  return `With both directions at once they reach ${up} and ${down}: in total ${factor.toFixed(1)} times the speed of one alone.`
 }
 
 function concurrencySentence(from: string, concurrency: Concurrency): string {
-  const tests = Object.keys(concurrencyTitles) as (keyof Concurrency)[]
   const titles = (verdict: string) =>
-    tests.filter((test) => verdictOfRatio(concurrency[test]) === verdict).map((test) => concurrencyTitles[test])
+    concurrencyTests
+      .filter((test) => verdictOfRatio(concurrency[test]) === verdict)
+      .map((test) => concurrencyTitles[test])
   const [yes, partly, no] = [titles('overlapped'), titles('partial'), titles('serial')]
-  if (no.length === tests.length) return `From ${from} this driver runs nothing together.`
+  if (no.length === concurrencyTests.length) return `From ${from} this driver runs nothing together.`
   const clauses = [
     yes.length > 0 && `runs ${listOf(yes)}`,
     partly.length > 0 && `only partly runs ${listOf(partly)}`,
     no.length > 0 && `does not run ${listOf(no, 'disjunction')}`,
   ]
   return `From ${from} this driver ${clauses.filter(Boolean).join('; it ')}.`
+}
+
+function outOfOrderSentence({ twoQueues, outOfOrderQueue }: Calibration): string {
+  if (!outOfOrderQueue) return 'The device has no out-of-order queues.'
+  const same = concurrencyTests.every(
+    (test) => verdictOfRatio(twoQueues[test]) === verdictOfRatio(outOfOrderQueue[test]),
+  )
+  return same
+    ? 'From one out-of-order queue it does the same.'
+    : concurrencySentence('one out-of-order queue', outOfOrderQueue)
 }
 
 function costSentence({ launchLatencyNs, commandNs: { profiled, unprofiled } }: Calibration): string {
@@ -69,12 +86,10 @@ function costSentence({ launchLatencyNs, commandNs: { profiled, unprofiled } }: 
 
 /** What a calibration means, for the terminal and the window alike. */
 export function calibrationSentences(calibration: Calibration): string[] {
-  const { twoQueues, outOfOrderQueue, device } = calibration
+  const { twoQueues, device } = calibration
   return [
     concurrencySentence('two queues', twoQueues),
-    outOfOrderQueue
-      ? concurrencySentence('one out-of-order queue', outOfOrderQueue)
-      : 'The device has no out-of-order queues.',
+    outOfOrderSentence(calibration),
     ...(device.type === 'cpu'
       ? ['On a CPU device transfers and kernels share the cores, so running together need not save time.']
       : []),

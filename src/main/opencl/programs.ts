@@ -1,18 +1,34 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { errorName } from '../../core/trace/error-names.ts'
+import type { ElementType, Parameter } from '../workload/api.ts'
 import { AddressSpace, ArgumentInfo, constQualifier, KernelInfo, ProgramInfo } from './constants.ts'
 import type { FoundDevice } from './devices.ts'
 import { infoNumber, infoText, loadDriver, type Handle } from './driver.ts'
 
-export interface KernelParameter {
-  readonly name: string
-  readonly type: string
+export interface KernelParameter extends Parameter {
   /** OpenCL's own values. `space` is 0 when the driver gave no argument info. */
   readonly space: number
   readonly access: number
   readonly qualifiers: number
-  readonly readOnly: boolean
+}
+
+const scalarTypes: Readonly<Record<string, ElementType>> = {
+  char: Int8Array,
+  uchar: Uint8Array,
+  short: Int16Array,
+  ushort: Uint16Array,
+  int: Int32Array,
+  uint: Uint32Array,
+  long: BigInt64Array,
+  ulong: BigUint64Array,
+  float: Float32Array,
+  double: Float64Array,
+}
+
+function elementsOf(type: string): Pick<Parameter, 'elementType' | 'lanes'> {
+  const [, name = '', lanes = 1] = /^(\w+?)(2|3|4|8|16)?\s*\*?$/.exec(type.replace('unsigned ', 'u')) ?? []
+  return Object.hasOwn(scalarTypes, name) ? { elementType: scalarTypes[name], lanes: Number(lanes) } : { lanes: 1 }
 }
 
 const commentOrInclude = /\/\*[^]*?\*\/|\/\/.*|^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"/gm
@@ -54,6 +70,7 @@ export function parametersOf(kernel: Handle): KernelParameter[] {
     const [space, qualifiers] = [number(ArgumentInfo.space), number(ArgumentInfo.qualifiers)]
     const readOnly = space === AddressSpace.constant || (qualifiers & constQualifier) !== 0
     const access = number(ArgumentInfo.access)
-    return { name: text(ArgumentInfo.name), type: text(ArgumentInfo.type), space, access, qualifiers, readOnly }
+    const type = text(ArgumentInfo.type)
+    return { name: text(ArgumentInfo.name), type, ...elementsOf(type), space, access, qualifiers, readOnly }
   })
 }

@@ -87,6 +87,13 @@ export async function tune(library: Library, request: TuneRequest, observers: Tu
   const located = locateWorkload(request.workload)
   const first = await startRunner(located, request, observers)
   let runner: RunnerProcess | null = first.runner
+  const entries: Entry[] = []
+
+  function finishRest(): void {
+    for (const entry of entries) {
+      if (entry.trial?.open) entry.run = entry.trial.finish({ status: 'cancelled', error: 'The tuning was stopped.' })
+    }
+  }
 
   async function repeatOnce(entry: Entry, fixed: ParameterValues): Promise<Outcome> {
     const current = (runner ??= (await startRunner(located, request, observers)).runner)
@@ -116,7 +123,7 @@ export async function tune(library: Library, request: TuneRequest, observers: Tu
 
   try {
     const { axes, fixed, points } = gridOf(first.description, request.grid, first.devices[0])
-    const entries: Entry[] = points.map((point) => ({ point }))
+    entries.push(...points.map((point) => ({ point })))
     for (let round = 0; round < repeat && !signal?.aborted; round++) {
       // Back and forth, so that no setting always follows the same one.
       for (const [place, entry] of (round % 2 === 0 ? entries : entries.toReversed()).entries()) {
@@ -129,12 +136,12 @@ export async function tune(library: Library, request: TuneRequest, observers: Tu
         if (outcome && (outcome.status !== 'complete' || round === repeat - 1)) entry.run = entry.trial!.finish()
       }
     }
-    for (const entry of entries)
-      entry.run ??= entry.trial?.finish({ status: 'cancelled', error: 'The tuning was stopped.' })
+    finishRest()
     const status = signal?.aborted ? 'cancelled' : 'complete'
     const ranked = rankSettings(entries.map((entry) => judge(library, entry)))
     return { workload: located.workload, device: first.devices[0].name, status, axes, fixed, ...ranked }
   } finally {
     await runner?.close()
+    finishRest()
   }
 }

@@ -117,10 +117,20 @@ export interface LocalMemory {
  */
 export type Argument = number | bigint | readonly (number | bigint)[] | Elements | Buffer | LocalMemory | null
 
+export interface Parameter {
+  readonly name: string
+  /** As declared, such as `float4*`. */
+  readonly type: string
+  /** For a built-in number or vector, or a pointer to one: `Float32Array` and 4 lanes for `float4*`. */
+  readonly elementType?: ElementType
+  readonly lanes: number
+  /** A pointer to const or constant data. */
+  readonly readOnly: boolean
+}
+
 export interface Kernel {
   readonly name: string
-  /** `readOnly`: a pointer to const or constant data. */
-  readonly parameters: readonly { readonly name: string; readonly type: string; readonly readOnly: boolean }[]
+  readonly parameters: readonly Parameter[]
   /** `clSetKernelArg` */
   setArg(index: number, value: Argument): this
   /** `clSetKernelArg` for each parameter. */

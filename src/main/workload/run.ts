@@ -1,3 +1,4 @@
+import { messageOf } from '../../core/errors.ts'
 import type { Run, RunDetails, WorkloadOrigin } from '../../core/run/model.ts'
 import { resolveParameters } from '../../core/workload/parameters.ts'
 import type { Observers, Outcome } from '../recording/recording.ts'
@@ -59,13 +60,15 @@ export async function runWorkload(
     const origin = { ...given, workload: located.workload, params }
     return new Trial(library, runner, { name: name ?? located.name, located, origin }, observers)
   }
+  let trial: Trial | undefined
   try {
     const opened = await runner.ask('open', { located, device: given.device })
-    const trial = trialOf(resolveParameters(opened.description, given.params, opened.devices[0]))
+    trial = trialOf(resolveParameters(opened.description, given.params, opened.devices[0]))
     const ending = await repeatAll(trial, runner, given, measureOverhead)
     await runner.close()
     return trial.finish({ ...ending, output: runner.output || undefined })
   } catch (error) {
+    if (trial?.open) trial.finish({ status: 'failed', error: messageOf(error) })
     if (!(error instanceof RunnerEnded)) throw error
     return trialOf(given.params).finish({ status: error.status, error: error.message })
   } finally {

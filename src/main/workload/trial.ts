@@ -1,4 +1,4 @@
-import { dirname, relative } from 'node:path'
+import { basename, dirname, relative } from 'node:path'
 import type { Check, Run, RunDetails, RunStatus, WorkloadOrigin } from '../../core/run/model.ts'
 import { Recording, type Observers, type Outcome } from '../recording/recording.ts'
 import type { Library } from '../store/library.ts'
@@ -8,6 +8,8 @@ import { RunnerEnded, type RunnerProcess } from './runner-process.ts'
 
 /** One stored run of a workload with one set of parameters. */
 export class Trial {
+  /** It has yet to be finished. A recording that throws has ended itself. */
+  open = true
   private readonly recording: Recording
   private readonly located: Located
   private readonly origin: WorkloadOrigin
@@ -27,8 +29,11 @@ export class Trial {
   }
 
   /** After any status but `complete` the runner is of no more use. */
-  repeat(runner: RunnerProcess, warmup: boolean): Promise<Outcome> {
-    return this.recording.repetition({ warmup }, (folder) => this.ask(runner, warmup, folder))
+  async repeat(runner: RunnerProcess, warmup: boolean): Promise<Outcome> {
+    this.open = false
+    const outcome = await this.recording.repetition({ warmup }, (folder) => this.ask(runner, warmup, folder))
+    this.open = true
+    return outcome
   }
 
   /** A repetition with no profiling, of which only the wall time is learnt. */
@@ -37,11 +42,8 @@ export class Trial {
   }
 
   finish(details: RunDetails & { status?: RunStatus } = {}): Run {
+    this.open = false
     return this.recording.finish({ ...this.details, checks: [...this.checks.values()], ...details })
-  }
-
-  discard(): void {
-    this.recording.discard()
   }
 
   private async ask(runner: RunnerProcess, warmup: boolean, spoolFolder: string | null): Promise<Outcome> {
@@ -62,7 +64,10 @@ export class Trial {
 
   private detailsFrom({ sources, output }: RunnerProcess): RunDetails {
     // Only names go into a run, which may be shared: no folder of this machine.
-    const nameOf = (path: string) => relative(dirname(path === this.located.kernel ? path : this.located.module), path)
+    const nameOf = (path: string) => {
+      const name = relative(dirname(this.located.module), path)
+      return name.startsWith('..') && !/[jt]s$/.test(name) ? basename(path) : name
+    }
     return {
       sources: Object.fromEntries([...sources].map(([path, text]) => [nameOf(path), text])),
       output: output || undefined,

@@ -1,6 +1,6 @@
 import { verdictOfRatio } from '../../core/analysis/figures.ts'
-import { bandwidthOf, concurrencyTitles, directionTitles } from '../../core/calibration/sentences.ts'
-import type { BandwidthPoint, Calibration, Concurrency, Verdict } from '../../core/run/model.ts'
+import { bandwidthOf, concurrencyTests, concurrencyTitles, directionTitles } from '../../core/calibration/sentences.ts'
+import type { BandwidthPoint, Calibration, Verdict } from '../../core/run/model.ts'
 import { formatBandwidth, formatBytes, formatNs, formatPercent } from '../../core/units.ts'
 import { XYPlot, type Series } from '../plots/XYPlot.tsx'
 
@@ -71,7 +71,7 @@ export function ConcurrencyTable({ calibration: { twoQueues, outOfOrderQueue } }
         </tr>
       </thead>
       <tbody>
-        {(Object.keys(concurrencyTitles) as (keyof Concurrency)[]).map((test) => (
+        {concurrencyTests.map((test) => (
           <tr key={test}>
             <td>{concurrencyTitles[test]}</td>
             <Answer ratio={twoQueues[test]} />

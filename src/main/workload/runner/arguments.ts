@@ -5,19 +5,6 @@ import type { Argument, Elements, ElementType } from '../api.ts'
 import { DeviceBuffer } from './memory.ts'
 import { isElements } from './values.ts'
 
-const scalarTypes: Readonly<Record<string, ElementType>> = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  long: BigInt64Array,
-  ulong: BigUint64Array,
-  float: Float32Array,
-  double: Float64Array,
-}
-
 /** The most that any device takes as a kernel's arguments is a few kilobytes. */
 const scratch = new ArrayBuffer(1 << 16)
 
@@ -106,15 +93,13 @@ function valueEncoder(name: string, type: ElementType, lanes: number): Encoder {
   }
 }
 
-export function encoderFor({ type, space }: KernelParameter): Encoder {
-  const [, name = '', lanes] = /^(\w+?)(2|3|4|8|16)?\s*\*?$/.exec(type.replace('unsigned ', 'u')) ?? []
-  const scalar = Object.hasOwn(scalarTypes, name) ? scalarTypes[name] : undefined
+export function encoderFor({ type, space, elementType: scalar, lanes }: KernelParameter): Encoder {
   if (space === AddressSpace.local) return { wanted: 'cl.local(type, length)', encode: encodeLocal }
   if (/^(image\dd\w*|sampler|queue)_t$/.test(type)) {
     return { wanted: 'an object that workloads cannot make (capture a program instead)', encode: () => false }
   }
   if (space === AddressSpace.global || space === AddressSpace.constant) return bufferEncoder(scalar)
-  if (scalar) return valueEncoder(name, scalar, Number(lanes ?? 1))
+  if (scalar) return valueEncoder(type.replace(/\d+$/, ''), scalar, lanes)
   const bytes = 'a typed array with its bytes, such as Float32Array.of(1.5)'
   if (space === AddressSpace.private) return { wanted: bytes, encode: encodeBytes }
   return {

@@ -67,7 +67,11 @@ export class Repetitions {
       cl.release()
       return { wallNs, checks: checks() }
     } catch (error) {
-      saveEverything(this.shared)
+      try {
+        saveEverything(this.shared)
+      } catch {
+        // The disk is full, which the first error is likely to say.
+      }
       return { error: explain(error), checks: checks() }
     } finally {
       this.interrupt = undefined
