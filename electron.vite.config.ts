@@ -15,11 +15,14 @@ const reportViewer: Plugin = {
   },
 }
 
+// The bundled libraries' licences ask that their notices travel with them.
+const license = { fileName: 'licenses.md' }
+
 export default defineConfig({
-  main: { plugins: [reportViewer], build: { target: 'node22', rolldownOptions: { input: entries } } },
+  main: { plugins: [reportViewer], build: { target: 'node22', license, rolldownOptions: { input: entries } } },
   // A sandboxed preload must be one CommonJS file.
   preload: {
     build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
   },
-  renderer: { plugins: [react()], build: { target: 'chrome146', minify: true, chunkSizeWarningLimit: 1500 } },
+  renderer: { plugins: [react()], build: { target: 'chrome146', minify: true, license, chunkSizeWarningLimit: 1500 } },
 })

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #ifndef RADIUS
-#define RADIUS 7
+#define RADIUS 10
 #endif
 enum { WIDTH = 3840, HEIGHT = 2160, PIXELS = WIDTH * HEIGHT, BYTES = PIXELS * sizeof(float), FRAMES = 12 };
 static const size_t size[] = {WIDTH - 128, HEIGHT - 48}; // a margin for the box
