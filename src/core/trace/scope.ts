@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts'
 import type { Trace, TraceHeader } from './model.ts'
+import { mainPhase } from './phases.ts'
 
 export type Scope =
   | { readonly type: 'run' }
@@ -17,7 +18,8 @@ export function defaultScope({ regions }: TraceHeader): Scope {
 /** The scope that `--scope` names. */
 export function scopeNamed(trace: TraceHeader, name: string | undefined): Scope {
   if (name === undefined) return defaultScope(trace)
-  if (name === 'run') return wholeRun
+  // With no set-up or tear-down, all of a run is its main phase, and compares with that of a run that has them.
+  if (name === 'run' || (name === mainPhase.name && trace.regions.length === 0)) return wholeRun
   const names = new Set(trace.regions.map((region) => region.name))
   if (names.has(name)) return { type: 'region', name }
   throw new InputError(`This run has no region "${name}". Its scopes are: ${['run', ...names].join(', ')}.`)
