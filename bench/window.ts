@@ -1,6 +1,7 @@
 // The window's speed in real Electron with software rendering at 1920×1080, beside Chromium's DevTools.
-// Usage: node bench/window.ts [--peer CHROMIUM] [--shape S]... [--commands N]... [--keep FOLDER] [CASE]...
-//   import   a million-event Chrome trace, from choosing the file to the painted timeline; with --peer, DevTools too
+// Usage: node bench/window.ts [--peer CHROMIUM] [--shape S]... [--commands N]... [--plain] [--keep FOLDER] [CASE]...
+//   import   a million-event Chrome trace, from choosing the file to the painted timeline; with --peer, DevTools too.
+//            It is in the intercept layer's form, or with --plain in no tool's
 //   open     a stored run, from the click to its timeline and verdict
 //   frames   the same, then pan and zoom at every scale, and jumps
 //   queries  the same, then range figures, search and sorting the table
@@ -31,6 +32,7 @@ const { values, positionals } = parseArgs({
     peer: { type: 'string' },
     shape: { type: 'string', multiple: true, default: ['dense', 'bursty', 'out-of-order', 'many-queues', 'captured'] },
     commands: { type: 'string', multiple: true, default: ['1000000', '10000000'] },
+    plain: { type: 'boolean' },
     keep: { type: 'string' },
   },
 })
@@ -91,8 +93,8 @@ async function inWindow(
 }
 
 async function importing(shape: ShapeName) {
-  const file = join(folder, `${shape}.json`)
-  if (!existsSync(file)) writeChromeTrace(file, shapedTrace(shape, 500_000))
+  const file = join(folder, `${shape}${values.plain ? '-plain' : ''}.json`)
+  if (!existsSync(file)) writeChromeTrace(file, shapedTrace(shape, 500_000), !values.plain)
   if (!wanted('import')) return
   if (values.peer) report(`DevTools, ${shape}`, await timeDevTools(values.peer, file))
   await inWindow(undefined, async ({ page, act, answerDialogs }, peakMiB) => {

@@ -12,7 +12,7 @@ import { paintChart } from '../../src/core/timeline/paint/chart.ts'
 import { Scale, tracksByNumber } from '../../src/core/timeline/paint/scene.ts'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { timelinePicture } from '../../src/core/timeline/picture.ts'
-import { textGantt } from '../../src/core/timeline/text.ts'
+import { openingGantt, textGantt } from '../../src/core/timeline/text.ts'
 import { localSource } from '../../src/core/timeline/timeline.ts'
 import { lengthOf, shortestViewNs, Viewport } from '../../src/core/timeline/viewport.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
@@ -131,6 +131,32 @@ test('a command is linked to its call, its waits, its waiters and the users of i
   const ids = (slices) => slices.map(({ id }) => id).sort()
   expect(call.id).toBe(trace.commands.call[1])
   expect([ids(before), ids(after), ids(sharers)]).toEqual([[0], [2, 6], [0, 2, 6, 7, 8]])
+})
+
+test('a capture opens on its main phase when set-up dwarfs that', () => {
+  const trace = traceFromPicture(['W---------------    ', '                K-R-'])
+  const region = {
+    name: 'main-phase',
+    measured: false,
+    thread: 0,
+    startNs: 0,
+    endNs: 1,
+    firstCommand: 1,
+    endCommand: 3,
+  }
+  const phased = { ...trace, regions: [region], threads: [{ name: 'main', process: 0 }] }
+  expect(buildTimeline(trace).info.focus).toEqual({ startNs: 0, endNs: 20_000 })
+  expect(buildTimeline(phased).info.focus).toEqual({ startNs: 16_000, endNs: 20_000 })
+  expect(openingGantt(phased, wholeRun, 60)).toMatch(/^Between set-up and tear-down:\n.* 4 µs$/s)
+})
+
+test('a trace without kinds claims no compute and no overlap', () => {
+  const trace = traceFromPicture(['K---', ' K--'])
+  const unknown = { ...trace, has: { ...trace.has, kinds: false } }
+  const { scene, surface } = draw(buildTimeline(unknown))
+  expect(scene.bands.flatMap(({ lane }) => lane?.name ?? [])).toEqual(['queue 0', 'queue 1'])
+  expect(surface.rects.map(({ color }) => color)).not.toContain(palette.compute)
+  expect(textGantt(unknown, wholeRun, 60)).not.toContain('Compute')
 })
 
 describe('the axis', () => {

@@ -7,6 +7,7 @@ import { hostGroup } from './host-lanes.ts'
 import { IndexWriter } from './index/index-writer.ts'
 import { TrackIndex } from './index/track-index.ts'
 import { Labels } from './labels.ts'
+import { openingScope } from './opening.ts'
 import { Timeline, type TimelineHead } from './timeline.ts'
 
 export interface ByteCache {
@@ -24,7 +25,7 @@ function writeIndex(trace: Trace, putPage: (page: number, bytes: Uint8Array) => 
   const labels = new Labels()
   const writer = new IndexWriter(endNs, putPage, leafSlices)
   const groups = [...deviceGroups(trace, writer, labels), hostGroup(trace, writer, labels)]
-  const extent = extentOf(trace, defaultScope(trace))
+  const extent = extentOf(trace, openingScope(trace, defaultScope(trace)))
   const focus = extent.endNs > extent.startNs ? extent : { startNs: 0, endNs }
   const { head: index, directory } = writer.finish()
   const info = { groups: groups.filter(({ lanes }) => lanes.length > 0), endNs, focus }

@@ -90,7 +90,8 @@ function queueGroups(trace: Trace, tags: Uint32Array, index: IndexWriter): LaneG
 /** Every device's overlap strip and engines, and then every device's queues. */
 export function deviceGroups(trace: Trace, index: IndexWriter, labels: Labels): LaneGroup[] {
   const tags = labels.commandTags(trace)
-  const devices = workByDevice(trace).flatMap((unsorted, device): LaneGroup[] => {
+  // Where kernels cannot be told from transfers, there is nothing true to put in a device's lanes.
+  const devices = (trace.has.kinds ? workByDevice(trace) : []).flatMap((unsorted, device): LaneGroup[] => {
     if (unsorted.length === 0) return []
     const work = sortRows(unsorted, trace.commands.startNs)
     const strip = oneRow(overlapTrack(activityOf(trace, work), index, labels))

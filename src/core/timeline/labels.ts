@@ -1,7 +1,7 @@
 import { isTransfer, type Trace } from '../trace/model.ts'
 import { formatBytes } from '../units.ts'
 import { tagOf } from './model.ts'
-import { commandInk } from './palette.ts'
+import { commandInk, markerInk } from './palette.ts'
 
 /** A run whose transfers have more sizes than this gets labels without sizes for the rest. */
 const maxSizedLabels = 4096
@@ -42,7 +42,8 @@ export class Labels {
         }
       }
       if (label === undefined && plain[string] < 0) plain[string] = this.intern(shortName(trace.strings[string]))
-      tags[command] = tagOf(label ?? plain[string], commandInk(kind[command], direction[command]))
+      const ink = trace.has.kinds ? commandInk(kind[command], direction[command]) : markerInk
+      tags[command] = tagOf(label ?? plain[string], ink)
     }
     return tags
   }

@@ -62,7 +62,7 @@ export interface TimelineInfo {
   readonly groups: readonly LaneGroup[]
   /** The axis runs from zero to here. */
   readonly endNs: number
-  /** The span of the default scope: what is shown first. */
+  /** What is shown first; see `openingScope`. */
   readonly focus: TimeRange
   /** Set when detail was left out to save space: dense tracks are known to this resolution only. */
   readonly summarizedNs?: number

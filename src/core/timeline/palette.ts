@@ -80,7 +80,7 @@ export const inkTitles: Readonly<Record<InkName, string>> = {
   toDevice: 'To device',
   fromDevice: 'From device',
   withinDevice: 'Within device',
-  marker: 'Marker',
+  marker: 'Other command',
   enqueue: 'Enqueue',
   call: 'Other call',
   blocked: 'Blocked',

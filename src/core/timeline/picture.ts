@@ -82,7 +82,7 @@ export function timelinePicture(timeline: Timeline, options: PictureOptions): Pi
     width,
     height: height + footer,
     draw(surface) {
-      paintChart(surface, { width, height, palette, view, originNs, bands, tracks })
+      paintChart(surface, { width, height, palette, view, originNs, bands, tracks, still: true })
       if (footer) paintLegend(surface, inks, note, height, width, palette)
     },
   }

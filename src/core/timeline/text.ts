@@ -5,7 +5,8 @@ import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import { deviceTitle } from './device-lanes.ts'
 import { inkNames, maxInks, type InkName, type TimeRange } from './model.ts'
-import { commandInk } from './palette.ts'
+import { openingScope } from './opening.ts'
+import { commandInk, markerInk } from './palette.ts'
 
 export type PaintText = (ink: InkName, text: string) => string
 
@@ -41,7 +42,7 @@ function queueColumns(trace: Trace, inScope: Uint8Array, span: TimeRange, column
     const parts = (busy[queue[command]] ??= new Float64Array(columns * maxInks))
     const from = Math.max((startNs[command] - span.startNs) * perNs, 0)
     const to = Math.min((endNs[command] - span.startNs) * perNs, columns)
-    const ink = commandInk(kind[command], direction[command])
+    const ink = trace.has.kinds ? commandInk(kind[command], direction[command]) : markerInk
     for (let column = Math.floor(from); column < to; column++) {
       parts[column * maxInks + ink] += Math.min(to, column + 1) - Math.max(from, column)
     }
@@ -75,11 +76,12 @@ export function textGantt(trace: Trace, scope: Scope, width: number, paint: Pain
         totals.map((total) => [ink, cellOf(timeWith(total, states) / columnNs)]),
         paint,
       )
-    lines.push(
-      stateLine('Compute', 'compute', State.compute),
-      stateLine('Transfer', 'transfer', anyTransfer),
-      stateLine('Overlap', 'both', State.overlap),
-    )
+    if (trace.has.kinds)
+      lines.push(
+        stateLine('Compute', 'compute', State.compute),
+        stateLine('Transfer', 'transfer', anyTransfer),
+        stateLine('Overlap', 'both', State.overlap),
+      )
     for (const queue of queues.slice(0, maxQueues)) {
       const cells = each((column) => {
         const parts = busy[queue].subarray(column * maxInks, (column + 1) * maxInks)
@@ -92,4 +94,10 @@ export function textGantt(trace: Trace, scope: Scope, width: number, paint: Pain
   })
   lines.push(`${' '.repeat(nameWidth + 1)}0${formatNs(spanNs).padStart(columns + 1)}`)
   return lines.join('\n')
+}
+
+/** The same, of what the window would show first, with a caption if that is not the whole scope. */
+export function openingGantt(trace: Trace, scope: Scope, width: number, paint?: PaintText): string {
+  const shown = openingScope(trace, scope)
+  return `${shown === scope ? '' : 'Between set-up and tear-down:\n'}${textGantt(trace, shown, width, paint)}`
 }

@@ -4,7 +4,7 @@ import type { DeviceSummary, Finding, Summary } from '../../core/analysis/summar
 import { breakdownTitles } from '../../core/causes/breakdown.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
-import { textGantt } from '../../core/timeline/text.ts'
+import { openingGantt } from '../../core/timeline/text.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../store/library.ts'
@@ -118,7 +118,7 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
     run.error && colors.red(plain(run.error)),
     colors.bold(wrap(summary.headline)),
-    trace && textGantt(trace, scope, terminalWidth(), paint),
+    trace && openingGantt(trace, scope, terminalWidth(), paint),
     summary.devices.map(deviceText).join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),

@@ -64,7 +64,7 @@ function paintGroup(surface: Surface, scene: Scene, band: GroupBand): void {
   surface.rect(0, y, width, height, focused ? blend(palette.accent, palette.band, 0.14) : palette.band)
   surface.rect(0, y, width, 1 / surface.pixelRatio, palette.border)
   if (focused) surface.rect(0, y, 2, height, palette.accent)
-  paintChevron(surface, 11, y + height / 2, band.collapsed, palette.muted)
+  if (!scene.still) paintChevron(surface, 11, y + height / 2, band.collapsed, palette.muted)
   const font = groupFont
   const name = fitName(surface, group.name, font, width - indent - 8)
   surface.text(name, indent, y + 15, { ...font, color: palette.text })
@@ -81,7 +81,8 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   surface.rect(scale.left - 1 / surface.pixelRatio, y, 1 / surface.pixelRatio, height, palette.border)
   if (focused) surface.rect(0, y, 2, height, palette.accent)
   const middle = y + (band.tracks.length > 1 ? groupHeight : height) / 2
-  if (lane.rows.length > 1 || band.heads) paintChevron(surface, 11, middle, band.collapsed, palette.muted)
+  if (!scene.still && (lane.rows.length > 1 || band.heads))
+    paintChevron(surface, 11, middle, band.collapsed, palette.muted)
   const showsPin = band.pinned || scene.hoveredBand === band.key
   if (showsPin) paintPin(surface, scale.left - pinWidth / 2, middle, band.pinned ? palette.accent : palette.muted)
   const room = scale.left - indent - (showsPin ? pinWidth : 6)

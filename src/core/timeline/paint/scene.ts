@@ -31,6 +31,8 @@ export interface Scene {
   readonly focusedBand?: string | null
   /** Commands that are not emphasized are left out, rather than faded. */
   readonly filtered?: boolean
+  /** It is for paper, where nothing folds. */
+  readonly still?: boolean
   /** The keys of lanes that have scrolled off the top. */
   readonly hiddenAbove?: ReadonlySet<string>
 }
@@ -79,7 +81,7 @@ export const snap = (surface: Surface, at: number): number => Math.round(at * su
 export function fitText(surface: Surface, text: string, font: Font, width: number): string {
   const needed = surface.measure(text, font)
   if (needed <= width) return text
-  for (let kept = Math.floor((text.length * width) / needed) - 1; kept >= 3; kept--) {
+  for (let kept = Math.floor((text.length * width) / needed) - 1; kept >= 5; kept--) {
     const cut = `${text.slice(0, kept).trimEnd().toWellFormed()}…`
     if (surface.measure(cut, font) <= width) return cut
   }

@@ -1,0 +1,11 @@
+import { spanOf } from '../analysis/figures.ts'
+import type { Trace } from '../trace/model.ts'
+import { mainPhaseOf } from '../trace/phases.ts'
+import type { Scope } from '../trace/scope.ts'
+
+/** What a chart of `scope` shows first: all of it, or its main phase where set-up and tear-down would dwarf that. */
+export function openingScope(trace: Trace, scope: Scope): Scope {
+  const phase = mainPhaseOf(trace, scope)
+  const phaseNs = phase ? spanOf(trace, phase) : 0
+  return phase && phaseNs > 0 && phaseNs < spanOf(trace, scope) / 2 ? phase : scope
+}
