@@ -9,6 +9,7 @@ import { sameBytes, shareBytes } from './rectangles.ts'
 // the latest few accesses are remembered.
 const sharedCredit = 1 << 19
 const creditPerAccess = 2
+const creditOnceTangled = 1
 const latestFew = 2
 /** How many rectangles side by side are searched for an earlier write of the same one. */
 const mostTiles = 16
@@ -82,7 +83,8 @@ class History {
     const end = this.#footprints.endCell[access]
     const covers = writes && this.#stride[access] === none
     const space = this.#footprints.space[access]
-    this.#credit[space] += this.#stride[access] === none ? creditPerAccess : creditPerAccess * mostTiles
+    const earned = this.#sharedCredit === 0 && this.tangled.has(space) ? creditOnceTangled : creditPerAccess
+    this.#credit[space] += this.#stride[access] === none ? earned : earned * mostTiles
     this.#splitAt(first)
     this.#splitAt(end)
     const isWide = this.#pieceEnd[first] < end

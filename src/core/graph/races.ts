@@ -43,6 +43,8 @@ class RaceFinder {
   readonly #races: GrowingTable<typeof raceSchema>
   /** By space. */
   readonly #leastDoubt: Uint8Array
+  /** By space: shown to have no race without a look at its pairs. */
+  readonly #raceFree: Uint8Array
   #judge: RaceJudge | undefined
   #complete = true
 
@@ -50,6 +52,7 @@ class RaceFinder {
     this.#trace = trace
     this.#graph = graph
     this.#races = new GrowingTable(raceSchema, trace.accesses.length)
+    this.#raceFree = new Uint8Array(graph.footprints.spaceCount)
     this.#leastDoubt = new Uint8Array(graph.footprints.spaceCount).fill(noRace)
   }
 
@@ -64,8 +67,9 @@ class RaceFinder {
     const allRan = !trace.commands.timing.includes(Timing.failed)
     const ranModes = allRan ? mode : mode.map((bits, access) => (ran(access) ? bits : 0))
     const conflicts = allRan ? graph.conflicts : findConflicts(trace, graph, footprints, ranModes)
-    this.#check(conflicts, noRace)
     if (conflicts.tangled.size > 0 && !this.#orderedAsWholes(conflicts.tangled, ranModes)) this.#complete = false
+    else for (const s of conflicts.tangled) this.#raceFree[s] = 1
+    this.#check(conflicts, noRace)
 
     for (const [sought, modeOf] of lenses) {
       const open = this.#leastDoubt.map((doubt) => Number(doubt > sought && doubt < Doubt.unrecorded))
@@ -94,14 +98,16 @@ class RaceFinder {
     return this.#unordered(conflicts, this.#notInOneQueue(conflicts), promisedEdges).length === 0
   }
 
-  /** The pairs that an in-order queue does not settle. */
+  /** The pairs that are still open, and that an in-order queue does not settle. */
   #notInOneQueue({ earlier, later, length }: Conflicts): Uint32Array {
     const { inOrder, footprints } = this.#graph
-    const { commandOf } = footprints
+    const { commandOf, space } = footprints
     const { queue } = this.#trace.commands
+    const raceFree = this.#raceFree
     const pairs = new Uint32Array(length)
     let count = 0
     for (let pair = 0; pair < length; pair++) {
+      if (raceFree[space[later[pair]]]) continue
       const q = queue[commandOf[later[pair]]]
       if (!inOrder[q] || q !== queue[commandOf[earlier[pair]]]) pairs[count++] = pair
     }
