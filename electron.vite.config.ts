@@ -18,6 +18,9 @@ const reportViewer: Plugin = {
 // The bundled libraries' licences ask that their notices travel with them.
 const license = { fileName: 'licenses.md' }
 
+// For `npm run dev`: Chromium cannot sandbox itself as root.
+if (process.getuid?.() === 0) process.env.NO_SANDBOX = '1'
+
 export default defineConfig({
   main: { plugins: [reportViewer], build: { target: 'node22', license, rolldownOptions: { input: entries } } },
   // A sandboxed preload must be one CommonJS file.

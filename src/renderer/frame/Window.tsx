@@ -26,10 +26,7 @@ function Content() {
   if (libraryError !== null) {
     return (
       <Empty icon={DatabaseZap} tone="error" title="The library of runs cannot be opened">
-        <p>{libraryError}</p>
-        <p>
-          To use another library, start Queuescope with <code>--db FILE</code>.
-        </p>
+        {libraryError}
       </Empty>
     )
   }
