@@ -8,8 +8,12 @@ const maxSizedLabels = 4096
 
 const shortName = (name: string): string => name.replace(/^clEnqueue(.+?)(?:Buffer|MemObjects?)?$/, '$1')
 
+interface Named extends Pick<Trace, 'strings'> {
+  readonly commands: Pick<Trace['commands'], 'kind' | 'name' | 'bytes'>
+}
+
 /** Such as `scale` or `Write 64 MiB`. */
-export function commandLabel({ commands, strings }: Trace, command: number): string {
+export function commandLabel({ commands, strings }: Named, command: number): string {
   const name = shortName(strings[commands.name[command]])
   const bytes = commands.bytes[command]
   return isTransfer(commands.kind[command]) && bytes >= 0 ? `${name} ${formatBytes(bytes)}` : name

@@ -1,6 +1,8 @@
+// These answer a click, so they read rows of a stored trace rather than whole columns wherever they can.
 import { extentOf } from '../analysis/figures.ts'
 import { firstAbove } from '../columns/order.ts'
-import { firstOf } from '../columns/table.ts'
+import { rowsOf } from '../columns/table.ts'
+import { childRows, pickRows, valueAt } from '../queries/pick.ts'
 import { MemoryType, none, type Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
 import { orTraceEnd } from './host-lanes.ts'
@@ -9,20 +11,31 @@ import { laneKey, type Links, type Slice } from './model.ts'
 
 const maxArrows = 24
 const maxSharersEachWay = 100
+/** Sharers are looked for among this many commands on each side. */
+const sharerReach = 10_000
 
-/** Where a command is drawn, or null if it is untimed. */
-export function commandSlice(trace: Trace, id: number): Slice | null {
-  const { queue, startNs, endNs } = trace.commands
-  if (!(startNs[id] >= 0)) return null
-  const lane = laneKey('queue', queue[id])
-  return { lane, id, startNs: startNs[id], endNs: endNs[id], label: commandLabel(trace, id) }
+/** Where these commands are drawn; null for one that is untimed. */
+function commandSlices({ commands, strings }: Trace, ids: readonly number[]): (Slice | null)[] {
+  const picked = pickRows(commands, ['kind', 'name', 'bytes', 'queue', 'startNs', 'endNs'], ids)
+  return ids.map((id, row) => {
+    const [startNs, endNs] = [picked.startNs[row], picked.endNs[row]]
+    const label = commandLabel({ commands: picked, strings }, row)
+    return startNs >= 0 ? { lane: laneKey('queue', picked.queue[row]), id, startNs, endNs, label } : null
+  })
 }
 
-export function callSlice(trace: Trace, id: number): Slice | null {
-  const { thread, name, enterNs, exitNs } = trace.calls
-  if (!(enterNs[id] >= 0)) return null
-  const endNs = orTraceEnd(trace, exitNs[id])
-  return { lane: laneKey('thread', thread[id]), id, startNs: enterNs[id], endNs, label: trace.strings[name[id]] }
+function enqueueSlice(trace: Trace, command: number): Slice | null {
+  const id = valueAt(trace.commands, 'call', command)
+  if (id === none) return null
+  const { thread, name, enterNs, exitNs } = pickRows(trace.calls, ['thread', 'name', 'enterNs', 'exitNs'], [id])
+  const times = { startNs: enterNs[0], endNs: orTraceEnd(trace, exitNs[0]) }
+  return times.startNs >= 0 ? { lane: laneKey('thread', thread[0]), id, ...times, label: trace.strings[name[0]] } : null
+}
+
+/** Where to look for these commands. An untimed one is found at its enqueue call. */
+export function placesOf(trace: Trace, commands: readonly number[]): Slice[] {
+  const ids = commands.filter((id) => id < trace.commands.length)
+  return commandSlices(trace, ids).flatMap((slice, row) => slice ?? enqueueSlice(trace, ids[row]) ?? [])
 }
 
 function waitersOf({ commands, waits }: Trace, command: number): number[] {
@@ -37,40 +50,40 @@ function waitersOf({ commands, waits }: Trace, command: number): number[] {
 
 /** Two sub-buffers of one buffer share nothing unless their bytes meet. */
 function sharersOf({ commands, accesses, memories }: Trace, command: number): number[] {
-  const { accessesEnd } = commands
-  const { memory, length } = accesses
-  const { type, root, offset, size } = memories
-  const [first, end] = [firstOf(accessesEnd, command), accessesEnd[command]]
-  const shared = new Uint8Array(memories.length)
-  for (const own of new Set(memory.subarray(first, end))) {
-    if (type[own] === MemoryType.host) continue
-    for (let other = 0; other < shared.length; other++) {
-      if (root[other] !== root[own]) continue
-      const apart = offset[other] >= offset[own] + size[own] || offset[own] >= offset[other] + size[other]
-      if (!apart) shared[other] = 1
+  const first = Math.max(command - sharerReach, 0)
+  const ends = rowsOf(commands, 'accessesEnd', first, command + sharerReach + 1)
+  const [firstAccess] = childRows(commands, 'accessesEnd', first)
+  const used = rowsOf(accesses, 'memory', firstAccess, ends.at(-1)!)
+  const usedBy = (user: number) =>
+    used.subarray(user === first ? 0 : ends[user - first - 1] - firstAccess, ends[user - first] - firstAccess)
+
+  const nearby = [...new Set(used)]
+  const { type, root, offset, size } = pickRows(memories, ['type', 'root', 'offset', 'size'], nearby)
+  const own = Array.from(usedBy(command), (memory) => nearby.indexOf(memory)).filter(
+    (at) => type[at] !== MemoryType.host,
+  )
+  const meet = (a: number, b: number) =>
+    root[a] === root[b] && !(offset[a] >= offset[b] + size[b] || offset[b] >= offset[a] + size[a])
+  const shared = new Set(nearby.filter((_, other) => own.some((at) => meet(at, other))))
+
+  return [-1, 1].flatMap((step) => {
+    const users: number[] = []
+    for (let user = command + step; ends[user - first] >= 0 && users.length < maxSharersEachWay; user += step) {
+      if (usedBy(user).some((memory) => shared.has(memory))) users.push(user)
     }
-  }
-  const nearest = (from: number, step: number) => {
-    const users = new Set<number>()
-    for (let access = from; access >= 0 && access < length; access += step) {
-      if (shared[memory[access]] && users.add(firstAbove(accessesEnd, access)).size === maxSharersEachWay) break
-    }
-    return [...users]
-  }
-  return [...nearest(first - 1, -1), ...nearest(end, 1)]
+    return users
+  })
 }
 
 export function linksOf(trace: Trace, command: number): Links {
-  const { waitsEnd, call } = trace.commands
-  const slices = (commands: Iterable<number>) => [...commands].flatMap((id) => commandSlice(trace, id) ?? [])
-  const awaited = new Set(trace.waits.event.subarray(firstOf(waitsEnd, command), waitsEnd[command]))
+  const slices = (ids: readonly number[]) => commandSlices(trace, ids).filter((slice) => slice !== null)
+  const waits = rowsOf(trace.waits, 'event', ...childRows(trace.commands, 'waitsEnd', command))
+  const awaited = slices([...new Set(waits)].filter((event) => event >= 0))
   return {
     command,
-    slice: commandSlice(trace, command),
-    call: call[command] === none ? null : callSlice(trace, call[command]),
-    before: slices(awaited)
-      .sort((a, b) => b.endNs - a.endNs)
-      .slice(0, maxArrows),
+    slice: commandSlices(trace, [command])[0],
+    call: enqueueSlice(trace, command),
+    before: awaited.sort((a, b) => b.endNs - a.endNs).slice(0, maxArrows),
     after: slices(waitersOf(trace, command)).sort((a, b) => a.startNs - b.startNs),
     sharers: slices(sharersOf(trace, command)),
   }

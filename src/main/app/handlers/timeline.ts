@@ -1,10 +1,11 @@
 import { extentOf } from '../../../core/analysis/figures.ts'
 import type { timelineCalls } from '../../../core/bridge/timeline.ts'
 import { lastAnswer } from '../../../core/queries/last-answer.ts'
+import { pickRows } from '../../../core/queries/pick.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
 import { buildTimeline } from '../../../core/timeline/build.ts'
 import { Emphasis } from '../../../core/timeline/emphasis.ts'
-import { callSlice, commandSlice, linksOf, scopeOfRegion } from '../../../core/timeline/links.ts'
+import { linksOf, placesOf, scopeOfRegion } from '../../../core/timeline/links.ts'
 import type { FrameRequest } from '../../../core/timeline/model.ts'
 import type { Timeline } from '../../../core/timeline/timeline.ts'
 import { none, Role, type Trace } from '../../../core/trace/model.ts'
@@ -61,14 +62,11 @@ export const handlers: Handlers<typeof timelineCalls> = {
     return command < trace.commands.length ? linksOf(trace, command) : null
   },
 
-  places({ trace: ref, commands }, { open }) {
-    const { trace } = open(ref)
-    return commands.flatMap((id) => commandSlice(trace, id) ?? callSlice(trace, trace.commands.call[id]) ?? [])
-  },
+  places: ({ trace, commands }, { open }) => placesOf(open(trace).trace, commands),
 
   commandOfCall({ trace, call }, { open }) {
-    const { role, target } = open(trace).trace.calls
-    return role[call] === Role.enqueue && target[call] !== none ? target[call] : null
+    const { role, target } = pickRows(open(trace).trace.calls, ['role', 'target'], [call])
+    return role[0] === Role.enqueue && target[0] !== none ? target[0] : null
   },
 
   extent({ trace, scope }, { open }) {
