@@ -26,7 +26,9 @@ static bool repeats_recent_poll(handle event, cl_int status, uint64_t now) {
 
 cl_int get_event_info(void *site, handle event, cl_uint name, size_t size, void *value, size_t *size_out) {
   if (value && name == CL_EVENT_REFERENCE_COUNT) return get_event_references(event, size, value, size_out);
-  if (!value || name != CL_EVENT_COMMAND_EXECUTION_STATUS) return real.clGetEventInfo(event, name, size, value, size_out);
+  if (!value || name != CL_EVENT_COMMAND_EXECUTION_STATUS) {
+    return real.clGetEventInfo(event, name, size, value, size_out);
+  }
   uint64_t enter = now_ns();
   cl_int error = real.clGetEventInfo(event, name, size, value, size_out);
   cl_int status = error ? 0 : *(cl_int *)value;

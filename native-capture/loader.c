@@ -21,7 +21,9 @@ static symbol_finder system_dlsym(void) {
   static symbol_finder found;
   // The first is today's; the rest are those of x86-64, of AArch64 and POWER, and of RISC-V before it.
   static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17", "GLIBC_2.27"};
-  for (size_t i = 0; !found && i < LENGTH(versions); i++) found = (symbol_finder)dlvsym(RTLD_NEXT, "dlsym", versions[i]);
+  for (size_t i = 0; !found && i < LENGTH(versions); i++) {
+    found = (symbol_finder)dlvsym(RTLD_NEXT, "dlsym", versions[i]);
+  }
   return found;
 }
 

@@ -19,7 +19,9 @@ static void remember(handle program, const char *options) {
 static char *extend(handle program, const char *options) {
   const char *own = options ?: "";
   char *extended;
-  if (strstr(own, ARGUMENT_INFO) || asprintf(&extended, "%s%s" ARGUMENT_INFO, own, *own ? " " : "") < 0) extended = NULL;
+  if (strstr(own, ARGUMENT_INFO) || asprintf(&extended, "%s%s" ARGUMENT_INFO, own, *own ? " " : "") < 0) {
+    extended = NULL;
+  }
   remember(program, extended ? own : NULL);
   return extended;
 }
@@ -54,7 +56,8 @@ static bool shows_added_option(handle program, handle device) {
   size_t bytes = 0;
   if (real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, 0, NULL, &bytes)) return false;
   char *options = calloc(bytes + 1, 1);
-  bool shown = options && !real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, bytes, options, NULL) &&
+  bool shown = options &&
+               !real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, bytes, options, NULL) &&
                strstr(options, ARGUMENT_INFO);
   free(options);
   return shown;

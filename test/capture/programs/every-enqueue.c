@@ -40,7 +40,8 @@ static void use_images(cl_mem buffer) {
 }
 
 static void use_shared_memory(cl_kernel kernel) {
-  char *first = clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0), *second = clSVMAlloc(context, CL_MEM_READ_WRITE, 2048, 0);
+  char *first = clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0);
+  char *second = clSVMAlloc(context, CL_MEM_READ_WRITE, 2048, 0);
   CHECK(clEnqueueSVMMemFill(queue, first, "abc", 4, 512, NONE));
   CHECK(clEnqueueSVMMemcpy(queue, CL_FALSE, second + 8, first + 4, 256, NONE));
   CHECK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, second, 128, NONE));

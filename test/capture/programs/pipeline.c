@@ -81,7 +81,8 @@ int main(int count, char **arguments) {
     CHECK(clEnqueueWriteBuffer(upload, in[slot], CL_FALSE, 0, bytes, input + i * items, reused,
                                reused ? &ran[i - 2] : NULL, &sent[i]));
     CHECK(clFlush(upload));
-    launch(compute, in[slot], out[slot], rounds, 1 + reused, (cl_event[]){sent[i], reused ? fetched[i - 2] : 0}, &ran[i]);
+    cl_event waits[] = {sent[i], reused ? fetched[i - 2] : NULL};
+    launch(compute, in[slot], out[slot], rounds, 1 + reused, waits, &ran[i]);
     CHECK(clFlush(compute));
     CHECK(clEnqueueReadBuffer(download, out[slot], CL_FALSE, 0, bytes, output + i * items, 1, &ran[i], &fetched[i]));
     CHECK(clFlush(download));
