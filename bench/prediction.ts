@@ -1,21 +1,24 @@
 // Calibrates the default device, predicts from serial runs what a fix gains, then makes the fix and measures it.
 // With a folder, it also writes each run there as a .qscope file. Needs a GPU to mean anything, and a C compiler.
 //
-//   node bench/prediction.ts [FOLDER]
+//   node bench/prediction.ts [--only workload|program] [FOLDER]
 
 import { execFileSync } from 'node:child_process'
 import { dirname, join } from 'node:path'
+import { parseArgs } from 'node:util'
 import { formatNs } from '../src/core/units.ts'
+import { defaultRepeat } from '../src/core/workload/model.ts'
 import { calibrate } from '../src/main/calibrate/calibrate.ts'
 import { captureProgram } from '../src/main/capture/capture.ts'
 import { exportRun } from '../src/main/formats/export.ts'
-import { pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
+import { medianOver, pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
 
 // Ratios that the model was not developed on.
 const ratios = [0.6, 1.7, 2.4]
 const fixes = { 'one-queue': 'split-queues', blocking: 'non-blocking', pageable: 'pin-memory' }
 
-const [folder] = process.argv.slice(2)
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } })
+const [folder] = positionals
 const library = scratchLibrary()
 const { device } = await calibrate(library)
 const scratch = dirname(library.path)
@@ -38,7 +41,7 @@ async function kept(name, running) {
 
 const rows = []
 function compare(from, ratio, change, before, after, spanOf) {
-  const [beforeNs, afterNs] = [before, after].map((run) => spanOf(library.loadTrace(run.id, run.shown)))
+  const [beforeNs, afterNs] = [before, after].map((run) => medianOver(library, run, spanOf))
   const predictedNs = spanOf(predictorOf(library, before).trace(change))
   const miss = `${(100 * (predictedNs / afterNs - 1)).toFixed(1)}%`
   rows.push({
@@ -51,26 +54,29 @@ function compare(from, ratio, change, before, after, spanOf) {
   })
 }
 
-for (const ratio of ratios) {
+async function checkWorkload(ratio) {
   const variant = (name) => kept(`${name}-${ratio}`, record(library, 'double-buffer', { variant: name, ratio }))
   const fixed = await variant('two-queues')
   for (const [name, change] of Object.entries(fixes)) {
     compare(name, ratio, change, await variant(name), fixed, (trace) => pipelineSpanOf(trace, 24))
   }
+}
 
+async function checkProgram(ratio) {
+  // The program sizes its kernel by a trial. One trial serves both sides, or they would do different work.
+  const [, rounds] = /(\d+) rounds/.exec(execFileSync('./pipeline', ['serial', `${ratio}`], { cwd: scratch }))
   const captured = (mode) => {
-    const origin = {
-      type: 'capture',
-      command: ['./pipeline', mode, String(ratio)],
-      cwd: scratch,
-      environment: {},
-      repeat: 1,
-    }
+    const command = ['./pipeline', mode, `${ratio}`, '32', '24', rounds]
+    const origin = { type: 'capture', command, cwd: scratch, environment: {}, repeat: defaultRepeat }
     return kept(`c-${mode}-${ratio}`, captureProgram(library, origin, { timeoutS: 60 }, {}))
   }
-  compare('C program', ratio, 'split-queues', await captured('serial'), await captured('overlap'), (trace) =>
-    pipelineSpanOf(trace, 72),
-  )
+  const [before, after] = [await captured('serial'), await captured('overlap')]
+  compare('C program', ratio, 'split-queues', before, after, (trace) => pipelineSpanOf(trace, 72))
+}
+
+for (const ratio of ratios) {
+  if (values.only !== 'program') await checkWorkload(ratio)
+  if (values.only !== 'workload') await checkProgram(ratio)
 }
 console.log(device.name)
 console.table(rows)

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { median } from 'simple-statistics'
 import { analyze } from '../../src/core/analysis/summarize.ts'
 import { Predictor } from '../../src/core/predict/predictor.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
@@ -32,3 +33,6 @@ export function predictorOf(library, run) {
 export function pipelineSpanOf({ commands }, count) {
   return Math.max(...commands.endNs.slice(-count)) - Math.min(...commands.startNs.slice(-count))
 }
+
+export const medianOver = (library, run, measure) =>
+  median(run.repetitions.map(({ index }) => measure(library.loadTrace(run.id, index))))

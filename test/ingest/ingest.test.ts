@@ -161,9 +161,9 @@ function sampleBytes() {
   return stream.bytes()
 }
 
-test('a stream read as it grows gives the trace of the whole', () => {
+test('a stream read as it grows gives the trace of the whole', async () => {
   const bytes = sampleBytes()
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.nat(bytes.length), { maxLength: 6 }), (cuts) => {
       const folder = scratchFolder()
       const ingest = new Ingest(folder)
@@ -180,11 +180,11 @@ test('a stream read as it grows gives the trace of the whole', () => {
   )
 })
 
-test('any truncated or mutated stream gives a trace that can be analysed, drawn and replayed', () => {
+test('any truncated or mutated stream gives a trace that can be analysed, drawn and replayed', async () => {
   const bytes = sampleBytes()
   const whole = ingested(bytes)
   const change = fc.tuple(fc.nat(bytes.length - 1), fc.oneof(fc.nat(255), fc.constantFrom(0, 1, 255)))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(change, { maxLength: 5 }), fc.option(fc.nat(bytes.length), { freq: 2 }), (changes, cut) => {
       const mutated = Buffer.from(bytes.subarray(0, cut ?? undefined))
       for (const [at, value] of changes) mutated[at] = value
@@ -207,8 +207,8 @@ test('damage is reported, and what came before it is kept', () => {
   expect(trace.notes).toEqual([expect.stringMatching(/damaged at byte \d+/)])
 })
 
-test('the handle table is a map', () => {
-  fc.assert(
+test('the handle table is a map', async () => {
+  await fc.assert(
     fc.property(
       fc.array(
         fc.tuple(

@@ -11,12 +11,12 @@ import { examplePath } from '../support/examples.ts'
 import { traceOf } from '../trace/support.ts'
 import { addTraces, digestOf, scratchLibrary } from './support.ts'
 
-test('a stored trace comes back whole, and any rows of it alone', () => {
+test('a stored trace comes back whole, and any rows of it alone', async () => {
   const trace = shapedTrace('out-of-order', 70_000)
   const library = scratchLibrary()
   const { id } = addTraces(library, 'run', trace)
   const reader = scratchLibrary(library.path)
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(69_999), fc.nat(40_000), (from, count) => {
       const rows = rowsOf(reader.loadTrace(id, 0).raw, 'start', from, from + count)
       expect(Buffer.from(rows.buffer).equals(Buffer.from(trace.raw.start.slice(from, from + count).buffer))).toBe(true)

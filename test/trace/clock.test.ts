@@ -2,6 +2,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Timing } from '../../src/core/trace/model.ts'
 import { withPhases } from '../../src/core/trace/phases.ts'
+import { TestStream, ingested } from '../support/stream.ts'
 import { epoch, traceOf } from './support.ts'
 
 /** Commands `gapNs` apart on the host, on a device whose tick is `rate` host nanoseconds. */
@@ -18,8 +19,8 @@ const outsideCalls = ({ commands, calls }, slackNs = 0) =>
     (queued, i) => !(queued >= calls.enterNs[i] - slackNs && queued <= calls.exitNs[i] + slackNs),
   ).length
 
-test('drift under 1% never changes a duration, and every QUEUED stays inside its call', () => {
-  fc.assert(
+test('drift under 1% never changes a duration, and every QUEUED stays inside its call', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: -9000, max: 9000 }), fc.integer({ min: 10_000, max: 1e10 }), (ppm, gapNs) => {
       const trace = traceOf(commandsAt(1 + ppm / 1e6, gapNs))
       expect(trace.devices[0].clock).toMatchObject({ joined: true, rescaled: false })
@@ -50,6 +51,17 @@ test('one garbage QUEUED, or some stamped late, do not move the rest', () => {
     return { ...command, queued: command.queued + by, start: command.start + by, end: command.end + by }
   })
   expect(outsideCalls(traceOf(late))).toBe(10)
+})
+
+test('a lone kernel whose enqueue was slow still ends before its clFinish returns', () => {
+  const stream = new TestStream()
+    .call('clCreateCommandQueue', { result: 1 })
+    .call('clEnqueueTask', { queue: 1, kernel: 2, result: 3, enter: 10e6, exit: 60e6 })
+    .call('clFinish', { queue: 1, enter: 60e6, exit: 61e6 })
+    .times(3, { queued: 900e9, start: 900e9 + 50e6, end: 900e9 + 50.5e6 })
+  const { commands, calls, devices } = ingested(stream)
+  expect(commands.endNs[0]).toBeLessThan(calls.exitNs[2])
+  expect(devices[0].clock.errorNs).toBe(250_000)
 })
 
 test('two devices with unrelated clocks meet on the host clock', () => {

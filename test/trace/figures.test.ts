@@ -49,8 +49,8 @@ function slowFigures(trace, given, device, from = -Infinity, to = Infinity) {
   return { ...figures, spanNs, idleNs: spanNs - busy.length }
 }
 
-test('the figures of a run and of any range are those of the definitions', () => {
-  fc.assert(
+test('the figures of a run and of any range are those of the definitions', async () => {
+  await fc.assert(
     fc.property(commands, fc.nat(50), fc.nat(50), (given, startNs, length) => {
       const trace = traceOf(given, queues)
       const range = { type: 'range', startNs, endNs: startNs + length }
@@ -88,8 +88,8 @@ test('untimed commands make the verdict unknown only where they could change it'
   expect(verdictOf([kernel(0, 1000), write(0, 500), untimed('write', 1), write(510, 1000)])).toBe('overlapped')
 })
 
-test('sorting and the heap agree with the built-in sort', () => {
-  fc.assert(
+test('sorting and the heap agree with the built-in sort', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.oneof(fc.nat(20), fc.integer({ min: 0, max: 2 ** 50 })), { maxLength: 60 }), (keys) => {
       const expected = [...keys.keys()].sort((a, b) => keys[a] - keys[b])
       expect([...sortRows(Uint32Array.from(keys.keys()), keys)]).toEqual(expected)

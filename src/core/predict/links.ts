@@ -37,7 +37,7 @@ export function linksOf(
   changes: ReadonlySet<SingleChange>,
 ): Links {
   const { trace, graph } = holds
-  const { kind, queue, detail, waitsEnd } = trace.commands
+  const { kind, queue, status, detail, waitsEnd } = trace.commands
   const { role } = trace.calls
   const { order, commandCount, firstHostNode, edgesEnd, edgeFrom, edgeType, callOf, inOrder } = graph
   const { engine } = machine
@@ -73,7 +73,8 @@ export function linksOf(
     lastOverwrite.set(key, { command, access })
     if (!previous) return
     for (let d = firstOf(dependencies!.end, previous.command); d < dependencies!.end[previous.command]; d++) {
-      if (dependencies!.laterAccess[d] === previous.access) link(dependencies!.on[d], command)
+      if (dependencies!.laterAccess[d] === previous.access && status[dependencies!.on[d]] <= 0)
+        link(dependencies!.on[d], command)
     }
   }
   /** By command: the command that may stop waiting for it, since it gets another buffer. */
@@ -97,6 +98,8 @@ export function linksOf(
     if (changed && dependencies) {
       if (kind[node] === Kind.unmap) link(detail[node], node)
       for (let d = firstOf(dependencies.end, node); d < dependencies.end[node]; d++) {
+        // In a run that hung, a command may have raced past one that never finished.
+        if (status[dependencies.on[d]] > 0) continue
         if (!doubling || !reuses[d]) link(dependencies.on[d], node)
         else {
           freedFor[dependencies.on[d]] = node

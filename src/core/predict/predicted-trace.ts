@@ -1,10 +1,10 @@
 import { firstAbove } from '../columns/order.ts'
 import { none, type Queue, type Trace } from '../trace/model.ts'
-import { enginesPerDevice, type Machine } from './machine.ts'
+import { Engine, enginesPerDevice, type Machine } from './machine.ts'
 import type { Plan } from './plan.ts'
 import type { Schedule } from './simulation.ts'
 
-export const engineNouns = ['kernels', 'uploads', 'downloads'] as const
+const splitNames = { uploads: Engine.toDevice, kernels: Engine.compute, downloads: Engine.fromDevice }
 
 /** `table` with some columns replaced. The others stay as they are, loaded or not. */
 function withColumns<T extends object>(table: T, columns: Partial<T>): T {
@@ -16,16 +16,21 @@ function withColumns<T extends object>(table: T, columns: Partial<T>): T {
 function splitQueues(trace: Trace, { engine }: Machine, plan: Plan): { queues: Queue[]; queue: Uint32Array } {
   const queues = [...trace.queues]
   const added = new Int32Array(queues.length * enginesPerDevice).fill(none)
-  const queue = trace.commands.queue.map((q, command) => {
-    if (!plan.inScope[command] || !plan.mixedQueues[q] || engine[command] === none) return q
-    const at = q * enginesPerDevice + engine[command]
-    if (added[at] === none) {
-      added[at] =
-        queues.push({ ...queues[q], name: `${engineNouns[engine[command]]} of ${queues[q].name}`, order: 'in-order' }) -
-        1
+  const { queue: recorded } = trace.commands
+  const slotOf = (command: number) =>
+    plan.inScope[command] && plan.mixedQueues[recorded[command]] && engine[command] !== none
+      ? recorded[command] * enginesPerDevice + engine[command]
+      : none
+  for (let command = 0; command < recorded.length; command++) if (slotOf(command) !== none) added[slotOf(command)] = 0
+  const several = plan.mixedQueues.indexOf(1) !== plan.mixedQueues.lastIndexOf(1)
+  trace.queues.forEach((original, q) => {
+    for (const [noun, ofEngine] of Object.entries(splitNames)) {
+      if (added[q * enginesPerDevice + ofEngine] === none) continue
+      const name = several ? `${original.name}: ${noun}` : noun
+      added[q * enginesPerDevice + ofEngine] = queues.push({ ...original, name, order: 'in-order' }) - 1
     }
-    return added[at]
   })
+  const queue = recorded.map((q, command) => (slotOf(command) === none ? q : added[slotOf(command)]))
   return { queues, queue }
 }
 

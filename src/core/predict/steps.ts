@@ -4,6 +4,8 @@ import { firstOf } from '../columns/table.ts'
 import { describeCall, describeMemory, describeQueue } from '../rules/describe.ts'
 import { Kind, Role, kindNames, none, type Trace } from '../trace/model.ts'
 import { siteName } from '../trace/names.ts'
+import { mainPhaseOf } from '../trace/phases.ts'
+import { commandsInScope, wholeRun } from '../trace/scope.ts'
 import { formatBytes, plural } from '../units.ts'
 import type { Machine } from './machine.ts'
 import type { SingleChange } from './model.ts'
@@ -55,27 +57,23 @@ function eventSteps({ trace, flow: { dependencies }, machine: { engine }, plan }
     for (let d = firstOf(dependencies.end, command); d < dependencies.end[command]; d++) {
       const earlier = dependencies.on[d]
       if (engine[earlier] === engine[command] || !plan.inScope[earlier] || listedAlready.includes(earlier)) continue
-      const memory = describeMemory(trace, trace.accesses.memory[dependencies.laterAccess[d]])
-      const pair = `${sortOf(trace, command)}\0${sortOf(trace, earlier)}`
-      needs.set(pair, (needs.get(pair) ?? new Set()).add(memory))
+      const later = sortOf(trace, command)
+      needs.set(later, (needs.get(later) ?? new Set()).add(sortOf(trace, earlier)))
     }
   }
-  const steps = [...needs].map(([pair, memories]) => {
-    const [later, earlier] = pair.split('\0')
-    return `Make ${later} wait for the event of ${earlier} that last used the same memory: ${listed(memories)}.`
-  })
+  const steps = [...needs].map(
+    ([later, earlier]) => `Give ${later} a wait list: the event of ${listed(earlier)} that last used its memory.`,
+  )
   if (steps.length <= 2 * mostNamed) return steps
-  return [
-    ...steps.slice(0, mostNamed),
-    `Do likewise for ${steps.length - mostNamed} more pairs of commands that share memory.`,
-  ]
+  return [...steps.slice(0, mostNamed), `Do likewise for ${steps.length - mostNamed} more commands that share memory.`]
 }
 
 const flushStep = 'Call clFlush on a queue after each enqueue whose event another queue waits for.'
 
 function splitSteps(context: StepContext): string[] {
   const { trace, machine, plan } = context
-  const work = marked(plan.inScope).filter((command) => machine.engine[command] !== none)
+  const inMainPhase = commandsInScope(trace, mainPhaseOf(trace, wholeRun) ?? wholeRun)
+  const work = marked(plan.inScope).filter((command) => machine.engine[command] !== none && inMainPhase[command])
   const steps = marked(plan.mixedQueues)
     .slice(0, mostNamed)
     .map((q) => {
@@ -97,8 +95,7 @@ function doubleSteps({ trace, flow, plan }: StepContext): string[] {
   ]
   const bytes = memories.reduce((sum, memory) => sum + (trace.memories.size[memory] || 0), 0)
   return [
-    `Create a twin of ${listed(memories.map((memory) => describeMemory(trace, memory)))} (${formatBytes(bytes)} more), and use the two in turn.`,
-    'Whatever overwrites a buffer then waits only for the last users of the twin that it writes.',
+    `Create a twin of ${listed(memories.map((memory) => describeMemory(trace, memory)))} (${formatBytes(bytes)} more), and use each pair in turn. Whatever overwrites a buffer then waits only for that buffer's last users, two rounds back.`,
   ]
 }
 

@@ -1,8 +1,9 @@
 import type { TraceBuilder } from './builder.ts'
 import { fitClock, type Bracket, type ClockFit } from './clock.ts'
-import { isWork, none, type Clock } from './model.ts'
+import { CommandFlag, Role, isWork, none, type Clock } from './model.ts'
 
 const mostBrackets = 1000
+const looseNs = 5000
 /** Devices that no host call ties together keep their distance if their clocks are this close: likely one clock. */
 const sameClockNs = 60e9
 
@@ -84,11 +85,43 @@ function hostExtent({ tables, regions, stoppedNs }: TraceBuilder): { first: numb
   return extent
 }
 
-function fitOf(builder: TraceBuilder, device: Survey, origin: bigint, hostLast: number): ClockFit | null {
+/** The greatest offset at which no command ends after the blocking call or `clFinish` that waited for it has returned. */
+function latestOffset({ tables, queues }: TraceBuilder, device: number): number {
+  const { kind, flags, queue, endNs } = tables.commands.columns
+  const { role, target, exitNs } = tables.calls.columns
+  const lastEnd = new Float64Array(queues.length).fill(NaN)
+  let latest = Infinity
+  for (let call = 0; call < tables.calls.length; call++) {
+    let ended = role[call] === Role.finish ? lastEnd[target[call]] : NaN
+    const command = role[call] === Role.enqueue ? target[call] : none
+    if (command !== none && isWork(kind[command]) && queues[queue[command]].device === device) {
+      lastEnd[queue[command]] = endNs[command]
+      if (flags[command] & CommandFlag.blocking) ended = endNs[command]
+    }
+    if (exitNs[call] - ended < latest) latest = exitNs[call] - ended
+  }
+  return latest
+}
+
+/** A few slow enqueues, such as one that compiles, leave the offset loose. The host's waits then narrow it. */
+function narrowed(fit: ClockFit, latest: number): ClockFit {
+  const least = fit.offset - fit.errorNs
+  if (latest < least || latest > fit.offset + fit.errorNs) return fit
+  return { ...fit, offset: (least + latest) / 2, errorNs: Math.ceil((latest - least) / 2) }
+}
+
+function fitOf(
+  builder: TraceBuilder,
+  device: Survey,
+  index: number,
+  origin: bigint,
+  hostLast: number,
+): ClockFit | null {
   if (builder.sharedClock) return { offset: Number(origin - builder.hostOrigin), rate: 1, errorNs: 0, misScaled: false }
   const brackets = device.brackets.filter(Boolean)
   if (brackets.length === 0) return null
   const fit = fitClock(brackets)
+  if (fit.rate === 1 && fit.errorNs > looseNs) return narrowed(fit, latestOffset(builder, index))
   // A driver that stamps QUEUED late, in batches, can mimic a slow clock. Rescaled, its work would outlast the program.
   const overshoot = fit.offset + fit.rate * device.last - hostLast
   const outlasts = builder.has.synchronization && overshoot > 0.25 * fit.rate * (device.last - device.first)
@@ -102,7 +135,7 @@ function fitOf(builder: TraceBuilder, device: Survey, origin: bigint, hostLast: 
 export function layAxis(builder: TraceBuilder, origins: readonly bigint[]): Axis {
   const surveys = survey(builder)
   const host = hostExtent(builder)
-  const fits = surveys.map((device, i) => fitOf(builder, device, origins[i], host.last))
+  const fits = surveys.map((device, i) => fitOf(builder, device, i, origins[i], host.last))
   const busiest = surveys.reduce((best, { count }, i) => (count > surveys[best].count ? i : best), 0)
   const hostScale = fits[busiest] && !fits[busiest].misScaled ? 1 / fits[busiest].rate : 1
 

@@ -11,7 +11,7 @@ import { openLibrary, printJson } from './output.ts'
 import type { ShowOptions } from './run-report.ts'
 import { table, terminalWidth, wrap } from './text.ts'
 
-const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, '     ').slice(2 + mark.length)}`
+const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat(6)).slice(2 + mark.length)}`
 
 async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
   const [{ analyze }, { Predictor }, { textGantt }] = await Promise.all([

@@ -1,7 +1,8 @@
 // Uploads, computes and downloads chunks of pinned memory through two pairs of buffers.
 //
-// Usage: pipeline serial|overlap [RATIO [CHUNK_MIB [CHUNKS]]]
+// Usage: pipeline serial|overlap [RATIO [CHUNK_MIB [CHUNKS [ROUNDS]]]]
 // `serial` uses one queue and `overlap` three. RATIO is a chunk's compute time over its time to go up and come back.
+// ROUNDS replaces what the trial finds for that ratio, so that two runs do the same work.
 #include "common.h"
 
 enum { MOST_CHUNKS = 64, MOST_ROUNDS = 1 << 16 };
@@ -73,6 +74,7 @@ int main(int count, char **arguments) {
   for (size_t i = 0; i < items * chunks; i++) input[i] = i, output[i] = 0;
   cl_uint rounds = 8;
   for (int slot = 0; slot < 2; slot++) rounds = rounds_for(ratio, rounds, upload, in[slot], out[slot], input, output);
+  if (count > 5 && atoi(arguments[5]) > 0 && atoi(arguments[5]) <= MOST_ROUNDS) rounds = atoi(arguments[5]);
 
   cl_event sent[MOST_CHUNKS], ran[MOST_CHUNKS], fetched[MOST_CHUNKS];
   double start = seconds();

@@ -1,0 +1,36 @@
+import { globSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { expect, test } from 'vitest'
+import { medianOver, pipelineSpanOf, predictorOf } from '../../bench/support/runs.ts'
+import { importFile } from '../../src/main/formats/import.ts'
+import { scratchLibrary } from '../store/support.ts'
+import { examplePath } from '../support/examples.ts'
+
+// Recorded on an NVIDIA H200 by bench/scenarios.ts and bench/prediction.ts, each with its calibration.
+const fixtures = join(import.meta.dirname, '../fixtures')
+const replayed = [...globSync(join(fixtures, 'h200/*.qscope')), ...globSync(examplePath('h100-*.csv'))]
+
+test.each(replayed.map((path) => [basename(path), path]))('the replay of %s is within 5 percent', async (_, path) => {
+  const library = scratchLibrary()
+  const { measuredNs, replayNs, reliable } = predictorOf(library, await importFile(library, path, {})).prediction()
+  expect(Math.abs(replayNs / measuredNs - 1)).toBeLessThan(0.05)
+  expect(reliable).toBe(true)
+})
+
+const fixes = [
+  ['one-queue', 'split-queues', 'two-queues', 24],
+  ['blocking', 'non-blocking', 'two-queues', 24],
+  ['pageable', 'pin-memory', 'two-queues', 24],
+]
+
+test.each([0.6, 1.7, 2.4].flatMap((ratio) => fixes.map((fix) => [ratio, ...fix])))(
+  'at a ratio of %f, %s with %s is predicted within 10%% of %s',
+  async (ratio, from, change, to, commands) => {
+    const library = scratchLibrary()
+    const open = (name) => importFile(library, join(fixtures, `h200-predictions/${name}-${ratio}.qscope`), {})
+    const predictor = predictorOf(library, await open(from))
+    const realNs = medianOver(library, await open(to), (trace) => pipelineSpanOf(trace, commands))
+    expect(predictor.prediction().calibrated).toBe(true)
+    expect(Math.abs(pipelineSpanOf(predictor.trace(change), commands) / realNs - 1)).toBeLessThan(0.1)
+  },
+)
