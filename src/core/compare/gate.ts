@@ -17,6 +17,9 @@ export function gateOf(judgement: Judgement, limitPercent: number): Gate {
   if (doubt === 'untimed') return fail('a run has no span to compare')
   if (!spanInterval) return fail(`the result is inconclusive with fewer than ${minRepetitions} repetitions a side`)
 
+  if (doubt === 'set-up')
+    return fail('the whole run and its main phase changed in opposite directions; choose one with --scope')
+
   // Work that moved to the host shows only in wall time, whatever the noise in the span.
   const wallCounts = wallInterval && (doubt === 'wall-time' || wallInterval[0] > limit)
   const [what, [low, high]] =

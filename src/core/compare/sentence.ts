@@ -61,6 +61,7 @@ function opening(facts: Facts): string {
       return `Inconclusive, as the span's ${signedPercent(spanRatio!)} is within the noise (${percentRange(spanInterval!)})`
     case 'wall-time':
       return `Inconclusive, as the span changed by ${signedPercent(spanRatio!)} but wall time by ${signedPercent(wallRatio!)} (${percentRange(wallInterval!)})`
+    case 'set-up':
     case null:
       return verdict === 'no-change' ? `No change (${percentRange(spanInterval!)})` : speed(spanRatio!, spanInterval)
   }
@@ -144,7 +145,8 @@ export function sentenceOf(facts: Facts, first: Side, second: Side): string {
   return `${opening(facts)}${causes ? `: ${clauses(causes)}` : ''}${against ? `, although ${clauses(against)}` : ''}.`
 }
 
-const advice: Record<NonNullable<Comparison['doubt']>, string> = {
+export const advice: Record<NonNullable<Comparison['doubt']>, string> = {
+  'set-up': 'The figures are of the whole runs. The scope "main-phase" leaves set-up and tear-down out.',
   incomplete: 'Only complete runs get a verdict. The figures are of what had finished.',
   untimed: 'Without device times there is no span to compare.',
   'too-few': `A verdict needs ${minRepetitions} repetitions a side: record with --repeat ${minRepetitions} or more.`,

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { maxCompared } from '../../core/bridge/compare.ts'
 import type { Comparison } from '../../core/compare/model.ts'
 import type { RunListing } from '../../core/run/model.ts'
+import { mainPhase } from '../../core/trace/phases.ts'
 import { ActionButton } from '../actions/ActionButton.tsx'
 import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
@@ -67,9 +68,11 @@ function Compared({ runs }: { runs: readonly RunListing[] }) {
   const question = { runs: runs.map(({ id }) => id), scope }
   const answer = useQuery('compare.runs', question)
   const stack = useQuery('compare.stack', { ...question, alignment }, { keep: true })
-  const [first, ...rest] = stack.data ?? []
-  const sharedRegions =
-    first?.regionNames.filter((name) => rest.every((stacked) => stacked?.regionNames.includes(name))) ?? []
+  // A run with no regions is all main phase.
+  const [first = [], ...rest] = (stack.data ?? []).map((stacked) =>
+    stacked?.regionNames.length ? stacked.regionNames : [mainPhase.name],
+  )
+  const sharedRegions = first.filter((name) => rest.every((names) => names.includes(name)))
   const hasRegions = stack.data?.some((stacked) => stacked?.regionNames.length)
   return (
     <div className="page compare">

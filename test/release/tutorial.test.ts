@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { commandLine, repositoryRoot } from '../support/cli.ts'
+
+const folder = join(repositoryRoot, 'docs/tutorial')
+const page = readFileSync(`${folder}.md`, 'utf8')
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim()
+
+/** The page's commands that start with `program`, each with what it is said to print. */
+const sessionsOf = (program) =>
+  [...page.matchAll(new RegExp(`^\\$ ${program} (.*)\\n((?:(?!\\$ |\`\`\`).*\\n)*)`, 'gm'))].map(
+    ([, line, output]) => ({
+      args: line.split(' '),
+      output,
+    }),
+  )
+
+async function withRecordedRuns() {
+  const cli = commandLine()
+  for (const name of ['serial', 'pinned', 'race', 'pipeline']) await cli.run(['import', join(folder, `${name}.qscope`)])
+  return cli
+}
+
+test('the programs compile without a warning, as the page says', () => {
+  const builds = sessionsOf('cc')
+  expect(builds).toHaveLength(4)
+  const output = join(commandLine().folder, 'program')
+  for (const { args } of builds) execFileSync('cc', [...args, '-Wall', '-Werror', '-o', output], { cwd: folder })
+})
+
+test('the recorded runs give the output that the page shows', async () => {
+  const { run } = await withRecordedRuns()
+  const sessions = sessionsOf('queuescope')
+  expect(sessions).toHaveLength(9)
+  for (const { args, output } of sessions) {
+    const { stdout } = await run(args[0] === 'capture' ? ['show', args.at(-1).slice('./'.length)] : args)
+    const excerpts = output.replace(/^12 frames.*/, '').split('[…]')
+    for (const excerpt of excerpts) expect(oneLine(stdout)).toContain(oneLine(excerpt))
+  }
+})
+
+test('a loop that pinning made faster is not called slower for its set-up', async () => {
+  const { json, run } = await withRecordedRuns()
+  const whole = await json(['compare', 'serial', 'pipeline'])
+  expect(whole).toMatchObject({ verdict: 'inconclusive', doubt: 'set-up' })
+  expect(whole.spanRatio).toBeGreaterThan(3)
+  expect((await json(['compare', 'serial', 'pipeline', '--scope', 'run'])).verdict).toBe('slower')
+  // The serial program's wall time covers more than its main phase, so it has none to compare.
+  const main = await json(['compare', 'serial', 'pipeline', '--scope', 'main-phase'])
+  expect(main).toMatchObject({ verdict: 'faster', wallRatio: null, notes: [] })
+  expect((await json(['compare', 'pipeline', 'serial'])).sentence).toMatch(
+    /^Between set-up and tear-down, 9\.54× slower/,
+  )
+  expect((await run(['compare', 'pipeline', 'serial', '--fail-if-slower', '5'])).status).toBe(1)
+  expect((await json(['compare', 'race', 'pipeline'])).sentence).not.toContain('set-up')
+})
