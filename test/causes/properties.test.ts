@@ -63,8 +63,8 @@ const workBefore = (command) => [
   ...new Set(command.follows.flatMap((other) => (other.engine ? [other] : workBefore(other)))),
 ]
 
-test('a command is ready when all that it follows has ended, and is held by the last of it', () => {
-  fc.assert(
+test('a command is ready when all that it follows has ended, and is held by the last of it', async () => {
+  await fc.assert(
     fc.property(programs, fc.boolean(), (program, oneEngine) => {
       const { trace, commands, work } = run(program, { oneEngine })
       const { why } = judged(trace)
@@ -85,8 +85,8 @@ test('a command is ready when all that it follows has ended, and is held by the 
   )
 })
 
-test('the critical path ends last, and only the host leaves gaps in it', () => {
-  fc.assert(
+test('the critical path ends last, and only the host leaves gaps in it', async () => {
+  await fc.assert(
     fc.property(programs, (program) => {
       const { trace, commands, work } = run(program)
       const path = [...judged(trace).criticalPath].map((id) => commands[id])
@@ -99,8 +99,8 @@ test('the critical path ends last, and only the host leaves gaps in it', () => {
   )
 })
 
-test('hideable time equals that of a schedule laid out millisecond by millisecond', () => {
-  fc.assert(
+test('hideable time equals that of a schedule laid out millisecond by millisecond', async () => {
+  await fc.assert(
     fc.property(programs, (program) => {
       const { trace, work } = run(program)
       const busy = { compute: new Set(), 'to device': new Set(), 'from device': new Set() }
@@ -121,8 +121,8 @@ test('hideable time equals that of a schedule laid out millisecond by millisecon
   )
 })
 
-test("a thread's time is split as a walk over all of its calls would split it", () => {
-  fc.assert(
+test("a thread's time is split as a walk over all of its calls would split it", async () => {
+  await fc.assert(
     fc.property(programs, fc.nat(), fc.nat(), (program, pick, back) => {
       const { trace } = run(program)
       const { role, thread, enterNs, exitNs, length } = trace.calls
@@ -160,10 +160,10 @@ const scopes = fc.oneof(
     .map(([from, length]) => ({ type: 'range', startNs: from + 0.3, endNs: from + length + 0.6 })),
 )
 
-test('whatever the timestamps, the breakdown adds up to the span and every sentence is whole', () => {
+test('whatever the timestamps, the breakdown adds up to the span and every sentence is whole', async () => {
   const drivers = fc.record({ oneEngine: fc.boolean(), latencyNs: fc.nat(300_000) })
   const devices = fc.tuple(fc.constant(0), fc.nat(1), fc.nat(1))
-  fc.assert(
+  await fc.assert(
     fc.property(
       programs,
       drivers,
@@ -197,13 +197,13 @@ test('whatever the timestamps, the breakdown adds up to the span and every sente
   )
 })
 
-test('busy time equals a count of the milliseconds in which anything ran', () => {
+test('busy time equals a count of the milliseconds in which anything ran', async () => {
   const stamps = (given) => ({
     ...given,
     start: (given.start / 1_000_000n) * 1_000_000n,
     end: (given.end / 1_000_000n) * 1_000_000n,
   })
-  fc.assert(
+  await fc.assert(
     fc.property(programs, fc.array(fc.tuple(fc.nat(60), fc.nat(60))), (program, questions) => {
       const { trace, work } = run(program, { stamps })
       const { holds } = judged(trace)
@@ -220,8 +220,8 @@ test('busy time equals a count of the milliseconds in which anything ran', () =>
   )
 })
 
-test('a tally keeps its sum, and incidents close to the worst', () => {
-  fc.assert(
+test('a tally keeps its sum, and incidents close to the worst', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, size: 'medium' }), (costs) => {
       const tally = new CostTally()
       costs.forEach((ns, command) => tally.add(ns, command))

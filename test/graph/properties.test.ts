@@ -50,8 +50,8 @@ function racesFound(trace, graph) {
   })
 }
 
-test('the graph orders exactly the commands that the specification orders', () => {
-  forRandomPrograms(({ commands, graph }) => {
+test('the graph orders exactly the commands that the specification orders', async () => {
+  await forRandomPrograms(({ commands, graph }) => {
     const pairs = commands.flatMap((first) => commands.map((second) => [first, second]))
     const [before, after] = [0, 1].map((side) => Uint32Array.from(pairs, (pair) => pair[side].id))
     for (const [mask, ancestors] of [
@@ -64,10 +64,10 @@ test('the graph orders exactly the commands that the specification orders', () =
   })
 })
 
-test('the race finder agrees with brute force on which memories race, and each pair that it names does', () => {
+test('the race finder agrees with brute force on which memories race, and each pair that it names does', async () => {
   let racy = 0
   let clean = 0
-  forRandomPrograms(({ trace, commands, graph }) => {
+  await forRandomPrograms(({ trace, commands, graph }) => {
     const conflicts = conflictsOf(commands)
     const found = racesFound(trace, graph)
     for (const [before, reported] of [
@@ -85,8 +85,8 @@ test('the race finder agrees with brute force on which memories race, and each p
   expect(Math.min(racy, clean)).toBeGreaterThan(numRuns / 20)
 })
 
-test('no doubtful access hides a certain race between transfers', () => {
-  forRandomPrograms(({ trace, commands, graph }) => {
+test('no doubtful access hides a certain race between transfers', async () => {
+  await forRandomPrograms(({ trace, commands, graph }) => {
     if (trace.threads.length > 2 || trace.threads.some(({ name }) => name === 'driver')) return
     const certain = conflictsOf(commands).filter((c) => !c.a.kernel && !c.b.kernel && unordered(c, 'beforeByPolls'))
     const errors = racesFound(trace, graph).filter(({ doubt }) => doubt === Doubt.none)
@@ -98,8 +98,8 @@ test('no doubtful access hides a certain race between transfers', () => {
   })
 })
 
-test('the dependencies are real conflicts, and imply all the others', () => {
-  forRandomPrograms(({ commands, graph }) => {
+test('the dependencies are real conflicts, and imply all the others', async () => {
+  await forRandomPrograms(({ commands, graph }) => {
     const { end, on } = graph.dependencies
     const direct = (id) => on.subarray(firstOf(end, id), end[id])
     const conflicts = conflictsOf(commands).map(({ first, second }) =>
@@ -115,14 +115,14 @@ test('the dependencies are real conflicts, and imply all the others', () => {
   })
 })
 
-test('two rectangles share a byte exactly when their lists of bytes do', () => {
+test('two rectangles share a byte exactly when their lists of bytes do', async () => {
   const size = fc.integer({ min: 1, max: 3 })
   const rectangle = fc.record({
     begin: fc.nat(30),
     region: fc.tuple(size, size, size),
     gaps: fc.tuple(fc.nat(3), fc.nat(5)),
   })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(rectangle, { minLength: 12, maxLength: 12 }), (rectangles) => {
       const bytes = []
       const trace = simulate((cl) => {
@@ -141,9 +141,9 @@ test('two rectangles share a byte exactly when their lists of bytes do', () => {
   )
 })
 
-test('a cell set finds its greatest member up to a bound', () => {
+test('a cell set finds its greatest member up to a bound', async () => {
   const cell = fc.oneof(fc.nat(70), fc.nat(40_000))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(cell, cell), { size: 'medium' }), (steps) => {
       const cells = new CellSet(40_000)
       const members = new Set([0])

@@ -24,10 +24,10 @@ function slowOrder(trace, search, column, descending) {
   return [...known, ...rows.filter((row) => Number.isNaN(valueOf(row)))].map((row) => row.id)
 }
 
-test('every stretch and position equals that of a full sort, however poor the sample', () => {
+test('every stretch and position equals that of a full sort, however poor the sample', async () => {
   const listing = fc.tuple(fc.constantFrom('', 'blur', 'is:transfer'), fc.constantFrom(...sortColumns), fc.boolean())
   const places = fc.array(fc.nat(160), { minLength: 1, maxLength: 4 })
-  fc.assert(
+  await fc.assert(
     fc.property(
       someRows,
       listing,

@@ -56,9 +56,9 @@ test('a malformed term says what to write', () => {
   for (const [example] of searchExamples) expect(parseSearch(example)).not.toEqual([])
 })
 
-test('any text is either terms or an input error, and any name can be quoted', () => {
+test('any text is either terms or an input error, and any name can be quoted', async () => {
   const pieces = fc.constantFrom('"', '\\', ' ', '\n', '-', '>', '=', ':', '#', '1', 'ms', 'name', 'is', 'x')
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: pieces }), (text) => {
       expect(parseSearch(exactTerm('name', text))).toEqual([
         { type: 'text', field: 'name', text, whole: true, negated: false },

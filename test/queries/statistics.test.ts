@@ -15,8 +15,8 @@ const slowNames = {
   queue: (row) => row.kind !== 'marker' && queueNames[row.queue],
 }
 
-test.each(Object.keys(slowNames))('statistics by %s equal those of sorted lists', (by) => {
-  fc.assert(
+test.each(Object.keys(slowNames))('statistics by %s equal those of sorted lists', async (by) => {
+  await fc.assert(
     fc.property(someRows, (rows) => {
       const trace = traceOf(rows)
       const expected = Map.groupBy(rows.filter(slowNames[by]), slowNames[by])

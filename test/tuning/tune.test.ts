@@ -33,10 +33,10 @@ test('the summary names the best, its gain over serial, and those within its noi
   expect(rankSettings([setting(1, [1]), setting(2, [9])]).summary).toContain('cannot be told from noise')
 })
 
-test('the best is the least median among the settings that ran rightly', () => {
+test('the best is the least median among the settings that ran rightly', async () => {
   const spans = fc.array(fc.integer({ min: 1, max: 50 }), { minLength: 5, maxLength: 5 })
   const all = fc.array(fc.tuple(spans, fc.constantFrom('ok', 'ok', 'failed', 'wrong', 'race')), { minLength: 1 })
-  fc.assert(
+  await fc.assert(
     fc.property(all, (given) => {
       const { best } = rankSettings(given.map(([spansNs, status], size) => setting(size, spansNs, { status })))
       const medians = given.filter(([, status]) => status === 'ok').map(([times]) => times.toSorted((a, b) => a - b)[2])

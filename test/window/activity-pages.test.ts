@@ -5,7 +5,7 @@ import { condensedActivity, pagesOf } from '../../src/core/analysis/activity-pag
 import { deviceActivity } from '../../src/core/analysis/activity.ts'
 import { figuresIn, figuresOf } from '../../src/core/analysis/figures.ts'
 
-test.each(shapeNames)('pages give a range of a %s run the figures of the whole activity', (shape) => {
+test.each(shapeNames)('pages give a range of a %s run the figures of the whole activity', async (shape) => {
   const trace = shapedTrace(shape, 300)
   const activity = deviceActivity(trace, 0)
   const onAStep = fc.tuple(fc.constantFrom(...activity.times), fc.constantFrom(0, 0, 1, -1, 0.4, -0.6))
@@ -14,7 +14,7 @@ test.each(shapeNames)('pages give a range of a %s run the figures of the whole a
     anywhere,
     onAStep.map(([ns, off]) => ns + off),
   )
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 40 }), time, time, (steps, a, b) => {
       const range = { startNs: Math.min(a, b), endNs: Math.max(a, b) }
       const pages = [...pagesOf(activity, steps)]

@@ -20,8 +20,10 @@ test('shell operators are refused, since no shell runs', () => {
   expect(() => argumentsFrom('input > log')).toThrow('put > in quotes')
 })
 
-test('any arguments come back from the text that the dialog shows for them', () => {
-  fc.assert(fc.property(fc.array(fc.string()), (words) => void expect(argumentsFrom(quote(words))).toEqual(words)))
+test('any arguments come back from the text that the dialog shows for them', async () => {
+  await fc.assert(
+    fc.property(fc.array(fc.string()), (words) => void expect(argumentsFrom(quote(words))).toEqual(words)),
+  )
 })
 
 test('the environment is one variable a line', () => {

@@ -27,10 +27,10 @@ test.each([
   [{ toString: '1' }, 'no parameter'],
 ])('%j is refused', (given, message) => expect(() => resolveParameters(workload, given)).toThrow(message))
 
-test('a number reads back from its short form', () => {
+test('a number reads back from its short form', async () => {
   const multiple = fc.tuple(fc.integer(), fc.nat(4)).map(([factor, power]) => factor * 1024 ** power)
   const number = fc.oneof(multiple, fc.double({ noNaN: true, noDefaultInfinity: true }))
-  fc.assert(fc.property(number, (value) => valueFor({ name: 'x', default: 0 }, shortValue(value)) === value))
+  await fc.assert(fc.property(number, (value) => valueFor({ name: 'x', default: 0 }, shortValue(value)) === value))
 })
 
 test.each([
