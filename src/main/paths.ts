@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { findPackageJSON } from 'node:module'
 import { dirname, join } from 'node:path'
 import envPaths from 'env-paths'
@@ -16,3 +17,5 @@ export const defaultLibraryPath = (): string => process.env.QUEUESCOPE_DB || joi
 export function entryPath(name: string): string {
   return join(packageRoot, import.meta.url.endsWith('.ts') ? `src/main/entries/${name}.ts` : `out/main/${name}.js`)
 }
+
+export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false

@@ -5,7 +5,7 @@ import { MiB, simulate } from '../support/simulate.ts'
 
 export const ms = 1e6
 
-export const lostTimeRules = [
+const lostTimeRules = [
   'single-queue',
   'buffer-reuse',
   'blocking-call',

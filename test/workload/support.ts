@@ -14,7 +14,7 @@ export function useEnvironment(variables) {
   onTestFinished(() => void vi.unstubAllEnvs())
 }
 
-export const kernels = `
+const kernels = `
 kernel void add(global const int *in, global int *out, int amount) { out[get_global_id(0)] = in[get_global_id(0)] + amount; }
 kernel void endless(volatile global int *flag) { while (*flag != 12345); }
 kernel void wild(global int *out, ulong address) { *(volatile global int *)address = out[0]; }

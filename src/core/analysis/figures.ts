@@ -6,7 +6,7 @@ import { State, activityOf, anyTransfer, timeByState, timeWith, workByDevice, ty
 import type { Figures } from './summary.ts'
 import { doubtOf, type Doubt } from './untimed.ts'
 
-export const overlappedFrom = 0.7
+const overlappedFrom = 0.7
 export const serialBelow = 0.05
 
 export interface Interval {

@@ -10,7 +10,7 @@ export interface Doubt {
   readonly overlapNs: number
 }
 
-export const noDoubt: Doubt = { untimedCommands: 0, computeNs: 0, transferNs: 0, overlapNs: 0 }
+const noDoubt: Doubt = { untimedCommands: 0, computeNs: 0, transferNs: 0, overlapNs: 0 }
 
 /** When each command can have run: after its enqueue, and between its timed neighbours on an in-order queue. */
 function windowsOf(trace: Trace, untimed: Uint32Array): { from: Float64Array; to: Float64Array } {

@@ -11,7 +11,7 @@ import { tuningCalls } from './tuning.ts'
 import { verdictCalls } from './verdict.ts'
 
 /** Every call that the window can make, as `area.name`. `src/main/app/handlers` answers them. */
-export const areas = {
+const areas = {
   commands: commandCalls,
   compare: compareCalls,
   files: filesCalls,

@@ -105,11 +105,7 @@ export function findCauses(
     const path = stage === finalStage ? finalPath : criticalPath(holds, stage)
     const { tallies: turns, delayNs } = explainTurns(holds, flow, stage, path)
     return {
-      summary,
-      mainPhase,
-      stage,
-      calibration,
-      idle,
+      ...withoutTurns(summary),
       turns,
       turnPrice: delayNs > 0 ? Math.min(ideal.savedNs / delayNs, 1) : 0,
     }

@@ -44,7 +44,7 @@ export class CostTally {
   }
 }
 
-export const causes = [
+const causes = [
   'queueOrder',
   'reuse',
   'blocking',

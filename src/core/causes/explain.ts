@@ -1,8 +1,7 @@
 import { describeCall, describeQueue, nameCommand } from '../rules/describe.ts'
-import { none } from '../trace/model.ts'
+import { isFence, none } from '../trace/model.ts'
 import { formatNs } from '../units.ts'
 import { engineOf } from './engines.ts'
-import { isFence } from './gates.ts'
 import type { Constraints, HoldReason, Holds } from './holds.ts'
 import { hostTimeBefore, turnaroundNs } from './idle.ts'
 

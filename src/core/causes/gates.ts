@@ -1,6 +1,6 @@
 import { firstOf } from '../columns/table.ts'
 import { Edge, type Graph } from '../graph/model.ts'
-import { Kind, none, type Trace } from '../trace/model.ts'
+import { isFence, none, type Trace } from '../trace/model.ts'
 
 /**
  * Of everything that the graph puts before a command, what finished last. Markers and barriers order commands and time
@@ -18,7 +18,7 @@ export interface Gates {
   readonly awaited: Int32Array
 }
 
-export const isFence = (kind: number): boolean => kind === Kind.marker || kind === Kind.barrier
+export { isFence }
 
 const explicitEdges = Edge.waitList | Edge.barrier | Edge.drain
 const learningEdges = Edge.hostWait | Edge.blockingWrite | Edge.callback | Edge.poll

@@ -1,9 +1,8 @@
 import { firstOf } from '../columns/table.ts'
 import { Edge } from '../graph/model.ts'
-import { isWork, Kind, none } from '../trace/model.ts'
+import { isFence, isWork, Kind, none } from '../trace/model.ts'
 import { Need, type DataFlow } from './data-flow.ts'
 import { engineCount, engineOf } from './engines.ts'
-import { isFence } from './gates.ts'
 import type { Holds } from './holds.ts'
 import { cannotMove, type Stage } from './stage.ts'
 

@@ -1,12 +1,11 @@
 import type { Breakdown } from '../analysis/summary.ts'
-import { Kind, none, type Trace } from '../trace/model.ts'
+import { Kind, movesBytes, none, type Trace } from '../trace/model.ts'
 import type { DataFlow } from './data-flow.ts'
 import type { Constraints, Holds } from './holds.ts'
 import { HostTime } from './host.ts'
 import { Inputs } from './inputs.ts'
 import type { Stage } from './stage.ts'
 import { newTallies, type Tallies } from './cost-tally.ts'
-import { movesBytes } from './transfers.ts'
 
 /** The most that restarting a drained device is taken to cost. Longer delays are the driver's, or compilation. */
 const restartNs = 100_000

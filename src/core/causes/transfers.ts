@@ -1,11 +1,9 @@
 import type { BandwidthPoint, Calibration } from '../run/model.ts'
-import { Kind } from '../trace/model.ts'
+
+export { movesBytes } from '../trace/model.ts'
 
 /** Without a calibration: a few microseconds of latency match this many bytes on any link of 10 GB/s or more. */
 const usuallySmallBytes = 32 * 1024
-
-/** These move the bytes that they name. A map or a migration may move none. */
-export const movesBytes = (kind: number): boolean => kind === Kind.write || kind === Kind.read || kind === Kind.copy
 
 export const bestBandwidth = (points: readonly BandwidthPoint[]): number =>
   points.reduce((best, { bytes, durationNs }) => (durationNs > 0 ? Math.max(best, bytes / durationNs) : best), 0)

@@ -3,7 +3,7 @@ import { formatBandwidth, formatCount, formatNs } from '../units.ts'
 import type { Comparison, Difference, FigureChange, FindingChange, GroupChange, GroupFigures } from './model.ts'
 import { factor, signedPercent } from './sentence.ts'
 
-export const figureTitles: Record<FigureChange['name'], string> = {
+const figureTitles: Record<FigureChange['name'], string> = {
   wall: 'Wall time',
   span: 'Span',
   compute: 'Compute',

@@ -1,11 +1,9 @@
 import { firstOf } from '../columns/table.ts'
-import { CommandFlag, isWork, Kind, none, Role, type EventRef, type Trace } from '../trace/model.ts'
+import { awaitedEventFailed } from '../trace/error-names.ts'
+import { CommandFlag, isFence, isWork, Kind, none, Role, type EventRef, type Trace } from '../trace/model.ts'
 import { concatenate, EdgeList } from './edge-list.ts'
 import { Edge, type Precedence } from './model.ts'
 import { sortTopologically } from './order.ts'
-
-/** CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: the call did wait, and what it waited for has ended. */
-const awaitedEventFailed = -14
 
 export const nodeOfEvent = (commandCount: number, event: EventRef): number =>
   event >= 0 ? event : commandCount + ~event
@@ -177,8 +175,7 @@ class Replay {
       if (this.#inOrder[q]) edges.link(this.#last[q], Edge.queueOrder)
       else {
         edges.link(this.#barrier[q], Edge.barrier)
-        const isFence = kind[command] === Kind.marker || kind[command] === Kind.barrier
-        if (isFence && firstWait === waitsEnd[command]) {
+        if (isFence(kind[command]) && firstWait === waitsEnd[command]) {
           this.#linkQueue(edges, q, this.#drainedUpTo[q], Edge.drain)
           if (this.#drain[q] !== this.#barrier[q]) edges.link(this.#drain[q], Edge.drain)
           this.#drain[q] = this.#drainedUpTo[q] = command

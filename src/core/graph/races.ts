@@ -1,4 +1,5 @@
 import { GrowingTable, type Table } from '../columns/table.ts'
+import { oncePer } from '../once-per.ts'
 import { Access, CommandFlag, Kind, none, Role, Timing, type Trace } from '../trace/model.ts'
 import { findConflicts } from './conflicts.ts'
 import { coversObject } from './footprints.ts'
@@ -14,16 +15,13 @@ export interface Races extends Table<typeof raceSchema> {
   readonly complete: boolean
 }
 
-const found = new WeakMap<Graph, Races>()
+const racesOfGraph = oncePer((graph: Graph, trace: Trace) => new RaceFinder(trace, graph).run())
 
 /**
  * Only neighbours among a byte's accesses are checked: if each is ordered after the last, all are. So every memory
  * with a race has one here, though not each of its racing pairs.
  */
-export function racesOf(trace: Trace, graph: Graph): Races {
-  if (!found.has(graph)) found.set(graph, new RaceFinder(trace, graph).run())
-  return found.get(graph)!
-}
+export const racesOf = (trace: Trace, graph: Graph): Races => racesOfGraph(graph, trace)
 
 /**
  * A doubtful access between two certain ones hides their race from a check of neighbours. So a memory whose races are

@@ -1,5 +1,6 @@
 import { CostTally } from '../causes/cost-tally.ts'
-import { bestBandwidth, movesBytes, smallBytesOf } from '../causes/transfers.ts'
+import { bestBandwidth, smallBytesOf } from '../causes/transfers.ts'
+import { movesBytes } from '../trace/model.ts'
 import { formatBandwidth, formatBytes, formatCount, formatNs } from '../units.ts'
 import { describeCommand } from './describe.ts'
 import { evidenceOf, isWorthNoting, isWorthWarning, lossFinding, steadyNs, type LossRule } from './loss.ts'

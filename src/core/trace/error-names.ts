@@ -66,3 +66,6 @@ const names: Readonly<Record<number, string>> = {
 
 /** The name of an OpenCL error code, which is negative. */
 export const errorName = (code: number): string => names[-code] ?? `error ${code}`
+
+/** CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST is no refusal: the call did wait, and what it waited for failed. */
+export const awaitedEventFailed = -14

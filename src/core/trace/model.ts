@@ -25,6 +25,9 @@ export const Kind = Object.fromEntries(kindNames.map((name, kind) => [name, kind
 export const isTransfer = (kind: number): boolean => kind >= Kind.write && kind <= Kind.migrate
 /** Kernels and transfers. Markers, barriers and others never count as work. */
 export const isWork = (kind: number): boolean => kind <= Kind.migrate
+/** These move the bytes that they name. A map or a migration may move none. */
+export const movesBytes = (kind: number): boolean => kind === Kind.write || kind === Kind.read || kind === Kind.copy
+export const isFence = (kind: number): boolean => kind === Kind.marker || kind === Kind.barrier
 
 export const Direction = { none: 0, toDevice: 1, fromDevice: 2, withinDevice: 3 } as const
 
@@ -45,6 +48,9 @@ export const Timing = { timed: 0, unfinished: 1, failed: 2, unprofiled: 3, zero:
 
 /** OpenCL's execution status as last seen; negative values are error codes. */
 export const Status = { complete: 0, running: 1, submitted: 2, queued: 3, unseen: 4 } as const
+
+/** An OpenCL status or error code as its column holds it. */
+export const storedCode = (code: number): number => Math.min(Math.max(code, -(2 ** 15)), Status.unseen)
 
 /** A command's index, or `~index` of a user event. */
 export type EventRef = number
@@ -78,7 +84,7 @@ export const stampNames = ['queued', 'submit', 'start', 'end', 'complete', 'host
 export type StampName = (typeof stampNames)[number]
 
 /** One row per command: the driver's and the host clock's own values, digit for digit. */
-export const rawSchema = {
+const rawSchema = {
   /** Bit i is set when the value `stampNames[i]` was given. */
   given: 'u8',
   queued: 'u64',
@@ -124,7 +130,7 @@ export const Role = {
 } as const
 
 /** Host calls. Those of one thread are in order of entry. */
-export const callSchema = {
+const callSchema = {
   role: 'u8',
   /** The OpenCL error code that it returned. */
   status: 'i16',
@@ -152,7 +158,7 @@ export const Access = {
 } as const
 
 /** What commands read and write. The host side of a read or write is an access to a memory of type `host`. */
-export const accessSchema = {
+const accessSchema = {
   mode: 'u8',
   /** The object that the program named, perhaps a sub-buffer. */
   memory: 'u32',
@@ -163,13 +169,13 @@ export const accessSchema = {
   stride: 'i32',
 } as const
 
-export const strideSchema = { rowBytes: 'f64', rows: 'f64', slices: 'f64', rowPitch: 'f64', slicePitch: 'f64' } as const
+const strideSchema = { rowBytes: 'f64', rows: 'f64', slices: 'f64', rowPitch: 'f64', slicePitch: 'f64' } as const
 
 /** `host` is one process's whole address space. */
 export const MemoryType = { buffer: 0, image: 1, pipe: 2, svm: 3, host: 4 } as const
 
 /** Identified by creation, never by handle. */
-export const memorySchema = {
+const memorySchema = {
   type: 'u8',
   /** String; empty when the program gave none. See `memoryName`. */
   name: 'u32',
@@ -185,7 +191,7 @@ export const memorySchema = {
   createdBy: 'i32',
 } as const
 
-export const userEventSchema = {
+const userEventSchema = {
   /** `none` for an event that an unrecorded call made, of which nothing is known. */
   createdBy: 'i32',
   setBy: 'i32',

@@ -1,9 +1,9 @@
-import { Kind, isWork, type Region, type Trace, type TraceHeader } from './model.ts'
+import { Kind, isWork, movesBytes, type Region, type Trace, type TraceHeader } from './model.ts'
 import type { Scope } from './scope.ts'
 
 export const mainPhase = { type: 'region', name: 'main-phase' } as const
 
-const isMain = (kind: number) => kind === Kind.kernel || kind === Kind.write || kind === Kind.read || kind === Kind.copy
+const isMain = (kind: number) => kind === Kind.kernel || movesBytes(kind)
 
 /**
  * Tells a captured program's set-up and tear-down from the rest, as three regions. They are the maps, fills and

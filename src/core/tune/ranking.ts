@@ -4,7 +4,7 @@ import { formatNs, plural } from '../units.ts'
 import { formatParameters } from '../workload/parameters.ts'
 import type { Measured, Setting, SettingStatus, Tuning } from './model.ts'
 
-export const statusTitles: Readonly<Record<SettingStatus, string>> = {
+const statusTitles: Readonly<Record<SettingStatus, string>> = {
   ok: 'ok',
   failed: 'failed',
   wrong: 'wrong result',

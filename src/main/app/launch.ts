@@ -1,14 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { InputError, messageOf } from '../../core/errors.ts'
 import { packageRoot } from '../paths.ts'
 
 const appScript = join(packageRoot, 'out/main/app.js')
-
-export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false
 
 /** Outside Electron its package exports the binary's path, and downloads the binary on first use. */
 function electronPath(): string {

@@ -1,10 +1,10 @@
 import { MemoryType, Role, Status, none } from '../../core/trace/model.ts'
+import { MemoryFlag, QueueProperty } from '../opencl/constants.ts'
 import type { ApiName } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import type { EnqueueName } from './enqueues.ts'
 import { codeOf } from './events.ts'
 import { unbound } from './handles.ts'
-import { MemoryFlag } from './memories.ts'
 import type { ProcessObjects } from './objects.ts'
 import { volumeOf } from './transfers.ts'
 
@@ -17,8 +17,6 @@ export interface HostCall {
    */
   readonly apply?: (record: RecordCursor, objects: ProcessObjects, call: number, result: number) => number | void
 }
-
-const outOfOrderBit = 1
 
 function demote({ builder }: ProcessObjects, call: number): void {
   builder.tables.calls.columns.role[call] = Role.other
@@ -37,7 +35,7 @@ function onQueue(role: number): HostCall {
 const createQueue: HostCall = {
   role: Role.create,
   apply(record, objects, _, handle) {
-    objects.createQueue(handle, record.next(), record.next() & outOfOrderBit ? 'out-of-order' : 'in-order')
+    objects.createQueue(handle, record.next(), record.next() & QueueProperty.outOfOrder ? 'out-of-order' : 'in-order')
   },
 }
 

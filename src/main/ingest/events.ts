@@ -1,13 +1,13 @@
 import { halvesOf } from '../../core/columns/table.ts'
 import { Given, type TraceBuilder } from '../../core/trace/builder.ts'
-import { CommandFlag, Status, none, stampNames, type EventRef } from '../../core/trace/model.ts'
+import { CommandFlag, Status, none, stampNames, storedCode, type EventRef } from '../../core/trace/model.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
 
 const deviceStamps = 5
 
-/** An OpenCL status or error code as its column holds it. */
-export const codeOf = (code: number): number => Math.min(Math.max(code | 0, -(2 ** 15)), Status.unseen)
+/** A record's word holds a signed 32-bit code. */
+export const codeOf = (code: number): number => storedCode(code | 0)
 
 /** One process's events: who they belong to, who holds them, and their timestamps. */
 export class Events {

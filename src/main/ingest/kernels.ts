@@ -1,15 +1,14 @@
 import type { TraceBuilder } from '../../core/trace/builder.ts'
 import { ArgumentTag } from '../../core/trace/launch.ts'
 import { Access, CommandFlag, none, type Parameter, type Signature } from '../../core/trace/model.ts'
+import { MemoryFlag, Qualifier } from '../opencl/constants.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable, unbound, type Strangers } from './handles.ts'
-import { MemoryFlag, type Memories } from './memories.ts'
+import { type Memories } from './memories.ts'
 
 const spaces: Record<string, Parameter['space']> = { 4507: 'global', 4508: 'local', 4509: 'constant' }
 const imageAccesses: Record<string, Parameter['access']> = { 4512: 'read', 4513: 'write' }
-const constQualifier = 1
-const volatileQualifier = 4
 const maxParameters = 4096
 /** Without argument info, a value is taken for a buffer only if it is that buffer's handle and no everyday number. */
 const leastAddress = 1 << 16
@@ -36,14 +35,14 @@ interface KernelState {
 
 function parameterOf([name, type, address, access, qualifiers]: string[]): Parameter {
   const space = spaces[address] ?? 'private'
-  const readOnly = space === 'constant' || Number(qualifiers) & constQualifier
+  const readOnly = space === 'constant' || Number(qualifiers) & Qualifier.const
   const parameter: Parameter = {
     name,
     type,
     space,
     access: imageAccesses[access] ?? (readOnly ? 'read' : 'read-write'),
   }
-  return Number(qualifiers) & volatileQualifier ? { ...parameter, volatile: true } : parameter
+  return Number(qualifiers) & Qualifier.volatile ? { ...parameter, volatile: true } : parameter
 }
 
 /** One process's kernel objects and the arguments that they hold. */

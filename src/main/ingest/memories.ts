@@ -1,10 +1,10 @@
 import type { TraceBuilder } from '../../core/trace/builder.ts'
 import { CommandFlag, MemoryType, none } from '../../core/trace/model.ts'
+import { MemoryFlag } from '../opencl/constants.ts'
 import type { Triple } from '../stream/record.ts'
 import { AddressRanges, type AddressRange } from './address-ranges.ts'
 import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
 
-export const MemoryFlag = { readWrite: 1, writeOnly: 2, readOnly: 4, useHostPointer: 8, allocHostPointer: 16 } as const
 const accessFlags = MemoryFlag.readWrite | MemoryFlag.writeOnly | MemoryFlag.readOnly
 const hostFlags = MemoryFlag.useHostPointer | MemoryFlag.allocHostPointer
 

@@ -1,6 +1,7 @@
 import { firstOf } from '../../core/columns/table.ts'
 import { InputError } from '../../core/errors.ts'
 import type { TraceBuilder } from '../../core/trace/builder.ts'
+import { awaitedEventFailed } from '../../core/trace/error-names.ts'
 import { CommandFlag, Direction, Kind, Role, Status, none } from '../../core/trace/model.ts'
 import { EnqueueFlag, Notice, RecordType, apiNames } from '../stream/format.ts'
 import { fieldsOf } from '../stream/layout.ts'
@@ -20,9 +21,7 @@ const apiTable = apiNames.map((name) => ({
   call: (hostCalls as Partial<Record<string, HostCall>>)[name],
 }))
 
-/** The call was accepted, but a command that it waited for had failed. */
-const failedDependency = -14
-const isRefusal = (error: number) => error !== 0 && error !== failedDependency
+const isRefusal = (error: number) => error !== 0 && error !== awaitedEventFailed
 
 /** Reads one process's records into the trace. */
 export class ProcessIngest {
@@ -119,7 +118,7 @@ export class ProcessIngest {
     if (command === none) return
     if (isRefusal(calls.status[call])) return this.#withdraw(call, command)
     this.objects.events.noteHostTime(command, 'hostExit', record, exitAt)
-    if (calls.status[call] === failedDependency) status[command] = failedDependency
+    if (calls.status[call] === awaitedEventFailed) status[command] = awaitedEventFailed
     else if (flags[command] & CommandFlag.blocking) status[command] = Status.complete
     if (event !== 0 && flags[command] & CommandFlag.eventTaken) flags[command] |= CommandFlag.eventHeld
     if (event !== 0 || status[command] > 0) this.objects.events.bind(event, command)

@@ -1,10 +1,8 @@
 import type { TraceBuilder } from '../../core/trace/builder.ts'
 import { Access, Direction, Kind, none } from '../../core/trace/model.ts'
+import { MapFlag, MigrationFlag } from '../opencl/constants.ts'
 import type { Triple } from '../stream/record.ts'
 import type { Memories } from './memories.ts'
-
-const MapFlag = { read: 1, write: 2, invalidate: 4 } as const
-const MigrationFlag = { toHost: 1, contentUndefined: 2 } as const
 
 /** Row and slice pitch in bytes; 0 means tightly packed. */
 export type Pitch = readonly [number, number]

@@ -27,9 +27,11 @@ export const contextPlatform = 0x1084
 
 export const QueueProperty = { outOfOrder: 1, profiling: 2 } as const
 
-export const MemoryFlag = { 'read-write': 1, write: 2, read: 4, allocHostPointer: 16 } as const
+export const MemoryFlag = { readWrite: 1, writeOnly: 2, readOnly: 4, useHostPointer: 8, allocHostPointer: 16 } as const
 
-export const MapFlag = { read: 1, write: 2, 'read-write': 3, overwrite: 4 } as const
+export const MapFlag = { read: 1, write: 2, invalidate: 4 } as const
+
+export const MigrationFlag = { toHost: 1, contentUndefined: 2 } as const
 
 export const bufferRegion = 0x1220
 
@@ -41,7 +43,7 @@ export const ArgumentInfo = { space: 0x1196, access: 0x1197, type: 0x1198, quali
 
 export const AddressSpace = { global: 0x119b, local: 0x119c, constant: 0x119d, private: 0x119e } as const
 
-export const constQualifier = 1
+export const Qualifier = { const: 1, volatile: 4 } as const
 
 export const executionStatus = 0x11d3
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { errorName } from '../../core/trace/error-names.ts'
 import type { ElementType, Parameter } from '../workload/api.ts'
-import { AddressSpace, ArgumentInfo, constQualifier, KernelInfo, ProgramInfo } from './constants.ts'
+import { AddressSpace, ArgumentInfo, KernelInfo, ProgramInfo, Qualifier } from './constants.ts'
 import type { FoundDevice } from './devices.ts'
 import { infoNumber, infoText, loadDriver, type Handle } from './driver.ts'
 
@@ -68,7 +68,7 @@ export function parametersOf(kernel: Handle): KernelParameter[] {
     const text = (query: number) => infoText(clGetKernelArgInfo, kernel, index, query)
     const number = (query: number) => infoNumber(clGetKernelArgInfo, kernel, index, query)
     const [space, qualifiers] = [number(ArgumentInfo.space), number(ArgumentInfo.qualifiers)]
-    const readOnly = space === AddressSpace.constant || (qualifiers & constQualifier) !== 0
+    const readOnly = space === AddressSpace.constant || (qualifiers & Qualifier.const) !== 0
     const access = number(ArgumentInfo.access)
     const type = text(ArgumentInfo.type)
     return { name: text(ArgumentInfo.name), type, ...elementsOf(type), space, access, qualifiers, readOnly }

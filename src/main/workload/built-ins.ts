@@ -1,7 +1,7 @@
-import { realpathSync, statSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { basename, extname, join, resolve } from 'node:path'
 import { InputError } from '../../core/errors.ts'
-import { packageRoot } from '../paths.ts'
+import { isFile, packageRoot } from '../paths.ts'
 
 export const builtInFolder = join(packageRoot, 'native-kernels')
 
@@ -15,8 +15,6 @@ export interface Located {
   /** The user's kernel file, when that is all they gave. */
   readonly kernel?: string
 }
-
-const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile()
 
 /** Takes a built-in name, a module, a folder with a `workload.ts`, or a kernel file for the built-in `pipeline`. */
 export function locateWorkload(given: string): Located {

@@ -10,8 +10,9 @@ import { formatBandwidth, formatBytes, formatCount, formatNs } from '../../core/
 import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
+import type { Fact } from '../controls/FactList.tsx'
 import { useView } from '../state/view.ts'
-import { Facts, type Fact } from './Facts.tsx'
+import { Facts } from './Facts.tsx'
 import { CommandLink, Swatch, usePalette } from './parts.tsx'
 import { formatMoment, untimedReasons } from './words.ts'
 

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { libraryCalls, Outline } from '../../../core/bridge/library.ts'
 import type { TraceHeader } from '../../../core/trace/model.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
-import { isFile } from '../launch.ts'
+import { isFile } from '../../paths.ts'
 import { yieldTheCores } from '../service/background.ts'
 import type { Handlers } from '../service/context.ts'
 

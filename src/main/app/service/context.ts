@@ -35,12 +35,3 @@ export type Handlers<Calls extends Record<string, Call>> = {
     context: Context<Types<Calls[Name]>['detail']>,
   ) => Types<Calls[Name]>['output'] | Promise<Types<Calls[Name]>['output']>
 }
-
-/** Computes something once for each open trace, and lets it go with the trace. */
-export function perTrace<Value>(compute: (open: OpenTrace) => Value): (open: OpenTrace) => Value {
-  const values = new WeakMap<OpenTrace, Value>()
-  return (open) => {
-    if (!values.has(open)) values.set(open, compute(open))
-    return values.get(open)!
-  }
-}

@@ -2,14 +2,15 @@ import { condensedActivity, type PageSummary, pagesOf } from '../../../core/anal
 import { activityOf, workByDevice } from '../../../core/analysis/activity.ts'
 import { figuresIn, type Interval, untimedByDevice } from '../../../core/analysis/figures.ts'
 import type { Figures } from '../../../core/analysis/summary.ts'
+import { oncePer } from '../../../core/once-per.ts'
 import { Timing } from '../../../core/trace/model.ts'
 import type { Library } from '../../store/library.ts'
-import { type OpenTrace, perTrace } from './context.ts'
+import type { OpenTrace } from './context.ts'
 
 const indexKey = 'activity/index'
 const pageKey = (device: number, page: number) => `activity/${device}/${page}`
 
-const activitiesOf = perTrace(({ trace }) => workByDevice(trace).map((work) => activityOf(trace, work)))
+const activitiesOf = oncePer(({ trace }: OpenTrace) => workByDevice(trace).map((work) => activityOf(trace, work)))
 
 /** Lets `rangeFigures` answer without loading a column. The doubt that untimed commands cast needs the whole run. */
 export function storeActivity(library: Library, open: OpenTrace): void {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { InputError } from '../../../core/errors.ts'
-import { CommandFlag, Kind, Role, Status, kindNames, none, type Trace } from '../../../core/trace/model.ts'
+import { CommandFlag, Kind, Role, Status, kindNames, none, storedCode, type Trace } from '../../../core/trace/model.ts'
 import { directionNames, roleOfFunction } from '../api-kinds.ts'
 import { checkHeaderIndices, headerSchema, validated } from '../header-schema.ts'
 import { Stamp } from '../imported-trace.ts'
@@ -18,8 +18,7 @@ const kinds = new Map<unknown, number>([
   ['unknown', Kind.kernel],
 ])
 
-const statusOf = (value: unknown): number =>
-  Number.isInteger(value) ? Math.min(Math.max(value as number, -0x8000), Status.unseen) : Status.complete
+const statusOf = (value: unknown): number => (Number.isInteger(value) ? storedCode(value as number) : Status.complete)
 
 /** The traces that `writeChromeTrace` writes. */
 export class OwnDialect implements Dialect {

@@ -14,7 +14,7 @@ import { Queue } from './queue.ts'
 import type { Session } from './session.ts'
 import { elementBytes, named, oneOf, shown, whole } from './values.ts'
 
-const { allocHostPointer, ...accessFlags } = MemoryFlag
+const accessFlags = { 'read-write': MemoryFlag.readWrite, write: MemoryFlag.writeOnly, read: MemoryFlag.readOnly }
 
 /** The `cl` of one repetition. */
 export class OpenCl implements api.OpenCl {
@@ -50,7 +50,7 @@ export class OpenCl implements api.OpenCl {
     options: Parameters<api.OpenCl['buffer']>[3] = {},
   ): DeviceBuffer<A> {
     const access = oneOf(accessFlags, options.access ?? 'read-write', '"access"')
-    const flags = access | (options.allocHostPointer ? allocHostPointer : 0)
+    const flags = access | (options.allocHostPointer ? MemoryFlag.allocHostPointer : 0)
     return DeviceBuffer.create(this.session, named(name, 'cl.buffer'), type, length, flags)
   }
 

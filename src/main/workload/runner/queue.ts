@@ -10,6 +10,13 @@ import { regionOf, sideOf } from './rectangles.ts'
 import type { DriverCall, Session } from './session.ts'
 import { arrayOf, oneOf, requireWithin, shown, whole } from './values.ts'
 
+const mapFlags = {
+  read: MapFlag.read,
+  write: MapFlag.write,
+  'read-write': MapFlag.read | MapFlag.write,
+  overwrite: MapFlag.invalidate,
+}
+
 type MaybeBlocking = { readonly blocking?: boolean }
 
 /** One or the other, by `blocking`; the API's overloads say which. */
@@ -257,7 +264,7 @@ export class Queue implements api.Queue {
     const { session } = this
     const { thread, notes, commands } = session
     const [offset, size] = bytesOf(buffer, options)
-    const flags = oneOf(MapFlag, options.access ?? 'read-write', '"access"')
+    const flags = oneOf(mapFlags, options.access ?? 'read-write', '"access"')
     const [error, blocking] = [new Int32Array(1), Boolean(options.blocking)]
     const waits = this.begin(Api.clEnqueueMapBuffer, options.after, blocking)
     for (const word of [buffer.handle, flags, offset, size, 0]) notes.word(word)
