@@ -1,7 +1,6 @@
 // Each import and export of a large run, in a process of its own: node bench/formats.ts [--commands N] [--shape S] [CASE]...
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, rmSync, statSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { exportFormats } from '../src/core/report/formats.ts'
@@ -9,6 +8,7 @@ import { exportComparison, exportRun } from '../src/main/formats/export.ts'
 import { importFile } from '../src/main/formats/import.ts'
 import { writeWhole } from '../src/main/formats/write-whole.ts'
 import { Library } from '../src/main/store/library.ts'
+import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type shapeNames } from './support/shapes.ts'
 
 const { values, positionals } = parseArgs({
@@ -99,21 +99,16 @@ else if (values.within) await runCase(values.within, positionals[0])
 else {
   const chosen = cases.filter((name) => positionals.length === 0 || positionals.some((word) => name.includes(word)))
   if (chosen.length === 0) throw new Error(`The cases are: ${cases.join(' ')}`)
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+  const folder = scratchFolder()
   const inChild = (...words: string[]) => {
     const settings = ['--within', folder, '--commands', values.commands, '--shape', values.shape]
     execFileSync(process.execPath, [...process.execArgv, import.meta.filename, ...settings, ...words], {
       stdio: 'inherit',
     })
   }
-  try {
-    inChild('prepare', ...chosen)
-    console.log(
-      'case'.padEnd(18) +
-        ['time', 'CPU time', 'memory', 'file', 'parsed at'].map((title) => title.padStart(12)).join(''),
-    )
-    for (const name of chosen) inChild(name)
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  inChild('prepare', ...chosen)
+  console.log(
+    'case'.padEnd(18) + ['time', 'CPU time', 'memory', 'file', 'parsed at'].map((title) => title.padStart(12)).join(''),
+  )
+  for (const name of chosen) inChild(name)
 }

@@ -3,8 +3,7 @@
 // Usage: node bench/workload.ts [--commands N] [--rounds N] [--program BUILT]
 // --program takes bench/programs/tiny-commands.c already built, for a machine without OpenCL headers.
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { mkdtempSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median, quantile } from 'simple-statistics'
@@ -12,6 +11,7 @@ import { formatCount } from '../src/core/units.ts'
 import { Library } from '../src/main/store/library.ts'
 import { builtInFolder } from '../src/main/workload/built-ins.ts'
 import { runWorkload } from '../src/main/workload/run.ts'
+import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
 
 const { values } = parseArgs({
   options: {
@@ -21,7 +21,7 @@ const { values } = parseArgs({
   },
 })
 const commands = Number(values.commands)
-const scratch = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+const scratch = scratchFolder()
 const program = values.program ? resolve(values.program) : join(scratch, 'tiny-commands')
 
 interface Sample {
@@ -57,28 +57,23 @@ async function asWorkload(warmup: number): Promise<Sample> {
   return { device: run.deviceNames[0], usPerCommand: run.repetitions[0].wallNs! / 1000 / commands, endToEndS }
 }
 
-try {
-  const source = join(import.meta.dirname, 'programs/tiny-commands.c')
-  if (!values.program) execFileSync('cc', ['-O2', source, '-o', program, '-l:libOpenCL.so.1'])
-  const ways = { C: inC, workload: () => asWorkload(1), 'workload, no warm-up': () => asWorkload(0) }
-  const samples = new Map(Object.keys(ways).map((name) => [name, [] as Sample[]]))
-  for (let round = 0; round < Number(values.rounds); round++) {
-    for (const [name, way] of Object.entries(ways)) samples.get(name)!.push(await way())
-  }
-  const devices = new Set([...samples.values()].map(([{ device }]) => device.trim()))
-  if (devices.size > 1) throw new Error(`The two sides ran on different devices: ${[...devices].join(', ')}`)
-
-  const timesOf = (name: string) => samples.get(name)!.map(({ usPerCommand }) => usPerCommand)
-  console.log(`${[...devices][0]}: ${formatCount(commands)} commands, ${values.rounds} rounds`)
-  console.table(
-    [...samples].map(([name, taken]) => ({
-      name,
-      'µs a command': median(timesOf(name)).toFixed(2),
-      quartiles: [0.25, 0.75].map((share) => quantile(timesOf(name), share).toFixed(2)).join(' to '),
-      'times C': (median(timesOf(name)) / median(timesOf('C'))).toFixed(2),
-      'end to end, s': median(taken.map(({ endToEndS }) => endToEndS)).toFixed(2),
-    })),
-  )
-} finally {
-  rmSync(scratch, { recursive: true })
+if (!values.program) buildTinyCommands(program)
+const ways = { C: inC, workload: () => asWorkload(1), 'workload, no warm-up': () => asWorkload(0) }
+const samples = new Map(Object.keys(ways).map((name) => [name, [] as Sample[]]))
+for (let round = 0; round < Number(values.rounds); round++) {
+  for (const [name, way] of Object.entries(ways)) samples.get(name)!.push(await way())
 }
+const devices = new Set([...samples.values()].map(([{ device }]) => device.trim()))
+if (devices.size > 1) throw new Error(`The two sides ran on different devices: ${[...devices].join(', ')}`)
+
+const timesOf = (name: string) => samples.get(name)!.map(({ usPerCommand }) => usPerCommand)
+console.log(`${[...devices][0]}: ${formatCount(commands)} commands, ${values.rounds} rounds`)
+console.table(
+  [...samples].map(([name, taken]) => ({
+    name,
+    'µs a command': median(timesOf(name)).toFixed(2),
+    quartiles: [0.25, 0.75].map((share) => quantile(timesOf(name), share).toFixed(2)).join(' to '),
+    'times C': (median(timesOf(name)) / median(timesOf('C'))).toFixed(2),
+    'end to end, s': median(taken.map(({ endToEndS }) => endToEndS)).toFixed(2),
+  })),
+)

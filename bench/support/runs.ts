@@ -1,5 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { median } from 'simple-statistics'
 import { analyze } from '../../src/core/analysis/summarize.ts'
@@ -8,13 +6,10 @@ import { defaultScope } from '../../src/core/trace/scope.ts'
 import { defaultRepeat, defaultWarmup } from '../../src/core/workload/model.ts'
 import { Library } from '../../src/main/store/library.ts'
 import { runWorkload } from '../../src/main/workload/run.ts'
+import { scratchFolder } from './scratch.ts'
 
 /** A library that goes when the process exits. */
-export function scratchLibrary() {
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
-  return Library.open(join(folder, 'library.db'))
-}
+export const scratchLibrary = () => Library.open(join(scratchFolder(), 'library.db'))
 
 export function record(library, workload, params) {
   const origin = { type: 'workload', workload, params, warmup: defaultWarmup, repeat: defaultRepeat }

@@ -1,8 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { readRunFile } from '../../src/main/formats/read-file.ts'
+import { scratchFolder } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { judged, ms } from './support.ts'
 
@@ -12,14 +12,9 @@ async function without(name, ...dropped) {
     .trim()
     .split(/\r?\n/)
     .map((line) => line.split(','))
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope-causes-'))
-  try {
-    const kept = rows.map((row) => row.filter((_, i) => !dropped.includes(rows[0][i])).join())
-    writeFileSync(join(folder, name), kept.join('\n'))
-    return judged((await readRunFile(join(folder, name))).repetitions[0].trace)
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  const path = join(scratchFolder(), name)
+  writeFileSync(path, rows.map((row) => row.filter((_, i) => !dropped.includes(rows[0][i])).join()).join('\n'))
+  return judged((await readRunFile(path)).repetitions[0].trace)
 }
 
 test.each([

@@ -1,23 +1,17 @@
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { Library } from '../../src/main/store/library.ts'
 import { runWorkload } from '../../src/main/workload/run.ts'
-import { scratchFolder } from '../support/cli.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { judged } from './support.ts'
 
 // These run on PoCL, where times vary with the machine's load. So a cause must show in some repetition, and a false
 // one in none.
 
 async function repetitionsOf(workload, params) {
-  const library = Library.open(join(scratchFolder(), 'library.db'))
-  try {
-    const origin = { type: 'workload', workload, device: 'pthread', params, warmup: 1, repeat: 5 }
-    const run = await runWorkload(library, origin, {}, {})
-    expect(run.status).toBe('complete')
-    return run.repetitions.map(({ index }) => judged(library.loadTrace(run.id, index)))
-  } finally {
-    library.close()
-  }
+  const library = scratchLibrary()
+  const origin = { type: 'workload', workload, device: 'pthread', params, warmup: 1, repeat: 5 }
+  const run = await runWorkload(library, origin, {}, {})
+  expect(run.status).toBe('complete')
+  return run.repetitions.map(({ index }) => judged(library.loadTrace(run.id, index)))
 }
 
 /** Starving the host of its core can make it the true bottleneck of any run. */

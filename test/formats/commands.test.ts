@@ -6,11 +6,12 @@ import { exportFormats } from '../../src/core/report/formats.ts'
 import { exportRun } from '../../src/main/formats/export.ts'
 import { importFile } from '../../src/main/formats/import.ts'
 import { writeWhole } from '../../src/main/formats/write-whole.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { addRichRun, richTrace } from './rich-run.ts'
-import { figures, fileWith, scratchLibrary } from './support.ts'
+import { figures, fileWith } from './support.ts'
 
 const pinned = examplePath('h100-three-queues-pinned.csv')
 

@@ -10,8 +10,9 @@ import { importFile } from '../../src/main/formats/import.ts'
 import { checkTrace } from '../../src/main/formats/qscope/check.ts'
 import { blockRows, packBlock, preambleBytes, unpackBlock } from '../../src/main/formats/qscope/layout.ts'
 import { randomProgram, runRandom } from '../graph/random-program.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { addRichRun, calibrationOf, richTrace } from './rich-run.ts'
-import { fileWith, qscopeBytes, scratch, scratchLibrary, traceOf } from './support.ts'
+import { fileWith, qscopeBytes, scratch, traceOf } from './support.ts'
 
 /** Plain data, whether the columns load lazily or not. */
 function contents(trace) {

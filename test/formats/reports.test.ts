@@ -10,10 +10,12 @@ import { rangeTimeline } from '../../src/core/report/range-timeline.ts'
 import { laneKey, lanesOf } from '../../src/core/timeline/model.ts'
 import { exportComparison, exportRun } from '../../src/main/formats/export.ts'
 import { importFile } from '../../src/main/formats/import.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { launchChromium } from '../support/browser.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
+import { eventually } from '../support/waiting.ts'
 import { addRichRun, hostileName, richTrace } from './rich-run.ts'
-import { fileWith, scratch, scratchLibrary } from './support.ts'
+import { fileWith, scratch } from './support.ts'
 
 let browser
 beforeAll(async () => void (browser = await launchChromium()))
@@ -61,11 +63,11 @@ describe('the report of a run', () => {
     await page.getByText('64 MiB').waitFor()
     await page.keyboard.down('Control')
     await page.mouse.wheel(0, -400)
-    await expect.poll(async () => (await viewsOf(page))[0].endNs, { timeout: 60_000 }).toBeLessThan(whole.endNs / 2)
+    await eventually(async () => (await viewsOf(page))[0].endNs).toBeLessThan(whole.endNs / 2)
     await page.keyboard.up('Control')
     const [zoomed] = await viewsOf(page)
     await page.mouse.wheel(300, 0)
-    await expect.poll(async () => (await viewsOf(page))[0].startNs, { timeout: 60_000 }).toBeGreaterThan(zoomed.startNs)
+    await eventually(async () => (await viewsOf(page))[0].startNs).toBeGreaterThan(zoomed.startNs)
     expect(troubles).toEqual([])
   })
 
@@ -152,7 +154,7 @@ test('a comparison stacks timelines that zoom together, and plots the repetition
   expect(await page.locator('svg polygon').count()).toBe(20)
   const [before] = await viewsOf(page)
   await page.locator(charts).nth(1).press('w')
-  await expect.poll(async () => (await viewsOf(page))[0].endNs, { timeout: 60_000 }).toBeLessThan(before.endNs)
+  await eventually(async () => (await viewsOf(page))[0].endNs).toBeLessThan(before.endNs)
   expect(troubles).toEqual([])
   expect(pdfText(await exported(library, runs, 'both.pdf'))).toMatch(/after against before[^]*Span of each repetition/)
   await expect(exported(library, runs, 'both.csv')).rejects.toThrow(/must be one of: .html .pdf .svg .png .md$/)

@@ -1,8 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import { afterAll, onTestFinished } from 'vitest'
+import { afterAll } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures.ts'
 import { defaultScope, wholeRun } from '../../src/core/trace/scope.ts'
 import { writeChromeTrace } from '../../src/main/formats/chrome/write.ts'
@@ -10,10 +9,9 @@ import { writeCsv } from '../../src/main/formats/csv/write.ts'
 import { checkTrace } from '../../src/main/formats/qscope/check.ts'
 import { writeQscope } from '../../src/main/formats/qscope/write.ts'
 import { readRunFile } from '../../src/main/formats/read-file.ts'
-import { Library } from '../../src/main/store/library.ts'
+import { temporaryFolder } from '../support/scratch.ts'
 
-export const scratch = mkdtempSync(join(tmpdir(), 'queuescope-formats-'))
-afterAll(() => rmSync(scratch, { recursive: true }))
+export const scratch = temporaryFolder(afterAll)
 
 export function fileWith(content, name = 'input') {
   writeFileSync(join(scratch, name), content)
@@ -38,15 +36,6 @@ export const figures = (trace) => figuresOf(trace, defaultScope(trace)).map((dev
 
 export const namesOf = (trace, table = 'commands') =>
   Array.from(trace[table].name, (name: number) => trace.strings[name])
-
-let libraries = 0
-
-/** An empty library, inside a test. */
-export function scratchLibrary() {
-  const library = Library.open(join(scratch, `library-${libraries++}.db`))
-  onTestFinished(() => library.close())
-  return library
-}
 
 export const qscopeBytes = (traces, more = {}) =>
   buffer(

@@ -1,18 +1,13 @@
 import { spawn } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { temporaryFolder } from './scratch.ts'
 
 export const repositoryRoot = join(import.meta.dirname, '../..')
 export const cliEntry = join(repositoryRoot, 'src/main/entries/cli.ts')
 
 /** An empty folder that goes when the test ends. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope-test-'))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }))
-  return folder
-}
+export const scratchFolder = () => temporaryFolder(onTestFinished)
 
 /** The real command line on a library of its own, in `folder` (by default a scratch one, inside a test). */
 export function commandLine(folder = scratchFolder()) {

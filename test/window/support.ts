@@ -22,8 +22,7 @@ export async function testWindow(options: WindowOptions = {}) {
   }
 }
 
-/** The limit only catches hangs. */
-export const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 90_000 })
+export { eventually } from '../support/waiting.ts'
 
 function processTable() {
   return execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' })

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { failsCheck } from '../../src/core/rules/gate.ts'
 import { Status } from '../../src/core/trace/model.ts'
+import { variants } from '../rules/variants.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { bench } from './support.ts'
@@ -16,27 +17,13 @@ const sizes = {
   'row-cache': { width: 1000, rows: 23 },
 }
 
-test.each([
-  ...['two-queues', 'one-queue', 'blocking', 'pageable', 'out-of-order'].map((variant) => [
-    'double-buffer',
-    variant,
-    [],
-  ]),
-  ['double-buffer', 'no-flush', ['missing-flush']],
-  ...['set-args', 'two-kernels', 'host-round-trip'].map((variant) => ['ping-pong', variant, []]),
-  ['spin-wait', 'out-of-order', ['buffer-race']],
-  ['spin-wait', 'two-queues', ['buffer-race']],
-  ['spin-wait', 'sequential', []],
-  ['shared-input', 'events', []],
-  ['shared-input', 'in-order', []],
-  ['shared-input', 'unsynchronized', ['buffer-race']],
-  ['shared-input', 'same-out-of-order-queue', ['buffer-race']],
-  ...['ring', 'fused', 'batched'].map((variant) => ['row-cache', variant, []]),
-])('%s as %s computes its result, and its faults are %j', async (workload, variant, faults) => {
+test.each(variants)('%s as %s computes its result, and its faults are %j', async (workload, variant, faults) => {
   const { run, findings } = await bench().runNamed(workload, { params: { ...sizes[workload], variant } })
   expect([run.status, run.error]).toEqual(['complete', undefined])
   expect(run.checks.some(({ passed, mayFail }) => passed && !mayFail)).toBe(true)
-  expect([...new Set(findings.filter((finding) => failsCheck(finding)).map(({ rule }) => rule))]).toEqual(faults)
+  expect([...new Set(findings.filter((finding) => failsCheck(finding)).map(({ rule }) => rule))]).toEqual(
+    faults.map((fault) => fault.split(' ')[1]),
+  )
 })
 
 test('spin-wait with no bound hangs, and the report names the kernel', async () => {

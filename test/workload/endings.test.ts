@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { Role, Status } from '../../src/core/trace/model.ts'
 import { commandLine } from '../support/cli.ts'
+import { eventually, isRunning } from '../support/waiting.ts'
 import { bench, column, runtimes, useEnvironment, writeWorkload } from './support.ts'
 
 /** Two commands finish, unseen by the host, and then the workload prints its process id. */
@@ -16,16 +16,6 @@ const stuck = {
   'a driver call': `queue.marker({ after: [cl.userEvent()] }); queue.flush(); ready(); await queue.finish()`,
 }
 
-function isAlive(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}
-
-const eventually = (read) => expect.poll(read, { timeout: 90_000 })
-
 /** Observers that press Stop once `when` holds for a snapshot of the recording. */
 function stopWhen(when) {
   const stop = new AbortController()
@@ -39,10 +29,10 @@ describe.each(Object.keys(runtimes))('under %s', (runtime) => {
     const { child, seen, ended } = cli.start(['run', path], { env: { QUEUESCOPE_NODE: runtimes[runtime]() } })
     await eventually(() => seen.stderr).toMatch(/pid \d+\n/)
     const pid = Number(/pid (\d+)/.exec(seen.stderr)[1])
-    expect(isAlive(pid)).toBe(true)
+    expect(isRunning(pid)).toBe(true)
     child.kill('SIGKILL')
     await ended
-    await eventually(() => isAlive(pid)).toBe(false)
+    await eventually(() => isRunning(pid)).toBe(false)
     const run = await cli.json(['show', 'last'])
     expect([run.status, run.commandCount >= 2]).toEqual(['interrupted', true])
   })
@@ -76,7 +66,7 @@ test('Ctrl-C in an endless loop keeps the timestamps of commands that the host n
   const { status, stdout, stderr } = await ended
   expect(status).toBe(1)
   expect(JSON.parse(stdout)).toMatchObject({ status: 'cancelled', commandCount: 2, devices: [{ untimedCommands: 0 }] })
-  expect(isAlive(Number(/pid (\d+)/.exec(stderr)[1]))).toBe(false)
+  expect(isRunning(Number(/pid (\d+)/.exec(stderr)[1]))).toBe(false)
 })
 
 test('while the host waits for an endless kernel, the stream says what has finished and what is running', async () => {

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { windowLaunch } from '../../src/main/app/launch.ts'
-import { Library } from '../../src/main/store/library.ts'
 import { runWorkload } from '../../src/main/workload/run.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { scratchFolder } from '../support/cli.ts'
 
 /** What the runner can run on. */
@@ -30,8 +30,7 @@ export function writeWorkload(folder, body, { top = '', files = {} } = {}) {
 /** A scratch library, and ways to run workloads into it: once and with no warm-up, unless told otherwise. */
 export function bench() {
   const folder = scratchFolder()
-  const library = Library.open(join(folder, 'library.db'))
-  onTestFinished(() => library.close())
+  const library = scratchLibrary(join(folder, 'library.db'))
 
   async function runNamed(workload, { params = {}, warmup = 0, repeat = 1, device, observers, ...options } = {}) {
     const origin = { type: 'workload', workload, device, params, warmup, repeat }

@@ -1,0 +1,12 @@
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
+import { temporaryFolder } from '../../test/support/scratch.ts'
+
+/** An empty folder that goes when the process exits. */
+export const scratchFolder = (): string => temporaryFolder((remove) => process.on('exit', remove), 'queuescope-bench-')
+
+/** Compiles `bench/programs/tiny-commands.c` to `program`. */
+export function buildTinyCommands(program: string): void {
+  const source = join(import.meta.dirname, '../programs/tiny-commands.c')
+  execFileSync('cc', ['-O2', source, '-o', program, '-l:libOpenCL.so.1'])
+}
