@@ -100,5 +100,6 @@ export function rowsOf<T extends { length: number }, Name extends Exclude<keyof 
 
 /** A stored table has this method besides its columns, not enumerable. */
 export interface RowReader {
-  readRows(name: string, from: number, to: number): Column
+  /** Rows that are not in memory yet are read into `room`, if it is given. */
+  readRows(name: string, from: number, to: number, room?: ArrayBuffer): Column
 }

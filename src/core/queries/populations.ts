@@ -1,41 +1,47 @@
-import { firstAbove } from '../columns/order.ts'
+import { firstAbove, rowsWhere } from '../columns/order.ts'
 import { Direction, isTransfer, isWork, Kind, none, Role, type Trace } from '../trace/model.ts'
 import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { MovedBytes } from './bandwidth.ts'
+import { blockRows, blocksOf } from './blocks.ts'
+import { valueAt } from './pick.ts'
 import { directionNames, directionWords, exactTerm } from './search-terms.ts'
 import type { Group, Grouping } from './statistics-model.ts'
 
-/** Rows of commands or calls, each with a duration and the number of its group. */
-export interface Population {
-  /** 1 for each row that counts. The reader may overwrite it. */
-  readonly members: Uint8Array
+/** Consecutive commands or calls, each with a duration and the number of its group. */
+export interface Block {
+  readonly first: number
+  /** The rows that count, from 0 at `first`. */
+  readonly members: Uint32Array
   readonly groupOf: Uint8Array | Uint32Array
-  readonly groupCount: number
   readonly startNs: Float64Array
   readonly endNs: Float64Array
   readonly movedBytes: MovedBytes | null
+}
+
+export interface Population {
+  /** Of members and others. */
+  readonly rowCount: number
+  readonly groupCount: number
+  /** For one pass. */
+  readonly blocks: Iterable<Block>
   commandOf(row: number): number | null
   describe(group: number): Pick<Group, 'name' | 'direction' | 'search'>
 }
 
 export function populationOf(trace: Trace, scope: Scope, by: Grouping): Population {
-  const { commands, strings, queues } = trace
+  const { calls, strings, queues } = trace
   const named = (name: string, search: string | null) => ({ name, direction: Direction.none, search })
   switch (by) {
     case 'kernel':
       return {
-        ...commandsOfKind(trace, scope, (kind) => kind === Kind.kernel),
-        groupOf: commands.name,
+        ...commandsOfKind(trace, scope, (kind) => kind === Kind.kernel, 'name'),
         groupCount: strings.length,
-        movedBytes: null,
         describe: (name) => named(strings[name], `kind:kernel ${exactTerm('name', strings[name])}`),
       }
     case 'transfer':
       return {
-        ...commandsOfKind(trace, scope, isTransfer),
-        groupOf: commands.direction,
+        ...commandsOfKind(trace, scope, isTransfer, 'direction'),
         groupCount: directionNames.length,
-        movedBytes: new MovedBytes(trace, commands),
         describe: (direction) => ({
           name: directionNames[direction],
           direction,
@@ -44,47 +50,74 @@ export function populationOf(trace: Trace, scope: Scope, by: Grouping): Populati
       }
     case 'queue':
       return {
-        ...commandsOfKind(trace, scope, isWork),
-        groupOf: commands.queue,
+        ...commandsOfKind(trace, scope, isWork, 'queue'),
         groupCount: queues.length,
-        movedBytes: new MovedBytes(trace, commands),
         describe: (queue) => named(queues[queue].name, exactTerm('queue', queues[queue].name)),
       }
-    case 'call': {
-      const { name, enterNs, exitNs, role, target } = trace.calls
+    case 'call':
       return {
-        members: callsInScope(trace, scope),
-        groupOf: name,
+        rowCount: calls.length,
         groupCount: strings.length,
-        startNs: enterNs,
-        endNs: exitNs,
-        movedBytes: null,
-        commandOf: (call) => (role[call] === Role.enqueue && target[call] !== none ? target[call] : null),
+        blocks: callBlocks(trace, scope),
+        commandOf(call) {
+          const target = valueAt(calls, 'target', call)
+          return valueAt(calls, 'role', call) === Role.enqueue && target !== none ? target : null
+        },
         describe: (group) => named(strings[group], null),
       }
-    }
   }
 }
 
-function commandsOfKind(trace: Trace, scope: Scope, wanted: (kind: number) => boolean) {
-  const { kind, startNs, endNs } = trace.commands
-  const members = commandsInScope(trace, scope)
+/** The rows in scope whose kind has a 1 in `wanted`. It has no branch, as kinds follow no pattern that predicts well. */
+function listMembers(inScope: Uint8Array, kind: Uint8Array, wanted: Uint8Array, room: Uint32Array): Uint32Array {
+  let count = 0
+  for (let row = 0; row < kind.length; row++) {
+    room[count] = row
+    count += inScope[row] & wanted[kind[row]]
+  }
+  return room.subarray(0, count)
+}
+
+function commandsOfKind(
+  trace: Trace,
+  scope: Scope,
+  wanted: (kind: number) => boolean,
+  by: 'name' | 'direction' | 'queue',
+) {
   const kinds = Uint8Array.from(Object.values(Kind), (each) => Number(wanted(each)))
-  for (let command = 0; command < members.length; command++) members[command] &= kinds[kind[command]]
-  return { members, startNs, endNs, commandOf: (command: number) => command }
+  const room = new Uint32Array(Math.min(blockRows, trace.commands.length))
+  // A region names its commands by their ids in the whole run.
+  const inRegion = scope.type === 'region' ? commandsInScope(trace, scope) : null
+  function* blocks(): Generator<Block> {
+    for (const { first, rows } of blocksOf(trace.commands)) {
+      const inScope =
+        inRegion?.subarray(first, first + rows.length) ?? commandsInScope({ ...trace, commands: rows }, scope)
+      if (!inScope.includes(1)) continue
+      const members = listMembers(inScope, rows.kind, kinds, room)
+      if (members.length === 0) continue
+      const movedBytes = by === 'name' ? null : new MovedBytes(trace, rows)
+      yield { first, members, groupOf: rows[by], startNs: rows.startNs, endNs: rows.endNs, movedBytes }
+    }
+  }
+  return { rowCount: trace.commands.length, blocks: blocks(), commandOf: (command: number) => command }
+}
+
+function* callBlocks(trace: Trace, scope: Scope): Generator<Block> {
+  const all = new Uint32Array(Math.min(blockRows, trace.calls.length)).map((_, row) => row)
+  const holds = scope.type === 'run' ? null : callTest(trace, scope)
+  for (const { first, rows } of blocksOf(trace.calls)) {
+    const { enterNs, exitNs, length } = rows
+    const members = holds ? rowsWhere(length, (call) => holds(enterNs[call], exitNs[call])) : all.subarray(0, length)
+    if (members.length > 0)
+      yield { first, members, groupOf: rows.name, startNs: enterNs, endNs: exitNs, movedBytes: null }
+  }
 }
 
 /** A region holds the calls that any thread entered while it was open; a range holds those in progress in it. */
-function callsInScope(trace: Trace, scope: Scope): Uint8Array {
-  const members = new Uint8Array(trace.calls.length)
-  if (scope.type === 'run') return members.fill(1)
-  const { enterNs, exitNs } = trace.calls
+function callTest(trace: Trace, scope: Exclude<Scope, { type: 'run' }>): (enterNs: number, exitNs: number) => boolean {
   if (scope.type === 'range') {
-    for (let call = 0; call < members.length; call++) {
-      const overBefore = enterNs[call] < scope.startNs && exitNs[call] <= scope.startNs
-      if (enterNs[call] < scope.endNs && !overBefore) members[call] = 1
-    }
-    return members
+    const { startNs, endNs } = scope
+    return (enterNs, exitNs) => enterNs < endNs && !(enterNs < startNs && exitNs <= startNs)
   }
   const regions = trace.regions
     .filter(({ name, startNs }) => name === scope.name && !Number.isNaN(startNs))
@@ -95,9 +128,8 @@ function callsInScope(trace: Trace, scope: Scope): Uint8Array {
     regions,
     ({ endNs }) => (reach = Math.max(reach, Number.isNaN(endNs) ? Infinity : endNs)),
   )
-  for (let call = 0; call < members.length; call++) {
-    const opened = firstAbove(starts, enterNs[call])
-    if (opened > 0 && enterNs[call] <= reaches[opened - 1]) members[call] = 1
+  return (enterNs) => {
+    const opened = firstAbove(starts, enterNs)
+    return opened > 0 && enterNs <= reaches[opened - 1]
   }
-  return members
 }

@@ -32,15 +32,16 @@ export function writeTrace(connection: Connection, repetitionId: number, trace: 
 
 export const deletedRun = (): InputError => new InputError('This run has been deleted.')
 
-function readRows(
-  connection: Connection,
-  id: number,
-  name: string,
-  type: ColumnType,
-  from: number,
-  to: number,
-): Column {
-  const column = new columnTypes[type](from < 0 ? 0 : Math.max(to - from, 0))
+/**
+ * Frees a blob now, so that the next one reuses its memory. Left to the collector, each takes fresh pages, which doubles
+ * the time of reading. Node's allocator hands freed pages straight back to the system, so only Electron's gains.
+ */
+function release({ buffer, byteLength }: Buffer): void {
+  if (process.versions.electron && buffer.byteLength === byteLength) (buffer as ArrayBuffer).transfer(0)
+}
+
+/** Fills `column` with the rows from `from` on. */
+function readRows(connection: Connection, id: number, name: string, from: number, column: Column): Column {
   const target = bytesOf(column)
   const begin = from * column.BYTES_PER_ELEMENT
   for (let filled = 0; filled < target.length;) {
@@ -51,6 +52,7 @@ function readRows(
     if (!row && !connection.get('SELECT 1 FROM repetitions WHERE id = ? AND whole', id)) throw deletedRun()
     if (!row || row.bytes.length < skipped + wanted) throw connection.damaged()
     target.set(row.bytes.subarray(skipped, skipped + wanted), filled)
+    release(row.bytes)
     filled += wanted
   }
   return column
@@ -59,9 +61,12 @@ function readRows(
 function lazyTable(connection: Connection, id: number, table: TableName, length: number): object {
   const schema: Record<string, ColumnType> = tableSchemas[table]
   const loaded = new Map<string, Column>()
-  const read: RowReader['readRows'] = (name, from, to) =>
-    loaded.get(name)?.subarray(from, to) ??
-    readRows(connection, id, `${table}.${name}`, schema[name], from, Math.min(to, length))
+  const read: RowReader['readRows'] = (name, from, to, room) => {
+    if (loaded.has(name)) return loaded.get(name)!.subarray(from, to)
+    const count = from < 0 ? 0 : Math.max(Math.min(to, length) - from, 0)
+    const Type = columnTypes[schema[name]]
+    return readRows(connection, id, `${table}.${name}`, from, room ? new Type(room, 0, count) : new Type(count))
+  }
   const result = Object.defineProperty({ length }, 'readRows', { value: read })
   for (const name of Object.keys(schema)) {
     const get = () => loaded.get(name) ?? loaded.set(name, read(name, 0, length)).get(name)
