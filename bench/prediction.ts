@@ -1,7 +1,7 @@
 // Calibrates the default device, predicts from serial runs what a fix gains, then makes the fix and measures it.
 // With a folder, it also writes each run there as a .qscope file. Needs a GPU to mean anything, and a C compiler.
 //
-//   node bench/prediction.ts [--only workload|program] [FOLDER]
+//   node bench/prediction.ts [--only workload|program] [--ratios R,R...] [FOLDER]
 
 import { execFileSync } from 'node:child_process'
 import { dirname, join } from 'node:path'
@@ -13,11 +13,13 @@ import { captureProgram } from '../src/main/capture/capture.ts'
 import { exportRun } from '../src/main/formats/export.ts'
 import { medianOver, pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
 
-// Ratios that the model was not developed on.
-const ratios = [0.6, 1.7, 2.4]
 const fixes = { 'one-queue': 'split-queues', blocking: 'non-blocking', pageable: 'pin-memory' }
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } })
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { only: { type: 'string' }, ratios: { type: 'string', default: '0.6,1.7,2.4' } },
+})
+const ratios = values.ratios.split(',').map(Number)
 const [folder] = positionals
 const library = scratchLibrary()
 const { device } = await calibrate(library)

@@ -3,7 +3,7 @@ import { firstAbove, sortRows } from '../columns/order.ts'
 import { movesBytes } from '../causes/transfers.ts'
 import type { BandwidthPoint } from '../run/model.ts'
 import { CommandFlag, none, type Trace } from '../trace/model.ts'
-import { Engine, durationAt, enginesPerDevice, type Machine } from './machine.ts'
+import { Engine, durationAt, enginesPerDevice, tellingBytes, type Machine } from './machine.ts'
 
 /** What each command asks of its unit. */
 export interface Durations {
@@ -66,9 +66,6 @@ export function measureDurations(trace: Trace, { unit, duplexRate }: Machine): D
   })
   return { holdNs, tailNs, shares, unitFreeNs }
 }
-
-/** Pinned transfers of this many bytes say what the link can do. */
-const tellingBytes = 1 << 20
 
 /** By `device * enginesPerDevice + engine`: the calibration's pinned curve, else the run's own best pinned transfer. */
 export function pinnedCurves(

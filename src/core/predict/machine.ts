@@ -1,7 +1,7 @@
-import { bestBandwidth } from '../causes/transfers.ts'
+import { bestBandwidth, movesBytes } from '../causes/transfers.ts'
 import { engineOf } from '../causes/engines.ts'
 import type { BandwidthPoint, Calibration } from '../run/model.ts'
-import { Direction, isWork, none, type Trace } from '../trace/model.ts'
+import { CommandFlag, Direction, isWork, none, type Trace } from '../trace/model.ts'
 
 /** Kernels, and transfers to and from the device. Copies within it compete with kernels, so they count as such. */
 export const Engine = { compute: 0, toDevice: Direction.toDevice, fromDevice: Direction.fromDevice } as const
@@ -27,6 +27,24 @@ export function oppositeOf(unit: number): number {
   return engine === Engine.compute ? none : unit + Engine.toDevice + Engine.fromDevice - 2 * engine
 }
 
+/** Pinned transfers of this many bytes say what the link can do. */
+export const tellingBytes = 1 << 20
+
+/** Bytes per nanosecond of the run's large pinned transfers in one direction; 0 if it has none. */
+function recordedBandwidth({ commands, queues }: Trace, device: number, way: number): number {
+  const { kind, direction, flags, queue, bytes, startNs, endNs, length } = commands
+  let moved = 0
+  let totalNs = 0
+  for (let command = 0; command < length; command++) {
+    const telling = flags[command] & CommandFlag.pinned && bytes[command] >= tellingBytes && movesBytes(kind[command])
+    if (!telling || direction[command] !== way || queues[queue[command]].device !== device || !(endNs[command] >= 0))
+      continue
+    moved += bytes[command]
+    totalNs += endNs[command] - startNs[command]
+  }
+  return totalNs > 0 ? moved / totalNs : 0
+}
+
 /** `oneUnit`: whatever the calibration says, nothing runs beside anything else. */
 export function machineOf(trace: Trace, calibrations: Machine['calibrations'], oneUnit: boolean): Machine {
   const duplexRate = new Float64Array(trace.devices.length * enginesPerDevice).fill(1)
@@ -37,9 +55,11 @@ export function machineOf(trace: Trace, calibrations: Machine['calibrations'], o
     if (oneUnit || type === 'cpu' || transferWithKernel < takesTurnsBelow) return [first, first, first]
     if (bothDirections < takesTurnsBelow) return [first, first + 1, first + 1]
     for (const direction of ['toDevice', 'fromDevice'] as const) {
-      const rate = calibration
-        ? calibration[direction].duplexBandwidth / bestBandwidth(calibration[direction].pinned)
-        : 1
+      if (!calibration) break
+      // A shared link's speed wanders. Both directions at once are never taken to beat what was calibrated for them.
+      const { pinned, duplexBandwidth } = calibration[direction]
+      const rate =
+        duplexBandwidth / Math.max(bestBandwidth(pinned), recordedBandwidth(trace, device, Engine[direction]))
       if (rate > 0 && rate < 1) duplexRate[first + Engine[direction]] = rate
     }
     return [first, first + 1, first + 2]
