@@ -2,6 +2,7 @@ import type { Check } from '../../../core/run/model.ts'
 import { formatCount } from '../../../core/units.ts'
 import type { CheckOptions } from '../api.ts'
 import { hostMemoryOf } from './memory.ts'
+import { requireKnown } from './options.ts'
 import { named, shown } from './values.ts'
 
 type Value = number | bigint
@@ -41,7 +42,9 @@ function mismatch(actual: unknown, expected: Expected, tolerance: number): strin
 /** The two forms of `cl.check`. */
 export function checkOf(name: string, actual: unknown, third?: Expected | CheckOptions, fourth?: CheckOptions): Check {
   named(name, 'check')
-  const { mayFail = false, tolerance = 0 } = (typeof actual === 'boolean' ? (third as CheckOptions) : fourth) ?? {}
+  const options = typeof actual === 'boolean' ? (third as CheckOptions) : fourth
+  requireKnown('cl.check', options)
+  const { mayFail = false, tolerance = 0 } = options ?? {}
   if (typeof actual === 'boolean') return { name, passed: actual, mayFail }
   const detail = mismatch(actual, third as Expected, tolerance)
   return { name, passed: detail === null, mayFail, ...(detail !== null && { detail }) }

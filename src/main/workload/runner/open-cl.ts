@@ -10,6 +10,7 @@ import { checkOf } from './checks.ts'
 import { UserEvent, type Event } from './events.ts'
 import { buildProgram } from './kernel.ts'
 import { DeviceBuffer, HostMemory } from './memory.ts'
+import { requireKnown } from './options.ts'
 import { Queue } from './queue.ts'
 import type { Session } from './session.ts'
 import { elementBytes, named, oneOf, shown, whole } from './values.ts'
@@ -34,7 +35,9 @@ export class OpenCl implements api.OpenCl {
     this.device = this.devices[0]
   }
 
-  queue(name: string, { outOfOrder = false, ...options }: Parameters<api.OpenCl['queue']>[1] = {}): Queue {
+  queue(name: string, options: Parameters<api.OpenCl['queue']>[1] = {}): Queue {
+    requireKnown('cl.queue', options)
+    const { outOfOrder = false } = options
     const wanted = 'device' in options ? options.device : this.device
     const device = this.session.platform.devices.find(({ listing }) => listing === wanted)
     if (!device) throw new Error('"device" must be one of cl.devices. Export deviceCount to get more than one.')
@@ -49,15 +52,21 @@ export class OpenCl implements api.OpenCl {
     length: number,
     options: Parameters<api.OpenCl['buffer']>[3] = {},
   ): DeviceBuffer<A> {
+    requireKnown('cl.buffer', options)
     const access = oneOf(accessFlags, options.access ?? 'read-write', '"access"')
     const flags = access | (options.allocHostPointer ? MemoryFlag.allocHostPointer : 0)
     return DeviceBuffer.create(this.session, named(name, 'cl.buffer'), type, length, flags)
   }
 
-  hostMemory<A extends api.Elements>(type: api.ElementType<A>, length: number, { pinned = false } = {}): HostMemory<A> {
+  hostMemory<A extends api.Elements>(
+    type: api.ElementType<A>,
+    length: number,
+    options: { pinned?: boolean } = {},
+  ): HostMemory<A> {
+    requireKnown('cl.hostMemory', options)
     const zero = new type(elementBytes(type) && 1)[0]
     whole(length, 'The length of host memory', 1)
-    if (!pinned) {
+    if (!options.pinned) {
       // Filling it makes the system provide the pages now, not during the first transfer.
       const memory = HostMemory.over(new type(length)).fill(zero)
       this.session.atEnd(() => memory)
@@ -73,9 +82,10 @@ export class OpenCl implements api.OpenCl {
     return { localBytes: elementBytes(type) * whole(length, 'The length of local memory', 1) }
   }
 
-  build(file: string, { options = '' }: api.BuildOptions = {}): api.Program {
+  build(file: string, given: api.BuildOptions = {}): api.Program {
+    requireKnown('cl.build', given)
     if (typeof file !== 'string') throw new Error(`cl.build takes the name of a .cl file, not ${shown(file)}.`)
-    return buildProgram(this.session, resolve(this.folder, file), options)
+    return buildProgram(this.session, resolve(this.folder, file), given.options ?? '')
   }
 
   userEvent(): UserEvent {
@@ -98,7 +108,13 @@ export class OpenCl implements api.OpenCl {
     })
   }
 
-  async region<Result>(name: string, body: () => Result | Promise<Result>, { measured = false } = {}): Promise<Result> {
+  async region<Result>(
+    name: string,
+    body: () => Result | Promise<Result>,
+    options: { measured?: boolean } = {},
+  ): Promise<Result> {
+    requireKnown('cl.region', options)
+    const { measured = false } = options
     const { notes, thread } = this.session
     if (named(name, 'cl.region') === 'run')
       throw new Error('"run" names the whole run: call the region something else.')

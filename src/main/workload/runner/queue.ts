@@ -6,6 +6,7 @@ import type * as api from '../api.ts'
 import type { Backlog, Event, WaitList } from './events.ts'
 import { Kernel } from './kernel.ts'
 import { hostMemoryOf, Mapping, requireSameType, usable, type DeviceBuffer, type HostMemory } from './memory.ts'
+import { requireKnown } from './options.ts'
 import { regionOf, sideOf } from './rectangles.ts'
 import type { DriverCall, Session } from './session.ts'
 import { arrayOf, oneOf, requireWithin, shown, whole } from './values.ts'
@@ -68,6 +69,7 @@ export class Queue implements api.Queue {
   run(kernel: api.Kernel, launch: api.Launch): Event {
     if (!(kernel instanceof Kernel)) throw new Error(`run takes a kernel first, not ${shown(kernel)}.`)
     const { notes, driver } = this.session
+    requireKnown('run', launch)
     const { args, global, local, offset, after } = launch ?? (noOptions as api.Launch)
     this.session.requireOwn(kernel, 'kernel')
     const dimensions = dimensionsOf(global, '"global"', 1)
@@ -121,6 +123,7 @@ export class Queue implements api.Queue {
 
   copy(source: api.Buffer, target: api.Buffer, options: api.Copy = noOptions): Event {
     const [from, to] = this.pair(source, target)
+    requireKnown('copy', options)
     const { sourceOffset = 0, targetOffset = 0, length = Math.max(0, from.length - sourceOffset) } = options
     requireWithin(from, sourceOffset, length)
     requireWithin(to, targetOffset, length)
@@ -130,6 +133,7 @@ export class Queue implements api.Queue {
 
   copyRect(source: api.Buffer, target: api.Buffer, options: api.RectCopy): Event {
     const [from, to] = this.pair(source, target)
+    requireKnown('copyRect', options)
     const region = regionOf(options?.region, from.elementBytes)
     const a = sideOf(from, from.elementBytes, options.region, options.source)
     const b = sideOf(to, from.elementBytes, options.region, options.target)
@@ -143,6 +147,7 @@ export class Queue implements api.Queue {
     options: api.Range = noOptions,
   ): Event {
     const buffer = usable(this.session, target)
+    requireKnown('fill', options)
     const range = bytesOf(buffer, options)
     const bytes = arrayOf(buffer.type, [pattern].flat())
     const values = [buffer.handle, bytes, bytes.byteLength, ...range]
@@ -150,6 +155,7 @@ export class Queue implements api.Queue {
   }
 
   map = ((target: unknown, options: api.MapRange & MaybeBlocking = noOptions) => {
+    requireKnown('map', options)
     if (!options.blocking) return this.mapHere(usable(this.session, target), options)
     const { values, mapped } = this.beginMap(usable(this.session, target), options)
     return this.session.block('clEnqueueMapBuffer', values, mapped)
@@ -165,6 +171,7 @@ export class Queue implements api.Queue {
 
   unmap(mapping: api.Mapping, options: api.After = noOptions): Event {
     if (!(mapping instanceof Mapping)) throw new Error(`unmap takes what map returned, not ${shown(mapping)}.`)
+    requireKnown('unmap', options)
     const event = this.enqueue('clEnqueueUnmapMemObject', options, [mapping.buffer.handle, mapping.address])
     mapping.owner.gone = true
     this.mappings.delete(mapping)
@@ -172,10 +179,12 @@ export class Queue implements api.Queue {
   }
 
   marker(options: api.After = noOptions): Event {
+    requireKnown('marker', options)
     return this.enqueue('clEnqueueMarkerWithWaitList', options, [])
   }
 
   barrier(options: api.After = noOptions): Event {
+    requireKnown('barrier', options)
     return this.enqueue('clEnqueueBarrierWithWaitList', options, [])
   }
 
@@ -221,6 +230,7 @@ export class Queue implements api.Queue {
     const { notes, driver } = session
     const buffer = usable(session, target)
     const host = hostMemoryOf(memory)
+    requireKnown('write or read', options)
     const { offset = 0, after, blocking = false } = options
     requireSameType(buffer, host)
     requireWithin(buffer, offset, host.length)
@@ -245,6 +255,7 @@ export class Queue implements api.Queue {
     const { session } = this
     const [buffer, host] = [usable(session, target), hostMemoryOf(memory)]
     requireSameType(buffer, host)
+    requireKnown('writeRect or readRect', options)
     const region = regionOf(options?.region, buffer.elementBytes)
     const a = sideOf(buffer, buffer.elementBytes, options.region, options.buffer)
     const b = sideOf(host, buffer.elementBytes, options.region, options.host)

@@ -1,4 +1,5 @@
 import type { Layout } from '../api.ts'
+import { requireKnown } from './options.ts'
 import { requireWithin, shown, whole } from './values.ts'
 
 /** One side of a rectangular transfer, with what OpenCL counts in bytes so counted. */
@@ -24,6 +25,7 @@ export function sideOf(
   region: readonly number[],
   layout: Layout = {},
 ): Side {
+  requireKnown('A side of a rectangle', layout)
   const [width, height, depth] = triple(region, '"region"', 1)
   const [x, y, z] = triple(layout.origin ?? [], '"origin"', 0)
   const rowPitch = whole(layout.rowPitch ?? width, '"rowPitch"', width)
