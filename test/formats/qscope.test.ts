@@ -87,6 +87,16 @@ test('a block holds the differences of its values, a byte plane at a time', asyn
   )
 })
 
+test('blocks of every width come back', async () => {
+  await fc.assert(
+    fc.property(fc.bigUint64Array(), fc.constantFrom(1, 2, 4, 8), ({ buffer }, width) => {
+      const [values, back] = [new Uint8Array(buffer), new Uint8Array(buffer.byteLength)]
+      unpackBlock(packBlock(values, width), width, back)
+      expect(back).toEqual(values)
+    }),
+  )
+})
+
 test('whatever a recording can hold passes the checks', async () => {
   await fc.assert(
     fc.property(randomProgram, (program) => void expect(() => checkTrace(runRandom(program).trace)).not.toThrow()),

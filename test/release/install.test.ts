@@ -27,8 +27,7 @@ afterAll(async () => {
 /** Each installs into `prefix`, and gives the package's folder and its command. */
 const ways = {
   async tarball(prefix) {
-    await succeed('npm', ['ci', '--ignore-scripts'], source)
-    await succeed('npm', ['pack', '--pack-destination', scratch], source)
+    await succeed('npm', ['pack', gitUrl], scratch)
     await succeed('npm', ['install', '--global', '--prefix', prefix, `./queuescope-${version}.tgz`], scratch)
     return { installed: join(prefix, 'lib/node_modules/queuescope'), command: join(prefix, 'bin/queuescope') }
   },
@@ -83,7 +82,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     const list = ['.', '-name', 'node_modules', '-prune', '-o', '-type', 'f', '-printf', '%P\n']
     const files = (await succeed('find', list, installed)).trim().split('\n')
     const needed = [
-      /^(package\.json|LICENSE|README\.md|CHANGELOG\.md|bin\/queuescope\.js|src\/main\/workload\/api\.ts)$/,
+      /^(package\.json|LICENSE|README\.md|CHANGELOG\.md|bin\/[\w-]+\.js|src\/main\/workload\/api\.ts)$/,
       /^out\/(main|preload|renderer)\/.*(\.(c?js|css|html|woff2)|licenses\.md)$/,
       /^(native-capture|native-kernels|examples)\//,
     ]
@@ -155,6 +154,12 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     expect((await exited)[0]).toBe(0)
   })
 
+  test.each([undefined, 'nowhere'])('says how to get Electron when its folder is %s', async (folder) => {
+    const { status, stderr } = await run([command, 'open'], { DISPLAY: 'unused', ELECTRON_OVERRIDE_DIST_PATH: folder })
+    expect(status).toBe(2)
+    expect(stderr).toMatch(/^queuescope: The window needs Electron, .*install\.js.*ELECTRON_OVERRIDE_DIST_PATH\.\n$/)
+  })
+
   test('gives an editor the workload types', async () => {
     const project = join(home, 'project')
     mkdirSync(join(project, 'node_modules'), { recursive: true })
@@ -173,6 +178,11 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     writeFileSync(workload, readFileSync(workload, 'utf8').replace('cl.queue(', 'cl.cue('))
     expect((await run(tsc)).stdout).toContain("Property 'cue' does not exist on type 'OpenCl'")
   })
+})
+
+test('a global install from git, which npm cannot build, says what to run instead', async () => {
+  const install = succeed('npm', ['install', '--global', '--prefix', join(scratch, 'refused'), gitUrl], scratch)
+  await expect(install).rejects.toThrow('Run "npm pack URL", and install its tarball.')
 })
 
 test.each(['12.22.0', '20.20.2', '22.17.1', '23.11.0'])('Node %s gets one clear line', async (old) => {

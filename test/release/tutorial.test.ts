@@ -56,3 +56,11 @@ test('a loop that pinning made faster is not called slower for its set-up', asyn
   expect((await run(['compare', 'pipeline', 'serial', '--fail-if-slower', '5'])).status).toBe(1)
   expect((await json(['compare', 'race', 'pipeline'])).sentence).not.toContain('set-up')
 })
+
+test('a report draws the pipeline, not the set-up that dwarfs it', async () => {
+  const { run, folder: cwd } = await withRecordedRuns()
+  await run(['export', 'pipeline', '-o', 'report.svg'])
+  const picture = readFileSync(join(cwd, 'report.svg'), 'utf8')
+  expect(picture).toContain('drawn between set-up and tear-down')
+  expect(picture.match(/>blur</g).length).toBeGreaterThanOrEqual(12)
+})

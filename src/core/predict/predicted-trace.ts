@@ -34,13 +34,27 @@ function splitQueues(trace: Trace, { engine }: Machine, plan: Plan): { queues: Q
   return { queues, queue }
 }
 
+// Plain loops: a typed array's `map` and `reduce` take several times as long.
+function whole(times: Float64Array): Float64Array {
+  const rounded = new Float64Array(times.length)
+  for (let i = 0; i < times.length; i++) rounded[i] = Math.round(times[i])
+  return rounded
+}
+
+function latest(times: Float64Array): number {
+  let last = 0
+  for (let i = 0; i < times.length; i++) if (times[i] > last) last = times[i]
+  return last
+}
+
 /** The trace as it would be, for figures and for the chart. Its `raw` values are still the recording's. */
 export function predictedTrace(trace: Trace, machine: Machine, schedule: Schedule, split: Plan | null): Trace {
-  const whole = (times: Float64Array) => times.map(Math.round)
-  const endNs = schedule.endNs.map((time, command) => (trace.commands.endNs[command] >= 0 ? Math.round(time) : NaN))
-  const startNs = schedule.startNs.map((time, command) =>
-    time >= 0 && endNs[command] >= 0 ? Math.round(time) : endNs[command],
-  )
+  const [startNs, endNs] = [whole(schedule.startNs), whole(schedule.endNs)]
+  const recordedEndNs = trace.commands.endNs
+  for (let command = 0; command < endNs.length; command++) {
+    if (!(recordedEndNs[command] >= 0)) endNs[command] = NaN
+    if (!(schedule.startNs[command] >= 0 && endNs[command] >= 0)) startNs[command] = endNs[command]
+  }
   const issuedNs = whole(schedule.issuedNs)
   const calls = { enterNs: whole(schedule.enterNs), exitNs: whole(schedule.exitNs) }
   const { queues, queue } = split
@@ -56,8 +70,6 @@ export function predictedTrace(trace: Trace, machine: Machine, schedule: Schedul
     const from = moved(region.startNs)
     return { ...region, startNs: from, endNs: Math.max(moved(region.endNs), from) }
   })
-  const latest = (times: ArrayLike<number>) =>
-    Float64Array.from(times).reduce((last, time) => (time > last ? time : last), 0)
   return {
     ...trace,
     queues,
@@ -68,7 +80,7 @@ export function predictedTrace(trace: Trace, machine: Machine, schedule: Schedul
       latest(endNs),
       latest(calls.exitNs),
       latest(calls.enterNs),
-      latest(regions.map((region) => region.endNs)),
+      latest(Float64Array.from(regions, (region) => region.endNs)),
     ),
   }
 }

@@ -9,6 +9,7 @@ import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import { textGantt } from '../timeline/text.ts'
 import { buildTimeline } from '../timeline/build.ts'
+import { openingScope } from '../timeline/opening.ts'
 import type { Trace } from '../trace/model.ts'
 import { commandsInScope, defaultScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
@@ -40,7 +41,12 @@ function shareOf({ name, spanNs, computeNs, overlapNs, idleNs }: Described): Spa
   return { name, computeNs: computeNs - overlapNs, bothNs: overlapNs, transferNs: spanNs - idleNs - computeNs, idleNs }
 }
 
-function subtitleOf({ run, repetition, trace, scope }: Subject, inScope: Uint8Array, originNs: number): string {
+function subtitleOf(
+  { run, repetition, trace, scope }: Subject,
+  drawn: Scope,
+  inScope: Uint8Array,
+  originNs: number,
+): string {
   const names = [...new Set(trace.devices.map(({ name }) => name))]
   return [
     names.length > 2 ? plural(trace.devices.length, 'device') : names.join(', '),
@@ -50,6 +56,7 @@ function subtitleOf({ run, repetition, trace, scope }: Subject, inScope: Uint8Ar
     ),
     scope.type === 'region' && `region ${scope.name}`,
     scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
+    drawn !== scope && 'drawn between set-up and tear-down',
     run.repetitions.length > 1 &&
       (repetition === run.shown && run.status === 'complete'
         ? `the median of ${run.repetitions.length} repetitions`
@@ -65,9 +72,10 @@ export function runReport(subject: Subject): Report {
   const inScope = commandsInScope(trace, scope)
   const all: readonly Described[] = range ? figuresOf(trace, range) : summary.devices
   const devices = all.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
-  const stretch = stretchOf(subject)
+  const drawn = openingScope(trace, scope)
+  const stretch = stretchOf({ ...subject, scope: drawn })
   // A range keeps the axis that it was selected on.
-  const originNs = range ? extentOf(trace, defaultScope(trace)).startNs : stretch.startNs
+  const originNs = range ? extentOf(trace, defaultScope(trace)).startNs : stretchOf(subject).startNs
   const { findings, notes } = leadingFindings(summary.findings)
   const statistics = (trace.has.kinds ? groupings : (['kernel', 'queue'] as const)).map((by) =>
     statisticsTable(statisticsOf(trace, scope, by)),
@@ -75,7 +83,7 @@ export function runReport(subject: Subject): Report {
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
     title: run.name,
-    subtitle: subtitleOf(subject, inScope, originNs),
+    subtitle: subtitleOf(subject, drawn, inScope, originNs),
     verdicts: [range ? headline(trace, all, run.status) : summary.headline],
     notes: [...trace.notes, ...notes, ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : [])],
     shares: devices
@@ -88,7 +96,7 @@ export function runReport(subject: Subject): Report {
         stretch,
         originNs,
         timeline: () => (range ? rangeTimeline(trace, range) : buildTimeline(trace)),
-        text: (width) => textGantt(trace, scope, width),
+        text: (width) => textGantt(trace, drawn, width),
       },
     ],
     plots:

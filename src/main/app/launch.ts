@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
+import { accessSync, constants, existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../core/errors.ts'
 import { packageRoot } from '../paths.ts'
 
@@ -10,10 +10,18 @@ const appScript = join(packageRoot, 'out/main/app.js')
 
 /** Outside Electron its package exports the binary's path, and downloads the binary on first use. */
 function electronPath(): string {
+  const require = createRequire(appScript)
+  const installer = require.resolve('electron/install.js')
+  const folder = dirname(installer)
   try {
-    return createRequire(appScript)('electron') as string
+    const needsDownload = !process.env.ELECTRON_OVERRIDE_DIST_PATH && !existsSync(join(folder, 'dist'))
+    if (needsDownload) accessSync(folder, constants.W_OK)
+    return realpathSync(require('electron') as string)
   } catch (error) {
-    throw new InputError(`The window needs Electron, which could not be installed: ${messageOf(error)}`)
+    throw new InputError(
+      `The window needs Electron, which is missing (${messageOf(error)}). Have the install's owner run ` +
+        `node "${installer}" while online, or name a folder that holds Electron in ELECTRON_OVERRIDE_DIST_PATH.`,
+    )
   }
 }
 

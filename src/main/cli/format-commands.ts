@@ -56,7 +56,7 @@ async function importCommand(file: string, options: { name?: string; json?: bool
   if (run) await printNewRun(library, run, options)
 }
 
-/** A range is given as the timeline's axis shows it: from the start of the default scope's span. */
+/** A range is given as a report's axis shows it: from the start of the default scope's span. */
 async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
@@ -100,7 +100,7 @@ export function register(program: Command): void {
       `by extension: ${exportFormats.map((item) => `.${item.extension}`).join(' ')}`,
     )
     .addOption(scopeOption().conflicts('range'))
-    .option('--range <from..to>', "a stretch of the timeline's axis, such as 2ms..3.5ms", parseRange)
+    .option('--range <from..to>', 'times from the start of the span, such as 2ms..3.5ms', parseRange)
     .option('--repetition <n>', 'from 0, or "all" for CSV (default: the one with the median span)', parseRepetition)
     .action(exportCommand)
 }

@@ -5,9 +5,12 @@ export const plain = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '
 
 export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
 
+/** Not between a number and its unit. */
+const breakableSpace = / +(?!(?:[nµm]?s|[kKMGT]?i?B)\b)/.source
+
 /** Breaks a paragraph at spaces for a terminal. Piped output keeps one line a paragraph, for `grep`. */
 export function wrap(text: string, indent = ''): string {
-  const lines = new RegExp(`(\\S.{0,${terminalWidth() - indent.length - 2}}|\\S+)(?: +|$)`, 'gm')
+  const lines = new RegExp(`(\\S.{0,${terminalWidth() - indent.length - 2}}|\\S+)(?:${breakableSpace}|$)`, 'gm')
   const broken = process.stdout.isTTY
     ? plain(text)
         .replace(lines, '$1\n')

@@ -30,17 +30,23 @@ export function packBlock(values: Uint8Array, width: number): Uint8Array {
   return packed
 }
 
-/** Undoes `packBlock`. */
+/** Undoes `packBlock`, up to four bytes of a value at a time. `values` is aligned to its width. */
 export function unpackBlock(packed: Uint8Array, width: number, values: Uint8Array): void {
   const rows = values.length / width
-  const carries = new Uint8Array(rows)
-  for (let plane = 0; plane < width; plane++) {
-    const first = plane * rows
-    let sum = 0
-    for (let row = 0, at = plane; row < rows; row++, at += width) {
-      sum = (sum & 0xff) + packed[first + row] + carries[row]
-      values[at] = sum
-      carries[row] = sum >>> 8
+  const { buffer, byteOffset } = values
+  if (width < 4) {
+    const narrow = width === 1 ? values : new Uint16Array(buffer as ArrayBuffer, byteOffset, rows)
+    for (let row = 0, sum = 0; row < rows; row++) {
+      narrow[row] = sum = (sum + packed[row] + (width === 1 ? 0 : packed[rows + row] << 8)) & 0xffff
     }
+    return
+  }
+  const words = new Int32Array(buffer, byteOffset, values.length / 4)
+  const wordAt = (at: number) =>
+    packed[at] | (packed[at + rows] << 8) | (packed[at + 2 * rows] << 16) | (packed[at + 3 * rows] << 24)
+  for (let row = 0, at = 0, low = 0, high = 0; row < rows; row++) {
+    const step = wordAt(row)
+    words[at++] = low = (low + step) | 0
+    if (width === 8) words[at++] = high = (high + wordAt(4 * rows + row) + Number(low >>> 0 < step >>> 0)) | 0
   }
 }
