@@ -2,6 +2,8 @@
 // Usage: node bench/queries.ts [--commands N] [--db FILE] [SHAPE]...   (default: ten million, every shape)
 //        node bench/queries.ts --compare [--commands N] [SHAPE]...     (default: a million)
 // "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" has them in memory.
+// The window runs these under Electron: ELECTRON_RUN_AS_NODE=1 npx electron bench/queries.ts ...
+// A very large run is stored with its statistics and its activity, which "stored" and "figures" read.
 // Recording or importing a run stores its analysis; "unanalysed" is a comparison that must first make both.
 // With --db the runs are kept there, and the next call does not make them again.
 import { execFileSync } from 'node:child_process'
@@ -16,9 +18,11 @@ import { matchCommands } from '../src/core/queries/search.ts'
 import type { SortColumn } from '../src/core/queries/sort-keys.ts'
 import { groupings } from '../src/core/queries/statistics-model.ts'
 import { quickStatisticsOf, statisticsOf } from '../src/core/queries/statistics.ts'
+import type { ByteCache } from '../src/core/timeline/build.ts'
 import type { Trace } from '../src/core/trace/model.ts'
-import { wholeRun } from '../src/core/trace/scope.ts'
+import { defaultScope, wholeRun } from '../src/core/trace/scope.ts'
 import { Library } from '../src/main/store/library.ts'
+import { prepareAnswers, preparedFigures, preparedStatistics } from '../src/main/store/prepared.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
 
 const { values, positionals } = parseArgs({
@@ -32,7 +36,10 @@ const rounds = 3
 const listing = (column: SortColumn) => ({ scope: wholeRun, search: '', column, descending: column !== 'id' })
 const middleThird = ({ endNs }: Trace) => ({ type: 'range', startNs: endNs / 3, endNs: (2 * endNs) / 3 }) as const
 
-const queries: Record<string, (trace: Trace) => unknown> = {
+const queries: Record<string, (trace: Trace, cache: ByteCache) => unknown> = {
+  'figures of a range': (trace, cache) => preparedFigures(cache, trace, middleThird(trace))!.length,
+  'stored statistics': (trace, cache) =>
+    groupings.map((by) => preparedStatistics(cache, defaultScope(trace), by)!.groups),
   details: (trace) => commandDetails(trace, middle + 1),
   'search a word': (trace) => matchCommands(trace, 'read'),
   'search kind and duration': (trace) => matchCommands(trace, 'kind:kernel >100us'),
@@ -68,11 +75,12 @@ function stored(library: Library, shape: ShapeName, seed: number, repetitions: n
 }
 
 function timeQueries(library: Library, run: number) {
+  prepareAnswers(library.cacheOf(run, 0), library.loadTrace(run, 0))
   const times = Object.entries(queries).map(([name, query]) => {
     const pairs = Array.from({ length: rounds }, () => {
       const trace = library.loadTrace(run, 0)
       // Answers are remembered for each trace object, so a copy shares the columns and nothing else.
-      return [trace, { ...trace }].map((each) => millisecondsOf(() => query(each)))
+      return [trace, { ...trace }].map((each) => millisecondsOf(() => query(each, library.cacheOf(run, 0))))
     })
     return [name, { 'cold ms': median(pairs.map(([cold]) => cold)), 'warm ms': median(pairs.map(([, warm]) => warm)) }]
   })

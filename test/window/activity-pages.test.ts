@@ -23,7 +23,7 @@ test.each(shapeNames)('pages give a range of a %s run the figures of the whole a
       expect(figuresIn(trace, 0, condensed, new Uint32Array(), range)).toEqual(
         figuresOf(trace, { type: 'range', ...range })[0],
       )
-      expect(reads).toBeLessThanOrEqual(6)
+      expect(reads).toBeLessThanOrEqual(7)
     }),
     { numRuns: 200 },
   )

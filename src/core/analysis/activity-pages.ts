@@ -31,33 +31,41 @@ export function* pagesOf(activity: Activity, steps = 1 << 14): Generator<Page> {
 }
 
 /**
- * An activity that gives the same figures for this range as the whole one. The pages about each end of the range are
- * real, since they say where work begins and ends. Those between keep only their totals, as one step for each state.
+ * An activity that gives the same figures for this range as the whole one, and the same totals between any two of
+ * `moments`. The pages that hold those are real, as are the ones about each end of the range, since they say where work
+ * begins and ends. The others keep only their totals, as one step for each state.
  */
 export function condensedActivity(
   pages: readonly PageSummary[],
   read: (page: number) => Uint8Array,
   range: Interval,
+  moments: readonly Float64Array[] = [],
 ): Activity {
   const starts = Float64Array.from(pages, ({ startNs }) => startNs)
-  const [first, last] = [range.startNs, range.endNs].map((ns) => firstAbove(starts, Math.round(ns)) - 1)
-  const times: number[] = []
-  const states: number[] = []
-  for (let page = Math.max(first - 1, 0); page <= Math.min(last + 1, pages.length - 1); page++) {
-    if (page > first + 1 && page < last - 1) {
-      let time = pages[page].startNs
-      for (const [state, ns] of pages[page].totals) {
-        times.push(time)
-        states.push(state)
+  const pageAt = (ns: number) => firstAbove(starts, ns) - 1
+  const ends = [range.startNs, range.endNs].map((ns) => pageAt(Math.round(ns)))
+  // The last page ends with the step to idle, which its totals lack.
+  const real = new Set([...ends.flatMap((page) => [page - 1, page, page + 1]), pages.length - 1])
+  for (const times of moments) for (const ns of times) real.add(pageAt(ns))
+
+  const parts = pages.map(({ startNs, totals }, page) => (real.has(page) ? read(page) : { startNs, totals }))
+  const stepsOf = (part: (typeof parts)[number]) => ('totals' in part ? part.totals.length : part.length / bytesPerStep)
+  const times = new Float64Array(parts.reduce((steps, part) => steps + stepsOf(part), 0))
+  const states = new Uint8Array(times.length)
+  let step = 0
+  for (const part of parts) {
+    if ('totals' in part) {
+      let time = part.startNs
+      for (const [state, ns] of part.totals) {
+        times[step] = time
+        states[step++] = state
         time += ns
       }
       continue
     }
-    // The copy aligns the times.
-    const bytes = new Uint8Array(read(page))
-    const steps = bytes.length / bytesPerStep
-    for (const time of new Float64Array(bytes.buffer, 0, steps)) times.push(time)
-    for (const state of bytes.subarray(steps * 8)) states.push(state)
+    bytesOf(times).set(part.subarray(0, stepsOf(part) * 8), step * 8)
+    states.set(part.subarray(stepsOf(part) * 8), step)
+    step += stepsOf(part)
   }
-  return { times: Float64Array.from(times), states: Uint8Array.from(states), ...range }
+  return { times, states, ...range }
 }

@@ -58,6 +58,17 @@ export function figuresIn(
   untimed: Uint32Array,
   range?: Interval,
 ): Figures {
+  return figuresGiven(trace, device, activity, doubtOf(trace, activity, untimed), range)
+}
+
+/** It reads no column. */
+export function figuresGiven(
+  trace: Trace,
+  device: number,
+  activity: Activity,
+  doubt: Doubt,
+  range?: Interval,
+): Figures {
   const whole = range && { startNs: Math.round(range.startNs), endNs: Math.round(range.endNs) }
   const { startNs, endNs } = whole ? busyPart(activity, whole) : activity
   const totals = timeByState(activity, startNs, endNs)
@@ -81,10 +92,10 @@ export function figuresIn(
     duplexNs: timeWith(totals, State.duplex),
     impossibleNs: timeWith(totals, State.impossible),
     overlapRatio: overlapNs === 0 ? 0 : overlapNs / Math.min(computeNs, transferNs),
-    untimedCommands: untimed.length,
+    untimedCommands: doubt.untimedCommands,
   }
   const falseOverlapNs = computeNs + transferNs - busyNs - overlapNs
-  const verdict = trace.has.kinds ? verdictOf(figures, doubtOf(trace, activity, untimed), falseOverlapNs) : 'unknown'
+  const verdict = trace.has.kinds ? verdictOf(figures, doubt, falseOverlapNs) : 'unknown'
   return { ...figures, verdict }
 }
 

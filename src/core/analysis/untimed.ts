@@ -12,8 +12,11 @@ export interface Doubt {
 
 const noDoubt: Doubt = { untimedCommands: 0, computeNs: 0, transferNs: 0, overlapNs: 0 }
 
-/** When each command can have run: after its enqueue, and between its timed neighbours on an in-order queue. */
-function windowsOf(trace: Trace, untimed: Uint32Array): { from: Float64Array; to: Float64Array } {
+/** A row for each untimed command: when it can have run, and its kind and queue. */
+export type Windows = Readonly<Record<'from' | 'to' | 'kind' | 'queue', Float64Array>>
+
+/** A command ran after its enqueue, and between its timed neighbours on an in-order queue. */
+export function windowsOf(trace: Trace, untimed: Uint32Array): Windows {
   const { kind, queue, call, startNs, endNs, length } = trace.commands
   const inOrder = trace.queues.map(({ order }) => order === 'in-order')
   const bounds = (command: number) => inOrder[queue[command]] && isWork(kind[command]) && startNs[command] >= 0
@@ -32,18 +35,18 @@ function windowsOf(trace: Trace, untimed: Uint32Array): { from: Float64Array; to
     if (bounds(command)) edge[queue[command]] = startNs[command]
     if (command === untimed[i]) to[i--] = edge[queue[command]]
   }
-  return { from, to }
+  return { from, to, kind: from.map((_, i) => kind[untimed[i]]), queue: from.map((_, i) => queue[untimed[i]]) }
 }
 
 /** `untimed` holds one device's untimed commands, ascending. */
 export function doubtOf(trace: Trace, activity: Activity, untimed: Uint32Array): Doubt {
-  if (untimed.length === 0) return noDoubt
-  const { kind, queue } = trace.commands
-  const work = untimed.filter((command) => isWork(kind[command]))
-  const { from, to } = windowsOf(trace, work)
+  return untimed.length === 0 ? noDoubt : doubtIn(trace, activity, windowsOf(trace, untimed))
+}
 
+export function doubtIn(trace: Trace, activity: Activity, { from, to, kind, queue }: Windows): Doubt {
+  const work = rowsWhere(kind.length, (i) => isWork(kind[i]))
   const reach = (kernels: boolean) => {
-    const rows = rowsWhere(work.length, (i) => (kind[work[i]] === Kind.kernel) === kernels)
+    const rows = work.filter((i) => (kind[i] === Kind.kernel) === kernels)
     const totals = new Float64Array(256)
     let lengthNs = 0
     let covered = 0
@@ -59,11 +62,9 @@ export function doubtOf(trace: Trace, activity: Activity, untimed: Uint32Array):
   }
   const kernels = reach(true)
   const transfers = reach(false)
-  const takeTurns = work.every(
-    (command) => queue[command] === queue[work[0]] && trace.queues[queue[command]].order === 'in-order',
-  )
+  const takeTurns = work.every((i) => queue[i] === queue[work[0]] && trace.queues[queue[i]].order === 'in-order')
   return {
-    untimedCommands: untimed.length,
+    untimedCommands: kind.length,
     computeNs: kernels.lengthNs,
     transferNs: transfers.lengthNs,
     overlapNs:

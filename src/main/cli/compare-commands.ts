@@ -15,14 +15,16 @@ function percentage(text: string): number {
 }
 
 async function compare(baseline: string, other: string, options: CompareOptions, command: Command): Promise<void> {
-  const [library, { compareStored }, { gateOf }, { comparisonText }] = await Promise.all([
+  const [library, { compareStored }, { analyseInPairs }, { gateOf }, { comparisonText }] = await Promise.all([
     openLibrary(command),
     import('../compare/stored.ts'),
+    import('../compare/analyse.ts'),
     import('../../core/compare/gate.ts'),
     import('./comparison-text.ts'),
   ])
   const [first, second] = [library.find(baseline), library.find(other)]
   const { scope, output, failIfSlower } = options
+  await analyseInPairs(library, [first, second], scope)
   const comparison = compareStored(library, first, second, scope)
   const gate = failIfSlower === undefined ? undefined : gateOf(comparison, failIfSlower)
   if (output !== undefined) {

@@ -11,7 +11,7 @@ import { mainPhase, mainPhaseOf } from '../../core/trace/phases.ts'
 import { defaultScope, scopeName, scopeNamed, type Scope } from '../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
 
-function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
+export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
   try {
     return scopeNamed(trace, name)
   } catch (error) {
@@ -74,7 +74,7 @@ export function compareWithBaseline(library: Library, runs: readonly Run[], scop
 }
 
 /** One of the runs has set-up or tear-down, and none has regions of another kind. */
-function havePhases(library: Library, runs: readonly Run[]): boolean {
+export function havePhases(library: Library, runs: readonly Run[]): boolean {
   if (runs.some(({ shown }) => shown === null)) return false
   const withRegions = runs
     .map(({ id, shown }) => library.loadTrace(id, shown!))

@@ -3,6 +3,7 @@ import { summarize } from '../../core/analysis/summarize.ts'
 import type { Circumstances, Summary } from '../../core/analysis/summary.ts'
 import { InputError } from '../../core/errors.ts'
 import type { Calibration, Repetition, Run, RunDetails, RunListing, RunStatus } from '../../core/run/model.ts'
+import type { ByteCache } from '../../core/timeline/build.ts'
 import type { DeviceInfo, Trace } from '../../core/trace/model.ts'
 import { defaultScope, type Scope } from '../../core/trace/scope.ts'
 import { defaultLibraryPath } from '../paths.ts'
@@ -10,6 +11,7 @@ import { version } from '../version.ts'
 import { writeCommandRows } from './command-rows.ts'
 import { Connection } from './connection.ts'
 import { RunDraft, mergeDetails, readDetails, type NewRepetition, type NewRun } from './draft.ts'
+import { prepareAnswers } from './prepared.ts'
 import { purgeRun } from './purge.ts'
 import { deletedRun, readTrace } from './traces.ts'
 
@@ -34,8 +36,15 @@ function listingOf(row: ListingRow): RunListing & Pick<Run, 'shown'> {
   }
 }
 
+function summaryKey(scope: Scope, { status, calibrations }: Circumstances): string {
+  return `summary/${JSON.stringify([scope, status, calibrations.map((calibration) => calibration?.measuredAt)])}`
+}
+
 /** How long a trashed run can be restored if the window that trashed it never deletes it. */
 const trashKeptMs = 3_600_000
+
+/** The window prepares a smaller run once it shows the verdict, and answers quickly enough until then. */
+const preparedAbove = 1_500_000
 
 /** The SQLite file that holds all runs. Any number of processes may use it at once. */
 export class Library {
@@ -103,13 +112,16 @@ export class Library {
     const trace = this.loadTrace(runId, repetition)
     const chosen = scope ?? defaultScope(trace)
     const circumstances = this.circumstances(runId, repetition, trace)
-    const calibrated = circumstances.calibrations.map((calibration) => calibration?.measuredAt)
-    const key = `summary/${JSON.stringify([chosen, circumstances.status, calibrated])}`
+    const key = summaryKey(chosen, circumstances)
     const cached = this.getCache(runId, repetition, key)
     if (cached) return JSON.parse(new TextDecoder().decode(cached)) as Summary
     const summary = compute?.() ?? summarize(trace, chosen, circumstances)
     if (chosen.type !== 'range') this.putCache(runId, repetition, key, Buffer.from(JSON.stringify(summary)))
     return summary
+  }
+
+  hasSummary(runId: number, repetition: number, scope: Scope): boolean {
+    return Boolean(this.getCache(runId, repetition, summaryKey(scope, this.circumstances(runId, repetition))))
   }
 
   circumstances(runId: number, repetition: number, trace = this.loadTrace(runId, repetition)): Circumstances {
@@ -139,7 +151,16 @@ export class Library {
       draft.discard()
       throw error
     }
-    return this.run(draft.id)
+    return this.prepared(draft.id)
+  }
+
+  /** A run that has just been stored. A very large one first gets what makes its first ranges and statistics quick. */
+  prepared(id: number): Run {
+    const run = this.run(id)
+    if (run.shown !== null && run.repetitions[run.shown].commandCount > preparedAbove) {
+      prepareAnswers(this.cacheOf(id, run.shown), this.loadTrace(id, run.shown))
+    }
+    return run
   }
 
   updateDetails(id: number, details: RunDetails): void {
@@ -168,6 +189,13 @@ export class Library {
   delete(id: number): void {
     this.#refuseWhileRecording(id)
     purgeRun(this.#connection, id)
+  }
+
+  cacheOf(runId: number, repetition: number): ByteCache {
+    return {
+      get: (key) => this.getCache(runId, repetition, key),
+      put: (key, bytes) => this.putCache(runId, repetition, key, bytes),
+    }
   }
 
   /** What another version of Queuescope cached counts as missing. */

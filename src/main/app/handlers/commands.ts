@@ -7,6 +7,7 @@ import { relationsOf } from '../../../core/queries/relations.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
 import { quickStatisticsOf, statisticsOf } from '../../../core/queries/statistics.ts'
 import { none } from '../../../core/trace/model.ts'
+import { preparedStatistics } from '../../store/prepared.ts'
 import type { Handlers, OpenTrace } from '../service/context.ts'
 
 function having(open: OpenTrace, command: number | null): OpenTrace {
@@ -18,7 +19,7 @@ function having(open: OpenTrace, command: number | null): OpenTrace {
 export const handlers: Handlers<typeof commandCalls> = {
   prepare({ trace }, { open }) {
     const { commands } = open(trace).trace
-    for (const column of ['name', 'kind', 'queue', 'startNs', 'endNs'] as const) void commands[column]
+    for (const column of ['name', 'kind', 'queue', 'startNs', 'endNs', 'bytes'] as const) void commands[column]
   },
   details({ trace: ref, command }, { open, library }) {
     const { trace, live } = having(open(ref), command)
@@ -35,6 +36,10 @@ export const handlers: Handlers<typeof commandCalls> = {
   countMatches: ({ trace, search }, { open }) => matchCommands(open(trace).trace, search).count,
   stepToMatch: ({ trace, search, from, step }, { open }) =>
     stepToMatch(having(open(trace), from).trace, search, from, step),
-  statistics: ({ trace, scope, by, exact }, { open }) =>
-    (exact ? statisticsOf : quickStatisticsOf)(open(trace).trace, scope, by),
+  statistics({ trace: ref, scope, by, exact }, { open, library }) {
+    const { trace, live } = open(ref)
+    if (exact) return statisticsOf(trace, scope, by)
+    const prepared = !live && preparedStatistics(library.cacheOf(ref.run, ref.repetition), scope, by)
+    return prepared || quickStatisticsOf(trace, scope, by)
+  },
 }

@@ -1,16 +1,16 @@
 import type { compareCalls } from '../../../core/bridge/compare.ts'
 import { anchorOf } from '../../../core/compare/alignment.ts'
 import { scopeNamed } from '../../../core/trace/scope.ts'
+import { analyseInPairs } from '../../compare/analyse.ts'
 import { compareWithBaseline } from '../../compare/stored.ts'
 import type { Handlers } from '../service/context.ts'
 
 export const handlers: Handlers<typeof compareCalls> = {
-  runs: ({ runs, scope }, { library }) =>
-    compareWithBaseline(
-      library,
-      runs.map((id) => library.run(id)),
-      scope,
-    ),
+  async runs({ runs: ids, scope }, { library }) {
+    const runs = ids.map((id) => library.run(id))
+    await analyseInPairs(library, runs, scope)
+    return compareWithBaseline(library, runs, scope)
+  },
   stack: ({ runs, scope, alignment }, { library, open }) =>
     runs.map((run) => {
       const repetition = library.run(run).shown

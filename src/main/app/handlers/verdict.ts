@@ -1,12 +1,28 @@
-import { figuresOf } from '../../../core/analysis/figures.ts'
+import { activityOf, workByDevice } from '../../../core/analysis/activity.ts'
+import { figuresIn, figuresOf, type Interval, untimedByDevice } from '../../../core/analysis/figures.ts'
 import { headline } from '../../../core/analysis/headline.ts'
+import type { Figures } from '../../../core/analysis/summary.ts'
 import type { verdictCalls } from '../../../core/bridge/verdict.ts'
+import { oncePer } from '../../../core/once-per.ts'
+import type { Library } from '../../store/library.ts'
+import { prepareAnswers, preparedFigures } from '../../store/prepared.ts'
 import { yieldTheCores } from '../service/background.ts'
-import type { Handlers } from '../service/context.ts'
-import { rangeFigures, storeActivity } from '../service/range-figures.ts'
+import type { Handlers, OpenTrace } from '../service/context.ts'
 
 /** A larger run's graph takes too much memory to keep on the chance that a view will ask for it. */
 const analysisKeptUpTo = 2_000_000
+
+const activitiesOf = oncePer(({ trace }: OpenTrace) => workByDevice(trace).map((work) => activityOf(trace, work)))
+
+function rangeFigures(library: Library, open: OpenTrace, range: Interval): Figures[] {
+  const { trace, ref, live } = open
+  return (
+    (!live && preparedFigures(library.cacheOf(ref.run, ref.repetition), trace, range)) ||
+    untimedByDevice(trace, { type: 'range', ...range }).map((untimed, device) =>
+      figuresIn(trace, device, activitiesOf(open)[device], untimed, range),
+    )
+  )
+}
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary({ trace, scope }, { library, open }) {
@@ -25,6 +41,6 @@ export const handlers: Handlers<typeof verdictCalls> = {
   },
   prepare({ trace }, { library, open }) {
     yieldTheCores()
-    storeActivity(library, open(trace))
+    prepareAnswers(library.cacheOf(trace.run, trace.repetition), open(trace).trace)
   },
 }

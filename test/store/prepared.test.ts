@@ -1,0 +1,83 @@
+import { join } from 'node:path'
+import { sum } from 'd3'
+import * as fc from 'fast-check'
+import { expect, onTestFinished, test } from 'vitest'
+import { shapedTrace } from '../../bench/support/shapes.ts'
+import { deviceActivity } from '../../src/core/analysis/activity.ts'
+import { figuresIn, untimedByDevice } from '../../src/core/analysis/figures.ts'
+import { blockRows } from '../../src/core/queries/blocks.ts'
+import { groupings } from '../../src/core/queries/statistics-model.ts'
+import { statisticsOf } from '../../src/core/queries/statistics.ts'
+import { isWork, Timing } from '../../src/core/trace/model.ts'
+import { commandsInScope, defaultScope } from '../../src/core/trace/scope.ts'
+import { analyseInPairs } from '../../src/main/compare/analyse.ts'
+import { Library } from '../../src/main/store/library.ts'
+import { prepareAnswers, preparedFigures, preparedStatistics } from '../../src/main/store/prepared.ts'
+import { scratchFolder } from '../support/cli.ts'
+
+/** Opened anew, so that columns come from the file. */
+function libraryOf(...traces) {
+  const writer = Library.open(join(scratchFolder(), 'library.db'))
+  const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
+  for (const trace of traces) writer.addRun({ name: 'run', origin }, [{ trace }])
+  writer.close()
+  const library = Library.open(writer.path)
+  onTestFinished(() => library.close())
+  return library
+}
+
+test.each(['dense', 'out-of-order'])(
+  'a prepared %s run with untimed commands answers with no column',
+  async (shape) => {
+    const trace = shapedTrace(shape, 90_000)
+    const { timing, startNs, endNs } = trace.commands
+    for (const command of [0, 7, 30_001, 30_002, 30_003, 61_000, timing.length - 1]) {
+      timing[command] = Timing.failed
+      startNs[command] = endNs[command] = NaN
+    }
+    const cache = libraryOf(trace).cacheOf(1, 0)
+    prepareAnswers(cache, trace)
+    const scope = defaultScope(trace)
+    expect(preparedStatistics(cache, scope, 'queue')).toEqual(statisticsOf(trace, scope, 'queue'))
+
+    const header = { ...trace, commands: null, calls: null }
+    const activity = deviceActivity(trace, 0)
+    const nearUntimed = fc
+      .tuple(fc.constantFrom(7, 30_002, 61_000), fc.integer({ min: -3e5, max: 3e5 }))
+      .map(([command, off]) => trace.calls.enterNs[trace.commands.call[command]] + off)
+    const time = fc.oneof(fc.nat(trace.endNs), nearUntimed)
+    await fc.assert(
+      fc.property(time, time, (a, b) => {
+        const range = { startNs: Math.min(a, b), endNs: Math.max(a, b) }
+        const [untimed] = untimedByDevice(trace, { type: 'range', ...range })
+        expect(preparedFigures(cache, header, range)).toEqual([figuresIn(trace, 0, activity, untimed, range)])
+      }),
+    )
+  },
+)
+
+test('statistics of several blocks are the same from the file as from memory', () => {
+  const trace = shapedTrace('bursty', blockRows + 40_000)
+  const { kind, startNs, endNs } = trace.commands
+  const stored = libraryOf(trace).loadTrace(1, 0)
+  for (const from of [0, blockRows - 100, blockRows + 100]) {
+    const scope = { type: 'range', startNs: startNs[from], endNs: trace.endNs } as const
+    for (const by of groupings) expect(statisticsOf(stored, scope, by)).toEqual(statisticsOf(trace, scope, by))
+    const { groups } = statisticsOf(stored, scope, 'queue')
+    const totalNs = sum(commandsInScope(trace, scope), (isIn, i) =>
+      isIn && isWork(kind[i]) ? endNs[i] - startNs[i] : 0,
+    )
+    expect(sum(groups, (group) => group.totalNs)).toBe(totalNs)
+    for (const { longest, maxNs } of groups) expect(endNs[longest] - startNs[longest]).toBe(maxNs)
+  }
+})
+
+test('large runs are analysed side by side, to the same summaries', async () => {
+  const trace = shapedTrace('dense', 110_000)
+  const library = libraryOf(trace, trace)
+  const analysed = () => [1, 2].map((run) => library.hasSummary(run, 0, defaultScope(trace)))
+  expect(analysed()).toEqual([false, false])
+  await analyseInPairs(library, [library.run(1), library.run(2)])
+  expect(analysed()).toEqual([true, true])
+  expect(library.summary(1, 0)).toEqual(library.summary(2, 0))
+})
