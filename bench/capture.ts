@@ -4,7 +4,6 @@
 // --program takes bench/programs/tiny-commands.c already built, for a machine without OpenCL headers.
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median, quantile } from 'simple-statistics'
@@ -13,6 +12,7 @@ import { captureTools } from '../src/main/capture/build.ts'
 import { captureProgram } from '../src/main/capture/capture.ts'
 import { openInjection } from '../src/main/capture/environment.ts'
 import { Library } from '../src/main/store/library.ts'
+import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,7 +24,7 @@ const { values, positionals } = parseArgs({
   },
 })
 
-const scratch = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+const scratch = scratchFolder()
 const program = values.program ? resolve(values.program) : join(scratch, 'tiny-commands')
 const injection = await openInjection((await captureTools()).library)
 
@@ -90,12 +90,10 @@ async function memory(count = '10000000') {
 }
 
 try {
-  const source = join(import.meta.dirname, 'programs/tiny-commands.c')
-  if (!values.program) execFileSync('cc', ['-O2', source, '-o', program, '-l:libOpenCL.so.1'])
+  if (!values.program) buildTinyCommands(program)
   for (const [name, part] of Object.entries({ time, memory })) {
     if (positionals.length === 0 || positionals.includes(name)) await part(values.commands)
   }
 } finally {
   await injection.close()
-  rmSync(scratch, { recursive: true })
 }

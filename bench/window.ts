@@ -9,9 +9,7 @@
 //   prepare  only makes the stored runs and traces, for --keep
 // Stored runs have a million and ten million commands by default. The shape `captured` is a real capture on the
 // machine's OpenCL device. With --keep the inputs stay in that folder for the next call. Linux only.
-import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { quantile } from 'simple-statistics'
@@ -20,6 +18,7 @@ import { Library } from '../src/main/store/library.ts'
 import { storedTimeline } from '../src/main/store/timeline.ts'
 import { openWindow, type TestWindow } from '../test/support/window.ts'
 import { driveChart, storeRun } from '../test/timeline/chart-driver.ts'
+import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
 import { writeChromeTrace } from './window/chrome-trace.ts'
 import { timeDevTools } from './window/devtools.ts'
@@ -37,9 +36,8 @@ const { values, positionals } = parseArgs({
   },
 })
 const wanted = (...cases: string[]) => positionals.length === 0 || cases.some((name) => positionals.includes(name))
-const folder = values.keep ? resolve(values.keep) : mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+const folder = values.keep ? resolve(values.keep) : scratchFolder()
 mkdirSync(folder, { recursive: true })
-if (!values.keep) process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
 
 const showsBoth = new Function(`return (${showsTimeline})() && (${showsVerdict})()`)
 const report = (name: string, figures: Record<string, unknown>) =>
@@ -51,8 +49,8 @@ const report = (name: string, figures: Record<string, unknown>) =>
   )
 
 function tinyCommands(): string {
-  const [source, program] = [join(import.meta.dirname, 'programs/tiny-commands.c'), join(folder, 'tiny-commands')]
-  if (!existsSync(program)) execFileSync('cc', ['-O2', source, '-o', program, '-l:libOpenCL.so.1'])
+  const program = join(folder, 'tiny-commands')
+  if (!existsSync(program)) buildTinyCommands(program)
   return program
 }
 

@@ -3,6 +3,7 @@ import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine, scratchFolder } from '../support/cli.ts'
+import { patience } from '../support/waiting.ts'
 import { capture, loaders, programs } from './support.ts'
 
 const compile = programs()
@@ -10,7 +11,12 @@ const compile = programs()
 test.each(Object.keys(loaders))('the program cannot tell, under %s', async (name) => {
   const { environment } = loaders[name]()
   const input = 'typed in\n'
-  const bare = spawnSync(compile('mirror'), { input, encoding: 'utf8', env: { ...process.env, ...environment } })
+  const bare = spawnSync(compile('mirror'), {
+    ...patience,
+    input,
+    encoding: 'utf8',
+    env: { ...process.env, ...environment },
+  })
   expect(bare.stdout).toMatch(/profiling -7.*typed in/s)
   const captured = await commandLine().run(['capture', '--', compile('mirror')], { input, env: environment })
   expect(captured.stdout).toBe(bare.stdout)

@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest'
 import { Role, Timing } from '../../src/core/trace/model.ts'
 import { commandLine } from '../support/cli.ts'
-import { capture, isRunning, namesOf, programs, timedCount } from './support.ts'
+import { isRunning, patience } from '../support/waiting.ts'
+import { capture, namesOf, programs, timedCount } from './support.ts'
 
 const compile = programs()
-const patience = { timeout: 60_000, interval: 50 }
 
 function expectTenWaitedForAndOneStuck(trace) {
   const fills = namesOf(trace, 'commands').flatMap((name, command) => (name === 'clEnqueueFillBuffer' ? [command] : []))
@@ -46,7 +46,8 @@ test('a crash inside the driver leaves the call that caused it', async () => {
 })
 
 test('a timeout ends a hang, and the run explains it', async () => {
-  const { run, trace, summary } = await capture([compile('endings'), 'finish', 'hang'], { timeoutS: 4 })
+  // Long enough for a slow machine to start the driver and reach the hang.
+  const { run, trace, summary } = await capture([compile('endings'), 'finish', 'hang'], { timeoutS: 12 })
   expect(run.status).toBe('timed-out')
   expectTenWaitedForAndOneStuck(trace)
   expect(summary.findings.find(({ rule }) => rule === 'hang').message).toMatch(/clFinish.*user event/s)

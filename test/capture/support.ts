@@ -1,19 +1,19 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, globSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, onTestFinished } from 'vitest'
+import { afterAll } from 'vitest'
 import { Timing } from '../../src/core/trace/model.ts'
 import { captureProgram } from '../../src/main/capture/capture.ts'
-import { Library } from '../../src/main/store/library.ts'
-import { repositoryRoot, scratchFolder } from '../support/cli.ts'
+import { scratchLibrary } from '../store/support.ts'
+import { repositoryRoot } from '../support/cli.ts'
+import { temporaryFolder } from '../support/scratch.ts'
 
 export const sourceOf = (name) => join(import.meta.dirname, 'programs', name.includes('.') ? name : `${name}.c`)
 
 /** Returns `compile(name, flags?, output?)`, which builds a program of `programs/` once and gives its path. */
 export function programs() {
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope prógrams-'))
-  afterAll(() => rmSync(folder, { recursive: true, force: true }))
+  const folder = temporaryFolder(afterAll, 'queuescope prógrams-')
   return (name, flags = ['-g'], output = name) => {
     const path = join(folder, output)
     const options = ['-O1', '-pthread', sourceOf(name), '-o', path, '-Wl,--as-needed', ...flags, '-l:libOpenCL.so.1']
@@ -41,17 +41,11 @@ export const loaders = {
   }),
 }
 
-export function openLibrary(path = join(scratchFolder(), 'library.db')) {
-  const library = Library.open(path)
-  onTestFinished(() => library.close())
-  return library
-}
-
 export async function capture(
   command,
   { environment = {}, repeat = 1, cwd = tmpdir(), observers = {}, ...options } = {},
 ) {
-  const library = openLibrary()
+  const library = scratchLibrary()
   const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
   if (run.shown === null) return { run }
   return { run, trace: library.loadTrace(run.id, run.shown), summary: library.summary(run.id, run.shown) }
@@ -63,12 +57,3 @@ export const namesOf = (trace, table) => Array.from(trace[table].name, (name) =>
 
 export const rulesOf = ({ findings }, ...severities) =>
   findings.filter(({ severity }) => severities.includes(severity)).map(({ rule }) => rule)
-
-/** A zombie has ended, though nobody may be left to reap it. */
-export function isRunning(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}

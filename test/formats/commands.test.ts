@@ -10,6 +10,7 @@ import { scratchLibrary } from '../store/support.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
+import { patience } from '../support/waiting.ts'
 import { addRichRun, richTrace } from './rich-run.ts'
 import { figures, fileWith } from './support.ts'
 
@@ -55,7 +56,10 @@ test('the built package writes every format, with no display and no fonts', asyn
   for (const { extension } of exportFormats) {
     const path = join(folder, `run.${extension}`)
     const env = { QUEUESCOPE_DB: db, DISABLE_SYSTEM_FONTS_LOAD: '1' }
-    execFileSync(process.execPath, [join(repositoryRoot, 'out/main/cli.js'), 'export', '1', '-o', path], { env })
+    execFileSync(process.execPath, [join(repositoryRoot, 'out/main/cli.js'), 'export', '1', '-o', path], {
+      ...patience,
+      env,
+    })
     expect(statSync(path).size, extension).toBeGreaterThan(1000)
   }
   expect(readFileSync(join(folder, 'run.html'), 'utf8')).toContain('DecompressionStream')

@@ -1,7 +1,8 @@
 // The correctness rules on what PoCL really does: captured C programs, and the built-in workloads.
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { runWorkload } from '../../src/main/workload/run.ts'
-import { capture, openLibrary, programs } from '../capture/support.ts'
+import { capture, programs } from '../capture/support.ts'
+import { scratchLibrary } from '../store/support.ts'
 import { faultsIn, grades } from './faults.ts'
 import { variants } from './variants.ts'
 
@@ -62,7 +63,7 @@ describe('the built-in workloads', () => {
   }
 
   async function faultsOfVariant(workload, params, observers = {}) {
-    const library = openLibrary()
+    const library = scratchLibrary()
     const origin = { type: 'workload', workload, params: { ...small[workload], ...params }, warmup: 0, repeat: 1 }
     const run = await runWorkload(library, origin, {}, observers)
     return { status: run.status, found: faultsIn(library.loadTrace(run.id, run.shown), run.status) }

@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process'
 import { join } from 'node:path'
-import { onTestFinished } from 'vitest'
+import { afterAll, onTestFinished } from 'vitest'
 import { temporaryFolder } from './scratch.ts'
 
 export const repositoryRoot = join(import.meta.dirname, '../..')
 export const cliEntry = join(repositoryRoot, 'src/main/entries/cli.ts')
+
+// A test that fails halfway must not leave an endless recording behind.
+const started = []
+afterAll(() => started.forEach((child) => child.kill('SIGKILL')))
 
 /** An empty folder that goes when the test ends. */
 export const scratchFolder = () => temporaryFolder(onTestFinished)
@@ -20,6 +24,7 @@ export function commandLine(folder = scratchFolder()) {
       env: { ...process.env, QUEUESCOPE_DB: db, NO_COLOR: '1', ...env },
       ...options,
     })
+    started.push(child)
     const seen = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (seen[name] += text))
     child.stdin.on('error', () => {}).end(input)

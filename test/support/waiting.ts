@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { expect } from 'vitest'
 
-/** The limit only catches hangs. */
-export const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 90_000 })
+/** Only catches hangs. A synchronous child process needs it too, since it keeps the test's own limit from firing. */
+export const patience = { timeout: 90_000 }
+
+export const eventually = <Value>(read: () => Value) => expect.poll(read, patience)
 
 /** A zombie has ended, though nobody may be left to reap it. */
 export function isRunning(pid: number): boolean {

@@ -1,5 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
@@ -7,13 +5,14 @@ import { axisHeight } from '../../src/core/timeline/layout.ts'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { Library } from '../../src/main/store/library.ts'
 import { exampleTrace } from '../support/examples.ts'
+import { temporaryFolder } from '../support/scratch.ts'
+import { eventually } from '../support/waiting.ts'
 import { openWindow } from '../support/window.ts'
 import { writeWorkload } from '../window/support.ts'
 import { driveChart, storeRun } from './chart-driver.ts'
 import { traceOf } from './support.ts'
 
-const folder = mkdtempSync(join(tmpdir(), 'queuescope-timeline-'))
-const poll = (read) => expect.poll(read, { timeout: 30_000 })
+const folder = temporaryFolder(afterAll)
 const { light } = palettes
 
 // Commands 0 to 2 write, compute and read the first of twelve chunks.
@@ -53,7 +52,6 @@ beforeAll(async () => {
   library.close()
   window = await openWindow({ library: path, theme: 'light', switches: ['--force-device-scale-factor=1.5'] })
   page = window.page
-  page.setDefaultTimeout(30_000)
   chart = driveChart(page)
 }, 300_000)
 
@@ -61,7 +59,6 @@ afterEach(() => expect(window.errors).toEqual([]))
 
 afterAll(async () => {
   await window?.close()
-  rmSync(folder, { recursive: true })
 })
 
 /** A run that is opened anew has no view or selection. */
@@ -83,7 +80,7 @@ describe('moving the view', () => {
     await page.keyboard.down('Control')
     await page.mouse.wheel(0, -120)
     await page.keyboard.up('Control')
-    await poll(async () => (await chart.state()).lengthNs).toBeLessThan(fitted.lengthNs / 2)
+    await eventually(async () => (await chart.state()).lengthNs).toBeLessThan(fitted.lengthNs / 2)
     const zoomed = await chart.state()
     expect(shareOfView(zoomed, middleOf(10))).toBeCloseTo(shareOfView(fitted, middleOf(10)), 2)
     await chart.press('s')
@@ -97,7 +94,7 @@ describe('moving the view', () => {
   test('a double click fits a command, and A, D, Shift+drag and sideways scrolling pan', async () => {
     await afresh('pipeline')
     await page.mouse.dblclick(...(await chart.point('compute', middleOf(16))))
-    await poll(async () => (await chart.state()).lengthNs).toBeCloseTo((endNs[16] - startNs[16]) * 1.5)
+    await eventually(async () => (await chart.state()).lengthNs).toBeCloseTo((endNs[16] - startNs[16]) * 1.5)
     const startOfView = async () => (await chart.state()).view.startNs
     const { lengthNs, view } = await chart.state()
     await chart.press('d')
@@ -115,7 +112,7 @@ describe('moving the view', () => {
     const dragged = await startOfView()
     expect((dragged - back) / lengthNs).toBeCloseTo(0.5, 1)
     await page.mouse.wheel(200, 0)
-    await poll(startOfView).toBeGreaterThan(dragged)
+    await eventually(startOfView).toBeGreaterThan(dragged)
     expect((await chart.state()).lengthNs).toBeCloseTo(lengthNs)
   })
 
@@ -133,9 +130,9 @@ describe('moving the view', () => {
   test('from ten hours, a click finds the outlier and F fits its 900 nanoseconds', async () => {
     await afresh('ten hours')
     await page.mouse.move(...(await chart.point('queue 0', 15_000 * 1.8e9)))
-    await poll(() => page.getByRole('tooltip').innerText()).toMatch(/Outlier\s+kernel, 900 ns/)
+    await eventually(() => page.getByRole('tooltip').innerText()).toMatch(/Outlier\s+kernel, 900 ns/)
     await page.mouse.click(...(await chart.point('queue 0', 15_000 * 1.8e9)))
-    await poll(selectedId).toBe(15_000)
+    await eventually(selectedId).toBe(15_000)
     await chart.press('f')
     if ((await chart.state()).lengthNs > 2000) await chart.press('f')
     expect((await chart.state()).lengthNs).toBeCloseTo(1350, 0)
@@ -149,8 +146,8 @@ describe('selecting', () => {
   test('a click lights up links, and keys walk the lane and the dependencies', async () => {
     await afresh('pipeline')
     await page.mouse.click(...(await chart.point('compute', middleOf(4))))
-    await poll(async () => (await chart.state()).links?.call.id).toBe(pipeline.commands.call[4])
-    await poll(() => page.getByRole('tabpanel').last().innerText()).toContain('#4')
+    await eventually(async () => (await chart.state()).links?.call.id).toBe(pipeline.commands.call[4])
+    await eventually(() => page.getByRole('tabpanel').last().innerText()).toContain('#4')
     for (const [key, command] of [
       ['.', 7],
       [',', 4],
@@ -158,17 +155,17 @@ describe('selecting', () => {
       [']', 4],
     ]) {
       await chart.press(key)
-      await poll(async () => (await chart.state()).links?.command).toBe(command)
+      await eventually(async () => (await chart.state()).links?.command).toBe(command)
       expect(await selectedId()).toBe(command)
     }
     await chart.press('Escape')
-    await poll(chart.state).toMatchObject({ selected: null, links: null })
+    await eventually(chart.state).toMatchObject({ selected: null, links: null })
   })
 
   test('a click on an enqueue call selects its command', async () => {
     const call = pipeline.commands.call[4]
     await page.mouse.dblclick(...(await chart.point('main', pipeline.calls.enterNs[call] + 300)))
-    await poll(async () => {
+    await eventually(async () => {
       const { selected, links } = await chart.state()
       return links !== null && selected.lane === 'thread 0' && pipeline.commands.call[links.command] === selected.id
     }).toBe(true)
@@ -178,9 +175,9 @@ describe('selecting', () => {
     await afresh('pipeline')
     await chart.drag(await chart.point('upload', startNs[0] + 200), await chart.point('upload', middleOf(0)))
     expect((await chart.state()).range.startNs).toBe(startNs[0])
-    await poll(verdict).toMatch(/Both\s*0 ns/)
+    await eventually(verdict).toMatch(/Both\s*0 ns/)
     await chart.press('Escape')
-    await poll(verdict).not.toMatch(/Both\s*0 ns/)
+    await eventually(verdict).not.toMatch(/Both\s*0 ns/)
   })
 
   test('a click makes a region the scope, or one of several with a name the range', async () => {
@@ -189,13 +186,13 @@ describe('selecting', () => {
     const scope = () =>
       page.getByRole('region', { name: 'Verdict' }).locator('select option:checked').first().innerText()
     await page.mouse.click(...(await chart.point('Regions', middleOf(6))))
-    await poll(scope).toContain('first half')
-    await poll(verdict).not.toBe(whole)
+    await eventually(scope).toContain('first half')
+    await eventually(verdict).not.toBe(whole)
     expect((await chart.state()).view.startNs).toBeCloseTo(view.startNs)
     await page.mouse.click(...(await chart.point('Regions', middleOf(18))))
-    await poll(async () => (await chart.state()).range).toEqual({ startNs: startNs[18], endNs: endNs[26] })
+    await eventually(async () => (await chart.state()).range).toEqual({ startNs: startNs[18], endNs: endNs[26] })
     await chart.press('Escape')
-    await poll(scope).not.toContain('first half')
+    await eventually(scope).not.toContain('first half')
   })
 })
 
@@ -205,21 +202,21 @@ describe('highlighting', () => {
     expect(await chart.colorAt('compute', middleOf(4))).toBe(light.compute)
     await page.keyboard.press('/')
     await page.keyboard.type('threshold')
-    await poll(() => chart.colorAt('compute', middleOf(4))).not.toBe(light.compute)
-    await poll(() => chart.colorAt('compute', middleOf(7))).toBe(light.compute)
+    await eventually(() => chart.colorAt('compute', middleOf(4))).not.toBe(light.compute)
+    await eventually(() => chart.colorAt('compute', middleOf(7))).toBe(light.compute)
     await page.keyboard.press('Enter')
-    await poll(selectedId).toBe(7)
+    await eventually(selectedId).toBe(7)
     await chart.element.focus()
     await chart.press('h')
-    await poll(() => chart.colorAt('compute', middleOf(4))).toBeOneOf([light.background, light.grid])
+    await eventually(() => chart.colorAt('compute', middleOf(4))).toBeOneOf([light.background, light.grid])
     await chart.press('h', '/', 'Escape')
-    await poll(() => chart.colorAt('compute', middleOf(4))).toBe(light.compute)
+    await eventually(() => chart.colorAt('compute', middleOf(4))).toBe(light.compute)
   })
 
   test('K shows the critical path, which ends with the last read', async () => {
     await afresh('pipeline')
     await chart.press('k')
-    await poll(() => chart.colorAt('upload', middleOf(33))).not.toBe(light.toDevice)
+    await eventually(() => chart.colorAt('upload', middleOf(33))).not.toBe(light.toDevice)
     expect(await chart.colorAt('download', middleOf(35))).toBe(light.fromDevice)
     await chart.press('k')
   })
@@ -232,7 +229,7 @@ describe('highlighting', () => {
       .first()
       .click()
     await page.getByRole('button', { name: /^Evidence: / }).waitFor()
-    await poll(() => page.getByRole('button', { name: /^Undo zoom/ }).isEnabled()).toBe(true)
+    await eventually(() => page.getByRole('button', { name: /^Undo zoom/ }).isEnabled()).toBe(true)
     const { selected, view } = await chart.state()
     expect(selected.startNs >= view.startNs && selected.endNs <= view.endNs).toBe(true)
   })
@@ -246,10 +243,10 @@ describe('lanes', () => {
     expect(await names()).not.toContain('Compute')
     const { corner } = await chart.state()
     await page.mouse.click(corner.x + 60, corner.y + axisHeight + 8)
-    await poll(names).toContain('Compute')
+    await eventually(names).toContain('Compute')
     await page.mouse.click(corner.x + 157, (await chart.point('Compute'))[1])
     await page.mouse.wheel(0, 5000)
-    await poll(names).toContain('stream 7.7')
+    await eventually(names).toContain('stream 7.7')
     expect((await chart.state()).bands.at(-1)).toMatchObject({ name: 'Compute', y: axisHeight })
   })
 
@@ -263,7 +260,7 @@ describe('lanes', () => {
     expect((await tasks()).rows).toBeGreaterThan(8)
     await chart.press(' ', 'p', 'ArrowRight')
     expect((await tasks()).y).toBe(axisHeight)
-    await poll(selectedId).toBe(0)
+    await eventually(selectedId).toBe(0)
     await chart.press('m')
     const { range, selected } = await chart.state()
     expect(range).toEqual({ startNs: selected.startNs, endNs: selected.endNs })
@@ -275,14 +272,14 @@ test('the chart grows during a recording, and a zoomed view stays put', async ()
   await window.drop(writeWorkload(folder, forever))
   await page.getByRole('button', { name: 'Run', exact: true }).click()
   const recordedNs = () => chart.element.evaluate(({ chart }) => chart.lanes.info.endNs)
-  await page.getByText('doubled 64 floats').waitFor({ timeout: 90_000 })
+  await page.getByText('doubled 64 floats').waitFor()
   await chart.settle()
   const { lengthNs } = await chart.state()
-  await poll(async () => (await chart.state()).lengthNs).toBeGreaterThan(lengthNs)
+  await eventually(async () => (await chart.state()).lengthNs).toBeGreaterThan(lengthNs)
   await page.mouse.move(...(await chart.point('Overlap', (await chart.state()).view.startNs + lengthNs / 4)))
   await chart.press('w', 'w')
   const [{ view }, before] = [await chart.state(), await recordedNs()]
-  await poll(recordedNs).toBeGreaterThan(before)
+  await eventually(recordedNs).toBeGreaterThan(before)
   expect((await chart.state()).view).toEqual(view)
   await window.act('rerun.stop')
   await page.getByRole('option', { name: /Stopped/ }).waitFor()
@@ -293,5 +290,5 @@ test('the canvas has the density of the screen, and follows the theme', async ()
   const canvas = page.locator('[data-part=lanes]')
   expect(await canvas.evaluate((own) => own.width / own.getBoundingClientRect().width)).toBeCloseTo(1.5, 3)
   await window.app.evaluate(({ nativeTheme }) => (nativeTheme.themeSource = 'dark'))
-  await poll(() => chart.colorAt('compute', middleOf(4))).toBe(palettes.dark.compute)
+  await eventually(() => chart.colorAt('compute', middleOf(4))).toBe(palettes.dark.compute)
 })

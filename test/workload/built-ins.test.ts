@@ -7,6 +7,7 @@ import { Status } from '../../src/core/trace/model.ts'
 import { variants } from '../rules/variants.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
+import { patience } from '../support/waiting.ts'
 import { bench } from './support.ts'
 
 const sizes = {
@@ -81,6 +82,9 @@ test('a built-in workload runs from a read-only install under node_modules', asy
   execFileSync('chmod', ['-R', 'a-w', installed])
   onTestFinished(() => void execFileSync('chmod', ['-R', 'u+w', installed]))
   const args = ['run', 'double-buffer', '--param', 'elements=1K', '--json', '--db', commandLine().db]
-  const output = execFileSync(process.execPath, [join(installed, 'bin/queuescope.js'), ...args], { encoding: 'utf8' })
+  const output = execFileSync(process.execPath, [join(installed, 'bin/queuescope.js'), ...args], {
+    ...patience,
+    encoding: 'utf8',
+  })
   expect(JSON.parse(output)).toMatchObject({ status: 'complete', checks: [{ passed: true }] })
 })

@@ -108,3 +108,12 @@ export interface Circumstances {
   /** By index in `trace.devices`. */
   readonly calibrations: readonly (Calibration | undefined)[]
 }
+
+/** Of a run that has no repetition. */
+export const nothingRecorded: Summary = {
+  scope: 'run',
+  commandCount: 0,
+  headline: 'Nothing was recorded.',
+  devices: [],
+  findings: [],
+}

@@ -14,3 +14,5 @@ export const breakdownTitles: Readonly<Record<keyof Breakdown, string>> = {
   launchNs: 'Idle: ready, not started',
   unexplainedNs: 'Idle: unexplained',
 }
+
+export const breakdownParts = Object.entries(breakdownTitles) as [part: keyof Breakdown, title: string][]

@@ -1,6 +1,6 @@
 import type { Described } from '../analysis/headline.ts'
-import type { Breakdown, DeviceSummary } from '../analysis/summary.ts'
-import { breakdownTitles } from '../causes/breakdown.ts'
+import type { DeviceSummary } from '../analysis/summary.ts'
+import { breakdownParts } from '../causes/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import type { Origin, Run } from '../run/model.ts'
 import type { Device } from '../trace/model.ts'
@@ -33,7 +33,7 @@ export function figuresTable(devices: readonly Described[]): TextTable {
 /** Why each device idled, where that is a hundredth of its span or more. */
 export function idleTable(devices: readonly DeviceSummary[]): TextTable {
   const rows = devices.flatMap(({ name, spanNs, breakdown }) =>
-    (Object.entries(breakdownTitles) as [keyof Breakdown, string][])
+    breakdownParts
       .filter(([part, title]) => title.startsWith('Idle') && breakdown[part] > 0 && breakdown[part] >= spanNs / 100)
       .map(([part, title]) => ({ name, reason: title.replace('Idle: ', ''), ns: breakdown[part], spanNs })),
   )

@@ -74,6 +74,9 @@ export interface RunListing {
 
 export type Verdict = 'overlapped' | 'partial' | 'serial' | 'not-applicable' | 'unknown'
 
+/** Characters of output that a run keeps, from the end. */
+export const keptOutputLength = 1 << 16
+
 /** What a recording or a file says of a run besides its traces. */
 export interface RunDetails {
   /** Why it did not complete, for the user. */

@@ -11,7 +11,7 @@ import { inkTitles } from './palette.ts'
 const oneRow = (track: Track) => ({ rows: [track], union: track })
 
 /** A position in `inkNames.state`, or -1 when idle. What only seems to overlap, on an in-order queue, is compute. */
-export function stateInk(state: number): number {
+function stateInk(state: number): number {
   if (state & State.overlap) return 0
   if (state & State.compute) return 1
   return state & anyTransfer ? 2 : -1

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, delimiter, resolve } from 'node:path'
 import which from 'which'
 import { InputError } from '../../core/errors.ts'
-import type { CaptureOrigin, Run, RunDetails } from '../../core/run/model.ts'
+import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../core/run/model.ts'
 import { Recording, type Observers } from '../recording/recording.ts'
 import type { Library } from '../store/library.ts'
 import { captureTools } from './build.ts'
@@ -20,8 +20,6 @@ export interface CaptureOptions {
   /** `collect` (the default): it has no input, and its output goes to `onOutput` and the run. */
   readonly stdio?: 'inherit' | 'collect'
 }
-
-const keptOutputLength = 1 << 16
 
 /** So that a mistyped name leaves no run behind. */
 async function checkStartable([program]: readonly string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {

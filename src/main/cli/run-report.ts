@@ -1,7 +1,7 @@
 import colors from 'picocolors'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
-import type { DeviceSummary, Finding, Summary } from '../../core/analysis/summary.ts'
-import { breakdownTitles } from '../../core/causes/breakdown.ts'
+import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/analysis/summary.ts'
+import { breakdownParts } from '../../core/causes/breakdown.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { openingGantt } from '../../core/timeline/text.ts'
@@ -13,14 +13,6 @@ import { plain, terminalWidth, wrap } from './text.ts'
 export interface ShowOptions {
   readonly scope?: string
   readonly repetition?: number
-}
-
-const nothingRecorded: Summary = {
-  scope: 'run',
-  commandCount: 0,
-  headline: 'Nothing was recorded.',
-  devices: [],
-  findings: [],
 }
 
 const inkColors: Partial<Record<InkName, (text: string) => string>> = {
@@ -88,7 +80,7 @@ function deviceText(device: DeviceSummary): string {
     ...optional('duplex', device.duplexNs),
     ...(device.untimedCommands > 0 ? [plural(device.untimedCommands, 'untimed command')] : []),
   ]
-  const parts = (Object.entries(breakdownTitles) as [keyof typeof breakdownTitles, string][])
+  const parts = breakdownParts
     .filter(([part]) => device.breakdown[part] > device.spanNs / 200)
     .map(([part, title]) => `${formatPercent(device.breakdown[part] / device.spanNs)} ${title.toLowerCase()}`)
   const lines = [figures.join(', '), ...(parts.length > 0 ? [`of the span: ${parts.join(', ')}`] : [])]

@@ -20,10 +20,6 @@ export class RecordCursor {
     if (words > this.wordsLeft) throw new DamagedRecord()
   }
 
-  skip(words: number): void {
-    this.at += words * 2
-  }
-
   half(): number {
     return this.halves[this.at++]
   }

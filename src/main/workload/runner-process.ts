@@ -2,14 +2,13 @@ import { spawn, type ChildProcess } from 'node:child_process'
 import { writeFile } from 'node:fs/promises'
 import type { Duplex } from 'node:stream'
 import { InputError } from '../../core/errors.ts'
-import type { RunStatus } from '../../core/run/model.ts'
+import { keptOutputLength, type RunStatus } from '../../core/run/model.ts'
 import { formatBytes } from '../../core/units.ts'
 import { entryPath } from '../paths.ts'
 import { nodeBinary } from './node-binary.ts'
 import { lifelineDescriptor, maxThreads, type Answer, type Requests, type SourceNote } from './protocol.ts'
 
-/** Characters of output that are kept from the end, and passed on from the start. */
-const keptOutput = 1 << 16
+/** Characters of output that are passed on, from the start. */
 const forwardedOutput = 1 << 20
 /** How long the watchdog has to save what has finished before the process is killed. */
 const graceMs = 2000
@@ -144,7 +143,7 @@ export class RunnerProcess {
   }
 
   private take(text: string, onOutput: RunnerOptions['onOutput']): void {
-    this.output = (this.output + text).slice(-keptOutput)
+    this.output = (this.output + text).slice(-keptOutputLength)
     if (this.printed > forwardedOutput) return
     this.printed += text.length
     onOutput?.(text)

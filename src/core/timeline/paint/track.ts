@@ -14,7 +14,7 @@ export interface Inks {
 
 const inksCache = new WeakMap<Palette, Partial<Record<Subject, Inks>>>()
 
-export function inksOf(palette: Palette, subject: Subject): Inks {
+function inksOf(palette: Palette, subject: Subject): Inks {
   if (!inksCache.has(palette)) inksCache.set(palette, {})
   const solid = inkNames[subject].map((name) => palette[name])
   return (inksCache.get(palette)![subject] ??= {
