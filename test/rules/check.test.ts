@@ -78,6 +78,11 @@ test('a run that did not complete fails', async () => {
   expect(stdout).toContain('it did not complete (crashed)')
 })
 
+test('a run that recorded nothing fails', async () => {
+  const { status, stdout } = await withRun([]).run(['check', 'last'])
+  expect([status, stdout]).toEqual([1, expect.stringContaining('there is nothing to check')])
+})
+
 test('bad usage exits with 2', async () => {
   const cli = withRun([kernelThenRead({ ordered: true })])
   expect(await statusOf(cli, '--fail-on', 'note')).toBe(2)

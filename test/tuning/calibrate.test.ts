@@ -83,7 +83,7 @@ test('the figures are medians of what was timed, and the sentences follow from t
     'From two queues this driver runs a pinned transfer beside a kernel and both directions at once; it only partly ' +
       'runs two small kernels together; it does not run a pageable transfer beside a kernel.',
     'From one out-of-order queue this driver runs nothing together.',
-    'Pinned memory reaches 50 GB/s to the device and 50 GB/s from it; pageable memory 5 GB/s and 5 GB/s, so pinning is up to 10.0 times as fast.',
+    'In large transfers, pinned memory reaches 50 GB/s to the device and 50 GB/s from it; pageable memory 5 GB/s and 5 GB/s, so pinning is up to 10.0 times as fast.',
     'A pinned transfer needs 1000 B to reach 80% of that; writing 100 B takes 10 ns.',
     'With both directions at once they reach 40 GB/s and 40 GB/s: in total 1.6 times the speed of one alone.',
     'A kernel starts 7 ns after it is enqueued on an idle device. A tiny command takes 15.7 µs profiled and 6.4 µs unprofiled.',

@@ -30,7 +30,23 @@ test('the summary names the best, its gain over serial, and those within its noi
     'The fastest setting is size=2, at 101 ns, 2.00 times as fast as the best serial one. 1 other is within its noise. ' +
       '1 setting failed, raced or gave a wrong result, and cannot win.',
   )
-  expect(rankSettings([setting(1, [1]), setting(2, [9])]).summary).toContain('cannot be told from noise')
+})
+
+test('with too few repetitions, a far slower setting is not called within the noise', () => {
+  const { settings, summary } = rankSettings([setting(1, [1, 2]), setting(2, [90, 90])])
+  expect(settings.map(({ rank, spanNs }) => `${rank} ${spanNs}`)).toEqual(['best 2', 'undecided 90'])
+  expect(summary).toContain('cannot be told from noise')
+})
+
+test('--scope picks what is timed', async () => {
+  const cli = commandLine()
+  const body = `const queue = cl.queue('q'), buffer = cl.buffer('b', Int32Array, 1 << 16)
+    await cl.wait(queue.fill(buffer, 0))
+    await cl.region('rest', () => cl.wait(queue.fill(buffer, 1)))`
+  const workload = writeWorkload(cli.folder, body, { top: 'export const params = { size: 1 }\n' })
+  const { best } = await cli.json(['tune', workload, '--param', 'size=1,2', '--repeat', 1, '--scope', 'rest'])
+  const { devices } = await cli.json(['show', best.runId, '--scope', 'rest'])
+  expect(best.spanNs).toBe(devices[0].spanNs)
 })
 
 test('the best is the least median among the settings that ran rightly', async () => {

@@ -6,7 +6,7 @@ test('the Device page calibrates, then shows sentences, plots and what runs toge
   const { page, button } = await testWindow()
   await button('Device').click()
   await button('Calibrate').click()
-  await page.getByText(/Pinned memory reaches \d/).waitFor()
+  await page.getByText(/pinned memory reaches \d/).waitFor()
   await eventually(() => page.locator('.device-plots .plot-area .plot-dot').count()).toBe(2 * (9 + 9 + 1))
   expect(await page.locator('.device table .badge').count()).toBe(8)
 })

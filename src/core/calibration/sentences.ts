@@ -35,7 +35,7 @@ function bandwidthSentence({ toDevice, fromDevice }: Calibration): string {
       ? `pinning is up to ${Math.max(...gains).toFixed(1)} times as fast`
       : 'pinning brings no clear gain'
   const [[up, down], [slowUp, slowDown]] = [pinned.map(formatBandwidth), pageable.map(formatBandwidth)]
-  return `Pinned memory reaches ${up} to the device and ${down} from it; pageable memory ${slowUp} and ${slowDown}, so ${advice}.`
+  return `In large transfers, pinned memory reaches ${up} to the device and ${down} from it; pageable memory ${slowUp} and ${slowDown}, so ${advice}.`
 }
 
 function sizeSentence({ toDevice, fromDevice }: Calibration): string {

@@ -9,6 +9,12 @@ export function gainText({ speedup }: Pick<PredictedChange, 'speedup'>): string 
   return speedup > 1 / leastGain ? 'no gain' : 'slower'
 }
 
+/** For a list of changes, where "no gain" would hide that the gain of all together needs this one too. */
+export function gainAmong(change: PredictedChange, changes: readonly PredictedChange[]): string {
+  const alone = change.speedup < leastGain && bestChange(changes)?.change === 'all'
+  return alone ? `${gainText(change)} alone` : gainText(change)
+}
+
 /** The change to make: all of them only where that beats the best single one. */
 export function bestChange(changes: readonly PredictedChange[]): PredictedChange | undefined {
   const best = changes.reduce(

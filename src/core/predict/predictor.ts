@@ -108,10 +108,11 @@ export class Predictor {
       reliable: this.#matches(this.#replay),
       changes,
     }
+    const untimed = this.#analysis.summary.devices.reduce((sum, { untimedCommands }) => sum + untimedCommands, 0)
     const basis: Basis = { ...context, durations, oneUnit, sharesCores: this.#sharesCores }
     return {
       ...figures,
-      match: matchSentence(figures),
+      match: matchSentence(figures, untimed),
       outlook: outlookSentence(figures, basis),
       assumptions: assumptionsOf(figures, basis),
     }

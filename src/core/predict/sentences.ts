@@ -1,4 +1,4 @@
-import { formatNs } from '../units.ts'
+import { formatNs, plural } from '../units.ts'
 import { pinnedCurves, type Durations } from './durations.ts'
 import { bestChange, gainText } from './gains.ts'
 import type { ChangeName, Prediction } from './model.ts'
@@ -14,7 +14,12 @@ export interface Basis extends StepContext {
 
 const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set-up and tear-down' : 'the run')
 
-export function matchSentence(figures: Figures): string {
+export function matchSentence(figures: Figures, untimedCommands: number): string {
+  const leftOut = ` The replay leaves out ${plural(untimedCommands, 'command that has', 'commands that have')} no usable timestamps.`
+  return replaySentence(figures) + (untimedCommands > 0 && figures.measuredNs > 0 ? leftOut : '')
+}
+
+function replaySentence(figures: Figures): string {
   const { measuredNs, replayNs } = figures.mainPhase ?? figures
   if (measuredNs === 0) return 'No kernel or transfer in this scope is timed, so there is nothing to replay.'
   const miss = `${Math.max(Math.ceil(Math.abs(replayNs / measuredNs - 1) * 1000), 1) / 10}%`

@@ -10,6 +10,8 @@ export interface TuneRequest {
   /** The values to try, as text or typed. With no list of several, the workload's own suggestions are tried. */
   readonly grid: Readonly<Record<string, readonly ParameterValue[]>>
   readonly repeat: number
+  /** "run" or a region. Default: the measured region, else the run. */
+  readonly scope?: string
   /** For each repetition, so that one setting that hangs does not hold up the rest. */
   readonly timeoutS: number
 }
@@ -33,15 +35,15 @@ export interface Measured {
   readonly verdict: Verdict
   /** It has compute and transfers, and nothing ran together: not even the two directions. */
   readonly serial: boolean
-  /** Of each complete repetition, in the default scope. */
+  /** Of each complete repetition, in the scope that was asked for. */
   readonly spansNs: readonly number[]
 }
 
 export interface Setting extends Measured {
   /** The median; null without a complete repetition. */
   readonly spanNs: number | null
-  /** `within-noise`: not shown to be slower than the best. Null unless the status is `ok`. */
-  readonly rank: 'best' | 'within-noise' | 'slower' | null
+  /** `within-noise`: not shown to be slower than the best. `undecided`: too few repetitions. Null unless `ok`. */
+  readonly rank: 'best' | 'within-noise' | 'slower' | 'undecided' | null
 }
 
 export interface Tuning {

@@ -14,7 +14,7 @@ const statusTitles: Readonly<Record<SettingStatus, string>> = {
 
 /** The word that a table shows beside a setting. */
 export const standingOf = ({ rank, status }: Setting): string =>
-  rank === null ? statusTitles[status] : rank === 'slower' ? '' : rank.replace('-', ' ')
+  rank === null ? statusTitles[status] : rank === 'slower' || rank === 'undecided' ? '' : rank.replace('-', ' ')
 
 /** Those that can win, fastest first, and then the rest. */
 export const bestFirst = (settings: readonly Setting[]): Setting[] =>
@@ -55,13 +55,14 @@ export function rankSettings(
 ): Pick<Tuning, 'settings' | 'best' | 'speedupOverSerial' | 'summary'> {
   const timed = measured.map((each): Setting => ({
     ...each,
-    spanNs: each.spansNs.length > 0 ? median([...each.spansNs]) : null,
+    spanNs: each.spansNs.length > 0 ? Math.round(median([...each.spansNs])) : null,
     rank: null,
   }))
   const [fastest] = bestFirst(timed)
   const rankOf = (setting: Setting): Setting['rank'] => {
     if (setting.status !== 'ok') return null
     if (setting === fastest) return 'best'
+    if (Math.min(fastest.spansNs.length, setting.spansNs.length) < minRepetitions) return 'undecided'
     return verdictOf(ratioOf(fastest.spansNs, setting.spansNs)) === 'slower' ? 'slower' : 'within-noise'
   }
   const settings = timed.map((setting) => ({ ...setting, rank: rankOf(setting) }))

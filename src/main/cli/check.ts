@@ -47,7 +47,8 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
     name,
     status,
     error,
-    passed: status === 'complete' && !findings.some(({ fails }) => fails),
+    // A job whose program never reached OpenCL must not look like a clean one.
+    passed: status === 'complete' && shown !== null && !findings.some(({ fails }) => fails),
     failOn: failOn ?? 'default',
     repetition: shown,
     findings: findings.toSorted((a, b) => Number(b.fails) - Number(a.fails)),
@@ -56,11 +57,12 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
 }
 
 export function checkText(result: CheckResult): string {
-  const { id, name, status, error, passed, findings, unchecked } = result
+  const { id, name, status, error, passed, repetition, findings, unchecked } = result
   const failing = findings.filter(({ fails }) => fails)
   const others = findings.filter(({ fails }) => !fails)
   const reasons = [
     status !== 'complete' && `it did not complete (${status})`,
+    status === 'complete' && repetition === null && 'there is nothing to check',
     failing.length > 0 && `${plural(failing.length, 'finding')} must be mended`,
   ]
   const subject = `Run ${id}, ${plain(name)},`
@@ -69,8 +71,7 @@ export function checkText(result: CheckResult): string {
     error && colors.red(plain(error)),
     ...failing.map(
       (finding) =>
-        findingText(finding) +
-        (finding.repetition === result.repetition ? '' : `\n  In repetition ${finding.repetition}.`),
+        findingText(finding) + (finding.repetition === repetition ? '' : `\n  In repetition ${finding.repetition}.`),
     ),
     others.length > 0 && colors.dim(wrap(`Not failing: ${otherRules}. "queuescope show ${id}" has them in full.`)),
     unchecked.map((sentence) => colors.yellow(wrap(sentence))).join('\n'),

@@ -44,7 +44,11 @@ async function untilStopped<Result>(work: (observers: TerminalObservers) => Prom
   }
 }
 
-async function importCommand(file: string, options: { name?: string; json?: boolean }, command: Command) {
+async function importCommand(
+  file: string,
+  options: { name?: string; scope?: string; json?: boolean },
+  command: Command,
+) {
   const [library, { importFile }] = await Promise.all([openLibrary(command), import('../formats/import.ts')])
   const run = await untilStopped(({ signal, status }) =>
     importFile(library, file, {
@@ -88,6 +92,7 @@ export function register(program: Command): void {
     .description('add a .qscope file, a CSV file or a Chrome trace to the library')
     .argument('<file>', 'it may be gzipped')
     .addOption(nameOption())
+    .addOption(scopeOption())
     .addOption(jsonOption())
     .action(importCommand)
 

@@ -18,8 +18,13 @@ function seconds(text: string): number {
   throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${longestTimeoutS}.`)
 }
 
+function runName(text: string): string {
+  if (text.trim() !== '' && text !== 'last') return text
+  throw new InvalidArgumentError('Give a name other than "last", which stands for the newest run.')
+}
+
 export const jsonOption = (): Option => new Option('--json', 'print one JSON document')
-export const nameOption = (): Option => new Option('--name <name>', 'a name for the run')
+export const nameOption = (): Option => new Option('--name <name>', 'a name for the run').argParser(runName)
 export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'stop after this long').argParser(seconds)
 export const scopeOption = (): Option =>
   new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')

@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
+import { InputError } from '../../core/errors.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { Library } from '../store/library.ts'
 import type { ShowOptions } from './run-report.ts'
+import { plain } from './text.ts'
 
 export { terminalObservers } from './progress.ts'
 
@@ -42,6 +44,13 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
   if (run.status !== 'complete' && !run.imported) process.exitCode = 1
   try {
     await printRun(library, run, options)
+  } catch (error) {
+    // Whether a region exists is known only now, and a run that ended early may not have reached it.
+    if (!(error instanceof InputError)) throw error
+    if (run.status === 'complete' || run.imported)
+      throw new InputError(`${error.message} It is stored as run ${run.id}.`)
+    console.error(`queuescope: ${plain(error.message)}`)
+    await printRun(library, run, { ...options, scope: undefined })
   } finally {
     await prepareTimeline(library, run)
     library.writeAllCommandRows()

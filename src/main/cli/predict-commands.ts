@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
-import { bestChange, gainText } from '../../core/predict/gains.ts'
+import { bestChange, gainAmong } from '../../core/predict/gains.ts'
 import { changeTitles } from '../../core/predict/model.ts'
 import { mainPhaseOf } from '../../core/trace/phases.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
@@ -36,7 +36,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
   const rows = changes.map((one) => [
     one.change,
     formatNs(one.mainPhaseNs ?? one.spanNs),
-    gainText(one),
+    gainAmong(one, changes),
     changeTitles[one.change],
   ])
   const sections = [

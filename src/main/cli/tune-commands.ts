@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { defaultTuneTimeoutS } from '../../core/tune/model.ts'
 import { defaultRepeat } from '../../core/workload/model.ts'
-import { jsonOption, timeoutOption, wholeNumber } from './options.ts'
+import { jsonOption, scopeOption, timeoutOption, wholeNumber } from './options.ts'
 import { openLibrary, printJson, terminalObservers } from './output.ts'
 import { deviceOption, maxRepeat, paramOption, workloadArgument } from './workload-commands.ts'
 
@@ -10,6 +10,7 @@ interface TuneOptions {
   readonly param?: Record<string, string>
   readonly repeat: number
   readonly timeout: number
+  readonly scope?: string
   readonly json?: boolean
 }
 
@@ -53,10 +54,10 @@ async function tuneWorkload(workload: string, options: TuneOptions, command: Com
     import('../tune/tune.ts'),
     import('./tune-report.ts'),
   ])
-  const { device, param = {}, repeat, timeout: timeoutS } = options
+  const { device, param = {}, repeat, timeout: timeoutS, scope } = options
   const grid = Object.fromEntries(Object.entries(param).map(([name, values]) => [name, values.split(',')]))
   const tuning = await withProgress((observers) =>
-    tune(library, { workload, device, grid, repeat, timeoutS }, observers),
+    tune(library, { workload, device, grid, repeat, timeoutS, scope }, observers),
   )
   if (!tuning) return console.error('The tuning was stopped before it began.')
   if (tuning.status !== 'complete' || !tuning.best) process.exitCode = 1
@@ -83,6 +84,7 @@ export function register(program: Command): void {
     .addOption(deviceOption())
     .option('--repeat <n>', 'repetitions of each setting', wholeNumber(1, maxRepeat), defaultRepeat)
     .addOption(timeout)
+    .addOption(scopeOption())
     .addOption(jsonOption())
     .action(tuneWorkload)
 }

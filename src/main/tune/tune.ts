@@ -1,8 +1,8 @@
-import { serialBelow } from '../../core/analysis/figures.ts'
+import { serialBelow, spanOf } from '../../core/analysis/figures.ts'
 import { InputError } from '../../core/errors.ts'
 import { failsCheck } from '../../core/rules/gate.ts'
 import type { Run } from '../../core/run/model.ts'
-import { wholeRun } from '../../core/trace/scope.ts'
+import { scopeNamed, wholeRun } from '../../core/trace/scope.ts'
 import { gridOf } from '../../core/tune/grid.ts'
 import type { Measured, TuneRequest, Tuning } from '../../core/tune/model.ts'
 import { rankSettings } from '../../core/tune/ranking.ts'
@@ -40,22 +40,30 @@ async function startRunner(located: Located, { device, timeoutS }: TuneRequest, 
   }
 }
 
-function isSerial(library: Library, { id, shown, verdict }: Run): boolean {
-  if (shown === null || verdict !== 'serial') return false
-  const { devices } = library.summary(id, shown)
-  return devices.every(({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs)
+function figuresOf(
+  library: Library,
+  run: Run,
+  scope: string | undefined,
+): Pick<Measured, 'verdict' | 'serial' | 'spansNs'> {
+  const complete = run.repetitions.filter((repetition) => repetition.complete)
+  if (complete.length === 0) return { verdict: run.verdict, serial: false, spansNs: [] }
+  const traces = complete.map(({ index }) => library.loadTrace(run.id, index))
+  const scopes = traces.map((trace) => scopeNamed(trace, scope))
+  const spansNs = complete.map(({ spanNs }, at) => (scope === undefined ? spanNs : spanOf(traces[at], scopes[at])))
+  const shown = complete.find(({ index }) => index === run.shown) ?? complete[0]
+  const { devices } = library.summary(run.id, shown.index, scopes[complete.indexOf(shown)])
+  const verdict =
+    devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ?? run.verdict
+  const alone = devices.every(
+    ({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs,
+  )
+  return { verdict, serial: verdict === 'serial' && alone, spansNs }
 }
 
-function judge(library: Library, { point, run }: Entry): Measured {
-  const complete = run?.repetitions.filter((repetition) => repetition.complete) ?? []
-  const base = {
-    params: point,
-    runId: run?.id ?? null,
-    verdict: run?.verdict ?? 'unknown',
-    serial: run !== undefined && isSerial(library, run),
-    spansNs: complete.map(({ spanNs }) => spanNs),
-  }
-  if (!run) return { ...base, status: 'unfinished' }
+function judge(library: Library, { point, run }: Entry, scope: string | undefined): Measured {
+  if (!run) return { params: point, runId: null, verdict: 'unknown', serial: false, spansNs: [], status: 'unfinished' }
+  const complete = run.repetitions.filter((repetition) => repetition.complete)
+  const base = { params: point, runId: run.id, ...figuresOf(library, run, scope) }
   const mismatch = run.checks?.find(({ passed }) => !passed)
   if (mismatch) return { ...base, status: 'wrong', reason: mismatchSentence(mismatch) }
   if (run.status !== 'complete' && run.status !== 'cancelled') return { ...base, status: 'failed', reason: run.error }
@@ -138,7 +146,7 @@ export async function tune(library: Library, request: TuneRequest, observers: Tu
     }
     finishRest()
     const status = signal?.aborted ? 'cancelled' : 'complete'
-    const ranked = rankSettings(entries.map((entry) => judge(library, entry)))
+    const ranked = rankSettings(entries.map((entry) => judge(library, entry, request.scope)))
     return { workload: located.workload, device: first.devices[0].name, status, axes, fixed, ...ranked }
   } finally {
     await runner?.close()

@@ -25,7 +25,10 @@ function RunRow({ run, place }: { run: RunListing; place: number }) {
   return (
     <>
       <div className="toolbar">
-        <span className="run-name clip">{run.name}</span>
+        <span className="run-name clip" dir={run.name.includes('=') ? 'rtl' : undefined}>
+          {/* Names that end in parameters differ there, so they are cut at the start. */}
+          <bdi dir="ltr">{run.name}</bdi>
+        </span>
         {run.notes && <StickyNote size={12} className="muted" aria-label="Has notes" />}
         <span className="spacer" />
         {place >= 0 && <span className="badge tone-note">{place === 0 ? 'Baseline' : 'Compared'}</span>}

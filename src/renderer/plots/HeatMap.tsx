@@ -1,4 +1,4 @@
-import { color, extent, interpolateViridis, range, scaleBand, scaleSequential } from 'd3'
+import { color, extent, interpolateViridis, range, scaleBand, scaleSequentialSymlog } from 'd3'
 import { textOn } from '../../core/timeline/palette.ts'
 import { areaOf, LeftLabel, Titles } from './Axes.tsx'
 import { Figure, markProps, type FigureProps } from './Figure.tsx'
@@ -31,7 +31,8 @@ const labelledWidth = 46
 export function HeatMap({ columns, rows, cells, format, ...figure }: Props) {
   const valueOf = (cell: Cell) => (cell.mark === 'failed' ? null : cell.value)
   const [least, most] = extent(cells, valueOf)
-  const shade = scaleSequential([most ?? 1, least ?? 0], interpolateViridis)
+  // Shades follow ratios, so that one very slow cell does not make all the others look alike.
+  const shade = scaleSequentialSymlog([most ?? 1, least ?? 0], interpolateViridis)
   const legend = least !== undefined && (
     <span>
       {format(least)}

@@ -1,4 +1,4 @@
-import { bestChange, gainText, leastGain } from '../../core/predict/gains.ts'
+import { bestChange, gainAmong, leastGain } from '../../core/predict/gains.ts'
 import { changeTitles, type PredictedChange, type Prediction } from '../../core/predict/model.ts'
 import { formatNs } from '../../core/units.ts'
 import { Callout } from '../controls/Callout.tsx'
@@ -13,10 +13,11 @@ interface OptionProps {
   readonly ns: number
   readonly longestNs: number
   readonly change?: PredictedChange
+  readonly gain?: string
   readonly chosen: boolean
 }
 
-function Option({ title, ns, longestNs, change, chosen }: OptionProps) {
+function Option({ title, ns, longestNs, change, gain, chosen }: OptionProps) {
   return (
     <label className="what-if-option">
       <input
@@ -28,7 +29,7 @@ function Option({ title, ns, longestNs, change, chosen }: OptionProps) {
       <span>{title}</span>
       <span className="num">{formatNs(ns)}</span>
       <span className="bar" style={{ width: `${(100 * ns) / longestNs}%` }} />
-      {change && <span className={change.speedup >= leastGain ? 'gain num' : 'muted num'}>{gainText(change)}</span>}
+      {change && <span className={change.speedup >= leastGain ? 'gain num' : 'muted num'}>{gain}</span>}
     </label>
   )
 }
@@ -61,6 +62,7 @@ function Answer({ prediction }: { prediction: Prediction }) {
               ns={timeOf(change)}
               longestNs={longestNs}
               change={change}
+              gain={gainAmong(change, changes)}
               chosen={change === chosen}
             />
           ))}

@@ -12,7 +12,11 @@ const examplesFolder = join(packageRoot, 'examples')
 export const handlers: Handlers<typeof filesCalls> = {
   async examples() {
     const names = (await readdir(examplesFolder)).filter((name) => importExtensions.includes(extname(name).slice(1)))
-    return names.toSorted().map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
+    // Whole runs come first: only they have buffers and host calls, and so every finding and prediction.
+    const isWhole = (name: string) => Number(extname(name) === '.qscope')
+    return names
+      .toSorted((a, b) => isWhole(b) - isWhole(a) || a.localeCompare(b))
+      .map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
   },
   async import({ path, name }, { library, signal, progress }) {
     const { importFile } = await import('../../formats/import.ts')
