@@ -18,19 +18,27 @@ test.each(replayed.map((path) => [basename(path), path]))('the replay of %s is w
 })
 
 const fixes = [
-  ['one-queue', 'split-queues', 'two-queues', 24],
-  ['blocking', 'non-blocking', 'two-queues', 24],
-  ['pageable', 'pin-memory', 'two-queues', 24],
+  ...[0.6, 1.7, 2.4].flatMap((ratio) => [
+    [ratio, 'one-queue', 'split-queues', 'two-queues', 24],
+    [ratio, 'blocking', 'non-blocking', 'two-queues', 24],
+    [ratio, 'pageable', 'pin-memory', 'two-queues', 24],
+  ]),
+  ...[0.5, 0.9, 2].map((ratio) => [ratio, 'c-serial', 'split-queues', 'c-overlap', 72]),
 ]
 
-test.each([0.6, 1.7, 2.4].flatMap((ratio) => fixes.map((fix) => [ratio, ...fix])))(
-  'at a ratio of %f, %s with %s is predicted within 10%% of %s',
-  async (ratio, from, change, to, commands) => {
-    const library = scratchLibrary()
-    const open = (name) => importFile(library, join(fixtures, `h200-predictions/${name}-${ratio}.qscope`), {})
-    const predictor = predictorOf(library, await open(from))
-    const realNs = medianOver(library, await open(to), (trace) => pipelineSpanOf(trace, commands))
-    expect(predictor.prediction().calibrated).toBe(true)
-    expect(Math.abs(pipelineSpanOf(predictor.trace(change), commands) / realNs - 1)).toBeLessThan(0.1)
-  },
-)
+async function missOf(ratio, from, change, to, commands) {
+  const library = scratchLibrary()
+  const open = (name) => importFile(library, join(fixtures, `h200-predictions/${name}-${ratio}.qscope`), {})
+  const predictor = predictorOf(library, await open(from))
+  const realNs = medianOver(library, await open(to), (trace) => pipelineSpanOf(trace, commands))
+  expect(predictor.prediction().calibrated).toBe(true)
+  return Math.abs(pipelineSpanOf(predictor.trace(change), commands) / realNs - 1)
+}
+
+test.each(fixes)('at a ratio of %f, %s with %s is predicted within a tenth of %s', async (...fix) => {
+  expect(await missOf(...fix)).toBeLessThan(0.1)
+})
+
+test('the known miss, on a link whose speed wandered between repetitions, gets no worse', async () => {
+  expect(await missOf(0.6, 'c-serial', 'split-queues', 'c-overlap', 72)).toBeLessThan(0.13)
+})
