@@ -1,7 +1,8 @@
 // The window's queries and a comparison, on runs stored in a library.
 // Usage: node bench/queries.ts [--commands N] [--db FILE] [SHAPE]...   (default: ten million, every shape)
 //        node bench/queries.ts --compare [--commands N] [SHAPE]...     (default: a million)
-// "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" has them in memory.
+// "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" asks again.
+// Sorting and searching for words keep their columns in memory; statistics and numeric searches keep none.
 // The window runs these under Electron: ELECTRON_RUN_AS_NODE=1 npx electron bench/queries.ts ...
 // A very large run is stored with its statistics and its activity, which "stored" and "figures" read.
 // Recording or importing a run stores its analysis; "unanalysed" is a comparison that must first make both.

@@ -6,6 +6,7 @@ import { shapedTrace } from '../../bench/support/shapes.ts'
 import { deviceActivity } from '../../src/core/analysis/activity.ts'
 import { figuresIn, untimedByDevice } from '../../src/core/analysis/figures.ts'
 import { blockRows } from '../../src/core/queries/blocks.ts'
+import { matchCommands } from '../../src/core/queries/search.ts'
 import { groupings } from '../../src/core/queries/statistics-model.ts'
 import { statisticsOf } from '../../src/core/queries/statistics.ts'
 import { isWork, Timing } from '../../src/core/trace/model.ts'
@@ -56,10 +57,12 @@ test.each(['dense', 'out-of-order'])(
   },
 )
 
-test('statistics of several blocks are the same from the file as from memory', () => {
+test('statistics and searches of several blocks are the same from the file as from memory', () => {
   const trace = shapedTrace('bursty', blockRows + 40_000)
   const { kind, startNs, endNs } = trace.commands
   const stored = libraryOf(trace).loadTrace(1, 0)
+  const long = Uint8Array.from(kind, (_, i) => Number(endNs[i] - startNs[i] > 100_000))
+  expect(Buffer.compare(matchCommands(stored, '>100us').mask, long)).toBe(0)
   for (const from of [0, blockRows - 100, blockRows + 100]) {
     const scope = { type: 'range', startNs: startNs[from], endNs: trace.endNs } as const
     for (const by of groupings) expect(statisticsOf(stored, scope, by)).toEqual(statisticsOf(trace, scope, by))

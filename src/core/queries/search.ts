@@ -1,5 +1,6 @@
 import { CommandFlag, isTransfer, Kind, kindNames, MemoryType, Timing, type Trace } from '../trace/model.ts'
 import { memoryName } from '../trace/names.ts'
+import { blocksOf } from './blocks.ts'
 import { lastAnswer } from './last-answer.ts'
 import { directionWords, parseSearch, type Condition, type Trait } from './search-terms.ts'
 
@@ -9,6 +10,7 @@ export interface Matches {
   readonly count: number
 }
 
+type Bounds = Extract<Condition, { least: number }>
 type TextCondition = Extract<Condition, { type: 'text' }>
 
 /** The commands that meet every term of `text`: all of them when it is blank. A malformed term is an `InputError`. */
@@ -48,22 +50,25 @@ function mark(trace: Trace, condition: Condition, hits: Uint8Array): void {
       return markBy(hits, trace.commands.kind, kindNames.length, (kind) => kind === condition.kind)
     case 'id':
       return void hits.fill(1, condition.id, condition.id + 1)
-    case 'size': {
-      const { least, most } = condition
-      const { bytes } = trace.commands
-      for (let command = 0; command < hits.length; command++) {
-        if (bytes[command] >= least && bytes[command] <= most) hits[command] = 1
+    case 'size':
+    case 'duration':
+      for (const { first, rows } of blocksOf(trace.commands)) {
+        if (condition.type === 'size') markSizes(hits.subarray(first), rows.bytes, condition)
+        else markDurations(hits.subarray(first), rows.startNs, rows.endNs, condition)
       }
-      return
-    }
-    case 'duration': {
-      const { least, most } = condition
-      const { startNs, endNs } = trace.commands
-      for (let command = 0; command < hits.length; command++) {
-        const ns = endNs[command] - startNs[command]
-        if (ns >= least && ns <= most) hits[command] = 1
-      }
-    }
+  }
+}
+
+// Without branches: which commands pass is as good as random.
+
+function markSizes(hits: Uint8Array, bytes: Float64Array, { least, most }: Bounds): void {
+  for (let row = 0; row < bytes.length; row++) hits[row] = +(bytes[row] >= least) & +(bytes[row] <= most)
+}
+
+function markDurations(hits: Uint8Array, startNs: Float64Array, endNs: Float64Array, { least, most }: Bounds): void {
+  for (let row = 0; row < startNs.length; row++) {
+    const ns = endNs[row] - startNs[row]
+    hits[row] = +(ns >= least) & +(ns <= most)
   }
 }
 
