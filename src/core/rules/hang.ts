@@ -18,7 +18,7 @@ import {
 import { maxEvidence, type Rule } from './rule.ts'
 
 /** A host that has waited this long with no progress is taken to hang. */
-const hangAfterNs = 10e9
+export const hangAfterNs = 10e9
 /** A run that was stopped sooner than this after its last progress was only busy. */
 const busyBelowNs = 0.2e9
 const mostLinksTold = 4

@@ -1,5 +1,5 @@
 import colors from 'picocolors'
-import type { Finding } from '../../core/analysis/summary.ts'
+import { nothingRecorded, type Finding } from '../../core/analysis/summary.ts'
 import { failsCheck, uncheckedIn, type FailOn } from '../../core/rules/gate.ts'
 import type { Run } from '../../core/run/model.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
@@ -52,7 +52,7 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
     failOn: failOn ?? 'default',
     repetition: shown,
     findings: findings.toSorted((a, b) => Number(b.fails) - Number(a.fails)),
-    unchecked: run.shown === null ? ['Nothing was recorded.'] : [...unchecked],
+    unchecked: run.shown === null ? [nothingRecorded.headline] : [...unchecked],
   }
 }
 

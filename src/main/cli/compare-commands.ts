@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander'
-import { jsonOption, scopeOption } from './options.ts'
+import { jsonOption, runArgument, scopeOption } from './options.ts'
 import { openLibrary, printJson } from './output.ts'
 
 interface CompareOptions {
@@ -43,7 +43,7 @@ export function register(program: Command): void {
   program
     .command('compare')
     .description('say whether the second run is faster or slower than the first, and why')
-    .argument('<baseline>', 'an id, a name or "last"')
+    .argument('<baseline>', runArgument[1])
     .argument('<run>', 'the run to compare with it')
     .addOption(scopeOption())
     .addOption(jsonOption())

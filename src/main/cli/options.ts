@@ -32,3 +32,20 @@ export const repetitionOption = (): Option =>
   new Option('--repetition <n>', 'which one, from 0 (default: the one with the median span)').argParser(wholeNumber(0))
 
 export const runArgument = ['<run>', 'an id, a name or "last"'] as const
+
+export const maxRepeat = 10_000
+
+export const workloadArgument = [
+  '<workload>',
+  'a built-in name (see "workloads"), a module, its folder, or a .cl file',
+] as const
+
+export const deviceOption = (): Option =>
+  new Option('--device <device>', 'a number from "devices", gpu, cpu, or part of a name (default: a GPU)')
+
+export const paramOption = (form: string, help: string): Option =>
+  new Option(`--param <${form}>`, `${help}; repeatable`).argParser((text, earlier?: Record<string, string>) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? []
+    if (!name) throw new InvalidArgumentError(`Write it as ${form}.`)
+    return { ...earlier, [name]: value }
+  })

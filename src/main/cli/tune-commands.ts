@@ -1,9 +1,17 @@
 import type { Command } from 'commander'
 import { defaultTuneTimeoutS } from '../../core/tune/model.ts'
 import { defaultRepeat } from '../../core/workload/model.ts'
-import { jsonOption, scopeOption, timeoutOption, wholeNumber } from './options.ts'
+import {
+  deviceOption,
+  jsonOption,
+  maxRepeat,
+  paramOption,
+  scopeOption,
+  timeoutOption,
+  wholeNumber,
+  workloadArgument,
+} from './options.ts'
 import { openLibrary, printJson, terminalObservers } from './output.ts'
-import { deviceOption, maxRepeat, paramOption, workloadArgument } from './workload-commands.ts'
 
 interface TuneOptions {
   readonly device?: string

@@ -1,8 +1,18 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { type Command } from 'commander'
 import { deviceFacts } from '../../core/workload/device-facts.ts'
 import { defaultRepeat, defaultWarmup, type DeviceListing } from '../../core/workload/model.ts'
 import { shortValue } from '../../core/workload/parameters.ts'
-import { jsonOption, nameOption, scopeOption, timeoutOption, wholeNumber } from './options.ts'
+import {
+  deviceOption,
+  jsonOption,
+  maxRepeat,
+  nameOption,
+  paramOption,
+  scopeOption,
+  timeoutOption,
+  wholeNumber,
+  workloadArgument,
+} from './options.ts'
 import { openLibrary, printJson, printNewRun, terminalObservers } from './output.ts'
 import { plain, table, wrap } from './text.ts'
 
@@ -17,23 +27,6 @@ interface RunOptions {
   readonly measureOverhead?: boolean
   readonly json?: boolean
 }
-
-export const maxRepeat = 10_000
-
-export const workloadArgument = [
-  '<workload>',
-  'a built-in name (see "workloads"), a module, its folder, or a .cl file',
-] as const
-
-export const deviceOption = (): Option =>
-  new Option('--device <device>', 'a number from "devices", gpu, cpu, or part of a name (default: a GPU)')
-
-export const paramOption = (form: string, help: string): Option =>
-  new Option(`--param <${form}>`, `${help}; repeatable`).argParser((text, earlier?: Record<string, string>) => {
-    const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? []
-    if (!name) throw new InvalidArgumentError(`Write it as ${form}.`)
-    return { ...earlier, [name]: value }
-  })
 
 const deviceText = (device: DeviceListing): string =>
   plain(

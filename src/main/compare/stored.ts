@@ -1,4 +1,5 @@
 import { spanOf } from '../../core/analysis/figures.ts'
+import { nothingRecorded } from '../../core/analysis/summary.ts'
 import { anchorOf, type Alignment } from '../../core/compare/alignment.ts'
 import { compareSides } from '../../core/compare/compare.ts'
 import type { Comparison, Side } from '../../core/compare/model.ts'
@@ -20,15 +21,9 @@ export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope
 }
 
 /** A stored run in the scope of this name, or in its default one. */
-export function sideOf(library: Library, run: Run, name?: string): Side {
+function sideOf(library: Library, run: Run, name?: string): Side {
   if (run.shown === null) {
-    const summary = {
-      scope: name ?? 'run',
-      commandCount: 0,
-      headline: 'Nothing was recorded.',
-      devices: [],
-      findings: [],
-    }
+    const summary = { ...nothingRecorded, scope: name ?? 'run' }
     return { run, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
   }
   const trace = library.loadTrace(run.id, run.shown)

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout } from 'node:timers/promises'
 import type { Finding } from '../../core/analysis/summary.ts'
-import { explainHang } from '../../core/rules/hang.ts'
+import { explainHang, hangAfterNs } from '../../core/rules/hang.ts'
 import type { Trace } from '../../core/trace/model.ts'
 import type { Ingest } from '../ingest/ingest.ts'
 
@@ -16,7 +16,6 @@ export interface Followers {
 const pollMs = 250
 /** For this long a poll reads one chunk only: on a small machine, ingest would slow a burst of tiny commands. */
 const gentleMs = 2000
-const hangNs = 10e9
 /** Snapshots get at most this share of the time, however large the trace grows. */
 const snapshotShare = 0.1
 
@@ -35,7 +34,7 @@ export async function follow(ingest: Ingest, followers: Followers, done: AbortSi
 
     const now = process.hrtime.bigint()
     if (ingest.progress !== progress) [progress, progressAt] = [ingest.progress, now]
-    const stuck = Math.min(ingest.blockedNs(now), Number(now - progressAt)) >= hangNs
+    const stuck = Math.min(ingest.blockedNs(now), Number(now - progressAt)) >= hangAfterNs
     if (stuck !== hung) followers.onHang?.(stuck ? explainHang(ingest.trace(now)) : null)
     hung = stuck
 

@@ -167,7 +167,7 @@ export function readDetails(connection: Connection, runId: number): RunDetails {
   return JSON.parse(row?.details ?? '{}') as RunDetails
 }
 
-export function mergeDetails(connection: Connection, runId: number, details: RunDetails): void {
+function mergeDetails(connection: Connection, runId: number, details: RunDetails): void {
   const given = Object.entries(details).filter(([, value]) => value !== undefined)
   connection.transaction(() => {
     const merged = { ...readDetails(connection, runId), ...Object.fromEntries(given) }

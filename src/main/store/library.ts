@@ -10,7 +10,7 @@ import { defaultLibraryPath } from '../paths.ts'
 import { version } from '../version.ts'
 import { writeCommandRows } from './command-rows.ts'
 import { Connection } from './connection.ts'
-import { RunDraft, mergeDetails, readDetails, type NewRepetition, type NewRun } from './draft.ts'
+import { RunDraft, readDetails, type NewRepetition, type NewRun } from './draft.ts'
 import { prepareAnswers } from './prepared.ts'
 import { purgeRun } from './purge.ts'
 import { deletedRun, readTrace } from './traces.ts'
@@ -161,10 +161,6 @@ export class Library {
       prepareAnswers(this.cacheOf(id, run.shown), this.loadTrace(id, run.shown))
     }
     return run
-  }
-
-  updateDetails(id: number, details: RunDetails): void {
-    mergeDetails(this.#connection, id, details)
   }
 
   rename(id: number, name: string): void {

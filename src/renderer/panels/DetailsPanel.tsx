@@ -1,6 +1,7 @@
 import { MousePointerClick } from 'lucide-react'
 import { useState } from 'react'
 import { liveRun, type TraceRef } from '../../core/bridge/protocol.ts'
+import { analysedUnaskedUpTo } from '../../core/limits.ts'
 import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
@@ -15,9 +16,6 @@ import { useView } from '../state/view.ts'
 import { Facts } from './Facts.tsx'
 import { CommandLink, Swatch, usePalette } from './parts.tsx'
 import { formatMoment, untimedReasons } from './words.ts'
-
-/** Beyond this many commands, building the graph takes so much time and memory that it waits to be asked for. */
-const analysedUnasked = 2_000_000
 
 const stampTitles: Record<StampName, string> = {
   queued: 'QUEUED',
@@ -65,7 +63,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
     sources,
   } = details
   const scope = useView((view) => view.scope)
-  const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnasked)
+  const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnaskedUpTo)
   const [askedFor, setAskedFor] = useState<number>()
   const timed = timing === Timing.timed
   const live = trace.run === liveRun

@@ -3,14 +3,12 @@ import { figuresIn, figuresOf, type Interval, untimedByDevice } from '../../../c
 import { headline } from '../../../core/analysis/headline.ts'
 import type { Figures } from '../../../core/analysis/summary.ts'
 import type { verdictCalls } from '../../../core/bridge/verdict.ts'
+import { analysedUnaskedUpTo } from '../../../core/limits.ts'
 import { oncePer } from '../../../core/once-per.ts'
 import type { Library } from '../../store/library.ts'
 import { prepareAnswers, preparedFigures } from '../../store/prepared.ts'
 import { yieldTheCores } from '../service/background.ts'
 import type { Handlers, OpenTrace } from '../service/context.ts'
-
-/** A larger run's graph takes too much memory to keep on the chance that a view will ask for it. */
-const analysisKeptUpTo = 2_000_000
 
 const activitiesOf = oncePer(({ trace }: OpenTrace) => workByDevice(trace).map((work) => activityOf(trace, work)))
 
@@ -26,7 +24,7 @@ function rangeFigures(library: Library, open: OpenTrace, range: Interval): Figur
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary({ trace, scope }, { library, open }) {
-    const keep = open(trace).trace.commands.length <= analysisKeptUpTo
+    const keep = open(trace).trace.commands.length <= analysedUnaskedUpTo
     return library.summary(
       trace.run,
       trace.repetition,
