@@ -4,6 +4,7 @@ import { Holds } from '../causes/holds.ts'
 import { buildGraph } from '../graph/graph.ts'
 import type { Graph } from '../graph/model.ts'
 import { correctnessRules } from '../rules/correctness.ts'
+import { luckSentence } from '../rules/gate.ts'
 import type { LossFinding } from '../rules/loss.ts'
 import { lostTimeByDevice } from '../rules/lost-time.ts'
 import { maxEvidence, ruleContext } from '../rules/rule.ts'
@@ -65,12 +66,13 @@ function analysisOn({ holds, flow, faults }: Groundwork, scope: Scope, circumsta
     mainPhase: causes.devices[i].mainPhase,
     leading: losses[i].find(({ severity }) => severity === 'warning'),
   }))
+  const findings = ranked([...faults.get(status)!, ...acrossDevices(losses.flat())])
   const summary = {
     scope: scopeName(scope),
     commandCount: context.inScope.reduce((count, isIn) => count + isIn, 0),
-    headline: headline(trace, described, status),
+    headline: [headline(trace, described, status), luckSentence(findings)].filter(Boolean).join(' '),
     devices,
-    findings: ranked([...faults.get(status)!, ...acrossDevices(losses.flat())]),
+    findings,
   }
   return { summary, graph, holds, criticalPath: causes.criticalPath }
 }

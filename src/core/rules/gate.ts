@@ -17,6 +17,15 @@ export function failsCheck({ rule, severity }: Finding, failOn?: FailOn): boolea
   return failOn ? failOn === 'warning' : racesAndFlushes.has(rule)
 }
 
+/** For the verdict: a well-overlapped program can still be right only by luck. Null if the findings show no such fault. */
+export function luckSentence(findings: readonly Finding[]): string | null {
+  const faults = findings.filter((finding) => racesAndFlushes.has(finding.rule) && failsCheck(finding))
+  if (faults.length === 0) return null
+  const certain = faults.filter(({ severity }) => severity === 'error')
+  const rules = [...new Set((certain.length > 0 ? certain : faults).map(({ rule }) => rule))].join(', ')
+  return `The program ${certain.length > 0 ? 'relies' : 'may rely'} on an order that OpenCL does not promise (${rules}).`
+}
+
 /** What a check that passes cannot vouch for, as sentences. */
 export function uncheckedIn(has: Coverage): string[] {
   if (!has.synchronization) return ['Races, flushes and hangs were not checked: this run has no record of host waits.']

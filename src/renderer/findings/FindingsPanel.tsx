@@ -1,5 +1,6 @@
 import { CircleCheck, Info } from 'lucide-react'
 import type { Finding } from '../../core/analysis/summary.ts'
+import { failsCheck } from '../../core/rules/gate.ts'
 import { formatCount, formatNs } from '../../core/units.ts'
 import { severityIcons } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
@@ -52,6 +53,10 @@ function FindingRow({ finding }: { finding: Finding }) {
   )
 }
 
+/** The panel shows only a few at once, and a likely race costs no time, so by cost alone it would be out of sight. */
+const faultsFirst = (findings: readonly Finding[]) =>
+  findings.toSorted((a, b) => Number(failsCheck(b)) - Number(failsCheck(a)))
+
 export function FindingsPanel() {
   const notes = useView((view) => view.outline?.notes) ?? []
   return (
@@ -64,7 +69,7 @@ export function FindingsPanel() {
             </Empty>
           )}
           <ul aria-label="Findings">
-            {findings.map((finding, index) => (
+            {faultsFirst(findings).map((finding, index) => (
               <FindingRow key={index} finding={finding} />
             ))}
           </ul>
