@@ -1,6 +1,6 @@
 // Each command of the built command line, as a user waits for it. Run "npm run build" first.
 // Usage: node bench/commands.ts [--commands N] [--shape S] [--only WORD] [small|large|library|capture|device]...
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -10,6 +10,7 @@ import { formatCount } from '../src/core/units.ts'
 import { exportRun } from '../src/main/formats/export.ts'
 import { packageRoot } from '../src/main/paths.ts'
 import { scratchLibrary } from './support/runs.ts'
+import { buildTinyCommands } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
 
 const { values, positionals } = parseArgs({
@@ -89,8 +90,7 @@ const parts = {
 
   async capture() {
     const { path } = scratchLibrary()
-    const source = join(import.meta.dirname, 'programs/tiny-commands.c')
-    execFileSync('cc', ['-O2', source, '-o', join(dirname(path), 'tiny'), '-l:libOpenCL.so.1'])
+    buildTinyCommands(join(dirname(path), 'tiny'))
     // The first capture on a machine compiles the capture library.
     await timed(path, 'capture -- ./tiny 1000')
     // The program's buffered output arrives when it exits.

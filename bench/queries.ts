@@ -8,8 +8,7 @@
 // Recording or importing a run stores its analysis; "unanalysed" is a comparison that must first make both.
 // With --db the runs are kept there, and the next call does not make them again.
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median } from 'simple-statistics'
@@ -24,6 +23,7 @@ import type { Trace } from '../src/core/trace/model.ts'
 import { defaultScope, wholeRun } from '../src/core/trace/scope.ts'
 import { Library } from '../src/main/store/library.ts'
 import { prepareAnswers, preparedFigures, preparedStatistics } from '../src/main/store/prepared.ts'
+import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
 
 const { values, positionals } = parseArgs({
@@ -100,7 +100,7 @@ function timeComparison(path: string, runs: number[]) {
 }
 
 for (const shape of positionals.length > 0 ? (positionals as ShapeName[]) : shapeNames) {
-  const folder = mkdtempSync(join(tmpdir(), 'queuescope-bench-'))
+  const folder = scratchFolder()
   const path = values.db ?? join(folder, 'library.db')
   const writer = Library.open(path)
   const runs = values.compare ? [1, 2].map((seed) => stored(writer, shape, seed, 5)) : [stored(writer, shape, 0, 1)]

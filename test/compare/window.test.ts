@@ -3,8 +3,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
+import { eventually } from '../support/waiting.ts'
 import { chartSelector } from '../timeline/chart-driver.ts'
-import { eventually, testWindow, writeWorkload } from '../window/support.ts'
+import { testWindow, writeWorkload } from '../window/support.ts'
 
 /** What each stacked chart shows, in its own run's time. */
 const viewsOn = (page) =>

@@ -3,8 +3,9 @@ import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { Library } from '../../src/main/store/library.ts'
 import { commandLine, scratchFolder } from '../support/cli.ts'
+import { eventually } from '../support/waiting.ts'
 import { driveChart, storeRun } from '../timeline/chart-driver.ts'
-import { eventually, testWindow, writeWorkload } from '../window/support.ts'
+import { testWindow, writeWorkload } from '../window/support.ts'
 
 async function windowOn(trace) {
   const path = join(scratchFolder(), 'library.db')

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test } from 'vitest'
 import { addTraces, scratchLibrary } from '../store/support.ts'
 import { cliEntry, commandLine } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
-import { testWindow, eventually } from '../window/support.ts'
+import { eventually, patience } from '../support/waiting.ts'
+import { testWindow } from '../window/support.ts'
 import { floodSource, integrityOf, largeCsv } from './support.ts'
 
 const example = examplePath('h100-one-queue-pinned.csv')
@@ -13,7 +14,10 @@ const isRoot = process.getuid() === 0
 
 /** The command line behind another program, such as one that takes its rights away. */
 const runUnder = (prefix, { db }, ...args) =>
-  spawnSync(prefix[0], [...prefix.slice(1), process.execPath, cliEntry, '--db', db, ...args], { encoding: 'utf8' })
+  spawnSync(prefix[0], [...prefix.slice(1), process.execPath, cliEntry, '--db', db, ...args], {
+    ...patience,
+    encoding: 'utf8',
+  })
 
 /** Root obeys file modes once it lacks these capabilities. */
 const unprivileged = isRoot ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : ['env']
@@ -54,6 +58,7 @@ test('on a full disk an import is refused, a recording waits, and stored runs st
     cp -r disk/. .`
   const env = { ...process.env, NODE: process.execPath, CLI: cliEntry, FILE: file }
   const output = execFileSync('unshare', [...(isRoot ? [] : ['--map-root-user']), '--mount', 'sh', '-c', script], {
+    ...patience,
     cwd: cli.folder,
     env,
     encoding: 'utf8',

@@ -8,7 +8,8 @@ import { shapedTrace } from '../../bench/support/shapes.ts'
 import { recoverRuns } from '../../src/main/recording/recover.ts'
 import { addTraces, digestOf, scratchLibrary } from '../store/support.ts'
 import { commandLine } from '../support/cli.ts'
-import { eventually, testWindow } from '../window/support.ts'
+import { eventually } from '../support/waiting.ts'
+import { testWindow } from '../window/support.ts'
 import { floodSource, integrityOf, largeCsv, processesMarked } from './support.ts'
 
 const importedCommands = 40_000

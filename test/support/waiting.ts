@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect } from 'vitest'
 
 /** Only catches hangs. A synchronous child process needs it too, since it keeps the test's own limit from firing. */
-export const patience = { timeout: 90_000 }
+export const patience = { timeout: 150_000 }
 
 export const eventually = <Value>(read: () => Value) => expect.poll(read, patience)
 

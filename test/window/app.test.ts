@@ -5,8 +5,9 @@ import { windowLaunch } from '../../src/main/app/launch.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
+import { eventually } from '../support/waiting.ts'
 import { startDisplay } from '../support/window.ts'
-import { descendantsOf, eventually, stillAlive, testWindow } from './support.ts'
+import { descendantsOf, stillAlive, testWindow } from './support.ts'
 
 test('the page is sealed off, and the bridge refuses what was not declared', async () => {
   const requests: string[] = []

@@ -5,7 +5,8 @@ import { expect, test } from 'vitest'
 import { Library } from '../../src/main/store/library.ts'
 import { commandLine, scratchFolder } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
-import { eventually, testWindow } from './support.ts'
+import { eventually } from '../support/waiting.ts'
+import { testWindow } from './support.ts'
 
 const oneQueue = examplePath('h100-one-queue-pinned.csv')
 const threeQueues = examplePath('h100-three-queues-pinned.csv')

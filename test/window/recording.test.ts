@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { cliEntry, commandLine, scratchFolder } from '../support/cli.ts'
-import { descendantsOf, eventually, kernelSource, stillAlive, testWindow } from './support.ts'
+import { eventually } from '../support/waiting.ts'
+import { descendantsOf, kernelSource, stillAlive, testWindow } from './support.ts'
 import { waitsForever, writeWorkload } from './support.ts'
 
 /** How many pixels of the page's canvases have this colour. */

@@ -22,8 +22,6 @@ export async function testWindow(options: WindowOptions = {}) {
   }
 }
 
-export { eventually } from '../support/waiting.ts'
-
 function processTable() {
   return execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' })
     .trim()

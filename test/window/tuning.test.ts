@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../support/cli.ts'
-import { eventually, testWindow, writeWorkload } from './support.ts'
+import { eventually } from '../support/waiting.ts'
+import { testWindow, writeWorkload } from './support.ts'
 
 test('the Device page calibrates, then shows sentences, plots and what runs together', async () => {
   const { page, button } = await testWindow()

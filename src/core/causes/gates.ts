@@ -18,8 +18,6 @@ export interface Gates {
   readonly awaited: Int32Array
 }
 
-export { isFence }
-
 const explicitEdges = Edge.waitList | Edge.barrier | Edge.drain
 const learningEdges = Edge.hostWait | Edge.blockingWrite | Edge.callback | Edge.poll
 

@@ -1,7 +1,5 @@
 import type { BandwidthPoint, Calibration } from '../run/model.ts'
 
-export { movesBytes } from '../trace/model.ts'
-
 /** Without a calibration: a few microseconds of latency match this many bytes on any link of 10 GB/s or more. */
 const usuallySmallBytes = 32 * 1024
 

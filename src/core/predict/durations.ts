@@ -1,8 +1,7 @@
 import { State, activityOf, workByDevice } from '../analysis/activity.ts'
 import { firstAbove, sortRows } from '../columns/order.ts'
-import { movesBytes } from '../causes/transfers.ts'
 import type { BandwidthPoint } from '../run/model.ts'
-import { CommandFlag, none, type Trace } from '../trace/model.ts'
+import { CommandFlag, movesBytes, none, type Trace } from '../trace/model.ts'
 import { Engine, durationAt, enginesPerDevice, tellingBytes, type Machine } from './machine.ts'
 
 /** What each command asks of its unit. */

@@ -1,7 +1,7 @@
-import { bestBandwidth, movesBytes } from '../causes/transfers.ts'
+import { bestBandwidth } from '../causes/transfers.ts'
 import { engineOf } from '../causes/engines.ts'
 import type { BandwidthPoint, Calibration } from '../run/model.ts'
-import { CommandFlag, Direction, isWork, none, type Trace } from '../trace/model.ts'
+import { CommandFlag, Direction, isWork, movesBytes, none, type Trace } from '../trace/model.ts'
 
 /** Kernels, and transfers to and from the device. Copies within it compete with kernels, so they count as such. */
 export const Engine = { compute: 0, toDevice: Direction.toDevice, fromDevice: Direction.fromDevice } as const

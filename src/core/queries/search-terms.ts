@@ -5,7 +5,7 @@ import { kindNames } from '../trace/model.ts'
 export const directionNames = ['Other transfers', 'To device', 'From device', 'Within device'] as const
 export const directionWords = ['undirected', 'to-device', 'from-device', 'within-device'] as const
 
-export const traits = ['transfer', ...directionWords, 'blocking', 'pinned', 'pageable', 'untimed', 'failed'] as const
+const traits = ['transfer', ...directionWords, 'blocking', 'pinned', 'pageable', 'untimed', 'failed'] as const
 export type Trait = (typeof traits)[number]
 
 const textFields = ['name', 'queue', 'device', 'buffer', 'region'] as const
