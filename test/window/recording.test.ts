@@ -133,7 +133,7 @@ test('a program is captured with its arguments, folder and environment, and the 
 
   await act('record.program')
   await page.getByLabel('Executable').fill('sh')
-  const script = `echo "$GREETING from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
+  const script = `echo "$GREETING$MALLOC_MMAP_THRESHOLD_$MALLOC_TRIM_THRESHOLD_ from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
   await page.getByLabel('Arguments').fill(`-c '${script}' "${process.execPath}" "${cliEntry}"`)
   await page.getByLabel('Working folder').fill(folder)
   await page.getByLabel('Environment').fill('GREETING=good day')

@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Unpackr } from 'msgpackr/unpack'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { cachedTimeline } from '../../src/core/timeline/build.ts'
 import { ServiceProcess } from '../../src/main/app/service/process.ts'
 import { Library } from '../../src/main/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
@@ -22,7 +24,7 @@ function serviceWith(...traces) {
   })
   const waiting = new Map()
   const answered: string[] = []
-  service.onReply = (reply) => waiting.get(reply.id)?.(reply)
+  service.onReply = (reply) => reply.type !== 'progress' && waiting.get(reply.id)?.(reply)
   function call(name: string, input: unknown) {
     const id = waiting.size + 1
     const answer = new Promise((resolve) => {
@@ -64,4 +66,14 @@ test('a range has the same figures before and after its run is prepared', async 
   await call('verdict.prepare', input)
   expect(library.getCache(1, 0, 'activity/index')).toBeDefined()
   expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(trace, scope))
+})
+
+test('an import leaves its timeline index in the library', async () => {
+  const { library, call } = serviceWith()
+  const path = join(scratchFolder(), 'trace.json')
+  writeFileSync(path, JSON.stringify([{ ph: 'X', pid: 1, tid: 1, name: 'slice', ts: 0, dur: 5 }]))
+  const run = await call('files.import', { path })
+  const cache = { get: (key) => library.getCache(run, 0, key), put() {} }
+  const { info } = cachedTimeline(cache, () => expect.unreachable('The index is missing.'))
+  expect(info.endNs).toBe(5000)
 })

@@ -53,7 +53,7 @@ export class GrowingTable<S extends Schema> {
   add(rows = 1): number {
     const first = this.length
     this.length += rows
-    if (this.length > this.#capacity) this.#grow()
+    if (this.length > this.#capacity) this.reserve(Math.max(this.length, this.#capacity * 2))
     return first
   }
 
@@ -67,8 +67,10 @@ export class GrowingTable<S extends Schema> {
     return { ...this.#mapColumns((name) => this.columns[name].subarray(0, this.length)), length: this.length }
   }
 
-  #grow(): void {
-    this.#capacity = Math.max(this.length, this.#capacity * 2)
+  /** Makes room for this many rows in all. It may replace `columns`. */
+  reserve(capacity: number): void {
+    if (capacity <= this.#capacity) return
+    this.#capacity = capacity
     this.columns = this.#mapColumns((name, type) => {
       const grown = new columnTypes[type](this.#capacity)
       bytesOf(grown).set(bytesOf(this.columns[name]))

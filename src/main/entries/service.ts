@@ -2,8 +2,8 @@ import type { Request } from '../../core/bridge/protocol.ts'
 import { Dispatcher } from '../app/service/dispatcher.ts'
 import '../store/sqlite.ts'
 
-// A captured program must see the user's environment.
-delete process.env.ELECTRON_RUN_AS_NODE
+// A captured program must see the user's environment. The arguments name the variables that were added to it.
+for (const name of process.argv.slice(2)) delete process.env[name]
 
 const dispatcher = new Dispatcher((reply) => process.connected && process.send?.(reply, () => {}))
 

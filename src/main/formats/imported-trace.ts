@@ -43,6 +43,8 @@ function permute<S extends Schema>(table: GrowingTable<S>, order: Uint32Array): 
  */
 export class ImportedTrace {
   readonly builder = new TraceBuilder()
+  /** Calls that name a command which the file does not hold. Valid once `link` has run. */
+  loneCalls = 0
   readonly #commands = new GrowingTable({ id: 'f64', firstWait: 'u32', waitCount: 'u32', region: 'i32' })
   readonly #waits = new GrowingTable({ id: 'f64' })
   readonly #calls = new GrowingTable({ id: 'f64' })
@@ -50,6 +52,12 @@ export class ImportedTrace {
   readonly #regions = new Map<string, number>()
   #rawColumns: unknown
   #stamps: Uint32Array[] = []
+
+  /** Room for this many commands and as many calls. Unused room costs no memory; growing leaves copies behind. */
+  reserve(rows: number): void {
+    const { commands, raw, calls } = this.builder.tables
+    for (const table of [commands, raw, calls, this.#commands, this.#calls]) table.reserve(rows)
+  }
 
   /** The index of the device, queue, thread or process that has this key; `make` describes it the first time. */
   listed<List extends Listed>(list: List, key: unknown, make: () => TraceBuilder[List][number]): number {
@@ -68,7 +76,6 @@ export class ImportedTrace {
     this.#commands.add()
     const columns = this.#commands.columns
     columns.id[command] = id
-    columns.firstWait[command] = this.#waits.length
     columns.region[command] = none
     const raw = this.builder.tables.raw.columns
     if (raw !== this.#rawColumns) this.#stamps = stampNames.map((stamp) => halvesOf(raw[stamp]))
@@ -80,7 +87,8 @@ export class ImportedTrace {
   addWait(id: number): void {
     const row = this.#waits.add()
     this.#waits.columns.id[row] = id
-    this.#commands.columns.waitCount[this.#commands.length - 1]++
+    const { columns, length } = this.#commands
+    if (columns.waitCount[length - 1]++ === 0) columns.firstWait[length - 1] = row
   }
 
   /** Neighbours in one region make one stretch of it. */
@@ -155,7 +163,9 @@ export class ImportedTrace {
   #linkCalls(): void {
     const { commands, calls } = this.builder.tables
     for (let call = 0; call < calls.length; call++) {
-      const command = this.commandWith(this.#calls.columns.id[call])
+      const id = this.#calls.columns.id[call]
+      const command = this.commandWith(id)
+      if (command === none && id >= 0) this.loneCalls++
       if (command === none || commands.columns.call[command] !== none) continue
       commands.columns.call[command] = call
       calls.columns.role[call] = Role.enqueue

@@ -17,19 +17,24 @@ export interface ReadOptions {
 export interface Source<Chunk = Buffer> {
   readonly head: Chunk | undefined
   readonly chunks: AsyncIterable<Chunk>
+  /** As it lies on disk, so only a hint of how much will come. */
+  readonly fileBytes: number
 }
 
-async function peek<Chunk>(stream: AsyncGenerator<Chunk>): Promise<Source<Chunk>> {
+async function peek<Chunk>(stream: AsyncGenerator<Chunk>, fileBytes: number): Promise<Source<Chunk>> {
   const first = await stream.next()
   async function* chunks() {
     if (!first.done) yield first.value
     yield* stream
   }
-  return { head: first.value, chunks: chunks() }
+  return { head: first.value, chunks: chunks(), fileBytes }
 }
 
-async function* fileChunks(file: FileHandle, { onProgress, signal }: ReadOptions): AsyncGenerator<Buffer> {
-  const { size } = await file.stat()
+async function* fileChunks(
+  file: FileHandle,
+  size: number,
+  { onProgress, signal }: ReadOptions,
+): AsyncGenerator<Buffer> {
   let read = 0
   let percent = -1
   for await (const chunk of file.createReadStream({ highWaterMark: chunkBytes })) {
@@ -65,15 +70,18 @@ export async function withSource<Result>(
 ): Promise<Result> {
   const file = await open(path)
   try {
-    const source = await peek(fileChunks(file, options))
+    const { size } = await file.stat()
+    const source = await peek(fileChunks(file, size, options), size)
     if (source.head?.[0] !== 0x1f || source.head[1] !== 0x8b) return await read(source)
-    return await read(await peek(decompressed(source.chunks, createGunzip({ chunkSize: chunkBytes }), options.signal)))
+    return await read(
+      await peek(decompressed(source.chunks, createGunzip({ chunkSize: chunkBytes }), options.signal), size),
+    )
   } finally {
     await file.close()
   }
 }
 
-export function asText({ head, chunks }: Source): Promise<Source<string>> {
+export function asText({ head, chunks, fileBytes }: Source): Promise<Source<string>> {
   const decoder = new StringDecoder(head?.[0] === 0xff && head[1] === 0xfe ? 'utf16le' : 'utf8')
   async function* decode() {
     for await (const chunk of chunks) {
@@ -81,5 +89,5 @@ export function asText({ head, chunks }: Source): Promise<Source<string>> {
       yield chunk === head ? text.replace(/^\uFEFF/, '') : text
     }
   }
-  return peek(decode())
+  return peek(decode(), fileBytes)
 }

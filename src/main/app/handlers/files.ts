@@ -5,6 +5,7 @@ import { importExtensions } from '../../../core/report/formats.ts'
 import { formatPercent } from '../../../core/units.ts'
 import { packageRoot } from '../../paths.ts'
 import type { Handlers } from '../service/context.ts'
+import { collectNow } from '../service/garbage.ts'
 
 const examplesFolder = join(packageRoot, 'examples')
 
@@ -21,7 +22,12 @@ export const handlers: Handlers<typeof filesCalls> = {
   async import({ path, name }, { library, signal, progress }) {
     const { importFile } = await import('../../formats/import.ts')
     const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
-    return (await importFile(library, path, { name, signal, onProgress })).id
+    const { id, shown } = await importFile(library, path, { name, signal, onProgress })
+    // Left to the window, the index would be built beside the verdict: later, and with the columns in memory twice.
+    const { storedTimeline } = await import('../../store/timeline.ts')
+    collectNow()
+    if (shown !== null) storedTimeline(library, id, shown)
+    return id
   },
   async exportRun({ path, run, repetition, scope }, { library, signal }) {
     const { exportRun } = await import('../../formats/export.ts')

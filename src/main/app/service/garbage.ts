@@ -1,7 +1,9 @@
 let timer: NodeJS.Timeout | undefined
 
+export const collectNow = (): void => globalThis.gc?.()
+
 /** A quiet thread would never collect by itself, and columns are large. Waits for the answers of the moment to go out. */
 export function collectSoon(): void {
   clearTimeout(timer)
-  timer = setTimeout(() => globalThis.gc?.(), 100)
+  timer = setTimeout(collectNow, 100)
 }

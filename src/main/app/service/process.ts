@@ -4,6 +4,12 @@ import type { Reply, Request } from '../../../core/bridge/protocol.ts'
 import { entryPath } from '../../paths.ts'
 
 /**
+ * Once glibc has freed one column, it keeps all later ones of that size for the thread that freed them, even after that
+ * thread has ended. Fixed thresholds make it give them back.
+ */
+const allocatorSettings = { MALLOC_MMAP_THRESHOLD_: `${1 << 20}`, MALLOC_TRIM_THRESHOLD_: `${8 << 20}` }
+
+/**
  * The process that holds the library and the traces, as Electron's main process sees it. It runs on plain Node when the
  * command line passed one on, since Electron's allocator dies on large buffers. After a crash the next call starts it anew.
  */
@@ -35,10 +41,12 @@ export class ServiceProcess {
 
   #start(): ChildProcess {
     const node = process.env.QUEUESCOPE_NODE
-    const child = fork(entryPath('service'), {
+    const settings = { ...allocatorSettings, ...(node ? {} : { ELECTRON_RUN_AS_NODE: '1' }) }
+    const added = Object.keys(settings).filter((name) => !(name in process.env))
+    const child = fork(entryPath('service'), added, {
       execPath: node,
       execArgv: ['--expose-gc'],
-      env: node ? process.env : { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+      env: { ...settings, ...process.env },
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     })
     child.on('message', (reply: Reply) => {

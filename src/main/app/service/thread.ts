@@ -5,6 +5,9 @@ import { entryPath } from '../../paths.ts'
 
 type CallRequest = Extract<Request, { type: 'call' }>
 
+/** Data lives in columns, outside the heap. Left alone, each thread's young generation grows to tens of megabytes. */
+const resourceLimits = { maxYoungGenerationSizeMb: 12 }
+
 /** A worker thread and the calls that it has not answered yet. It starts on demand, and again after a crash. */
 export class Thread {
   readonly #reply: (reply: Reply) => void
@@ -29,7 +32,7 @@ export class Thread {
 
   start(): Worker {
     if (this.#worker) return this.#worker
-    const worker = new Worker(entryPath('answerer'), { workerData: this.#area })
+    const worker = new Worker(entryPath('answerer'), { workerData: this.#area, resourceLimits })
     worker.on('message', (reply: Reply) => {
       if (reply.type !== 'progress') this.#calls.delete(reply.id)
       this.#reply(reply)

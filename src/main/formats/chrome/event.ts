@@ -99,6 +99,8 @@ export interface Dialect {
   /** The rest of the file adds nothing. */
   readonly done?: boolean
   readonly prepare?: (json: string) => string
+  /** Told beforehand about how many events may come. */
+  reserve?(events: number): void
   add(event: TraceEvent): void
   finish(): Trace
 }

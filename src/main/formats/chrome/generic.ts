@@ -46,6 +46,10 @@ export class GenericDialect implements Dialect {
   #unmatchedEnds = 0
   #others = 0
 
+  reserve(events: number): void {
+    this.#slices.reserve(events)
+  }
+
   add(event: TraceEvent): void {
     switch (event.ph) {
       case 'X':
@@ -72,6 +76,7 @@ export class GenericDialect implements Dialect {
     const { track, name, kind, ts, dur, bytes, length } = this.#slices.view()
     has.kinds = kind.includes(Kind.kernel) && kind.some(isTransfer)
     const { startNs, usable } = this.#placeSlices()
+    trace.reserve(usable.length)
     const queues = new Int32Array(this.#tracks.all.length).fill(none)
     const threads = queues.slice()
     const isCommand = (slice: number) => !has.kinds || kind[slice] !== unknownKind
@@ -86,7 +91,7 @@ export class GenericDialect implements Dialect {
       const endNs = trace.endOf(startNs[slice], dur[slice])
       if (isCommand(slice)) {
         const command = trace.addCommand(has.kinds ? kind[slice] : Kind.kernel, queues[track[slice]], name[slice], id)
-        if (has.kinds) trace.builder.tables.commands.columns.bytes[command] = bytes[slice]
+        if (has.kinds && isTransfer(kind[slice])) trace.builder.tables.commands.columns.bytes[command] = bytes[slice]
         trace.setTime(command, Stamp.start, startNs[slice])
         trace.setTime(command, Stamp.end, endNs)
       } else trace.addCall(Role.other, name[slice], threads[track[slice]], startNs[slice], endNs)
@@ -132,7 +137,7 @@ export class GenericDialect implements Dialect {
     columns.kind[slice] = kind
     columns.ts[slice] = numberOf(event.ts)
     columns.dur[slice] = duration
-    columns.bytes[slice] = isTransfer(kind) ? wholeOf(event.args?.bytes) : NaN
+    if (isTransfer(kind)) columns.bytes[slice] = wholeOf(event.args?.bytes)
     return slice
   }
 

@@ -27,6 +27,7 @@ interface Track {
   title: string
   /** The queue, or the thread of a host track. */
   index: number
+  process?: number
 }
 
 /** A host thread's `tid` is a whole number; a queue's is a decimal, a negative number or a kernel's name. */
@@ -52,12 +53,15 @@ export class InterceptLayerDialect implements Dialect {
   readonly #blockingIds: number[] = []
   /** The stages that come just before a command's execution. */
   readonly #stages = { id: NaN, queuedNs: NaN, submitNs: NaN }
-  readonly #enqueueIds: number[] = []
   #skipped = 0
 
   /** Only stages have a colour name. */
   prepare(json: string): string {
     return json.includes('cname') ? json.replace(stagedTid, '$1$2.1$3') : json
+  }
+
+  reserve(events: number): void {
+    this.#trace.reserve(events)
   }
 
   add(event: TraceEvent): void {
@@ -81,7 +85,7 @@ export class InterceptLayerDialect implements Dialect {
       'The intercept layer records no wait lists or buffers, so the rules that need them stay silent.',
       'It may align each command to host time separately, which can show overlap that did not happen.',
     )
-    const lone = this.#enqueueIds.filter((id) => trace.commandWith(id) === none).length
+    const lone = trace.loneCalls
     if (tables.commands.length === 0) notes.push('The file has only host calls. The option -cdt records the commands.')
     else if (lone > 0)
       notes.push(`The file has no device times for ${plural(lone, 'enqueue call')}: see the host lanes.`)
@@ -94,7 +98,7 @@ export class InterceptLayerDialect implements Dialect {
     const trace = this.#trace
     const track = this.#tracks.of(event)
     const meaning = this.#meaningOf(textOf(event.name))
-    const process = this.#processOf(track)
+    const process = (track.process ??= this.#processOf(track))
     const id = process * idsPerProcess + (wholeOf(numberOf(event.args?.id)) % idsPerProcess)
     const startNs = trace.timeOf(numberOf(event.ts))
     const endNs = trace.endOf(startNs, numberOf(event.dur))
@@ -106,7 +110,6 @@ export class InterceptLayerDialect implements Dialect {
         track.index = trace.listed('threads', track, () => ({ name: `thread ${track.tid}`, process }))
       }
       trace.addCall(meaning.role, meaning.name, track.index, startNs, endNs, id)
-      if (id >= 0) this.#enqueueIds.push(id)
       if (meaning.blocking) this.#blockingIds.push(id)
     }
   }

@@ -6,6 +6,12 @@ import type { Dialect } from './event.ts'
 import { GenericDialect } from './generic.ts'
 import { InterceptLayerDialect } from './intercept-layer.ts'
 
+const shortEventBytes = 80
+/** A large file may as well hold few, long events, and address space is not free on every system. */
+const mostReserved = 2 ** 21
+/** V8 maps fresh pages for each string of over 128 KiB, and parsing copies the text twice. */
+const pieceLength = 32 * 1024
+
 /** Both tools name themselves in their first few events. */
 async function dialectOf(head: string): Promise<Dialect> {
   if (/"name":\s*"queuescope"/.test(head) && /"waitLists":/.test(head))
@@ -17,11 +23,13 @@ async function dialectOf(head: string): Promise<Dialect> {
 export async function readChromeTrace({
   head = '',
   chunks,
+  fileBytes,
 }: Source<string>): Promise<{ trace: Trace; format: string }> {
   const dialect = await dialectOf(head)
+  dialect.reserve?.(Math.min(Math.ceil(fileBytes / shortEventBytes), mostReserved))
   const events = new EventStream(dialect)
   for await (const chunk of chunks) {
-    events.write(chunk)
+    for (let at = 0; at < chunk.length; at += pieceLength) events.write(chunk.slice(at, at + pieceLength))
     if (dialect.done) break
   }
   const closed = dialect.done || events.end()
