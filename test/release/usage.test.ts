@@ -15,6 +15,13 @@ test('import takes a scope, and says where the run is when the scope is wrong', 
   expect([status, stderr]).toEqual([2, expect.stringMatching(/no region "nowhere".*stored as run 2/)])
 })
 
+test('capture takes a scope, and refuses a wrong one before the program runs', async () => {
+  const cli = commandLine()
+  const captured = (scope) => cli.run(['capture', '--scope', scope, '--', 'sh', '-c', 'echo ran; exit 7'])
+  expect(await captured('main-phase')).toMatchObject({ status: 7, stdout: 'ran\n' })
+  expect(await captured('nowhere')).toMatchObject({ status: 2, stdout: '' })
+})
+
 test('a workload that fails before the region of --scope reports its own error', async () => {
   const cli = commandLine()
   const workload = writeWorkload(cli.folder, `cl.queue('q').marker(); throw new Error('too early')`)

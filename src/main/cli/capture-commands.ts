@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { nameOption, timeoutOption, wholeNumber } from './options.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 
@@ -6,6 +6,7 @@ interface Options {
   readonly repeat?: number
   readonly timeout?: number
   readonly name?: string
+  readonly scope?: string
   readonly measureOverhead?: boolean
 }
 
@@ -23,7 +24,7 @@ async function capture(program: string, args: string[], options: Options, comman
     { name, timeoutS, measureOverhead, stdio: 'inherit' },
     observers,
   ).finally(observers.close)
-  await printNewRun(library, run, { stream: process.stderr })
+  await printNewRun(library, run, { scope: options.scope, stream: process.stderr })
   // A program that was told to stop may still exit with 0.
   const wasStopped = run.status === 'timed-out' || run.status === 'cancelled'
   process.exitCode = run.exitCode || Number(wasStopped)
@@ -39,6 +40,10 @@ export function register(program: Command): void {
     .option('--repeat <n>', `run it this often (default: 1, or ${overheadRepeat} to measure overhead)`, wholeNumber(1))
     .addOption(timeoutOption())
     .addOption(nameOption())
+    // Every capture has these two, so a wrong one is refused before the program runs.
+    .addOption(
+      new Option('--scope <scope>', 'what the figures cover (default: the run)').choices(['run', 'main-phase']),
+    )
     .option('--measure-overhead', 'also run it as often without the recorder, and compare the times')
     .showHelpAfterError(
       'Put "--" before the program, so that its options stay its own: queuescope capture -- ./app -n 3',
