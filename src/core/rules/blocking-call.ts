@@ -13,9 +13,12 @@ export const blockingCall: LossRule = (context) => {
 
   if (call !== none && holds.host.stance(call) === Stance.synchronous) {
     const enqueue = describeCall(trace, call)
-    return lossFinding('blocking-call', loss, {
+    // A CPU driver's workers can take the thread's core at every enqueue, which looks the same.
+    const onCpu = trace.devices[trace.queues[trace.commands.queue[command]].device].type === 'cpu'
+    const doubt = onCpu ? " On a CPU device the kernels may only have taken the thread's core." : ''
+    return lossFinding('blocking-call', onCpu ? { ...loss, severity: 'note' } : loss, {
       cause: `${enqueue} returns only when its command has ended.`,
-      message: `${enqueue} held the host until ${nameCommand(trace, other)} had ended, so ${late}; ${effect}.`,
+      message: `${enqueue} held the host until ${nameCommand(trace, other)} had ended, so ${late}; ${effect}.${doubt}`,
       fix:
         'The call was not asked to block: the driver, a layer or a debug setting makes it synchronous. Turn that off, ' +
         'or enqueue the independent work first or from a second thread.',
