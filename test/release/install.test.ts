@@ -129,7 +129,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     expect(again.devices).toEqual(original.devices)
   })
 
-  test('opens the window', async () => {
+  test('opens the window, even in a locale that knows no accents', async () => {
     // The command starts whatever is called `electron` in that folder, so a script can add a debugging port.
     const dist = join(home, 'electron')
     mkdirSync(dist)
@@ -141,6 +141,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
       ELECTRON: windowLaunch({}).executable,
       DISPLAY: display.name,
       WAYLAND_DISPLAY: undefined,
+      LC_ALL: 'C',
     })
     const exited = once(child, 'exit')
     onTestFinished(() => void child.kill())

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { cliEntry, commandLine, scratchFolder } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
@@ -120,6 +120,8 @@ test('a hang is explained over the live timeline, and Stop keeps the run', async
 })
 
 test('a program is captured with its arguments, folder and environment, and the profiler’s effect is measured', async () => {
+  vi.stubEnv('LC_ALL', 'POSIX')
+  onTestFinished(() => void vi.unstubAllEnvs())
   const { page, folder, act, button } = await testWindow()
   writeWorkload(folder)
   await act('record.program')
@@ -133,14 +135,14 @@ test('a program is captured with its arguments, folder and environment, and the 
 
   await act('record.program')
   await page.getByLabel('Executable').fill('sh')
-  const script = `echo "$GREETING$MALLOC_MMAP_THRESHOLD_$MALLOC_TRIM_THRESHOLD_ from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
+  const script = `echo "$GREETING$MALLOC_MMAP_THRESHOLD_$MALLOC_TRIM_THRESHOLD_ in $LC_ALL from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
   await page.getByLabel('Arguments').fill(`-c '${script}' "${process.execPath}" "${cliEntry}"`)
   await page.getByLabel('Working folder').fill(folder)
   await page.getByLabel('Environment').fill('GREETING=good day')
   await page.getByLabel('Measure the profiler’s effect').check()
   await button('Capture').click()
   const output = page.getByRole('tabpanel', { name: 'Output' })
-  await output.getByText(`good day from ${folder}`).waitFor()
+  await output.getByText(`good day in POSIX from ${folder}`).waitFor()
   expect(await output.locator('.callout').innerText()).toMatch(/profil/i)
 })
 

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../core/errors.ts'
 import { packageRoot } from '../paths.ts'
+import { withUnicodeLocale } from './locale.ts'
 
 const appScript = join(packageRoot, 'out/main/app.js')
 
@@ -33,7 +34,7 @@ export interface Launch {
 
 /** How to start the window from plain Node. `target` is a run or a file to open. */
 export function windowLaunch({ target, library }: { target?: string; library?: string }): Launch {
-  const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env
+  const { ELECTRON_RUN_AS_NODE: _, ...inherited } = withUnicodeLocale(process.env)
   // Chromium refuses to sandbox itself as root, and must keep its sandbox for everyone else.
   const asRoot = process.getuid?.() === 0
   return {

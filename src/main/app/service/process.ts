@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process'
 import { once } from 'node:events'
 import type { Reply, Request } from '../../../core/bridge/protocol.ts'
 import { entryPath } from '../../paths.ts'
+import { withUsersLocale } from '../locale.ts'
 
 /**
  * Once glibc has freed one column, it keeps all later ones of that size for the thread that freed them, even after that
@@ -46,7 +47,7 @@ export class ServiceProcess {
     const child = fork(entryPath('service'), added, {
       execPath: node,
       execArgv: ['--expose-gc'],
-      env: { ...settings, ...process.env },
+      env: { ...settings, ...withUsersLocale(process.env) },
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     })
     child.on('message', (reply: Reply) => {
