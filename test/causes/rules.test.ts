@@ -131,6 +131,11 @@ describe('blocking-call', () => {
     expect(why(3)).toMatchObject({ reason: 'not-enqueued', command: 1 })
   })
 
+  test('only notes such an enqueue on a CPU, whose kernels may have taken the core', () => {
+    const { losses } = judge(pipeline({ kernel: () => ({ holdsHost: true }) }), cpu)
+    expect(losses).toMatchObject([{ rule: 'blocking-call', severity: 'note' }])
+  })
+
   test('never counts a final read', () => {
     const read = (i) => ({ blocking: i === 11 })
     expect(judge(pipeline({ read })).losses).toEqual([])

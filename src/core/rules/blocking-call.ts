@@ -6,7 +6,7 @@ import { howOften, lossFinding, lossOf, type LossContext, type LossRule } from '
 export const blockingCall: LossRule = (context) => {
   const loss = lossOf(context, 'blocking')
   if (!loss) return null
-  const { trace, holds } = context
+  const { trace, holds, isCpu } = context
   const { command, other, call } = loss.example
   const late = `${describeCommand(trace, command)} was enqueued late`
   const effect = `${loss.tookTurns ? 'work took turns' : 'the device ran dry'} like this ${howOften(loss)}`
@@ -14,9 +14,8 @@ export const blockingCall: LossRule = (context) => {
   if (call !== none && holds.host.stance(call) === Stance.synchronous) {
     const enqueue = describeCall(trace, call)
     // A CPU driver's workers can take the thread's core at every enqueue, which looks the same.
-    const onCpu = trace.devices[trace.queues[trace.commands.queue[command]].device].type === 'cpu'
-    const doubt = onCpu ? " On a CPU device the kernels may only have taken the thread's core." : ''
-    return lossFinding('blocking-call', onCpu ? { ...loss, severity: 'note' } : loss, {
+    const doubt = isCpu ? " On a CPU device the kernels may only have taken the thread's core." : ''
+    return lossFinding('blocking-call', isCpu ? { ...loss, severity: 'note' } : loss, {
       cause: `${enqueue} returns only when its command has ended.`,
       message: `${enqueue} held the host until ${nameCommand(trace, other)} had ended, so ${late}; ${effect}.${doubt}`,
       fix:
