@@ -67,6 +67,9 @@ test('a race in a repetition that is not shown fails too', async () => {
     repetition: 1,
     findings: [{ rule: 'buffer-race', repetition: 2 }],
   })
+  expect((await cli.run(['check', 'last'])).stdout).toContain('In repetition 3.')
+  const { stdout } = await cli.run(['show', 'last', '--repetition', '3'])
+  expect(stdout).toMatch(/repetition 3 of 3.*buffer-race/s)
 })
 
 test('a run that did not complete fails', async () => {

@@ -60,7 +60,7 @@ function subtitleOf(
     run.repetitions.length > 1 &&
       (repetition === run.shown && run.status === 'complete'
         ? `the median of ${run.repetitions.length} repetitions`
-        : `repetition ${repetition}`),
+        : `repetition ${repetition + 1}`),
   ]
     .filter(Boolean)
     .join(' · ')

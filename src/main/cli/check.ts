@@ -71,7 +71,8 @@ export function checkText(result: CheckResult): string {
     error && colors.red(plain(error)),
     ...failing.map(
       (finding) =>
-        findingText(finding) + (finding.repetition === repetition ? '' : `\n  In repetition ${finding.repetition}.`),
+        findingText(finding) +
+        (finding.repetition === repetition ? '' : `\n  In repetition ${finding.repetition + 1}.`),
     ),
     others.length > 0 && colors.dim(wrap(`Not failing: ${otherRules}. "queuescope show ${id}" has them in full.`)),
     unchecked.map((sentence) => colors.yellow(wrap(sentence))).join('\n'),

@@ -5,7 +5,7 @@ import type { Run } from '../../core/run/model.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../store/library.ts'
-import { jsonOption, nameOption, runArgument, scopeOption, wholeNumber } from './options.ts'
+import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
 import { plain } from './text.ts'
@@ -28,7 +28,7 @@ function parseRange(text: string): number[] {
   throw new InvalidArgumentError('Give two times with their units, the earlier first, such as 2ms..3.5ms.')
 }
 
-const parseRepetition = (text: string) => (text === 'all' ? text : wholeNumber(0)(text))
+const parseRepetition = (text: string) => (text === 'all' ? text : repetitionIndex(text))
 
 /** Gives undefined, and the exit status 1, if the user stops the work. */
 async function untilStopped<Result>(work: (observers: TerminalObservers) => Promise<Result>) {
@@ -106,6 +106,6 @@ export function register(program: Command): void {
     )
     .addOption(scopeOption().conflicts('range'))
     .option('--range <from..to>', 'times from the start of the span, such as 2ms..3.5ms', parseRange)
-    .option('--repetition <n>', 'from 0, or "all" for CSV (default: the one with the median span)', parseRepetition)
+    .option('--repetition <n>', 'from 1, or "all" for CSV (default: the one with the median span)', parseRepetition)
     .action(exportCommand)
 }

@@ -28,8 +28,10 @@ export const nameOption = (): Option => new Option('--name <name>', 'a name for 
 export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'stop after this long').argParser(seconds)
 export const scopeOption = (): Option =>
   new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')
+/** People count repetitions from 1, as every label does; the index starts at 0. */
+export const repetitionIndex = (text: string): number => wholeNumber(1)(text) - 1
 export const repetitionOption = (): Option =>
-  new Option('--repetition <n>', 'which one, from 0 (default: the one with the median span)').argParser(wholeNumber(0))
+  new Option('--repetition <n>', 'which one, from 1 (default: the one with the median span)').argParser(repetitionIndex)
 
 export const runArgument = ['<run>', 'an id, a name or "last"'] as const
 

@@ -103,7 +103,7 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     run.status,
     plural(summary.commandCount, 'command') + (summary.scope === 'run' ? '' : ` in "${plain(summary.scope)}"`),
     run.repetitions.length > 1 &&
-      `repetition ${repetition}${repetition === run.shown && run.status === 'complete' ? ', the median' : ''} of ${run.repetitions.length}`,
+      `repetition ${repetition! + 1}${repetition === run.shown && run.status === 'complete' ? ', the median' : ''} of ${run.repetitions.length}`,
   ]
   const paint = (ink: InkName, text: string) => inkColors[ink]?.(text) ?? text
   const sections = [

@@ -265,7 +265,7 @@ export class Library {
     const sql = 'SELECT id FROM repetitions WHERE run_id = ? AND repetition = ? AND whole'
     const row = this.#connection.get<{ id: number }>(sql, runId, repetition)
     if (row) return row.id
-    throw new InputError(`Run ${this.run(runId).id} has no repetition ${repetition}.`)
+    throw new InputError(`Run ${this.run(runId).id} has no repetition ${repetition + 1}.`)
   }
 
   #refuseWhileRecording(id: number): void {
