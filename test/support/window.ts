@@ -105,9 +105,15 @@ export async function openWindow(options: WindowOptions = {}) {
     async drop(path: string) {
       const session = await page.context().newCDPSession(page)
       const data = { items: [], files: [path], dragOperationsMask: 1 }
-      for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-        await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data })
+      const drag = (type: 'dragEnter' | 'dragOver' | 'drop') =>
+        session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data })
+      // A page that has only just appeared may miss a drag, so this waits for its answer, as a person would.
+      while (!(await page.locator('.drop-target').isVisible())) {
+        await drag('dragEnter')
+        await drag('dragOver')
+        await page.waitForTimeout(50)
       }
+      await drag('drop')
     },
     /** Harmless on a window that has gone already. */
     async close() {
