@@ -17,7 +17,7 @@ export function DropTarget() {
   const [over, setOver] = useState(false)
   useEffect(() => {
     const controller = new AbortController()
-    const onFiles = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void) => {
+    const onFiles = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void) => {
       const listener = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes('Files')) return
         event.preventDefault()
@@ -25,6 +25,8 @@ export function DropTarget() {
       }
       addEventListener(type, listener, { signal: controller.signal })
     }
+    // Unless entering is accepted too, a drop is lost when the element under the pointer has just changed.
+    onFiles('dragenter', () => setOver(true))
     onFiles('dragover', () => setOver(true))
     onFiles('dragleave', (event) => event.relatedTarget ?? setOver(false))
     onFiles('drop', ({ dataTransfer }) => {
