@@ -11,6 +11,7 @@ export type Handle = number
 const types = { i: 'int32', u: 'uint32', n: 'uintptr_t', p: 'void *', s: 'str', S: 'str *' } as const
 
 // The result, then the parameters, as keys of `types`. Only OpenCL 1.2 is used, which every later version includes.
+// What each command calls takes its pointers as numbers, which koffi passes faster than arrays.
 const signatures = {
   clGetPlatformIDs: 'i upp',
   clGetPlatformInfo: 'i nunpp',
@@ -31,25 +32,25 @@ const signatures = {
   clGetKernelArgInfo: 'i nuunpp',
   clSetKernelArg: 'i nunn',
   clReleaseKernel: 'i n',
-  clEnqueueNDRangeKernel: 'i nnunnnupp',
-  clEnqueueReadBuffer: 'i nnunnnupp',
-  clEnqueueWriteBuffer: 'i nnunnnupp',
-  clEnqueueReadBufferRect: 'i nnupppnnnnnupp',
-  clEnqueueWriteBufferRect: 'i nnupppnnnnnupp',
-  clEnqueueCopyBuffer: 'i nnnnnnupp',
-  clEnqueueCopyBufferRect: 'i nnnpppnnnnupp',
-  clEnqueueFillBuffer: 'i nnpnnnupp',
-  clEnqueueMapBuffer: 'n nnunnnuppp',
-  clEnqueueUnmapMemObject: 'i nnnupp',
-  clEnqueueMarkerWithWaitList: 'i nupp',
-  clEnqueueBarrierWithWaitList: 'i nupp',
+  clEnqueueNDRangeKernel: 'i nnunnnunn',
+  clEnqueueReadBuffer: 'i nnunnnunn',
+  clEnqueueWriteBuffer: 'i nnunnnunn',
+  clEnqueueReadBufferRect: 'i nnupppnnnnnunn',
+  clEnqueueWriteBufferRect: 'i nnupppnnnnnunn',
+  clEnqueueCopyBuffer: 'i nnnnnnunn',
+  clEnqueueCopyBufferRect: 'i nnnpppnnnnunn',
+  clEnqueueFillBuffer: 'i nnpnnnunn',
+  clEnqueueMapBuffer: 'n nnunnnunnp',
+  clEnqueueUnmapMemObject: 'i nnnunn',
+  clEnqueueMarkerWithWaitList: 'i nunn',
+  clEnqueueBarrierWithWaitList: 'i nunn',
   clFlush: 'i n',
   clFinish: 'i n',
-  clWaitForEvents: 'i up',
+  clWaitForEvents: 'i un',
   clCreateUserEvent: 'n np',
   clSetUserEventStatus: 'i ni',
   clGetEventInfo: 'i nunpp',
-  clGetEventProfilingInfo: 'i nunpp',
+  clGetEventProfilingInfo: 'i nunnn',
   clReleaseEvent: 'i n',
 } as const
 

@@ -1,6 +1,6 @@
 import { maxCommands, tooMany } from '../../../core/limits.ts'
 import { Status } from '../../../core/trace/model.ts'
-import { failure, type Handle } from '../../opencl/driver.ts'
+import { addressOf, failure, type Handle } from '../../opencl/driver.ts'
 import { Api } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import type { Session } from './session.ts'
@@ -73,26 +73,32 @@ export class UserEvent extends Event implements api.UserEvent {
 /** A wait list as the driver takes it, and the place for a new command's event. */
 export class WaitList {
   count = 0
-  /** Null while it is empty, as OpenCL demands. */
-  list: Uint32Array | null = null
-  readonly made = new Uint32Array(new ArrayBuffer(8))
+  /** Its address: 0 while it is empty, as OpenCL demands. */
+  list = 0
+  private readonly madeHalves = new Uint32Array(2)
+  /** Where the driver puts the event. */
+  readonly made = addressOf(this.madeHalves)
   /** The workload's own list, which the stream gets whole. */
   readonly ids: number[] = []
   private halves = new Uint32Array(32)
+  private address = addressOf(this.halves)
 
   get event(): Handle {
-    return this.made[0] + this.made[1] * 2 ** 32
+    return this.madeHalves[0] + this.madeHalves[1] * 2 ** 32
   }
 
   /** The driver is not given the events that the host has already waited for: they order nothing more. */
   fill(session: Session, events: api.After['after']): void {
     this.count = 0
-    this.list = null
+    this.list = 0
     if (this.ids.length > 0) this.ids.length = 0
     if (events === undefined) return
     if (!Array.isArray(events)) throw new Error(`"after" must be a list of events, not ${shown(events)}.`)
     if (events.length > maxWaits) throw new Error(`A wait list can hold at most ${maxWaits} events.`)
-    if (events.length * 2 > this.halves.length) this.halves = new Uint32Array(events.length * 4)
+    if (events.length * 2 > this.halves.length) {
+      this.halves = new Uint32Array(events.length * 4)
+      this.address = addressOf(this.halves)
+    }
     for (const event of events) {
       if (event === undefined || event === null) continue
       if (!(event instanceof Event)) throw new Error(`Only events can be waited for, not ${shown(event)}.`)
@@ -105,7 +111,7 @@ export class WaitList {
   add(handle: Handle): void {
     this.halves[this.count * 2] = handle
     this.halves[this.count++ * 2 + 1] = handle / 2 ** 32
-    this.list = this.halves
+    this.list = this.address
   }
 }
 

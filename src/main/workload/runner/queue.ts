@@ -214,7 +214,7 @@ export class Queue implements api.Queue {
     const { driver } = this.session
     for (const mapping of this.mappings) {
       if (mapping.owner.gone || mapping.buffer.released) continue
-      driver.clEnqueueUnmapMemObject(this.handle, mapping.buffer.handle, mapping.address, 0, null, null)
+      driver.clEnqueueUnmapMemObject(this.handle, mapping.buffer.handle, mapping.address, 0, 0, 0)
       mapping.owner.gone = true
     }
     driver.clFinish(this.handle)

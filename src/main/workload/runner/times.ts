@@ -10,8 +10,7 @@ import { locked, Slot, type Shared } from './shared.ts'
 export const settled = Status.complete + 1
 export const failed = 255
 
-/** A timestamp stays in its two halves, so that no digit is lost. */
-const answer = new Int32Array(new ArrayBuffer(8))
+const answer = new Int32Array(1)
 
 /** An event that cannot be queried has failed, with the query's error. */
 export function statusOf(driver: Driver, event: Handle): number {
@@ -31,9 +30,10 @@ export function layOutTimes(out: RecordBuffer, driver: Driver, shared: Shared, c
   const stampCount = known === Status.complete ? shared.control[Slot.stampCount] : 0
   let given = 0
   for (let stamp = 0; stamp < 5; stamp++) {
-    if (stamp < stampCount && driver.clGetEventProfilingInfo(event, profilingQueued + stamp, 8, answer, null) === 0) {
+    const place = out.address + out.at * 4
+    if (stamp < stampCount && driver.clGetEventProfilingInfo(event, profilingQueued + stamp, 8, place, 0) === 0) {
       given |= 1 << stamp
-      out.pair(answer[0], answer[1])
+      out.at += 2
     } else out.pair(0, 0)
   }
   // Only a command that succeeded has timestamps, which saves asking.
