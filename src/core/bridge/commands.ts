@@ -15,8 +15,8 @@ const inListing = inTrace.extend({
 })
 
 export const commandCalls = {
-  /** Loads the columns that searching and sorting need most, while the user is still reading or typing. */
-  prepare: query('tables', inTrace).returns<void>(),
+  /** Loads the columns that searching or sorting needs most, while the user is still reading or typing. */
+  prepare: query('tables', inTrace.extend({ use: z.enum(['search', 'sort']) })).returns<void>(),
   details: query('tables', inTrace.extend({ command: commandInput })).returns<CommandDetails>(),
   /** `why` says what held the command back last, and `holder` is that command, if it was one. */
   relations: query('analysis', inTrace.extend({ scope: scopeInput, command: commandInput })).returns<

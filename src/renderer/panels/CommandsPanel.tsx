@@ -74,7 +74,7 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     { trace, listing, offset, count: (Math.ceil(visible / pageRows) + 3) * pageRows },
     { keep: true },
   )
-  useQuery('commands.prepare', page.data && !page.loading ? { trace } : null)
+  useQuery('commands.prepare', page.data && !page.loading ? { trace, use: 'sort' } : null)
 
   // A new order starts at its top. A command selected elsewhere comes into view.
   const toTop = useEffectEvent(() => scrollTo(0))

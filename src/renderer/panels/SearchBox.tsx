@@ -99,7 +99,7 @@ export function SearchBox() {
         value={draft?.text ?? search}
         onChange={(event) => type(event.target.value)}
         onKeyDown={onKeyDown}
-        onFocus={() => trace && ask('commands.prepare', { trace }).catch(notifyOf)}
+        onFocus={() => trace && ask('commands.prepare', { trace, use: 'search' }).catch(notifyOf)}
       />
       {searching ? (
         <>

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import type { commandCalls } from '../../../core/bridge/commands.ts'
 import { whyHere } from '../../../core/causes/explain.ts'
 import { InputError } from '../../../core/errors.ts'
@@ -10,6 +11,12 @@ import { none } from '../../../core/trace/model.ts'
 import { preparedStatistics } from '../../store/prepared.ts'
 import type { Handlers, OpenTrace } from '../service/context.ts'
 
+const columnsFor = {
+  search: ['name', 'kind', 'queue'],
+  sort: ['startNs', 'endNs', 'bytes', 'name', 'kind', 'queue'],
+} as const
+const pauseMs = 5
+
 function having(open: OpenTrace, command: number | null): OpenTrace {
   if (command !== null && command >= open.trace.commands.length)
     throw new InputError(`This run has no command #${command}.`)
@@ -17,9 +24,13 @@ function having(open: OpenTrace, command: number | null): OpenTrace {
 }
 
 export const handlers: Handlers<typeof commandCalls> = {
-  prepare({ trace }, { open }) {
+  async prepare({ trace, use }, { open }) {
     const { commands } = open(trace).trace
-    for (const column of ['name', 'kind', 'queue', 'startNs', 'endNs', 'bytes'] as const) void commands[column]
+    for (const column of columnsFor[use]) {
+      void commands[column]
+      // A search or a page that has come meanwhile goes first.
+      await setTimeout(pauseMs)
+    }
   },
   details({ trace: ref, command }, { open, library }) {
     const { trace, live } = having(open(ref), command)
