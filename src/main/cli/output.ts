@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import type { Run } from '../../core/run/model.ts'
+import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../store/library.ts'
+import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { plain } from './text.ts'
 
@@ -53,8 +55,17 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
     await printRun(library, run, { ...options, scope: undefined })
   } finally {
     await prepareTimeline(library, run)
-    library.writeAllCommandRows()
+    writeRows(library)
   }
+}
+
+function writeRows(library: Library): void {
+  const { show, print } = statusLine()
+  library.writeAllCommandRows((fraction) => {
+    if (fraction < 1)
+      show(`The run is stored. Adding its rows for SQL: ${formatPercent(fraction)} (Ctrl-C leaves them for later)`)
+  })
+  print('')
 }
 
 /** A smaller run's timeline is built faster than the window can draw it. */

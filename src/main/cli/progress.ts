@@ -13,24 +13,33 @@ export interface TerminalObservers extends Observers, Disposable {
 
 const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
-/** Progress, output and hang reports on standard error, and Ctrl-C as Stop. `progress: false` leaves the line alone. */
-export function terminalObservers({ progress = true } = {}): TerminalObservers {
+/** A line of progress on a terminal's standard error, which whatever is printed next replaces. */
+export function statusLine() {
   const { stderr } = process
-  const stop = new AbortController()
-  const onSignal = () => stop.abort()
-  for (const signal of stopSignals) process.on(signal, onSignal)
-
   let lineIsOurs = false
-  let midLine = false
-  const print = (text: string) => {
+  const print = (text: string): void => {
     if (lineIsOurs) stderr.write('\r\x1b[K')
     lineIsOurs = false
     stderr.write(text)
   }
-  const status = (text: string) => {
-    if (!progress || !stderr.isTTY || midLine) return
+  const show = (text: string): void => {
+    if (!stderr.isTTY) return
     print(colors.dim(plain(text).slice(0, (stderr.columns || 80) - 1)))
     lineIsOurs = true
+  }
+  return { print, show }
+}
+
+/** Progress, output and hang reports on standard error, and Ctrl-C as Stop. `progress: false` leaves the line alone. */
+export function terminalObservers({ progress = true } = {}): TerminalObservers {
+  const stop = new AbortController()
+  const onSignal = () => stop.abort()
+  for (const signal of stopSignals) process.on(signal, onSignal)
+
+  const { print, show } = statusLine()
+  let midLine = false
+  const status = (text: string) => {
+    if (progress && !midLine) show(text)
   }
   const close = () => {
     print('')

@@ -51,12 +51,12 @@ function writeNames(connection: Connection, id: number, trace: Trace): void {
   })
 }
 
-/** Writes one short transaction's worth at each step, until no listed run lacks rows. */
-export function* writeCommandRows(connection: Connection): Generator<void> {
+/** Writes one short transaction's worth at each step, until no listed run lacks rows. Yields a repetition's share done. */
+export function* writeCommandRows(connection: Connection): Generator<number> {
   const pending = `SELECT r.id, rows_written AS written, command_count AS count FROM repetitions r
     JOIN runs ON runs.id = run_id AND state = 'listed' WHERE rows_written < command_count AND whole ORDER BY r.id DESC`
   let open: { id: number; trace: Trace } | undefined
-  for (let next; (next = connection.get<{ id: number; written: number; count: number }>(pending)); yield) {
+  for (let next; (next = connection.get<{ id: number; written: number; count: number }>(pending));) {
     const { id, written, count } = next
     if (open?.id !== id) open = { id, trace: readTrace(connection, id) }
     const { trace } = open
@@ -74,5 +74,6 @@ export function* writeCommandRows(connection: Connection): Generator<void> {
         )
       }
     })
+    yield to / count
   }
 }

@@ -227,13 +227,13 @@ export class Library {
   }
 
   /** Fills the `commands` view for new runs, a short transaction a step. Call it once the user has the verdict. */
-  writeCommandRows(): Generator<void> {
+  writeCommandRows(): Generator<number> {
     return writeCommandRows(this.#connection)
   }
 
   /** If the disk fills, the run is whole all the same, and the next call goes on. */
-  writeAllCommandRows(): void {
-    this.#connection.ifPossible(() => Array.from(this.writeCommandRows()))
+  writeAllCommandRows(onProgress: (fraction: number) => void = () => {}): void {
+    this.#connection.ifPossible(() => this.writeCommandRows().forEach(onProgress))
   }
 
   /** Completes the deletions and drops the imports of killed processes, and hands their recordings to `recover`. */
