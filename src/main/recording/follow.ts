@@ -12,7 +12,8 @@ export interface Followers {
   readonly onHang?: (finding: Finding | null) => void
 }
 
-/** Long enough that a short repetition runs with the cores to itself. */
+/** A shorter repetition runs with the cores to itself. */
+const firstPollMs = 1000
 const pollMs = 250
 /** For this long a poll reads one chunk only: on a small machine, ingest would slow a burst of tiny commands. */
 const gentleMs = 2000
@@ -26,7 +27,7 @@ export async function follow(ingest: Ingest, followers: Followers, done: AbortSi
   let nextSnapshotMs = 0
   let hung = false
   const eagerFromMs = performance.now() + gentleMs
-  while (await setTimeout(pollMs, true, { signal: done }).catch(() => false)) {
+  for (let waitMs = firstPollMs; await setTimeout(waitMs, true, { signal: done }).catch(() => false); waitMs = pollMs) {
     const until = performance.now() < eagerFromMs ? 0 : performance.now() + 4 * pollMs
     while (!done.aborted && ingest.advance(true) && performance.now() < until) await setImmediate()
     if (done.aborted) return

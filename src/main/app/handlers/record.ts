@@ -12,14 +12,10 @@ import type { Context, Handlers } from '../service/context.ts'
 const shownOutputLength = 8000
 /** A program may print far faster than a window can draw. */
 const outputEveryMs = 200
-/** Drawing takes cores from the program, so a short repetition is not drawn until it has ended. */
-const liveAfterMs = 1000
 
 function observersFor(origin: WorkloadOrigin | CaptureOrigin, context: Context<RecordingNews>): Observers {
   const warmups = origin.type === 'workload' ? origin.warmup : 0
   let stage: Progress<never> = { message: 'Starting' }
-  let step = ''
-  let stepBeganMs = 0
   let output = ''
   let outputTimer: NodeJS.Timeout | undefined
   const tell = (detail: RecordingNews) => context.progress({ ...stage, detail })
@@ -27,17 +23,14 @@ function observersFor(origin: WorkloadOrigin | CaptureOrigin, context: Context<R
     signal: context.signal,
     onProgress({ runId, repetition, warmup, commandCount }) {
       const steps = warmups + origin.repeat
-      const now = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${origin.repeat}`
-      if (now !== step) [step, stepBeganMs] = [now, performance.now()]
+      const step = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${origin.repeat}`
       stage = {
         message: `${step}, ${plural(commandCount, 'command')}`,
         fraction: steps > 1 ? (repetition + (warmup ? 0 : warmups)) / steps : undefined,
       }
       tell({ runId })
     },
-    onSnapshot(trace) {
-      if (performance.now() - stepBeganMs >= liveAfterMs) tell({ live: context.setLiveTrace(trace) })
-    },
+    onSnapshot: (trace) => tell({ live: context.setLiveTrace(trace) }),
     onHang: (hang) => tell({ hang }),
     onOutput(text) {
       output = (output + text).slice(-shownOutputLength)
