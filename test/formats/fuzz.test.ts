@@ -15,6 +15,7 @@ import { defaultScope } from '../../src/core/trace/scope.ts'
 import { checkTrace } from '../../src/main/formats/qscope/check.ts'
 import { readRunFile } from '../../src/main/formats/read-file.ts'
 import { examplePath } from '../support/examples.ts'
+import { expectModestMemory } from '../support/memory.ts'
 import { richTrace } from './rich-run.ts'
 import { chromeOf, csvOf, fileWith, qscopeBytes } from './support.ts'
 
@@ -45,6 +46,7 @@ async function outcomeOf(content) {
     if (!(error instanceof InputError)) throw error
   })
   for (const { trace } of file?.repetitions ?? []) exercise(trace, file)
+  expectModestMemory()
   return file ? 'accepted' : 'refused'
 }
 

@@ -12,6 +12,7 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { HandleTable, unbound } from '../../src/main/ingest/handles.ts'
 import { Ingest } from '../../src/main/ingest/ingest.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { expectModestMemory } from '../support/memory.ts'
 import { simulate } from '../support/simulate.ts'
 import { TestStream, ingested } from '../support/stream.ts'
 
@@ -194,6 +195,7 @@ test('any truncated or mutated stream gives a trace that can be analysed, drawn 
       buildTimeline(trace)
       new Predictor(analysis, wholeRun, circumstances).prediction()
       expect(analysis.summary.headline).not.toMatch(/NaN|undefined/)
+      expectModestMemory()
       if (changes.length === 0)
         expect(trace.commands.kind).toEqual(whole.commands.kind.subarray(0, trace.commands.length))
     }),
