@@ -55,11 +55,11 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
     await printRun(library, run, { ...options, scope: undefined })
   } finally {
     await prepareTimeline(library, run)
-    writeRows(library)
+    writeSqlRows(library)
   }
 }
 
-function writeRows(library: Library): void {
+export function writeSqlRows(library: Library): void {
   const { show, print } = statusLine()
   library.writeAllCommandRows((fraction) => {
     if (fraction < 1)

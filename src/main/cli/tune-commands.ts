@@ -11,7 +11,7 @@ import {
   wholeNumber,
   workloadArgument,
 } from './options.ts'
-import { openLibrary, printJson, terminalObservers } from './output.ts'
+import { openLibrary, printJson, terminalObservers, writeSqlRows } from './output.ts'
 
 interface TuneOptions {
   readonly device?: string
@@ -71,7 +71,7 @@ async function tuneWorkload(workload: string, options: TuneOptions, command: Com
   if (tuning.status !== 'complete' || !tuning.best) process.exitCode = 1
   if (options.json) printJson(tuning)
   else console.log(tuningText(tuning))
-  library.writeAllCommandRows()
+  writeSqlRows(library)
 }
 
 export function register(program: Command): void {
