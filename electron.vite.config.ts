@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
-import { bundleViewer } from './src/main/formats/report/bundle-viewer.ts'
+import { bundleViewer } from './src/main/library/formats/report/bundle-viewer.ts'
 
 // Each file in src/main/entries starts a process or a worker; see `entryPath`.
 const entries = Object.fromEntries(globSync('src/main/entries/*.ts').map((file) => [basename(file, '.ts'), file]))

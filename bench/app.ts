@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median } from 'simple-statistics'
-import { storedTimeline } from '../src/main/store/timeline.ts'
+import { storedTimeline } from '../src/main/library/store/timeline.ts'
 import { exampleTrace } from '../test/support/examples.ts'
 import { openWindow } from '../test/support/window.ts'
 import { scratchLibrary } from './support/runs.ts'

@@ -1,11 +1,11 @@
 // The causes and the rules on lost time alone, where they have most to do: serial runs, in which every command is on
 // the critical path. The graph is built before the clock starts; bench/rules.ts times the whole analysis.
 // Usage: node bench/causes.ts [one-queue|blocking] [COMMANDS]
-import { findCauses } from '../src/core/causes/causes.ts'
-import { findDataFlow } from '../src/core/causes/data-flow.ts'
-import { Holds } from '../src/core/causes/holds.ts'
-import { buildGraph } from '../src/core/graph/graph.ts'
-import { lostTimeByDevice } from '../src/core/rules/lost-time.ts'
+import { findCauses } from '../src/core/analysis/attribution/causes.ts'
+import { findDataFlow } from '../src/core/analysis/attribution/data-flow.ts'
+import { Holds } from '../src/core/analysis/attribution/holds.ts'
+import { buildGraph } from '../src/core/analysis/graph/graph.ts'
+import { lostTimeByDevice } from '../src/core/analysis/rules/lost-time/lost-time.ts'
 import { finishTrace } from '../src/core/trace/finish.ts'
 import { commandsInScope, wholeRun } from '../src/core/trace/scope.ts'
 import { SyntheticProgram } from './support/synthetic-program.ts'

@@ -8,9 +8,9 @@ import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { formatNs } from '../src/core/units.ts'
 import { defaultRepeat } from '../src/core/workload/model.ts'
-import { calibrate } from '../src/main/calibrate/calibrate.ts'
-import { captureProgram } from '../src/main/capture/capture.ts'
-import { exportRun } from '../src/main/formats/export.ts'
+import { calibrate } from '../src/main/record/calibrate/calibrate.ts'
+import { captureProgram } from '../src/main/record/capture/capture.ts'
+import { exportRun } from '../src/main/library/formats/export.ts'
 import { medianOver, pipelineSpanOf, predictorOf, record, scratchLibrary } from './support/runs.ts'
 
 const fixes = { 'one-queue': 'split-queues', blocking: 'non-blocking', pageable: 'pin-memory' }

@@ -21,8 +21,8 @@ import { quickStatisticsOf, statisticsOf } from '../src/core/queries/statistics.
 import type { ByteCache } from '../src/core/timeline/build.ts'
 import type { Trace } from '../src/core/trace/model.ts'
 import { defaultScope, wholeRun } from '../src/core/trace/scope.ts'
-import { Library } from '../src/main/store/library.ts'
-import { prepareAnswers, preparedFigures, preparedStatistics } from '../src/main/store/prepared.ts'
+import { Library } from '../src/main/library/store/library.ts'
+import { prepareAnswers, preparedFigures, preparedStatistics } from '../src/main/library/store/prepared.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
 

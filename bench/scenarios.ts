@@ -5,9 +5,9 @@
 
 import { join } from 'node:path'
 import { formatNs } from '../src/core/units.ts'
-import { calibrate } from '../src/main/calibrate/calibrate.ts'
-import { exportRun } from '../src/main/formats/export.ts'
-import { listBuiltIns } from '../src/main/workload/inspect.ts'
+import { calibrate } from '../src/main/record/calibrate/calibrate.ts'
+import { exportRun } from '../src/main/library/formats/export.ts'
+import { listBuiltIns } from '../src/main/record/workload/inspect.ts'
 import { predictorOf, record, scratchLibrary } from './support/runs.ts'
 
 const [folder] = process.argv.slice(2)

@@ -8,9 +8,9 @@ import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median, quantile } from 'simple-statistics'
 import { formatCount } from '../src/core/units.ts'
-import { Library } from '../src/main/store/library.ts'
-import { builtInFolder } from '../src/main/workload/built-ins.ts'
-import { runWorkload } from '../src/main/workload/run.ts'
+import { Library } from '../src/main/library/store/library.ts'
+import { builtInFolder } from '../src/main/record/workload/built-ins.ts'
+import { runWorkload } from '../src/main/record/workload/run.ts'
 import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
 
 const { values } = parseArgs({

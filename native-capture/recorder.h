@@ -1,5 +1,5 @@
 // The capture library: loaded into another program, it notes each OpenCL call and passes it on.
-// `generated.h` and `generated.c`, with the exported functions, come from src/main/capture/functions.ts.
+// `generated.h` and `generated.c`, with the exported functions, come from src/main/record/capture/functions.ts.
 #pragma once
 #include <pthread.h>
 #include <stdbool.h>

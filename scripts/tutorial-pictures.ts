@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { scratchLibrary } from '../bench/support/runs.ts'
-import { importFile } from '../src/main/formats/import.ts'
+import { importFile } from '../src/main/library/formats/import.ts'
 import { packageRoot } from '../src/main/paths.ts'
 import { openWindow } from '../test/support/window.ts'
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path'
 import { median } from 'simple-statistics'
 import { analyze } from '../../src/core/analysis/summarize.ts'
-import { Predictor } from '../../src/core/predict/predictor.ts'
+import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
 import { defaultRepeat, defaultWarmup } from '../../src/core/workload/model.ts'
-import { Library } from '../../src/main/store/library.ts'
-import { runWorkload } from '../../src/main/workload/run.ts'
+import { Library } from '../../src/main/library/store/library.ts'
+import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchFolder } from './scratch.ts'
 
 /** A library that goes when the process exits. */

@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron'
-import { type Bridge, channels } from '../core/bridge/protocol.ts'
+import { type Bridge, channels } from '../protocol/protocol.ts'
 
 const bridge: Bridge = {
   send: (request) => ipcRenderer.send(channels.request, request),

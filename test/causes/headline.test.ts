@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { headline } from '../../src/core/analysis/headline.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'

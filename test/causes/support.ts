@@ -1,5 +1,5 @@
 import { analyze } from '../../src/core/analysis/summarize.ts'
-import { whyHere } from '../../src/core/causes/explain.ts'
+import { whyHere } from '../../src/core/analysis/attribution/explain.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
 import { MiB, simulate } from '../support/simulate.ts'
 

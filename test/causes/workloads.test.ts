@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { runWorkload } from '../../src/main/workload/run.ts'
+import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { judged } from './support.ts'
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { Library } from '../../src/main/store/library.ts'
+import { Library } from '../../src/main/library/store/library.ts'
 import { traceOf } from '../queries/traces.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'

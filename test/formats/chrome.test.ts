@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { CommandFlag, Kind, Role } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
-import { EventStream } from '../../src/main/formats/chrome/event-stream.ts'
+import { EventStream } from '../../src/main/library/formats/chrome/event-stream.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { chromeOf, figures, namesOf, traceOf } from './support.ts'
 

@@ -2,7 +2,7 @@ import { globSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { medianOver, pipelineSpanOf, predictorOf } from '../../bench/support/runs.ts'
-import { importFile } from '../../src/main/formats/import.ts'
+import { importFile } from '../../src/main/library/formats/import.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { examplePath } from '../support/examples.ts'
 

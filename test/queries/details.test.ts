@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { buildGraph } from '../../src/core/graph/graph.ts'
+import { buildGraph } from '../../src/core/analysis/graph/graph.ts'
 import { valueText } from '../../src/core/queries/argument-value.ts'
 import { commandDetails } from '../../src/core/queries/details.ts'
 import { relationsOf } from '../../src/core/queries/relations.ts'

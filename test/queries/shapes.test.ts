@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { shapedTrace, shapeNames } from '../../bench/support/shapes.ts'
 import { summarize } from '../../src/core/analysis/summarize.ts'
-import { correctnessRules } from '../../src/core/rules/correctness.ts'
-import { ruleContext } from '../../src/core/rules/rule.ts'
+import { correctnessRules } from '../../src/core/analysis/rules/faults/correctness.ts'
+import { ruleContext } from '../../src/core/analysis/rules/faults/rule.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 
 const circumstances = { status: 'complete', calibrations: [] }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { Library } from '../../src/main/store/library.ts'
+import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine, scratchFolder } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
 import { driveChart, storeRun } from '../timeline/chart-driver.ts'

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { exportRun } from '../../src/main/formats/export.ts'
+import { exportRun } from '../../src/main/library/formats/export.ts'
 import { addTraces, scratchLibrary } from '../store/support.ts'
 
 /** A workload of many tiny commands that needs no kernel. */

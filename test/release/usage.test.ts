@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { gainAmong } from '../../src/core/predict/gains.ts'
+import { gainAmong } from '../../src/core/analysis/predict/gains.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { writeWorkload } from '../workload/support.ts'

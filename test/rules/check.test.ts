@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Library } from '../../src/main/store/library.ts'
+import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine } from '../support/cli.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'

@@ -1,5 +1,5 @@
-import { correctnessRules } from '../../src/core/rules/correctness.ts'
-import { ruleContext } from '../../src/core/rules/rule.ts'
+import { correctnessRules } from '../../src/core/analysis/rules/faults/correctness.ts'
+import { ruleContext } from '../../src/core/analysis/rules/faults/rule.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
 

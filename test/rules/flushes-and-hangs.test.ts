@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { explainHang } from '../../src/core/rules/hang.ts'
+import { explainHang } from '../../src/core/analysis/rules/faults/hang.ts'
 import { simulate } from '../support/simulate.ts'
 import { faultsOf, grades } from './faults.ts'
 

@@ -1,6 +1,6 @@
 // The correctness rules on what PoCL really does: captured C programs, and the built-in workloads.
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { runWorkload } from '../../src/main/workload/run.ts'
+import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { capture, programs } from '../capture/support.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { faultsIn, grades } from './faults.ts'

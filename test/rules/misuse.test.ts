@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { Notice } from '../../src/main/stream/format.ts'
+import { Notice } from '../../src/main/record/stream/format.ts'
 import { faultsOf, grades } from './faults.ts'
 
 describe('shared-kernel', () => {

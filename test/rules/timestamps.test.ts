@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'

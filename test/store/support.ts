@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { bytesOf } from '../../src/core/columns/table.ts'
 import { tableSchemas } from '../../src/core/trace/model.ts'
-import { Library } from '../../src/main/store/library.ts'
+import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
 
 /** Closes with the test. */

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
-import { migrations } from '../../src/main/store/schema.ts'
+import { migrations } from '../../src/main/library/store/schema.ts'
 import { commandLine } from '../support/cli.ts'
 import { scratchLibrary } from './support.ts'
 

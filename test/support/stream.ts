@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { Ingest } from '../../src/main/ingest/ingest.ts'
-import { Api, EnqueueFlag, RecordType, streamMagic, streamVersion } from '../../src/main/stream/format.ts'
-import { fieldsOf } from '../../src/main/stream/layout.ts'
+import { Ingest } from '../../src/main/record/ingest/ingest.ts'
+import { Api, EnqueueFlag, RecordType, streamMagic, streamVersion } from '../../src/main/record/stream/format.ts'
+import { fieldsOf } from '../../src/main/record/stream/layout.ts'
 
 const halves = (low, high) => BigInt(low >>> 0) | (BigInt(high >>> 0) << 32n)
 

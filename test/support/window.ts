@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { _electron } from 'playwright-core'
-import { windowLaunch } from '../../src/main/app/launch.ts'
+import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { buildOnce } from './build.ts'
 
 export interface WindowOptions {

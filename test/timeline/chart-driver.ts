@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core'
-import type { Library } from '../../src/main/store/library.ts'
+import type { Library } from '../../src/main/library/store/library.ts'
 import { Scale } from '../../src/core/timeline/paint/scene.ts'
 
 export function storeRun(library: Library, name: string, ...traces) {

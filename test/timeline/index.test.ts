@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { buildTimeline, cachedTimeline } from '../../src/core/timeline/build.ts'
 import { Emphasis } from '../../src/core/timeline/emphasis.ts'
 import { maxRows } from '../../src/core/timeline/index/index-writer.ts'

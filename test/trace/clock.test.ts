@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Timing } from '../../src/core/trace/model.ts'
-import { withPhases } from '../../src/core/trace/phases.ts'
+import { withPhases } from '../../src/core/analysis/phases/phases.ts'
 import { TestStream, ingested } from '../support/stream.ts'
 import { epoch, traceOf } from './support.ts'
 

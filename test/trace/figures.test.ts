@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { RowHeap } from '../../src/core/columns/heap.ts'
 import { sortRows } from '../../src/core/columns/order.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { concurrencyIn, transfersIn } from '../../src/core/calibration/measure.ts'
 import { calibrationSentences } from '../../src/core/calibration/sentences.ts'
 import { Direction } from '../../src/core/trace/model.ts'
-import { calibrate } from '../../src/main/calibrate/calibrate.ts'
+import { calibrate } from '../../src/main/record/calibrate/calibrate.ts'
 import { bench } from '../workload/support.ts'
 
 /** The columns that calibration reads, from regions of `[start, end, bytes, direction]`, each enqueued 7 ns early. */

@@ -4,7 +4,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { gridOf } from '../../src/core/tune/grid.ts'
 import { rankSettings } from '../../src/core/tune/ranking.ts'
-import { tune } from '../../src/main/tune/tune.ts'
+import { tune } from '../../src/main/record/tune/tune.ts'
 import { commandLine } from '../support/cli.ts'
 import { bench, writeWorkload } from '../workload/support.ts'
 

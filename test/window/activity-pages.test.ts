@@ -1,9 +1,9 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shapedTrace, shapeNames } from '../../bench/support/shapes.ts'
-import { condensedActivity, pagesOf } from '../../src/core/analysis/activity-pages.ts'
-import { deviceActivity } from '../../src/core/analysis/activity.ts'
-import { figuresIn, figuresOf } from '../../src/core/analysis/figures.ts'
+import { condensedActivity, pagesOf } from '../../src/core/analysis/figures/activity-pages.ts'
+import { deviceActivity } from '../../src/core/analysis/figures/activity.ts'
+import { figuresIn, figuresOf } from '../../src/core/analysis/figures/figures.ts'
 
 test.each(shapeNames)('pages give a range of a %s run the figures of the whole activity', async (shape) => {
   const trace = shapedTrace(shape, 300)

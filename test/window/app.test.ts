@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { windowLaunch } from '../../src/main/app/launch.ts'
+import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'

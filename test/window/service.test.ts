@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { Unpackr } from 'msgpackr/unpack'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { figuresOf } from '../../src/core/analysis/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { cachedTimeline } from '../../src/core/timeline/build.ts'
-import { ServiceProcess } from '../../src/main/app/service/process.ts'
-import { Library } from '../../src/main/store/library.ts'
+import { ServiceProcess } from '../../src/main/service/process.ts'
+import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
 
 const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { InputError } from '../../src/core/errors.ts'
-import { describeWorkload, listBuiltIns, listDevices } from '../../src/main/workload/inspect.ts'
+import { describeWorkload, listBuiltIns, listDevices } from '../../src/main/record/workload/inspect.ts'
 import { bench, runtimes, useEnvironment, writeWorkload } from './support.ts'
 
 const misuses = [

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
-import { windowLaunch } from '../../src/main/app/launch.ts'
-import { runWorkload } from '../../src/main/workload/run.ts'
+import { windowLaunch } from '../../src/main/desktop/launch.ts'
+import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { scratchFolder } from '../support/cli.ts'
 

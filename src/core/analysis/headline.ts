@@ -1,7 +1,7 @@
 import type { RunStatus } from '../run/model.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../units.ts'
-import type { DeviceSummary, Figures } from './summary.ts'
+import type { DeviceSummary, Figures } from '../run/summary.ts'
 
 /** Figures, with whatever more is known of them. */
 export interface Described

@@ -1,4 +1,4 @@
-import { verdictOfRatio } from '../analysis/figures.ts'
+import { verdictOfRatio } from '../analysis/figures/figures.ts'
 import type { BandwidthPoint, Calibration, Concurrency } from '../run/model.ts'
 import { formatBandwidth, formatBytes, formatNs } from '../units.ts'
 

@@ -1,4 +1,4 @@
-import { extentOf } from '../analysis/figures.ts'
+import { extentOf } from '../analysis/figures/figures.ts'
 import { stepToMatch } from '../queries/command-table.ts'
 import type { Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'

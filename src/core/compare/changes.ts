@@ -1,5 +1,5 @@
 import { median, sum } from 'simple-statistics'
-import type { Finding } from '../analysis/summary.ts'
+import type { Finding } from '../run/summary.ts'
 import type { Group } from '../queries/statistics-model.ts'
 import type { FigureChange, FindingChange, GroupChange, GroupFigures, Side } from './model.ts'
 

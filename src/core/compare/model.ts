@@ -1,4 +1,4 @@
-import type { Finding, RuleName, Summary } from '../analysis/summary.ts'
+import type { Finding, RuleName, Summary } from '../run/summary.ts'
 import type { Group } from '../queries/statistics-model.ts'
 import type { Run, RunStatus } from '../run/model.ts'
 import type { DeviceInfo } from '../trace/model.ts'

@@ -1,5 +1,5 @@
 import { rowsOf } from '../columns/table.ts'
-import { nameCommand } from '../rules/describe.ts'
+import { nameCommand } from '../trace/describe.ts'
 import type { RunDetails } from '../run/model.ts'
 import { readLaunch, type Launch, type LaunchArgument } from '../trace/launch.ts'
 import {

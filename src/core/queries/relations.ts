@@ -1,6 +1,6 @@
 import { firstAbove } from '../columns/order.ts'
 import { firstOf } from '../columns/table.ts'
-import { deviceEdges, Edge, Hazard, type Graph } from '../graph/model.ts'
+import { deviceEdges, Edge, Hazard, type Graph } from '../analysis/graph/model.ts'
 import type { Trace } from '../trace/model.ts'
 import { memoryName } from '../trace/names.ts'
 import { eventLink, maxListed, type Link, type Links } from './details.ts'

@@ -1,4 +1,4 @@
-import type { Finding } from '../analysis/summary.ts'
+import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
 import type { TimelineInfo, TimeRange } from '../timeline/model.ts'

@@ -1,4 +1,4 @@
-import type { Finding } from '../analysis/summary.ts'
+import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import type { Timeline } from '../timeline/timeline.ts'

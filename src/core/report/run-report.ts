@@ -1,6 +1,6 @@
-import { extentOf, figuresOf } from '../analysis/figures.ts'
+import { extentOf, figuresOf } from '../analysis/figures/figures.ts'
 import { headline, type Described } from '../analysis/headline.ts'
-import type { Summary } from '../analysis/summary.ts'
+import type { Summary } from '../run/summary.ts'
 import { groupings } from '../queries/statistics-model.ts'
 import { statisticsTable } from '../queries/statistics-table.ts'
 import { statisticsOf } from '../queries/statistics.ts'

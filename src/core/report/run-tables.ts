@@ -1,6 +1,6 @@
 import type { Described } from '../analysis/headline.ts'
-import type { DeviceSummary } from '../analysis/summary.ts'
-import { breakdownParts } from '../causes/breakdown.ts'
+import type { DeviceSummary } from '../run/summary.ts'
+import { breakdownParts } from '../analysis/attribution/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import type { Origin, Run } from '../run/model.ts'
 import type { Device } from '../trace/model.ts'

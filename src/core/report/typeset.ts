@@ -1,4 +1,4 @@
-import type { Finding } from '../analysis/summary.ts'
+import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { timelinePicture, type Picture } from '../timeline/picture.ts'
 import type { TextStyle } from '../timeline/surface.ts'

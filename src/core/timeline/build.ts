@@ -1,4 +1,4 @@
-import { extentOf } from '../analysis/figures.ts'
+import { extentOf } from '../analysis/figures/figures.ts'
 import { bytesOf } from '../columns/table.ts'
 import type { Trace } from '../trace/model.ts'
 import { defaultScope } from '../trace/scope.ts'

@@ -1,4 +1,4 @@
-import { activityOf, anyTransfer, State, workByDevice, type Activity } from '../analysis/activity.ts'
+import { activityOf, anyTransfer, State, workByDevice, type Activity } from '../analysis/figures/activity.ts'
 import { groupRows, sortRows } from '../columns/order.ts'
 import type { Trace } from '../trace/model.ts'
 import { formatCount, plural } from '../units.ts'

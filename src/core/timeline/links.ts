@@ -1,5 +1,5 @@
 // These answer a click, so they read rows of a stored trace rather than whole columns wherever they can.
-import { extentOf } from '../analysis/figures.ts'
+import { extentOf } from '../analysis/figures/figures.ts'
 import { firstAbove } from '../columns/order.ts'
 import { rowsOf } from '../columns/table.ts'
 import { childRows, pickRows, valueAt } from '../queries/pick.ts'

@@ -1,6 +1,6 @@
-import { spanOf } from '../analysis/figures.ts'
+import { spanOf } from '../analysis/figures/figures.ts'
 import type { Trace } from '../trace/model.ts'
-import { mainPhaseOf } from '../trace/phases.ts'
+import { mainPhaseOf } from '../analysis/phases/phases.ts'
 import type { Scope } from '../trace/scope.ts'
 
 /** What a chart of `scope` shows first: all of it, or its main phase where set-up and tear-down would dwarf that. */

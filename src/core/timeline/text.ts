@@ -1,5 +1,5 @@
-import { deviceActivity, State, timeByState, timeWith, anyTransfer } from '../analysis/activity.ts'
-import { extentOf } from '../analysis/figures.ts'
+import { deviceActivity, State, timeByState, timeWith, anyTransfer } from '../analysis/figures/activity.ts'
+import { extentOf } from '../analysis/figures/figures.ts'
 import { isWork, type Trace } from '../trace/model.ts'
 import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts'
 import type { Trace, TraceHeader } from './model.ts'
-import { mainPhase } from './phases.ts'
+import { mainPhase } from '../analysis/phases/phases.ts'
 
 export type Scope =
   | { readonly type: 'run' }

@@ -15,7 +15,10 @@ const overheadRepeat = 5
 
 async function capture(program: string, args: string[], options: Options, command: Command): Promise<void> {
   const { name, timeout: timeoutS, measureOverhead, repeat = measureOverhead ? overheadRepeat : 1 } = options
-  const [library, { captureProgram }] = await Promise.all([openLibrary(command), import('../capture/capture.ts')])
+  const [library, { captureProgram }] = await Promise.all([
+    openLibrary(command),
+    import('../record/capture/capture.ts'),
+  ])
   const origin = { type: 'capture', command: [program, ...args], cwd: process.cwd(), environment: {}, repeat } as const
   const observers = terminalObservers({ progress: false })
   const run = await captureProgram(

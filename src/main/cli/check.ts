@@ -1,10 +1,10 @@
 import colors from 'picocolors'
-import { nothingRecorded, type Finding } from '../../core/analysis/summary.ts'
-import { failsCheck, uncheckedIn, type FailOn } from '../../core/rules/gate.ts'
+import { nothingRecorded, type Finding } from '../../core/run/summary.ts'
+import { failsCheck, uncheckedIn, type FailOn } from '../../core/analysis/rules/gate.ts'
 import type { Run } from '../../core/run/model.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { plural } from '../../core/units.ts'
-import type { Library } from '../store/library.ts'
+import type { Library } from '../library/store/library.ts'
 import { findingText } from './run-report.ts'
 import { plain, wrap } from './text.ts'
 

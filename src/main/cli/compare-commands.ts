@@ -17,8 +17,8 @@ function percentage(text: string): number {
 async function compare(baseline: string, other: string, options: CompareOptions, command: Command): Promise<void> {
   const [library, { compareStored }, { analyseInPairs }, { gateOf }, { comparisonText }] = await Promise.all([
     openLibrary(command),
-    import('../compare/stored.ts'),
-    import('../compare/analyse.ts'),
+    import('../library/compare/stored.ts'),
+    import('../library/compare/analyse.ts'),
     import('../../core/compare/gate.ts'),
     import('./comparison-text.ts'),
   ])
@@ -28,7 +28,7 @@ async function compare(baseline: string, other: string, options: CompareOptions,
   const comparison = compareStored(library, first, second, scope)
   const gate = failIfSlower === undefined ? undefined : gateOf(comparison, failIfSlower)
   if (output !== undefined) {
-    const { exportComparison } = await import('../formats/export.ts')
+    const { exportComparison } = await import('../library/formats/export.ts')
     await exportComparison(library, [first, second], output, { scope })
   }
   if (options.json) printJson({ ...comparison, gate })

@@ -4,7 +4,7 @@ import { exportFormats } from '../../core/report/formats.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { formatPercent } from '../../core/units.ts'
-import type { Library } from '../store/library.ts'
+import type { Library } from '../library/store/library.ts'
 import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
@@ -49,7 +49,7 @@ async function importCommand(
   options: { name?: string; scope?: string; json?: boolean },
   command: Command,
 ) {
-  const [library, { importFile }] = await Promise.all([openLibrary(command), import('../formats/import.ts')])
+  const [library, { importFile }] = await Promise.all([openLibrary(command), import('../library/formats/import.ts')])
   const run = await untilStopped(({ signal, status }) =>
     importFile(library, file, {
       name: options.name,
@@ -65,7 +65,7 @@ async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
   const [{ extentOf }, { defaultScope, scopeNamed }] = await Promise.all([
-    import('../../core/analysis/figures.ts'),
+    import('../../core/analysis/figures/figures.ts'),
     import('../../core/trace/scope.ts'),
   ])
   const trace = library.loadTrace(run.id, repetition)
@@ -77,7 +77,7 @@ async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<
 }
 
 async function exportCommand(reference: string, flags: ExportFlags, command: Command) {
-  const [library, { exportRun }] = await Promise.all([openLibrary(command), import('../formats/export.ts')])
+  const [library, { exportRun }] = await Promise.all([openLibrary(command), import('../library/formats/export.ts')])
   const run = library.find(reference)
   const scope = await scopeOf(library, run, flags)
   await untilStopped(async ({ signal }) => {

@@ -6,7 +6,7 @@ async function open(target: string | undefined, _options: unknown, command: Comm
   if (target !== undefined && command.parent?.args[0] !== 'open') {
     throw new InputError(`unknown command '${target}'. "queuescope --help" lists the commands.`)
   }
-  const { runWindow } = await import('../app/launch.ts')
+  const { runWindow } = await import('../desktop/launch.ts')
   const { isFile } = await import('../paths.ts')
   // A mistyped name is better refused here than in a window that took a second to open.
   if (target !== undefined && !isFile(target)) {

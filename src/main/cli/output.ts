@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import type { Run } from '../../core/run/model.ts'
 import { formatPercent } from '../../core/units.ts'
-import type { Library } from '../store/library.ts'
+import type { Library } from '../library/store/library.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { plain } from './text.ts'
@@ -14,8 +14,8 @@ let opened: Library | undefined
 /** The library that `--db` names, with whatever killed processes left put in order. `main` closes it. */
 export async function openLibrary(command: Command): Promise<Library> {
   const [{ Library }, { recoverRuns }] = await Promise.all([
-    import('../store/library.ts'),
-    import('../recording/recover.ts'),
+    import('../library/store/library.ts'),
+    import('../record/recording/recover.ts'),
   ])
   opened = Library.open(command.optsWithGlobals<{ db?: string }>().db)
   recoverRuns(opened)
@@ -74,6 +74,6 @@ const indexedFromCommands = 100_000
 /** So that the window opens a large run at once. */
 async function prepareTimeline(library: Library, { id, shown, repetitions }: Run): Promise<void> {
   if (shown === null || repetitions[shown].commandCount < indexedFromCommands) return
-  const { storedTimeline } = await import('../store/timeline.ts')
+  const { storedTimeline } = await import('../library/store/timeline.ts')
   storedTimeline(library, id, shown)
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
-import { bestChange, gainAmong } from '../../core/predict/gains.ts'
-import { changeTitles } from '../../core/predict/model.ts'
-import { mainPhaseOf } from '../../core/trace/phases.ts'
+import { bestChange, gainAmong } from '../../core/analysis/predict/gains.ts'
+import { changeTitles } from '../../core/analysis/predict/model.ts'
+import { mainPhaseOf } from '../../core/analysis/phases/phases.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
@@ -16,7 +16,7 @@ const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat
 async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
   const [{ analyze }, { Predictor }, { textGantt }] = await Promise.all([
     import('../../core/analysis/summarize.ts'),
-    import('../../core/predict/predictor.ts'),
+    import('../../core/analysis/predict/predictor.ts'),
     import('../../core/timeline/text.ts'),
   ])
   const library = await openLibrary(command)

@@ -1,6 +1,6 @@
 import colors from 'picocolors'
 import { plural } from '../../core/units.ts'
-import type { Observers } from '../recording/recording.ts'
+import type { Observers } from '../record/recording/recording.ts'
 import { plain, wrap } from './text.ts'
 
 export interface TerminalObservers extends Observers, Disposable {

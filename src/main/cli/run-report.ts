@@ -1,13 +1,13 @@
 import colors from 'picocolors'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
-import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/analysis/summary.ts'
-import { breakdownParts } from '../../core/causes/breakdown.ts'
+import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/run/summary.ts'
+import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { openingGantt } from '../../core/timeline/text.ts'
 import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
-import type { Library } from '../store/library.ts'
+import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
 
 export interface ShowOptions {

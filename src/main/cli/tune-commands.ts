@@ -47,7 +47,7 @@ const observersOf = ({ signal, status, onOutput }: ReturnType<typeof terminalObs
 async function calibrateDevice(options: { device?: string; json?: boolean }, command: Command): Promise<void> {
   const [library, { calibrate }, { calibrationText }] = await Promise.all([
     openLibrary(command),
-    import('../calibrate/calibrate.ts'),
+    import('../record/calibrate/calibrate.ts'),
     import('./tune-report.ts'),
   ])
   const calibration = await withProgress((observers) => calibrate(library, options, observers))
@@ -59,7 +59,7 @@ async function calibrateDevice(options: { device?: string; json?: boolean }, com
 async function tuneWorkload(workload: string, options: TuneOptions, command: Command): Promise<void> {
   const [library, { tune }, { tuningText }] = await Promise.all([
     openLibrary(command),
-    import('../tune/tune.ts'),
+    import('../record/tune/tune.ts'),
     import('./tune-report.ts'),
   ])
   const { device, param = {}, repeat, timeout: timeoutS, scope } = options

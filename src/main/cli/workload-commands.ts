@@ -34,14 +34,14 @@ const deviceText = (device: DeviceListing): string =>
   )
 
 async function devices(options: { json?: boolean }): Promise<void> {
-  const { listDevices } = await import('../workload/inspect.ts')
+  const { listDevices } = await import('../record/workload/inspect.ts')
   const found = await listDevices()
   if (options.json) printJson(found)
   else console.log(found.map(deviceText).join('\n\n'))
 }
 
 async function workloads(given: string | undefined, options: { json?: boolean }): Promise<void> {
-  const { describeWorkload, listBuiltIns } = await import('../workload/inspect.ts')
+  const { describeWorkload, listBuiltIns } = await import('../record/workload/inspect.ts')
   if (given === undefined) {
     const all = await listBuiltIns()
     if (options.json) return printJson(all)
@@ -63,7 +63,7 @@ async function workloads(given: string | undefined, options: { json?: boolean })
 }
 
 async function run(workload: string, options: RunOptions, command: Command): Promise<void> {
-  const [library, { runWorkload }] = await Promise.all([openLibrary(command), import('../workload/run.ts')])
+  const [library, { runWorkload }] = await Promise.all([openLibrary(command), import('../record/workload/run.ts')])
   const { device, param: params = {}, warmup, repeat, name, timeout: timeoutS, measureOverhead } = options
   const observers = terminalObservers()
   const origin = { type: 'workload', workload, device, params, warmup, repeat } as const
@@ -74,7 +74,7 @@ async function run(workload: string, options: RunOptions, command: Command): Pro
 }
 
 async function scaffold(folder: string): Promise<void> {
-  const { scaffoldWorkload } = await import('../workload/scaffold.ts')
+  const { scaffoldWorkload } = await import('../record/workload/scaffold.ts')
   const [module, kernel] = scaffoldWorkload(folder)
   const quoted = /^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`
   console.log(

@@ -1,6 +1,6 @@
 import { workerData } from 'node:worker_threads'
-import { analyse, type Wanted } from '../compare/analyse.ts'
-import { Library } from '../store/library.ts'
+import { analyse, type Wanted } from '../library/compare/analyse.ts'
+import { Library } from '../library/store/library.ts'
 
 const { path, wanted } = workerData as { path: string; wanted: Wanted }
 const library = Library.open(path)

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads'
-import type { Request } from '../../core/bridge/protocol.ts'
-import { Answerer } from '../app/service/answerer.ts'
+import type { Request } from '../../protocol/protocol.ts'
+import { Answerer } from '../service/answerer.ts'
 
 const port = parentPort!
 const answerer = new Answerer((reply) => port.postMessage(reply), workerData as string | undefined)

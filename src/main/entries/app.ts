@@ -1,10 +1,10 @@
 import { parseArgs } from 'node:util'
 import { app, Menu } from 'electron'
-import { serveDesktop } from '../app/desktop/calls.ts'
-import { relayToService } from '../app/desktop/relay.ts'
-import { lockDown, registerScheme } from '../app/desktop/security.ts'
-import { openWindow } from '../app/desktop/window.ts'
-import { ServiceProcess } from '../app/service/process.ts'
+import { serveDesktop } from '../desktop/calls.ts'
+import { relayToService } from '../desktop/relay.ts'
+import { lockDown, registerScheme } from '../desktop/security.ts'
+import { openWindow } from '../desktop/window.ts'
+import { ServiceProcess } from '../service/process.ts'
 
 // Chromium's own switches share this command line.
 const { values } = parseArgs({ options: { open: { type: 'string' } }, strict: false })

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads'
-import { watch } from '../workload/runner/watchdog.ts'
+import { watch } from '../record/workload/runner/watchdog.ts'
 
 watch(workerData)
 parentPort?.postMessage('watching')

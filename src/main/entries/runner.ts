@@ -1,3 +1,3 @@
-import { serve } from '../workload/runner/serve.ts'
+import { serve } from '../record/workload/runner/serve.ts'
 
 serve()

@@ -1,6 +1,6 @@
-import type { Request } from '../../core/bridge/protocol.ts'
-import { Dispatcher } from '../app/service/dispatcher.ts'
-import '../store/sqlite.ts'
+import type { Request } from '../../protocol/protocol.ts'
+import { Dispatcher } from '../service/dispatcher.ts'
+import '../library/store/sqlite.ts'
 
 // A captured program must see the user's environment. The arguments name the variables that were added to it.
 for (const name of process.argv.slice(2)) delete process.env[name]

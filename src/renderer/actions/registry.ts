@@ -1,6 +1,6 @@
 import { useEffect, useId } from 'react'
 import { create } from 'zustand'
-import type { MenuEntry } from '../../core/bridge/desktop.ts'
+import type { MenuEntry } from '../../protocol/desktop.ts'
 import { notifyOf } from '../state/notices.ts'
 
 /** Something that the user can do. Keys, menus, help and the palette all come from these. */

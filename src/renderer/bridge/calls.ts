@@ -1,6 +1,6 @@
 import { Unpackr } from 'msgpackr/unpack'
-import type { CallName, DetailOf, InputOf, OutputOf } from '../../core/bridge/areas.ts'
-import type { Progress } from '../../core/bridge/protocol.ts'
+import type { CallName, DetailOf, InputOf, OutputOf } from '../../protocol/areas.ts'
+import type { Progress } from '../../protocol/protocol.ts'
 import { bridge } from './desktop.ts'
 
 interface Waiting {

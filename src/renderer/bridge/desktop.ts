@@ -1,5 +1,5 @@
-import type { DesktopCall, DesktopInput, DesktopOutputs } from '../../core/bridge/desktop.ts'
-import type { Bridge } from '../../core/bridge/protocol.ts'
+import type { DesktopCall, DesktopInput, DesktopOutputs } from '../../protocol/desktop.ts'
+import type { Bridge } from '../../protocol/protocol.ts'
 
 export const bridge = (window as unknown as { queuescope: Bridge }).queuescope
 

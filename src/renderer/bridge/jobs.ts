@@ -1,6 +1,6 @@
 import { create } from 'zustand'
-import type { CallName, DetailOf, InputOf, OutputOf } from '../../core/bridge/areas.ts'
-import type { Progress } from '../../core/bridge/protocol.ts'
+import type { CallName, DetailOf, InputOf, OutputOf } from '../../protocol/areas.ts'
+import type { Progress } from '../../protocol/protocol.ts'
 import { messageOf } from '../../core/errors.ts'
 import { refreshLibrary } from '../state/library.ts'
 import { notify } from '../state/notices.ts'

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import type { CallName, InputOf, OutputOf } from '../../core/bridge/areas.ts'
+import type { CallName, InputOf, OutputOf } from '../../protocol/areas.ts'
 import { messageOf } from '../../core/errors.ts'
 import { call } from './calls.ts'
 

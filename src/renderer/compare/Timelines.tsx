@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import { useEffect, useState } from 'react'
-import type { Stacked } from '../../core/bridge/compare.ts'
+import type { Stacked } from '../../protocol/compare.ts'
 import type { Alignment } from '../../core/compare/alignment.ts'
 import { maxSearchLength } from '../../core/queries/search-terms.ts'
 import type { RunListing } from '../../core/run/model.ts'

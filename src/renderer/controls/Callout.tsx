@@ -1,6 +1,6 @@
 import { CircleAlert, Info, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Severity } from '../../core/analysis/summary.ts'
+import type { Severity } from '../../core/run/summary.ts'
 
 export const severityIcons = { error: CircleAlert, warning: TriangleAlert, note: Info }
 

@@ -1,4 +1,4 @@
-import { verdictOfRatio } from '../../core/analysis/figures.ts'
+import { verdictOfRatio } from '../../core/analysis/figures/figures.ts'
 import { bandwidthOf, concurrencyTests, concurrencyTitles, directionTitles } from '../../core/calibration/sentences.ts'
 import type { BandwidthPoint, Calibration, Verdict } from '../../core/run/model.ts'
 import { formatBandwidth, formatBytes, formatNs, formatPercent } from '../../core/units.ts'

@@ -1,6 +1,6 @@
 import { CircleCheck, Info } from 'lucide-react'
-import type { Finding } from '../../core/analysis/summary.ts'
-import { failsCheck } from '../../core/rules/gate.ts'
+import type { Finding } from '../../core/run/summary.ts'
+import { failsCheck } from '../../core/analysis/rules/gate.ts'
 import { formatCount, formatNs } from '../../core/units.ts'
 import { severityIcons } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'

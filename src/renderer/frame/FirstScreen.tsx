@@ -1,5 +1,5 @@
 import { ChartNoAxesGantt, FolderOpen, Play, SlidersHorizontal, Terminal } from 'lucide-react'
-import type { Example } from '../../core/bridge/files.ts'
+import type { Example } from '../../protocol/files.ts'
 import type { WorkloadDescription } from '../../core/workload/model.ts'
 import { ActionButton } from '../actions/ActionButton.tsx'
 import { useQuery } from '../bridge/queries.ts'

@@ -1,5 +1,5 @@
 import { flushSync } from 'react-dom'
-import type { Settings } from '../../core/bridge/desktop.ts'
+import type { Settings } from '../../protocol/desktop.ts'
 import { Help } from '../actions/Help.tsx'
 import { Palette } from '../actions/Palette.tsx'
 import { type Action, useActions } from '../actions/registry.ts'

@@ -1,7 +1,7 @@
 import { SearchX } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent } from 'react'
 import { create } from 'zustand'
-import type { TraceRef } from '../../core/bridge/protocol.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import type { CommandRow, Listing } from '../../core/queries/command-table.ts'
 import type { SortColumn } from '../../core/queries/sort-keys.ts'
 import { cell } from '../../core/queries/text-table.ts'

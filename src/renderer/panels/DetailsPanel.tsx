@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react'
 import { useState } from 'react'
-import { liveRun, type TraceRef } from '../../core/bridge/protocol.ts'
+import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
 import { analysedUnaskedUpTo } from '../../core/limits.ts'
 import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'

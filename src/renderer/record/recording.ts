@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { RecordingNews } from '../../core/bridge/record.ts'
+import type { RecordingNews } from '../../protocol/record.ts'
 import type { CaptureOrigin, WorkloadOrigin } from '../../core/run/model.ts'
 import { runJob } from '../bridge/jobs.ts'
 import { fileNameOf } from '../library/transfer.ts'

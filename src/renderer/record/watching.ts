@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { Progress } from '../../core/bridge/protocol.ts'
+import type { Progress } from '../../protocol/protocol.ts'
 import type { Run } from '../../core/run/model.ts'
 import { call } from '../bridge/calls.ts'
 import { useLibrary } from '../state/library.ts'

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react'
 import { create } from 'zustand'
-import type { Settings } from '../../core/bridge/desktop.ts'
+import type { Settings } from '../../protocol/desktop.ts'
 
 /** Filled from what was remembered before anything is drawn. */
 export const useSettings = create<Settings>(() => ({}) as Settings)

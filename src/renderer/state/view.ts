@@ -1,7 +1,7 @@
 import { create } from 'zustand'
-import type { Interval } from '../../core/analysis/figures.ts'
-import type { Outline } from '../../core/bridge/library.ts'
-import type { TraceRef } from '../../core/bridge/protocol.ts'
+import type { Interval } from '../../core/analysis/figures/figures.ts'
+import type { Outline } from '../../protocol/library.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import type { Run } from '../../core/run/model.ts'
 import { type Scope, wholeRun } from '../../core/trace/scope.ts'
 

@@ -1,6 +1,6 @@
 import { useEffect, useId, useState } from 'react'
 import { create } from 'zustand'
-import type { TraceRef } from '../../core/bridge/protocol.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import { isCommand, type TimelineInfo, type TimelineSource } from '../../core/timeline/model.ts'
 import type { Viewport } from '../../core/timeline/viewport.ts'
 import type { Scope } from '../../core/trace/scope.ts'

@@ -1,6 +1,6 @@
 // Joins the main chart to the window's state. What the user did to it outlives the page that shows it.
-import type { TraceRef } from '../../core/bridge/protocol.ts'
-import { maxMarkedCommands } from '../../core/bridge/timeline.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
+import { maxMarkedCommands } from '../../protocol/timeline.ts'
 import { defaultArrangement } from '../../core/timeline/layout.ts'
 import { isCommand, laneTypeOf, type Slice } from '../../core/timeline/model.ts'
 import { hullOf, padded, Viewport } from '../../core/timeline/viewport.ts'

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { liveRun, type TraceRef } from '../../core/bridge/protocol.ts'
+import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
 import { messageOf } from '../../core/errors.ts'
 import {
   isCommand,

@@ -1,5 +1,5 @@
-import type { DeviceSummary, Figures } from '../../core/analysis/summary.ts'
-import { breakdownTitles } from '../../core/causes/breakdown.ts'
+import type { DeviceSummary, Figures } from '../../core/run/summary.ts'
+import { breakdownTitles } from '../../core/analysis/attribution/breakdown.ts'
 import { formatNs, formatPercent } from '../../core/units.ts'
 
 type Known = Figures & Partial<DeviceSummary>

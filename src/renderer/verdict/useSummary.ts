@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { Summary } from '../../core/analysis/summary.ts'
+import type { Summary } from '../../core/run/summary.ts'
 import { messageOf } from '../../core/errors.ts'
 import { type Answer, ask } from '../bridge/queries.ts'
 import { useView } from '../state/view.ts'

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import type { Glance } from '../../core/bridge/verdict.ts'
+import type { Glance } from '../../protocol/verdict.ts'
 import { type Answer, useQuery } from '../bridge/queries.ts'
 import { activeScope, useView } from '../state/view.ts'
 import { useSummary } from './useSummary.ts'

@@ -1,5 +1,5 @@
-import { bestChange, gainAmong, leastGain } from '../../core/predict/gains.ts'
-import { changeTitles, type PredictedChange, type Prediction } from '../../core/predict/model.ts'
+import { bestChange, gainAmong, leastGain } from '../../core/analysis/predict/gains.ts'
+import { changeTitles, type PredictedChange, type Prediction } from '../../core/analysis/predict/model.ts'
 import { formatNs } from '../../core/units.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Loaded } from '../controls/Empty.tsx'

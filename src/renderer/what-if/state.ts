@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { ChangeName } from '../../core/predict/model.ts'
+import type { ChangeName } from '../../core/analysis/predict/model.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { useView } from '../state/view.ts'
 

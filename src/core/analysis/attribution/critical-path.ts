@@ -1,0 +1,63 @@
+import { isWork, none, Role } from '../../trace/model.ts'
+import type { Holds } from './holds.ts'
+import { Stance } from './host.ts'
+import type { Stage } from './stage.ts'
+
+/**
+ * The chain of commands that ends in the stage's last, earliest first: each was held back last by the one before it, directly,
+ * through the device, or through a thread that waited for it. It begins where only the host held a command back.
+ */
+export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Array {
+  const { kind, startNs, endNs, length } = holds.trace.commands
+  const { role, enterNs, target } = holds.trace.calls
+  const { host, gates } = holds
+  const path = new Uint32Array(length)
+  let first = length
+  /** Every step goes back in this order, so the walk ends whatever the timestamps say. */
+  const precedes = (a: number, b: number) =>
+    a !== none && (startNs[a] < startNs[b] || (startNs[a] === startNs[b] && a < b))
+
+  function heldThread(call: number, command: number): number {
+    // A wait whose events are not on record is taken to be for the last command enqueued before it.
+    let waitedAtNs = NaN
+    for (let k = host.previous(call); k !== none; k = host.previous(k)) {
+      const stance = host.stance(k)
+      const holding = stance === Stance.blocked || stance === Stance.synchronous || stance === Stance.staging
+      const endsAfterWait = role[k] === Role.enqueue && endNs[target[k]] >= waitedAtNs
+      if (!holding && !endsAfterWait && role[k] !== Role.callback) continue
+      const awaited = host.awaited(k)
+      if (precedes(awaited, command)) return awaited
+      if (awaited === none) waitedAtNs = enterNs[k]
+    }
+    return none
+  }
+
+  function holder(command: number): number {
+    const { last: reason, readyNs, userEventNs, waitNs } = holds.of(command)
+    const occupant = holds.occupiedBy(command, readyNs)
+    if (occupant !== none) return occupant
+    switch (reason) {
+      case 'queue-order':
+        return gates.inQueue[command]
+      case 'event':
+        return waitNs >= userEventNs ? gates.waitedFor[command] : heldThread(gates.setBy[command], command)
+      case 'not-enqueued': {
+        const call = holds.callOf(command)
+        return call === none ? holds.blockingBefore(command) : heldThread(call, command)
+      }
+      case 'not-submitted': {
+        const flush = holds.graph.flushedBy[command]
+        return flush === none ? none : heldThread(flush, command)
+      }
+      default:
+        return none
+    }
+  }
+
+  for (let command = last; command !== none && inScope[command];) {
+    if (isWork(kind[command])) path[--first] = command
+    const next = holder(command)
+    command = precedes(next, command) ? next : none
+  }
+  return path.slice(first)
+}

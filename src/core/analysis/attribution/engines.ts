@@ -1,0 +1,45 @@
+import { workByDevice } from '../figures/activity.ts'
+import { sortRows } from '../../columns/order.ts'
+import { Direction, Kind, none, type Trace } from '../../trace/model.ts'
+
+// A device is taken to have four engines, each of which does one thing at a time: kernels, and transfers in each
+// `Direction`. Waiting for one's own engine is never a fault.
+
+export const engineCount = 4
+
+export const engineOf = (kind: number, direction: number): number =>
+  kind === Kind.kernel ? 0 : direction || Direction.withinDevice
+
+/** What the device was doing as each timed kernel or transfer started. */
+export interface Occupancy {
+  /** Each device's timed kernels and transfers, by START. */
+  readonly byStart: readonly Uint32Array[]
+  /** By command: the last to end of those that started before it on its engine. It may still have been running. */
+  readonly onEngine: Int32Array
+  /** By command: the last to leave an engine free before its START. */
+  readonly behind: Int32Array
+}
+
+export function findOccupancy(trace: Trace): Occupancy {
+  const { kind, direction, startNs, endNs, length } = trace.commands
+  const onEngine = new Int32Array(length).fill(none)
+  const behind = new Int32Array(length).fill(none)
+  const byStart = workByDevice(trace).map((work) => sortRows(work, startNs))
+  for (const work of byStart) {
+    const latest = new Int32Array(engineCount).fill(none)
+    for (let i = 0; i < work.length; i++) {
+      const command = work[i]
+      let freedNs = -1
+      for (let engine = 0; engine < engineCount; engine++) {
+        const other = latest[engine]
+        if (other === none || endNs[other] > startNs[command] || endNs[other] <= freedNs) continue
+        freedNs = endNs[other]
+        behind[command] = other
+      }
+      const engine = engineOf(kind[command], direction[command])
+      const previous = (onEngine[command] = latest[engine])
+      if (previous === none || endNs[command] >= endNs[previous]) latest[engine] = command
+    }
+  }
+  return { byStart, onEngine, behind }
+}

@@ -1,0 +1,61 @@
+import type { RuleName } from '../../run/summary.ts'
+
+export const singleChanges = [
+  'split-queues',
+  'double-buffers',
+  'non-blocking',
+  'pin-memory',
+  'drop-needless-waits',
+] as const
+export type SingleChange = (typeof singleChanges)[number]
+export type ChangeName = SingleChange | 'all'
+export const changeNames = [...singleChanges, 'all'] as const
+
+export const changeTitles: Readonly<Record<ChangeName, string>> = {
+  'split-queues': 'Give uploads, kernels and downloads a queue each',
+  'double-buffers': 'Double the buffers that are reused',
+  'non-blocking': 'Stop blocking the host',
+  'pin-memory': 'Pin the host memory',
+  'drop-needless-waits': 'Drop the needless waits',
+  all: 'All of these together',
+}
+
+/** The change that answers a finding. */
+export const changeOfRule: Readonly<Partial<Record<RuleName, SingleChange>>> = {
+  'single-queue': 'split-queues',
+  'driver-serialized': 'split-queues',
+  'buffer-reuse': 'double-buffers',
+  'blocking-call': 'non-blocking',
+  'pageable-memory': 'pin-memory',
+  'needless-wait': 'drop-needless-waits',
+}
+
+export interface PredictedChange {
+  readonly change: ChangeName
+  readonly spanNs: number
+  /** The replay's span over this one; of the main phases, where the run has one. */
+  readonly speedup: number
+  readonly mainPhaseNs?: number
+  /** What to do in the program, a sentence each. */
+  readonly steps: readonly string[]
+}
+
+/** Plain JSON. Spans are of one scope, across devices. */
+export interface Prediction {
+  readonly scope: string
+  readonly measuredNs: number
+  /** The unchanged run on the model. */
+  readonly replayNs: number
+  /** For a whole capture: the same between its set-up and tear-down, which would hide both gains and errors. */
+  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
+  /** The replay matches what was measured. */
+  readonly reliable: boolean
+  /** Every device that did work has a calibration. */
+  readonly calibrated: boolean
+  /** The changes that apply, and then `all`. */
+  readonly changes: readonly PredictedChange[]
+  /** How well the replay matches, and then what is to gain. */
+  readonly match: string
+  readonly outlook: string
+  readonly assumptions: readonly string[]
+}

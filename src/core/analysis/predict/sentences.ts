@@ -1,0 +1,80 @@
+import { formatNs, plural } from '../../units.ts'
+import { pinnedCurves, type Durations } from './durations.ts'
+import { bestChange, gainText } from './gains.ts'
+import type { ChangeName, Prediction } from './model.ts'
+import type { StepContext } from './steps.ts'
+
+type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'mainPhase' | 'reliable' | 'calibrated' | 'changes'>
+
+export interface Basis extends StepContext {
+  readonly durations: Durations
+  readonly oneUnit: boolean
+  readonly sharesCores: boolean
+}
+
+const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set-up and tear-down' : 'the run')
+
+export function matchSentence(figures: Figures, untimedCommands: number): string {
+  const leftOut = ` The replay leaves out ${plural(untimedCommands, 'command that has', 'commands that have')} no usable timestamps.`
+  return replaySentence(figures) + (untimedCommands > 0 && figures.measuredNs > 0 ? leftOut : '')
+}
+
+function replaySentence(figures: Figures): string {
+  const { measuredNs, replayNs } = figures.mainPhase ?? figures
+  if (measuredNs === 0) return 'No kernel or transfer in this scope is timed, so there is nothing to replay.'
+  const miss = `${Math.max(Math.ceil(Math.abs(replayNs / measuredNs - 1) * 1000), 1) / 10}%`
+  const replay = `Replayed unchanged, ${subjectOf(figures)} takes ${formatNs(replayNs)}`
+  if (figures.reliable) return `${replay}, within ${miss} of the measured ${formatNs(measuredNs)}.`
+  return `${replay}, ${miss} off the measured ${formatNs(measuredNs)}. The model misses something here, so its predictions are unreliable.`
+}
+
+const gerunds: Readonly<Record<ChangeName, string>> = {
+  'split-queues': 'Splitting the queues',
+  'double-buffers': 'Doubling the buffers',
+  'non-blocking': 'Not blocking the host',
+  'pin-memory': 'Pinning the host memory',
+  'drop-needless-waits': 'Dropping the needless waits',
+  all: 'Making all the changes together',
+}
+
+export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis): string {
+  const { changes, reliable } = figures
+  if (sharesCores)
+    return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
+  const best = bestChange(changes)
+  if (best) {
+    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs((figures.mainPhase ?? figures).replayNs)} to ${formatNs(best.mainPhaseNs ?? best.spanNs)}, ${gainText(best)}.`
+  }
+  if (!flow.fromBuffers && !flow.fromWaitLists)
+    return 'This run does not say which commands need which, so what overlap would gain is unknown.'
+  return changes.length > 0
+    ? 'None of the changes would make this run faster.'
+    : 'None of the changes applies to this run.'
+}
+
+export function assumptionsOf({ changes, calibrated }: Figures, basis: Basis): string[] {
+  const { trace, flow, machine, durations, oneUnit, sharesCores } = basis
+  if (changes.length === 0 || sharesCores) return []
+  const has = (name: ChangeName) => changes.some(({ change }) => change === name)
+  const pinnedUnknown =
+    has('pin-memory') && pinnedCurves(trace, machine, durations).every((curve) => curve.length === 0)
+  const sentences = [
+    !calibrated &&
+      'There is no calibration for this device, so commands keep their recorded durations. Transfers may really slow down by 40% or more while both directions run: "queuescope calibrate" measures that.',
+    pinnedUnknown &&
+      'Pinned transfers are taken to be no faster than the pageable ones, and only to free the host. They are often several times as fast.',
+    oneUnit && 'The driver ran one command at a time although nothing made it, and is taken to go on doing so.',
+    !flow.fromBuffers &&
+      flow.fromWaitLists &&
+      'The run has no buffer data, so its wait lists are taken to be all its true dependencies.',
+    flow.fromBuffers &&
+      flow.fromWaitLists &&
+      'Some calls or dependencies are not on record, so every wait list is kept.',
+    has('non-blocking') &&
+      'What the host does with the data is invisible. It is taken to need no result, and to refill no host buffer, before the end.',
+    trace.threads.length > 1 &&
+      "The program's own locks are invisible, so its threads are taken not to wait for each other.",
+    'Kernels and the host take as long as they did.',
+  ]
+  return sentences.filter((text) => text !== false)
+}

@@ -1,0 +1,96 @@
+import type { Finding } from '../../../run/summary.ts'
+import { errorName } from '../../../trace/error-names.ts'
+import { none } from '../../../trace/model.ts'
+import { describeCall, describeCommand, sentence } from '../../../trace/describe.ts'
+import type { Rule, RuleContext } from './rule.ts'
+import { Tally } from './tally.ts'
+
+/** How a program learns what a device offers: no such device, compiler, image format, queue mode or cached binary. */
+const refusals = new Set([-1, -2, -3, -10, -35, -42])
+/** A failed compile or link is such a question too, if the program then builds something else. */
+const buildFailures = new Set([-11, -15, -17, -43])
+
+const fixes: Readonly<Record<string, string>> = {
+  CL_MEM_OBJECT_ALLOCATION_FAILURE: 'The device ran out of memory: release buffers, or work in smaller chunks.',
+  CL_OUT_OF_RESOURCES:
+    'Look for an access out of bounds in the kernels before it; otherwise use a smaller work-group or less local memory.',
+  CL_BUILD_PROGRAM_FAILURE: "Read the compiler's log with clGetProgramBuildInfo and CL_PROGRAM_BUILD_LOG.",
+  CL_MISALIGNED_SUB_BUFFER_OFFSET:
+    'Start each sub-buffer at a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN, which counts bits.',
+  CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: 'Something that it waited for failed: mend the first failure.',
+  CL_INVALID_VALUE: "Check the call's flags and pointers, and that its offset and size lie within the object.",
+  CL_INVALID_MEM_OBJECT: 'Check that the buffer was created, and has not been released.',
+  CL_INVALID_KERNEL_NAME: 'Check the name against the kernels in the program.',
+  CL_INVALID_ARG_INDEX: "Check the index against the kernel's parameters, which count from 0.",
+  CL_INVALID_ARG_SIZE: "Pass the size of the parameter's type: sizeof(cl_mem) for a buffer.",
+  CL_INVALID_KERNEL_ARGS: 'Set every argument of the kernel before enqueueing it.',
+  CL_INVALID_WORK_GROUP_SIZE:
+    'Choose a local size that divides the global size and is within CL_KERNEL_WORK_GROUP_SIZE, or pass NULL.',
+  CL_INVALID_EVENT_WAIT_LIST: 'List only live events, and pass NULL for the list exactly when its count is 0.',
+  CL_INVALID_EVENT: 'Check that the event came from a successful enqueue, and has not been released.',
+  CL_INVALID_BUFFER_SIZE: 'Ask for more than 0 bytes and no more than CL_DEVICE_MAX_MEM_ALLOC_SIZE.',
+}
+
+function failedCalls({ trace, circumstances }: RuleContext): Finding[] {
+  const { status, name, site, target, exitNs, length } = trace.calls
+  const tally = new Tally<{ call: number; handled: boolean }>()
+  const succeedsLater = new Uint8Array(trace.strings.length)
+  // Programs release NULL as they would free it.
+  const isRelease = (call: number) => trace.strings[name[call]].startsWith('clRelease')
+  const failed: number[] = []
+  const recovered = new Set<number>()
+  for (let call = length - 1; call >= 0; call--) {
+    if (status[call] < 0) {
+      failed.push(call)
+      if (buildFailures.has(status[call]) && succeedsLater[name[call]]) recovered.add(call)
+    } else if (!Number.isNaN(exitNs[call])) succeedsLater[name[call]] = 1
+  }
+  for (const call of failed.reverse()) {
+    const harmless = refusals.has(status[call]) || recovered.has(call) || isRelease(call)
+    const handled = circumstances.status === 'complete' && harmless
+    const key = ((site[call] + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
+    const command = trace.commands.call[target[call]] === call ? target[call] : none
+    tally.problem(Number(handled), key, { call, handled }).add(command)
+  }
+  return tally.problems().map((problem) => {
+    const { call, handled } = problem.example
+    const error = errorName(status[call])
+    const ifHandled = isRelease(call)
+      ? 'Nothing, if it released NULL. Otherwise look for a second release of one object, which can crash.'
+      : 'Nothing, if the program was finding out what the device offers and has a fallback.'
+    return problem.finding({
+      rule: 'api-error',
+      severity: handled ? 'note' : 'error',
+      message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.`,
+      fix: handled
+        ? ifHandled
+        : (fixes[error] ??
+          `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
+    })
+  })
+}
+
+function failedCommands({ trace }: RuleContext): Finding[] {
+  const { status, call, length } = trace.commands
+  const tally = new Tally<number>()
+  for (let command = 0; command < length; command++) {
+    // One that failed in its own call has been reported with that.
+    if (status[command] >= 0 || trace.calls.status[call[command]] < 0) continue
+    tally.problem(0, status[command], command).add(command)
+  }
+  const aborted = trace.userEvents.status.some((code) => code < 0)
+  return tally.problems().map((problem) => {
+    const error = errorName(status[problem.example])
+    return problem.finding({
+      rule: 'api-error',
+      severity: 'error',
+      message: sentence(`${describeCommand(trace, problem.example, { queue: true })} ended with ${error}.`),
+      fix: aborted
+        ? 'The program set a user event to an error, which ends every command that waits for it. Set it to CL_COMPLETE to let them run.'
+        : `${fixes[error] ?? 'Mend the first failure: what waits for a failed command never runs.'} clFinish can succeed even so; the event's status tells.`,
+    })
+  })
+}
+
+/** A call or a command failed. */
+export const apiError: Rule = (context) => [...failedCalls(context), ...failedCommands(context)]

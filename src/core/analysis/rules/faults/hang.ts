@@ -1,0 +1,159 @@
+import type { Finding } from '../../../run/summary.ts'
+import { firstOf } from '../../../columns/table.ts'
+import { findBlockages, type Blockage } from '../../graph/blockage.ts'
+import { buildGraph } from '../../graph/graph.ts'
+import type { Graph } from '../../graph/model.ts'
+import { Access, Kind, none, Role, Status, type Trace } from '../../../trace/model.ts'
+import { siteName } from '../../../trace/names.ts'
+import { formatNs, plural } from '../../../units.ts'
+import {
+  describeCall,
+  describeCommand,
+  describeMemory,
+  describeQueue,
+  describeThread,
+  nameCommand,
+  sentence,
+} from '../../../trace/describe.ts'
+import { maxEvidence, type Rule } from './rule.ts'
+
+/** A host that has waited this long with no progress is taken to hang. */
+export const hangAfterNs = 10e9
+/** A run that was stopped sooner than this after its last progress was only busy. */
+const busyBelowNs = 0.2e9
+const mostLinksTold = 4
+
+/** Why the host of a live recording is stuck, or null if no thread is in a call. */
+export function explainHang(trace: Trace): Finding | null {
+  const graph = buildGraph(trace)
+  const blockages = findBlockages(trace, graph)
+  return blockages.length === 0 ? null : { ...describeHang(trace, graph, blockages), severity: 'error' }
+}
+
+/** The chain from the thread that was blocked when the run ended to what never finished. */
+export const hang: Rule = ({ trace, graph, circumstances: { status } }) => {
+  if (status === 'complete' || !trace.has.synchronization) return []
+  const blockages = findBlockages(trace, graph)
+  if (blockages.length === 0) return []
+  const { root, stalledNs } = blockages[0]
+  const stopped = status === 'timed-out' || status === 'cancelled'
+  // A kernel that crashes a CPU device's process also leaves the host in its wait.
+  const stuck =
+    root === 'user-event' ? status === 'interrupted' || stalledNs >= busyBelowNs : stopped && stalledNs >= busyBelowNs
+  if (stalledNs < hangAfterNs && !stuck) return []
+  const sure = stalledNs >= hangAfterNs || status === 'timed-out' || root === 'user-event'
+  return [{ ...describeHang(trace, graph, blockages), severity: sure ? 'error' : 'warning' }]
+}
+
+function describeHang(trace: Trace, graph: Graph, blockages: readonly Blockage[]): Omit<Finding, 'severity'> {
+  const blockage = blockages[0]
+  const { call, chain, sinceNs, behind } = blockage
+  const who = trace.threads.length > 1 ? describeThread(trace, trace.calls.thread[call]) : 'the host'
+  const doing = trace.calls.role[call] === Role.poll ? 'polling with' : 'blocked in'
+  const time = trace.endNs > sinceNs ? ` for ${formatNs(trace.endNs - sinceNs)}` : ''
+  const { cause, fix, others = [] } = describeRoot(trace, graph, blockage)
+  const waiting = behind > 0 ? `; ${plural(behind, 'command waits', 'commands wait')} behind it` : ''
+  const threads =
+    blockages.length > 1 ? `; ${plural(blockages.length - 1, 'other thread is', 'other threads are')} blocked too` : ''
+  const commands = new Set([...chain.toReversed().filter((node) => node < graph.commandCount), ...others])
+  return {
+    rule: 'hang',
+    message: sentence(
+      `${who} was ${doing} ${describeCall(trace, call)}${time}${describeChain(trace, graph, chain)}${cause}${waiting}${threads}.`,
+    ),
+    fix,
+    count: blockages.length,
+    commands: [...commands].slice(0, maxEvidence),
+    costNs: blockage.stalledNs,
+  }
+}
+
+function describeNode(trace: Trace, graph: Graph, node: number): string {
+  if (node < graph.commandCount) return describeCommand(trace, node, { queue: true })
+  const event = node - graph.commandCount
+  const creator = trace.userEvents.createdBy[event]
+  if (creator === none) return 'an event from a call that was not recorded'
+  const site = siteName(trace, creator)
+  return `user event ${event}${site ? ` (created at ${site})` : ''}`
+}
+
+/** Tells the ends of the chain and where it changes queue. */
+function describeChain(trace: Trace, graph: Graph, chain: readonly number[]): string {
+  const queueOf = (link: number) => trace.commands.queue[chain[link]]
+  const links = chain.filter(
+    (_, link) =>
+      queueOf(link) !== queueOf(link - 1) || queueOf(link) !== queueOf(link + 1) || link === chain.length - 1,
+  )
+  const skips = links.length > mostLinksTold
+  const told = skips ? [links[0], ...links.slice(1 - mostLinksTold)] : links
+  return told
+    .map((node, i) => {
+      const joint = i === 0 ? ' on' : `, which waits ${skips && i === 1 ? 'through other commands ' : ''}for`
+      return `${joint} ${describeNode(trace, graph, node)}`
+    })
+    .join('')
+}
+
+function describeRoot(
+  trace: Trace,
+  graph: Graph,
+  { root, chain }: Blockage,
+): { cause: string; fix: string; others?: number[] } {
+  const last = chain.at(-1) ?? none
+  switch (root) {
+    case 'user-event':
+      return {
+        cause: ', which nobody has set',
+        fix: 'Call clSetUserEventStatus on every path, errors included, before this wait or from another thread.',
+      }
+    case 'unflushed': {
+      const queue = describeQueue(trace, trace.commands.queue[last])
+      return {
+        cause: `, and nobody has flushed ${queue}`,
+        fix: `Call clFlush on ${queue} before waiting: a wait flushes only its own queue, and a poll flushes none.`,
+      }
+    }
+    case 'running':
+    case 'unfinished':
+      return describeUnfinished(trace, graph, last)
+    case 'driver':
+      return {
+        cause: ', with no unfinished command to wait for',
+        fix: 'The time is spent inside the driver. Attach a debugger to see where, or try another driver.',
+      }
+  }
+}
+
+function describeUnfinished(trace: Trace, graph: Graph, command: number) {
+  const status = trace.commands.status[command]
+  let cause = ', which was never seen to finish'
+  if (status === Status.running) cause = ', which started and has not ended'
+  else if (status !== Status.unseen) cause = ', which is ready and has not been seen to start'
+  if (command >= graph.commandCount || trace.commands.kind[command] !== Kind.kernel) {
+    return { cause, fix: 'Look for a kernel that keeps the device busy or has faulted; otherwise the driver is stuck.' }
+  }
+  const partner = pendingPartner(trace, graph, command)
+  if (!partner)
+    return {
+      cause,
+      fix: "Check the kernel's loops, and that all work-items of a group reach each barrier. If it is only slow, give it more time.",
+    }
+  return {
+    cause,
+    fix: `If it loops until ${nameCommand(trace, partner.command)} changes ${describeMemory(trace, partner.memory)}, end it there and order the two with an event: OpenCL never promises that two commands run together. Otherwise check its loops and barriers.`,
+    others: [partner.command],
+  }
+}
+
+/** Another unfinished command that writes, or may write, what this kernel uses. */
+function pendingPartner({ commands, accesses }: Trace, { footprints }: Graph, kernel: number) {
+  const spaces = new Set(footprints.space.subarray(firstOf(commands.accessesEnd, kernel), commands.accessesEnd[kernel]))
+  const access = footprints.commandOf.findIndex(
+    (command, row) =>
+      commands.status[command] > 0 &&
+      commands.name[command] !== commands.name[kernel] &&
+      (accesses.mode[row] & Access.write) !== 0 &&
+      spaces.has(footprints.space[row]),
+  )
+  return access === none ? null : { command: footprints.commandOf[access], memory: accesses.memory[access] }
+}

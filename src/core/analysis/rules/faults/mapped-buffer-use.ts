@@ -1,0 +1,99 @@
+import { firstOf } from '../../../columns/table.ts'
+import { hazardsIn, type HazardOf } from '../../graph/hazards.ts'
+import { coversObject } from '../../graph/footprints.ts'
+import { Hazard } from '../../graph/model.ts'
+import { isFineGrained } from '../../graph/race-doubt.ts'
+import { shareBytes } from '../../graph/rectangles.ts'
+import { Access, Kind, MemoryType, none, type Trace } from '../../../trace/model.ts'
+import { describeCommand, describeMemory, nameCommand, sentence } from '../../../trace/describe.ts'
+import type { Rule } from './rule.ts'
+import { Tally } from './tally.ts'
+
+const Grade = { certain: 0, guessedWrite: 1, otherBytes: 2, innocent: 3 } as const
+
+/** Of a buffer's open mappings, a use is held against this many: one is enough to report it. */
+const mostCompared = 8
+
+function gradeOf(trace: Trace, hazardOf: HazardOf, map: number, use: number): number {
+  const { mode, memory } = trace.accesses
+  const { offset, size } = trace.memories
+  if (!((mode[map] | mode[use]) & Access.write)) return Grade.innocent
+  // A mapping makes its whole object count as mapped, but not a sibling that lies beside it.
+  const [mapped, used] = [memory[map], memory[use]]
+  if (offset[mapped] >= offset[used] + size[used] || offset[used] >= offset[mapped] + size[mapped])
+    return Grade.innocent
+  const hazard = hazardOf(map, use)
+  if (hazard & Hazard.guessed) return Grade.guessedWrite
+  const sameBytes = coversObject(trace, map) || !(hazard & Hazard.partial)
+  return sameBytes && shareBytes(trace, map, use) ? Grade.certain : Grade.otherBytes
+}
+
+/** A command used memory between its map and its unmap, against the rights that the map gave the host. */
+export const mappedBufferUse: Rule = ({ trace, graph }) => {
+  const { kind, accessesEnd, detail, name, status } = trace.commands
+  if (!trace.has.buffers || !kind.includes(Kind.map)) return []
+  const { mode, memory } = trace.accesses
+  const { root, type } = trace.memories
+  const hazardOf = hazardsIn(trace, graph.footprints)
+  /** By root: the accesses of its open maps, by command. */
+  const open: (Map<number, number> | undefined)[] = Array.from({ length: root.length })
+  const tally = new Tally<{ map: number; use: number; grade: number }>()
+
+  function judge(command: number, use: number, maps: Map<number, number>): void {
+    let worst = { map: none, use, grade: Grade.innocent as number }
+    let compared = 0
+    for (const map of maps.values()) {
+      const grade = gradeOf(trace, hazardOf, map, use)
+      if (grade < worst.grade) worst = { map, use, grade }
+      if (grade === Grade.certain || ++compared === mostCompared) break
+    }
+    if (worst.map !== none)
+      tally.problem(worst.grade, name[command], worst).add(graph.footprints.commandOf[worst.map], command)
+  }
+
+  for (const command of graph.order) {
+    if (command >= graph.commandCount || status[command] < 0) continue
+    for (let access = firstOf(accessesEnd, command); access < accessesEnd[command]; access++) {
+      const object = root[memory[access]]
+      if (type[object] === MemoryType.host || isFineGrained(trace, object)) continue
+      if (mode[access] & Access.map) (open[object] ??= new Map()).set(command, access)
+      else if (mode[access] & Access.unmap) open[object]?.delete(detail[command])
+      else if (open[object]?.size) judge(command, access, open[object])
+    }
+  }
+  return tally.problems().map((problem) => {
+    const { map, use, grade } = problem.example
+    const [mapper, user] = [map, use].map((access) => graph.footprints.commandOf[access])
+    const severity = grade === Grade.certain && trace.has.everyCall ? 'error' : 'warning'
+    return problem.finding({ rule: 'mapped-buffer-use', severity, ...words(trace, problem.example, mapper, user) })
+  })
+}
+
+function words(
+  trace: Trace,
+  { map, use, grade }: Record<'map' | 'use' | 'grade', number>,
+  mapper: number,
+  user: number,
+) {
+  const { mode, memory } = trace.accesses
+  const forWriting = mode[map] & Access.write
+  let verb = mode[use] & Access.write ? 'writes' : 'reads'
+  if (mode[use] & Access.guessed) verb = forWriting ? 'uses' : 'may write'
+  const mapped = memory[map] === memory[use] ? 'it' : describeMemory(trace, memory[map])
+  const remarks = [
+    '',
+    ', unless the kernel only reads that argument',
+    '; their bytes may differ, but the whole object counts as mapped',
+  ]
+  const otherFixes = [
+    '',
+    ' If the kernel only reads the buffer, declare the argument const.',
+    ' To map one part while the device works on another, use separate buffers or disjoint sub-buffers.',
+  ]
+  return {
+    message: sentence(
+      `${describeCommand(trace, user, { memory: false })} ${verb} ${describeMemory(trace, memory[use])} while ${describeCommand(trace, mapper, { memory: false })} still has ${mapped} mapped for ${forWriting ? 'writing' : 'reading'}${remarks[grade]}.`,
+    ),
+    fix: `Enqueue the unmap first, and make ${nameCommand(trace, user)} follow it, in the same in-order queue or by its event.${otherFixes[grade]}`,
+  }
+}

@@ -1,0 +1,187 @@
+import type { Finding, RuleName, Severity } from '../../../run/summary.ts'
+import { writesForCertain } from '../../graph/hazards.ts'
+import { baseOf } from '../../graph/footprints.ts'
+import { Doubt, takesAsVolatile } from '../../graph/race-doubt.ts'
+import { racesOf } from '../../graph/races.ts'
+import { Access, MemoryType, none, type Trace } from '../../../trace/model.ts'
+import { formatBytes, formatCount } from '../../../units.ts'
+import {
+  describeCommand,
+  describeMemory,
+  describeQueue,
+  describeThread,
+  nameCommand,
+  sentence,
+} from '../../../trace/describe.ts'
+import type { RuleContext } from './rule.ts'
+import { Tally } from './tally.ts'
+
+/** One race in words, for the rule that reports it. */
+export interface RaceText {
+  readonly doubt: number
+  readonly first: number
+  readonly second: number
+  /** Such as `write #4 (queue 0) writes "a" (all 4 MiB), which kernel "k" #3 (queue 1) reads`. */
+  readonly conflict: string
+  /** Such as `write after read`. */
+  readonly hazard: string
+  /** The wait, and perhaps the flush, that would order them. */
+  readonly edge: string
+  readonly ranTogether: string
+  /** Set when two kernels seem to signal through the memory: the one that may be spinning on it, then the other. */
+  readonly signal?: readonly [string, string]
+}
+
+export const canFindRaces = ({ has }: Trace): boolean => has.buffers && has.waitLists && has.synchronization
+
+/** One finding for each two places in the program that race under `rule`. */
+export function raceFindings(
+  context: RuleContext,
+  rule: RuleName,
+  words: (race: RaceText) => Pick<Finding, 'message' | 'fix'>,
+): Finding[] {
+  const { trace, graph } = context
+  if (!canFindRaces(trace)) return []
+  const { earlier, later, doubt, length } = racesOf(trace, graph)
+  const { commandOf } = graph.footprints
+  const { name, call } = trace.commands
+  const { site } = trace.calls
+  const { memory } = trace.accesses
+  const { root, type } = trace.memories
+  const placeOf = (command: number) => name[command] * 8191 + (call[command] === none ? none : site[call[command]])
+  const ruleOf = (race: number): RuleName => {
+    if (doubt[race] === Doubt.polled) return 'polling-only'
+    // Two buffers can only share bytes by lying in the same host memory.
+    const owner = root[memory[earlier[race]]]
+    return type[owner] === MemoryType.host || owner !== root[memory[later[race]]] ? 'host-memory-race' : 'buffer-race'
+  }
+  const together = (race: number) => ranTogether(trace, commandOf[earlier[race]], commandOf[later[race]])
+  const tally = new Tally<number>()
+  for (let race = 0; race < length; race++) {
+    if (ruleOf(race) !== rule) continue
+    const first = commandOf[earlier[race]]
+    const second = commandOf[later[race]]
+    // A hash, and a small one, since a map is slow on keys beyond 30 bits. Notes are hints: one of each kind will do.
+    const places = (Math.imul(placeOf(first), 0x9e3779b1) + placeOf(second)) >>> 2
+    const problem = tally.problem(doubt[race], doubt[race] >= Doubt.otherBytes ? 0 : places, race)
+    problem.add(first, second)
+    if (!together(problem.example) && together(race)) problem.example = race
+  }
+  return tally.problems().map((problem) => {
+    const race = problem.example
+    const text = describeRace(context, earlier[race], later[race], doubt[race])
+    return problem.finding({ rule, severity: severityOf(doubt[race]), ...words(text) }, [text.first, text.second])
+  })
+}
+
+function severityOf(doubt: number): Severity {
+  if (doubt === Doubt.none) return 'error'
+  return doubt < Doubt.otherBytes ? 'warning' : 'note'
+}
+
+function ranTogether({ commands }: Trace, first: number, second: number): boolean {
+  return commands.startNs[first] < commands.endNs[second] && commands.startNs[second] < commands.endNs[first]
+}
+
+function describeOutcome(trace: Trace, first: number, second: number): string {
+  const { startNs, queue } = trace.commands
+  if (Number.isNaN(startNs[first] + startNs[second])) return 'the timestamps do not tell whether they ran together'
+  const devices = [first, second].map((command) => trace.queues[queue[command]].device)
+  if (devices[0] !== devices[1] && !devices.every((device) => trace.devices[device].clock.joined)) {
+    return "their devices' clocks do not tell whether they ran together"
+  }
+  if (ranTogether(trace, first, second)) return 'they did run together'
+  return startNs[second] < startNs[first] ? 'they ran in the opposite order' : 'they did not run together this time'
+}
+
+function describeBytes(trace: Trace, earlier: number, later: number): string {
+  const { memory, begin, end, stride } = trace.accesses
+  const { type, root, offset, size } = trace.memories
+  const shift = baseOf(trace, earlier) - baseOf(trace, later)
+  const from = Math.max(begin[later], begin[earlier] + shift)
+  const to = Math.min(end[later], end[earlier] + shift)
+  const object = memory[later]
+  const within = stride[earlier] !== none || stride[later] !== none ? 'a rectangle within ' : ''
+  if (type[object] === MemoryType.host)
+    return `${within}${formatBytes(to - from)} of host memory at 0x${from.toString(16)}`
+
+  const name = describeMemory(trace, object)
+  const range = `bytes ${formatCount(from - offset[object])} to ${formatCount(to - offset[object])}`
+  const extent = !within && to - from >= size[object] ? `all ${formatBytes(to - from)}` : `${within}${range}`
+  if (memory[earlier] === object) return `${name} (${extent})`
+  const relation = root[memory[earlier]] === root[object] ? 'shared with' : 'in host memory shared with'
+  const other = type[memory[earlier]] === MemoryType.host ? 'a transfer' : describeMemory(trace, memory[earlier])
+  return `${name} (${extent}, ${relation} ${other})`
+}
+
+function describeRace({ trace, graph }: RuleContext, earlier: number, later: number, doubt: number): RaceText {
+  const { mode } = trace.accesses
+  const { queue, call } = trace.commands
+  const [first, second] = [earlier, later].map((access) => graph.footprints.commandOf[access])
+  const threads = [first, second].map((command) => trace.calls.thread[call[command]])
+  const name = (command: number, thread: number) =>
+    describeCommand(trace, command, { queue: true, memory: false }) +
+    (threads[0] === threads[1] ? '' : ` from ${describeThread(trace, thread)}`)
+
+  // A guessed write is spoken of only when the race rests on it.
+  const certain = writesForCertain(mode[earlier]) || writesForCertain(mode[later])
+  const writes = (access: number) => (certain ? writesForCertain(mode[access]) : (mode[access] & Access.write) !== 0)
+  const verb = (access: number) => {
+    if (writes(access)) return certain ? 'writes' : 'may write'
+    return mode[access] & Access.guessed ? 'uses' : 'reads'
+  }
+  const isFlagTo = (access: number) =>
+    takesAsVolatile(trace, graph.footprints.commandOf[access], trace.accesses.memory[access])
+  const signals = mode[earlier] & mode[later] & Access.somewhere && (isFlagTo(earlier) || isFlagTo(later))
+  const laterSpins = isFlagTo(later) && (!isFlagTo(earlier) || !(mode[later] & Access.write))
+  const [spinner, setter] = laterSpins ? [second, first] : [first, second]
+  const flush = queue[first] === queue[second] ? '' : `, and call clFlush on ${describeQueue(trace, queue[first])}`
+  return {
+    doubt,
+    first,
+    second,
+    conflict: `${name(second, threads[1])} ${verb(later)} ${describeBytes(trace, earlier, later)}, which ${name(first, threads[0])} ${verb(earlier)}`,
+    hazard: `${writes(later) ? 'write' : 'read'} after ${writes(earlier) ? 'write' : 'read'}`,
+    edge: `put the event of ${nameCommand(trace, first)} in the wait list of ${nameCommand(trace, second)}${flush}`,
+    ranTogether: describeOutcome(trace, first, second),
+    signal: signals ? [nameCommand(trace, spinner), nameCommand(trace, setter)] : undefined,
+  }
+}
+
+/** For each doubt: what would make the race harmless, and what to do in that case. */
+const excuses: Readonly<Record<number, readonly [string, string]>> = {
+  [Doubt.threads]: [
+    "the program's own locks do",
+    'A lock is enough only if the first thread waits for its command before it unlocks.',
+  ],
+  [Doubt.guessedWrite]: [
+    'the kernel only reads that argument',
+    'If the kernel only reads it, declare the argument const or create the buffer with CL_MEM_READ_ONLY.',
+  ],
+  [Doubt.otherBytes]: [
+    'they work on different parts of the buffer, which a trace cannot show',
+    'If their parts differ, nothing is needed; sub-buffers would make that plain to every driver.',
+  ],
+  [Doubt.noWrite]: [
+    'both only read it, as seems likely',
+    'If both only read it, declare the arguments const or create the buffer with CL_MEM_READ_ONLY.',
+  ],
+  [Doubt.selfOrdered]: [
+    'the kernels order themselves, by atomics or a pipe',
+    'If they are meant to run together, note that OpenCL never promises it.',
+  ],
+  [Doubt.unrecorded]: ['a call that was not recorded does', 'If an unrecorded call orders them, nothing is needed.'],
+  [Doubt.threadLife]: [
+    'a thread was started or joined between them, as seems likely',
+    'If a thread is started or joined between them, nothing is needed.',
+  ],
+}
+
+export function raceWords({ doubt, conflict, hazard, edge, ranTogether }: RaceText, otherFix = '') {
+  const [excuse, advice] = excuses[doubt] ?? []
+  const fault = excuse ? `: a race (${hazard}) unless ${excuse}` : ` (${hazard})`
+  return {
+    message: sentence(`${conflict}, and nothing in OpenCL orders them${fault}; ${ranTogether}.`),
+    fix: sentence(`${edge}${otherFix}.${advice ? ` ${advice}` : ''}`),
+  }
+}

@@ -1,0 +1,119 @@
+import type { Calibration, RunStatus, Verdict } from './model.ts'
+
+export type RuleName =
+  | 'single-queue'
+  | 'buffer-reuse'
+  | 'blocking-call'
+  | 'pageable-memory'
+  | 'needless-wait'
+  | 'late-flush'
+  | 'host-bound'
+  | 'driver-serialized'
+  | 'small-transfers'
+  | 'round-trip'
+  | 'buffer-race'
+  | 'host-memory-race'
+  | 'mapped-buffer-use'
+  | 'missing-flush'
+  | 'polling-only'
+  | 'blocking-write-only'
+  | 'shared-kernel'
+  | 'event-leak'
+  | 'hang'
+  | 'api-error'
+  | 'bad-timestamps'
+
+export type Severity = 'error' | 'warning' | 'note'
+
+export interface Finding {
+  readonly rule: RuleName
+  readonly severity: Severity
+  readonly message: string
+  readonly fix: string
+  /** How often the problem occurs. `commands` holds the evidence of the first few. */
+  readonly count: number
+  readonly commands: readonly number[]
+  readonly costNs: number
+}
+
+/** One device's figures in one scope. docs/timeline.md defines them. */
+export interface Figures {
+  readonly name: string
+  /** Index in `trace.devices`. */
+  readonly device: number
+  /** Where the span begins. */
+  readonly startNs: number
+  readonly spanNs: number
+  readonly computeNs: number
+  readonly transferNs: number
+  readonly toDeviceNs: number
+  readonly fromDeviceNs: number
+  readonly withinDeviceNs: number
+  readonly overlapNs: number
+  readonly idleNs: number
+  readonly kernelOverlapNs: number
+  readonly duplexNs: number
+  /** Time in which commands of one in-order queue seem to run together. */
+  readonly impossibleNs: number
+  readonly overlapRatio: number
+  readonly verdict: Verdict
+  readonly untimedCommands: number
+}
+
+/** Where a device's span went. The parts add up to the span exactly, and all but the first three to its idle time. */
+export interface Breakdown {
+  readonly computeOnlyNs: number
+  readonly bothNs: number
+  readonly transferOnlyNs: number
+  /** Before the first kernel, and wherever programs were compiled or objects first created. */
+  readonly setUpNs: number
+  /** After the last kernel. */
+  readonly tearDownNs: number
+  /** The thread that enqueues next was still held in a call. */
+  readonly hostBlockedNs: number
+  /** That thread was busy in its own code or in other calls. */
+  readonly hostBusyNs: number
+  readonly unsubmittedNs: number
+  /** The next command waited for one on another device, or outside the scope. */
+  readonly dependencyNs: number
+  /** The next command was ready, and the driver had not started it. */
+  readonly launchNs: number
+  /** The run lacks the data to tell. */
+  readonly unexplainedNs: number
+}
+
+export interface DeviceSummary extends Figures {
+  readonly hideableNs: number | null
+  /** The part of compute that is probably a CPU driver compiling kernels inside their first launch. */
+  readonly compilingNs: number
+  /** The part of transfer that is maps and unmaps before a whole run's first kernel or after its last. */
+  readonly mappingNs: number
+  readonly breakdown: Breakdown
+}
+
+/** The answer for one trace in one scope: plain JSON, cached in the library. */
+export interface Summary {
+  readonly scope: string
+  readonly commandCount: number
+  /** The verdict in a sentence or two. */
+  readonly headline: string
+  readonly devices: readonly DeviceSummary[]
+  readonly findings: readonly Finding[]
+}
+
+/** What analysis needs to know besides the trace. */
+export interface Circumstances {
+  /** How this repetition ended. */
+  readonly status: RunStatus
+  /** By index in `trace.devices`. */
+  readonly calibrations: readonly (Calibration | undefined)[]
+}
+
+/** Of a run that has no repetition. */
+export const nothingRecorded: Summary = {
+  scope: 'run',
+  commandCount: 0,
+  headline: 'Nothing was recorded.',
+  devices: [],
+  findings: [],
+}

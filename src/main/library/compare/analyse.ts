@@ -1,0 +1,46 @@
+import { Worker } from 'node:worker_threads'
+import { analyze } from '../../../core/analysis/summarize.ts'
+import type { Run } from '../../../core/run/model.ts'
+import { mainPhase } from '../../../core/analysis/phases/phases.ts'
+import type { Scope } from '../../../core/trace/scope.ts'
+import { entryPath } from '../../paths.ts'
+import type { Library } from '../store/library.ts'
+import { havePhases, scopeIn } from './stored.ts'
+
+/** A smaller run is analysed before a thread has started, and two larger ones at once take too much memory. */
+const [fewestCommands, mostCommands] = [100_000, 2_000_000]
+
+export interface Wanted {
+  readonly run: number
+  readonly repetition: number
+  readonly scopes: readonly Scope[]
+}
+
+/** Leaves the summaries in the library. They share one graph. */
+export function analyse(library: Library, { run, repetition, scopes }: Wanted): void {
+  const trace = library.loadTrace(run, repetition)
+  const circumstances = library.circumstances(run, repetition, trace)
+  for (const scope of scopes)
+    library.summary(run, repetition, scope, () => analyze(trace, scope, circumstances).summary)
+}
+
+/** Analyses, two at a time, the large runs that a comparison would otherwise analyse in turn. */
+export async function analyseInPairs(library: Library, runs: readonly Run[], scope?: string): Promise<void> {
+  const names = scope === undefined && havePhases(library, runs) ? [undefined, mainPhase.name] : [scope]
+  const waiting = runs.flatMap((run) => {
+    if (run.shown === null) return []
+    const trace = library.loadTrace(run.id, run.shown)
+    if (trace.commands.length < fewestCommands || trace.commands.length > mostCommands) return []
+    const scopes = names
+      .map((name) => scopeIn(run, trace, name))
+      .filter((each) => !library.hasSummary(run.id, run.shown!, each))
+    return scopes.length > 0 ? [{ run: run.id, repetition: run.shown, scopes }] : []
+  })
+  for (let i = 0; i + 1 < waiting.length; i += 2) {
+    const worker = new Worker(entryPath('analyser'), { workerData: { path: library.path, wanted: waiting[i] } })
+    // What the thread could not do is left to the comparison, which explains any failure.
+    const ended = new Promise((resolve) => worker.on('error', resolve).on('exit', resolve))
+    analyse(library, waiting[i + 1])
+    await ended
+  }
+}

@@ -1,0 +1,87 @@
+import { spanOf } from '../../../core/analysis/figures/figures.ts'
+import { nothingRecorded } from '../../../core/run/summary.ts'
+import { anchorOf, type Alignment } from '../../../core/compare/alignment.ts'
+import { compareSides } from '../../../core/compare/compare.ts'
+import type { Comparison, Side } from '../../../core/compare/model.ts'
+import { withMainPhase } from '../../../core/compare/phases.ts'
+import { InputError, messageOf } from '../../../core/errors.ts'
+import { statisticsOf } from '../../../core/queries/statistics.ts'
+import type { Run } from '../../../core/run/model.ts'
+import type { Trace } from '../../../core/trace/model.ts'
+import { mainPhase, mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
+import { defaultScope, scopeName, scopeNamed, type Scope } from '../../../core/trace/scope.ts'
+import type { Library } from '../store/library.ts'
+
+export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
+  try {
+    return scopeNamed(trace, name)
+  } catch (error) {
+    throw new InputError(`Run ${run.id}: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+/** A stored run in the scope of this name, or in its default one. */
+function sideOf(library: Library, run: Run, name?: string): Side {
+  if (run.shown === null) {
+    const summary = { ...nothingRecorded, scope: name ?? 'run' }
+    return { run, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
+  }
+  const trace = library.loadTrace(run.id, run.shown)
+  const scope = scopeIn(run, trace, name)
+  const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
+  // The library keeps the times of the default scope; any other's come from the traces, one at a time.
+  const scopeAsked = name ?? scopeName(scope)
+  const times =
+    scopeAsked === scopeName(defaultScope(trace))
+      ? counted
+      : counted.map(({ index }) => timesIn(library.loadTrace(run.id, index), scope))
+  const wallsNs = times.map(({ wallNs }) => wallNs)
+  return {
+    run,
+    summary: { ...library.summary(run.id, run.shown, scope), scope: scopeAsked },
+    devices: trace.devices,
+    spansNs: times.map(({ spanNs }) => spanNs),
+    wallsNs: wallsNs.every((ns) => ns !== null) ? wallsNs : [],
+    kernels: statisticsOf(trace, scope, 'kernel').groups,
+    transfers: statisticsOf(trace, scope, 'transfer').groups,
+  }
+}
+
+function timesIn(trace: Trace, scope: Scope): { spanNs: number; wallNs: number | null } {
+  const regions = trace.regions.filter(({ name }) => scope.type === 'region' && name === scope.name)
+  const wallNs = regions.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
+  return { spanNs: spanOf(trace, scope), wallNs: (trace.has.synchronization && wallNs) || null }
+}
+
+/** The second run against the first. `scope` is `run` or a region's name; without it each has its default. */
+export function compareStored(library: Library, first: Run, second: Run, scope?: string): Comparison {
+  return compareWithBaseline(library, [first, second], scope)[0]
+}
+
+/** Each of the other runs against the first. */
+export function compareWithBaseline(library: Library, runs: readonly Run[], scope?: string): Comparison[] {
+  const [baseline, ...others] = runs.map((run) => sideOf(library, run, scope))
+  return others.map((other) => {
+    const comparison = compareSides(baseline, other)
+    if (scope !== undefined || !havePhases(library, [baseline.run, other.run])) return comparison
+    return withMainPhase(comparison, compareStored(library, baseline.run, other.run, mainPhase.name))
+  })
+}
+
+/** One of the runs has set-up or tear-down, and none has regions of another kind. */
+export function havePhases(library: Library, runs: readonly Run[]): boolean {
+  if (runs.some(({ shown }) => shown === null)) return false
+  const withRegions = runs
+    .map(({ id, shown }) => library.loadTrace(id, shown!))
+    .filter(({ regions }) => regions.length > 0)
+  return withRegions.length > 0 && withRegions.every((trace) => mainPhaseOf(trace, defaultScope(trace)))
+}
+
+/** The time of each run that lines up with the others'. */
+export function alignedTimes(library: Library, runs: readonly Run[], alignment: Alignment, scope?: string): number[] {
+  return runs.map((run) => {
+    if (run.shown === null) return 0
+    const trace = library.loadTrace(run.id, run.shown)
+    return anchorOf(trace, run.id, scopeIn(run, trace, scope), alignment).originNs
+  })
+}

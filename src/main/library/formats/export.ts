@@ -1,0 +1,83 @@
+import { extname } from 'node:path'
+import { InputError } from '../../../core/errors.ts'
+import { exportFormats, type ExportFormat } from '../../../core/report/formats.ts'
+import type { Run } from '../../../core/run/model.ts'
+import { wholeRun, type Scope } from '../../../core/trace/scope.ts'
+import type { Library } from '../store/library.ts'
+import { writeWhole, type Content } from './write-whole.ts'
+
+export interface ExportOptions {
+  /** The shown one by default. Only CSV takes `all`; a .qscope file holds all anyway. */
+  readonly repetition?: number | 'all'
+  /** By default, reports cover the measured region and the other formats the whole run. */
+  readonly scope?: Scope
+  readonly signal?: AbortSignal
+}
+
+export interface ComparisonOptions {
+  /** `run`, or a region's name. */
+  readonly scope?: string
+  /** For each run, the time that lines up with the others'. By default, the start of its span. */
+  readonly alignedAtNs?: readonly number[]
+  readonly signal?: AbortSignal
+}
+
+function formatAmong<Format extends ExportFormat>(path: string, formats: readonly { extension: Format }[]): Format {
+  const format = formats.find(({ extension }) => `.${extension}` === extname(path).toLowerCase())
+  if (format) return format.extension
+  const endings = formats.map(({ extension }) => `.${extension}`).join(' ')
+  throw new InputError(`Cannot export to ${path}. Its extension picks the format, and must be one of: ${endings}`)
+}
+
+function chosenRepetition(run: Run, repetition: ExportOptions['repetition']): number {
+  if (repetition === 'all') throw new InputError('Only .csv and .qscope files can hold all repetitions.')
+  const chosen = repetition ?? run.shown
+  if (chosen === null) throw new InputError(`Run ${run.id} recorded nothing, so only a .qscope file can hold it.`)
+  return chosen
+}
+
+async function contentOf(library: Library, run: Run, format: ExportFormat, options: ExportOptions): Promise<Content> {
+  const { repetition, scope } = options
+  switch (format) {
+    case 'qscope':
+      if ((scope && scope.type !== 'run') || typeof repetition === 'number') {
+        throw new InputError('A .qscope file holds a whole run. For a part of one, choose another format.')
+      }
+      return (await import('./qscope/stored.ts')).qscopeOf(library, run)
+    case 'csv': {
+      const all = repetition === 'all' && run.shown !== null
+      const indices = all ? run.repetitions.map(({ index }) => index) : [chosenRepetition(run, repetition)]
+      const parts = indices.map((index) => ({ repetition: index, load: () => library.loadTrace(run.id, index) }))
+      return (await import('./csv/write.ts')).writeCsv(parts, scope ?? wholeRun)
+    }
+    case 'json': {
+      const trace = library.loadTrace(run.id, chosenRepetition(run, repetition))
+      return (await import('./chrome/write.ts')).writeChromeTrace(trace, scope ?? wholeRun, run.name)
+    }
+    default: {
+      const { render, storedRunReport } = await import('./report/stored.ts')
+      return render(storedRunReport(library, run, chosenRepetition(run, repetition), scope), format)
+    }
+  }
+}
+
+/** The extension picks the format. If it fails or is cancelled, a file that was at `path` is left as it was. */
+export async function exportRun(library: Library, run: Run, path: string, options: ExportOptions = {}): Promise<void> {
+  await writeWhole(path, await contentOf(library, run, formatAmong(path, exportFormats), options), options.signal)
+}
+
+/** The first run is the baseline. */
+export async function exportComparison(
+  library: Library,
+  runs: readonly Run[],
+  path: string,
+  { scope, alignedAtNs, signal }: ComparisonOptions = {},
+): Promise<void> {
+  const format = formatAmong(
+    path,
+    exportFormats.filter((item) => item.comparison),
+  )
+  if (runs.length < 2) throw new InputError('A comparison needs two runs or more.')
+  const { render, storedComparisonReport } = await import('./report/stored.ts')
+  await writeWhole(path, await render(storedComparisonReport(library, runs, scope, alignedAtNs), format), signal)
+}

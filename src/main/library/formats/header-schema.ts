@@ -1,0 +1,84 @@
+import { z } from 'zod'
+import { InputError } from '../../../core/errors.ts'
+import type { Trace, TraceHeader } from '../../../core/trace/model.ts'
+import { importLimits } from './limits.ts'
+import { quoted } from './refusal.ts'
+
+export const count = z.int().min(0)
+
+export const deviceInfoSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.enum(['gpu', 'cpu', 'accelerator', 'unknown']),
+  vendor: z.string().optional(),
+  platform: z.string().optional(),
+  driver: z.string().optional(),
+  version: z.string().optional(),
+  unifiedMemory: z.boolean().optional(),
+})
+
+const clock = z.object({ joined: z.boolean(), rate: z.number(), rescaled: z.boolean(), errorNs: z.number().min(0) })
+
+const order = z.enum(['in-order', 'out-of-order', 'unknown'])
+
+const region = z.object({
+  name: z.string(),
+  measured: z.boolean(),
+  thread: count,
+  startNs: z.int(),
+  endNs: z.int(),
+  firstCommand: count,
+  endCommand: count,
+})
+
+const site = z
+  .object({ file: z.string(), line: z.number(), function: z.string(), module: z.string(), offset: z.string() })
+  .partial()
+
+const parameter = z.object({
+  name: z.string(),
+  type: z.string(),
+  space: z.enum(['global', 'constant', 'local', 'private']),
+  access: z.enum(['read', 'write', 'read-write', 'unknown']),
+  volatile: z.boolean().optional(),
+})
+
+export const headerSchema = z.object({
+  strings: z.array(z.string()).refine((strings) => strings[0] === '', 'the first string must be empty'),
+  devices: z.array(deviceInfoSchema.extend({ clock })).max(importLimits.devices),
+  queues: z.array(z.object({ name: z.string(), device: count, process: count, order })).max(importLimits.queues),
+  threads: z.array(z.object({ name: z.string(), process: count })).max(importLimits.threads),
+  processes: z.array(z.object({ pid: count, name: z.string() })).max(importLimits.processes),
+  regions: z.array(region),
+  sites: z.array(site),
+  signatures: z.array(z.object({ name: z.string(), parameters: z.array(parameter) })),
+  has: z.object({
+    kinds: z.boolean(),
+    waitLists: z.boolean(),
+    buffers: z.boolean(),
+    synchronization: z.boolean(),
+    eventLifetimes: z.boolean(),
+    everyCall: z.boolean(),
+  }),
+  notes: z.array(z.string()),
+  endNs: count,
+}) satisfies z.ZodType<TraceHeader>
+
+export const damaged = (reason: string): InputError => new InputError(`The file is damaged: ${reason}.`)
+
+export function validated<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const { success, data, error } = schema.safeParse(value)
+  if (success) return data
+  throw damaged(`its field ${quoted(error.issues[0].path.join('.'))} is not valid`)
+}
+
+/** Refuses a header whose lists point past each other's ends. */
+export function checkHeaderIndices(header: Pick<Trace, 'devices' | 'queues' | 'threads' | 'processes' | 'regions'>) {
+  const { devices, queues, threads, processes, regions } = header
+  if (queues.some(({ device }) => device >= devices.length)) throw damaged('a queue has no device')
+  if ([...queues, ...threads].some(({ process }) => process >= processes.length)) throw damaged('a process is missing')
+  if (regions.some(({ thread }) => thread >= threads.length)) throw damaged('a region has no thread')
+  if (regions.some((item) => item.endCommand < item.firstCommand || item.endNs < item.startNs)) {
+    throw damaged('a region ends before it begins')
+  }
+}

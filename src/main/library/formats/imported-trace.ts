@@ -1,0 +1,221 @@
+import { firstAbove, rowsWhere, sortRows } from '../../../core/columns/order.ts'
+import { GrowingTable, firstOf, halvesOf, type Column, type Schema } from '../../../core/columns/table.ts'
+import { InputError } from '../../../core/errors.ts'
+import { tooMany } from '../../../core/limits.ts'
+import { TraceBuilder } from '../../../core/trace/builder.ts'
+import { finishTrace } from '../../../core/trace/finish.ts'
+import { Role, none, stampNames, type StampName, type Trace } from '../../../core/trace/model.ts'
+import { plural } from '../../../core/units.ts'
+import { importLimits } from './limits.ts'
+
+export const Stamp = Object.fromEntries(stampNames.map((name, i) => [name, i])) as Record<StampName, number>
+
+type Listed = 'devices' | 'queues' | 'threads' | 'processes'
+
+/** The rows in ascending order of `keys`; null if they are in that order already. */
+function orderBy(keys: Float64Array, length: number): Uint32Array | null {
+  if (keys.subarray(1, length).every((key, previous) => key >= keys[previous])) return null
+  return sortRows(
+    rowsWhere(length, () => true),
+    keys,
+  )
+}
+
+function permute<S extends Schema>(table: GrowingTable<S>, order: Uint32Array): void {
+  for (const column of Object.values<Column>(table.columns)) {
+    if (column instanceof BigUint64Array) {
+      const halves = halvesOf(column)
+      const before = halves.slice(0, order.length * 2)
+      for (let row = 0; row < order.length; row++) {
+        halves[row * 2] = before[order[row] * 2]
+        halves[row * 2 + 1] = before[order[row] * 2 + 1]
+      }
+    } else {
+      const before = column.slice(0, order.length)
+      for (let row = 0; row < order.length; row++) column[row] = before[order[row]]
+    }
+  }
+}
+
+/**
+ * A trace as a file gives it: commands and calls in any order, which refer to each other by the file's own ids.
+ * Ids are whole numbers that rise in enqueue order.
+ */
+export class ImportedTrace {
+  readonly builder = new TraceBuilder()
+  /** Calls that name a command which the file does not hold. Valid once `link` has run. */
+  loneCalls = 0
+  readonly #commands = new GrowingTable({ id: 'f64', firstWait: 'u32', waitCount: 'u32', region: 'i32' })
+  readonly #waits = new GrowingTable({ id: 'f64' })
+  readonly #calls = new GrowingTable({ id: 'f64' })
+  readonly #keys = { devices: new Map(), queues: new Map(), threads: new Map(), processes: new Map() }
+  readonly #regions = new Map<string, number>()
+  #rawColumns: unknown
+  #stamps: Uint32Array[] = []
+
+  /** Room for this many commands and as many calls. Unused room costs no memory; growing leaves copies behind. */
+  reserve(rows: number): void {
+    const { commands, raw, calls } = this.builder.tables
+    for (const table of [commands, raw, calls, this.#commands, this.#calls]) table.reserve(rows)
+  }
+
+  /** The index of the device, queue, thread or process that has this key; `make` describes it the first time. */
+  listed<List extends Listed>(list: List, key: unknown, make: () => TraceBuilder[List][number]): number {
+    let index = this.#keys[list].get(key)
+    if (index !== undefined) return index
+    const items: TraceBuilder[List][number][] = this.builder[list]
+    if (items.length === importLimits[list]) throw tooMany(importLimits[list], list)
+    index = items.push(make()) - 1
+    this.#keys[list].set(key, index)
+    return index
+  }
+
+  /** Returns the command's row, which holds until `finish`. */
+  addCommand(kind: number, queue: number, name: number, id: number): number {
+    const command = this.builder.addCommand(kind, queue, name)
+    this.#commands.add()
+    const columns = this.#commands.columns
+    columns.id[command] = id
+    columns.region[command] = none
+    const raw = this.builder.tables.raw.columns
+    if (raw !== this.#rawColumns) this.#stamps = stampNames.map((stamp) => halvesOf(raw[stamp]))
+    this.#rawColumns = raw
+    return command
+  }
+
+  /** Adds to the newest command's wait list. A negative id is a user event. */
+  addWait(id: number): void {
+    const row = this.#waits.add()
+    this.#waits.columns.id[row] = id
+    const { columns, length } = this.#commands
+    if (columns.waitCount[length - 1]++ === 0) columns.firstWait[length - 1] = row
+  }
+
+  /** Neighbours in one region make one stretch of it. */
+  setRegion(command: number, name: string, measured: boolean): void {
+    const key = `${Number(measured)}${name}`
+    if (!this.#regions.has(key)) this.#regions.set(key, this.#regions.size)
+    this.#commands.columns.region[command] = this.#regions.get(key)!
+  }
+
+  /** Sets a stamp to `seconds * 1e9 + ns`, exactly and without a BigInt. */
+  setStamp(command: number, stamp: number, seconds: number, ns: number): void {
+    const low = (Math.imul(seconds, 1e9) + (ns >>> 0)) >>> 0
+    this.#stamps[stamp][command * 2] = low
+    this.#stamps[stamp][command * 2 + 1] = Math.round((seconds * 1e9 + ns - low) / 2 ** 32)
+    this.builder.tables.raw.columns.given[command] |= 1 << stamp
+  }
+
+  /** `id` is that of the command that it enqueued. If the file has no such command, the call keeps `role`. */
+  addCall(role: number, name: number, thread: number, enterNs: number, exitNs: number, id = NaN): number {
+    const call = this.builder.addCall(role, name, thread, enterNs, exitNs)
+    this.#calls.add()
+    this.#calls.columns.id[call] = id
+    return call
+  }
+
+  /** The first command whose id is `id` or more. Valid once `link` has run. */
+  commandFrom(id: number): number {
+    const { columns, length } = this.#commands
+    return columns.id[id] === id && columns.id[id - 1] !== id ? id : firstAbove(columns.id, id - 1, 0, length)
+  }
+
+  /** Puts commands and calls in order and turns ids into indices. */
+  link({ uniqueIds }: { uniqueIds: boolean }): void {
+    const { commands, raw, calls } = this.builder.tables
+    const commandOrder = orderBy(this.#commands.columns.id, commands.length)
+    if (commandOrder) {
+      permute(commands, commandOrder)
+      permute(raw, commandOrder)
+      permute(this.#commands, commandOrder)
+    }
+    const callOrder = orderBy(calls.columns.enterNs, calls.length)
+    if (callOrder) {
+      permute(calls, callOrder)
+      permute(this.#calls, callOrder)
+    }
+    if (uniqueIds) this.#refuseRepeatedIds()
+    this.#linkCalls()
+    this.#linkWaits()
+    this.#makeRegions()
+  }
+
+  finish(): Trace {
+    const { strings, queues, devices, notes } = this.builder
+    const names = [...strings, ...[...queues, ...devices].map(({ name }) => name)]
+    if (names.some((name) => name.includes('\uFFFD'))) {
+      notes.push('The file is not UTF-8, so some letters of its names show as \uFFFD.')
+    }
+    return finishTrace(this.builder)
+  }
+
+  commandWith(id: number): number {
+    const command = id >= 0 ? this.commandFrom(id) : none
+    return command < this.#commands.length && this.#commands.columns.id[command] === id ? command : none
+  }
+
+  #refuseRepeatedIds(): void {
+    const { id } = this.#commands.view()
+    const repeated = id.find((value, row) => row > 0 && value === id[row - 1])
+    if (repeated !== undefined) throw new InputError(`Two commands have the id ${repeated}.`)
+  }
+
+  #linkCalls(): void {
+    const { commands, calls } = this.builder.tables
+    for (let call = 0; call < calls.length; call++) {
+      const id = this.#calls.columns.id[call]
+      const command = this.commandWith(id)
+      if (command === none && id >= 0) this.loneCalls++
+      if (command === none || commands.columns.call[command] !== none) continue
+      commands.columns.call[command] = call
+      calls.columns.role[call] = Role.enqueue
+      calls.columns.target[call] = command
+    }
+  }
+
+  #linkWaits(): void {
+    const { commands, waits } = this.builder.tables
+    const { id, firstWait, waitCount } = this.#commands.columns
+    const { waitsEnd } = commands.columns
+    const outsiders = new Map<number, number>()
+    waits.add(this.#waits.length)
+    for (let command = 0; command < commands.length; command++) {
+      const first = firstOf(waitsEnd, command)
+      for (let w = 0; w < waitCount[command]; w++) {
+        const awaited = this.#waits.columns.id[firstWait[command] + w]
+        let event = this.commandWith(awaited)
+        if (event >= command) {
+          throw new InputError(`Command ${id[command]} waits on command ${awaited}, which was not enqueued before it.`)
+        }
+        if (event === none) outsiders.set(awaited, (event = outsiders.get(awaited) ?? this.#addUnknownEvent()))
+        waits.columns.event[first + w] = event
+      }
+      waitsEnd[command] = first + waitCount[command]
+    }
+    const absent = [...outsiders.keys()].filter((awaited) => awaited >= 0).length
+    if (absent > 0) this.builder.notes.push(`Wait lists name ${plural(absent, 'command')} that the file does not hold.`)
+  }
+
+  #addUnknownEvent(): number {
+    const { userEvents } = this.builder.tables
+    const row = userEvents.add()
+    userEvents.columns.createdBy[row] = userEvents.columns.setBy[row] = none
+    return ~row
+  }
+
+  #makeRegions(): void {
+    const { region, length } = this.#commands.view()
+    const { commands, calls } = this.builder.tables
+    const keys = [...this.#regions.keys()]
+    for (let firstCommand = 0, endCommand = 0; firstCommand < length; firstCommand = endCommand) {
+      while (endCommand < length && region[endCommand] === region[firstCommand]) endCommand++
+      const key = keys[region[firstCommand]]
+      if (key === undefined) continue
+      const thread =
+        calls.columns.thread[commands.columns.call[firstCommand]] ??
+        this.listed('threads', 'regions', () => ({ name: 'host', process: 0 }))
+      const [name, measured] = [key.slice(1), key[0] === '1']
+      this.builder.regions.push({ name, measured, thread, startNs: NaN, endNs: NaN, firstCommand, endCommand })
+    }
+  }
+}

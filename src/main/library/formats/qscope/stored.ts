@@ -1,0 +1,28 @@
+import type { Run, RunDetails } from '../../../../core/run/model.ts'
+import type { Library } from '../../store/library.ts'
+import { detailNames } from './manifest.ts'
+import { writeQscope } from './write.ts'
+
+/** With the calibrations that its analysis uses, so that another machine draws the same conclusions. */
+export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array> {
+  const used = run.shown === null ? [] : library.circumstances(run.id, run.shown).calibrations
+  const known = [...used.filter((calibration) => calibration !== undefined), ...(run.calibrations ?? [])]
+  const calibrations = [...new Map(known.map((calibration) => [JSON.stringify(calibration), calibration])).values()]
+  const details: RunDetails = Object.fromEntries(detailNames.map((name) => [name, run[name]]))
+  return writeQscope({
+    name: run.name,
+    notes: run.notes,
+    status: run.status === 'recording' ? 'interrupted' : run.status,
+    createdAt: run.createdAt,
+    origin: run.origin,
+    details: calibrations.length > 0 ? { ...details, calibrations } : details,
+    repetitions: run.repetitions.map(({ index, warmup, complete, wallNs }) => ({
+      warmup,
+      complete,
+      wallNs,
+      get trace() {
+        return library.loadTrace(run.id, index)
+      },
+    })),
+  })
+}

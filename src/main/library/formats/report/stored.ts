@@ -1,0 +1,40 @@
+import { InputError } from '../../../../core/errors.ts'
+import { comparisonReport } from '../../../../core/report/comparison-report.ts'
+import type { ReportFormat } from '../../../../core/report/formats.ts'
+import { markdownOf } from '../../../../core/report/markdown.ts'
+import type { Report } from '../../../../core/report/model.ts'
+import { runReport, type Subject } from '../../../../core/report/run-report.ts'
+import type { Run } from '../../../../core/run/model.ts'
+import { defaultScope, scopeNamed, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
+import { compareWithBaseline } from '../../compare/stored.ts'
+import type { Library } from '../../store/library.ts'
+
+function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
+  const trace = library.loadTrace(run.id, repetition)
+  const scope = typeof chosen === 'string' ? scopeNamed(trace, chosen) : (chosen ?? defaultScope(trace))
+  const summary = library.summary(run.id, repetition, scope.type === 'range' ? wholeRun : scope)
+  return { run, repetition, trace, scope, summary }
+}
+
+export const storedRunReport = (library: Library, run: Run, repetition: number, scope: Scope | undefined): Report =>
+  runReport(subjectOf(library, run, repetition, scope))
+
+export function storedComparisonReport(
+  library: Library,
+  runs: readonly Run[],
+  scope: string | undefined,
+  alignedAtNs: readonly number[] | undefined,
+): Report {
+  const subjects = runs.map((run) => {
+    if (run.shown === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to compare.`)
+    return subjectOf(library, run, run.shown, scope)
+  })
+  return comparisonReport(subjects, compareWithBaseline(library, runs, scope), alignedAtNs)
+}
+
+export async function render(report: Report, format: ReportFormat): Promise<string | Uint8Array> {
+  if (format === 'md') return markdownOf(report)
+  if (format === 'html') return (await import('./web-page.ts')).webPageOf(report)
+  const { pdfOf, pngOf, svgOf } = await import('./drawn.ts')
+  return { pdf: pdfOf, png: pngOf, svg: svgOf }[format](report)
+}

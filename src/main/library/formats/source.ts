@@ -1,0 +1,93 @@
+import { open, type FileHandle } from 'node:fs/promises'
+import { pipeline, type Readable } from 'node:stream'
+import { StringDecoder } from 'node:string_decoder'
+import { createGunzip } from 'node:zlib'
+import { InputError, messageOf } from '../../../core/errors.ts'
+
+/** Small enough that the objects parsed from one chunk die young. */
+const chunkBytes = 256 * 1024
+
+export interface ReadOptions {
+  /** The fraction of the file that has been read. */
+  readonly onProgress?: (fraction: number) => void
+  readonly signal?: AbortSignal
+}
+
+/** A stream whose first chunk can be inspected. `chunks` includes it. */
+export interface Source<Chunk = Buffer> {
+  readonly head: Chunk | undefined
+  readonly chunks: AsyncIterable<Chunk>
+  /** As it lies on disk, so only a hint of how much will come. */
+  readonly fileBytes: number
+}
+
+async function peek<Chunk>(stream: AsyncGenerator<Chunk>, fileBytes: number): Promise<Source<Chunk>> {
+  const first = await stream.next()
+  async function* chunks() {
+    if (!first.done) yield first.value
+    yield* stream
+  }
+  return { head: first.value, chunks: chunks(), fileBytes }
+}
+
+async function* fileChunks(
+  file: FileHandle,
+  size: number,
+  { onProgress, signal }: ReadOptions,
+): AsyncGenerator<Buffer> {
+  let read = 0
+  let percent = -1
+  for await (const chunk of file.createReadStream({ highWaterMark: chunkBytes })) {
+    signal?.throwIfAborted()
+    yield chunk
+    read += chunk.length
+    if (size > 0 && percent !== (percent = Math.floor((100 * read) / size))) onProgress?.(Math.min(read / size, 1))
+  }
+}
+
+/** `chunks` through a decompressor, whose complaints become a refusal. */
+export async function* decompressed(
+  chunks: AsyncIterable<Buffer>,
+  decompressor: Readable & NodeJS.WritableStream,
+  signal?: AbortSignal,
+): AsyncGenerator<Buffer> {
+  try {
+    for await (const chunk of pipeline(chunks, decompressor, () => {})) {
+      signal?.throwIfAborted()
+      yield chunk
+    }
+  } catch (error) {
+    if (!/^(Z_|ZSTD_)/.test(String((error as NodeJS.ErrnoException).code))) throw error
+    throw new InputError(`The file is damaged or cut short (${messageOf(error)}).`)
+  }
+}
+
+/** Gives `read` a file's bytes, unpacked if it is a gzip file. */
+export async function withSource<Result>(
+  path: string,
+  options: ReadOptions,
+  read: (source: Source) => Promise<Result>,
+): Promise<Result> {
+  const file = await open(path)
+  try {
+    const { size } = await file.stat()
+    const source = await peek(fileChunks(file, size, options), size)
+    if (source.head?.[0] !== 0x1f || source.head[1] !== 0x8b) return await read(source)
+    return await read(
+      await peek(decompressed(source.chunks, createGunzip({ chunkSize: chunkBytes }), options.signal), size),
+    )
+  } finally {
+    await file.close()
+  }
+}
+
+export function asText({ head, chunks, fileBytes }: Source): Promise<Source<string>> {
+  const decoder = new StringDecoder(head?.[0] === 0xff && head[1] === 0xfe ? 'utf16le' : 'utf8')
+  async function* decode() {
+    for await (const chunk of chunks) {
+      const text = decoder.write(chunk)
+      yield chunk === head ? text.replace(/^\uFEFF/, '') : text
+    }
+  }
+  return peek(decode(), fileBytes)
+}

@@ -1,0 +1,112 @@
+import { CommandFlag, kindNames } from '../../../core/trace/model.ts'
+
+/** "QSCP" */
+export const applicationId = 0x51534350
+
+/** A command's row id is its repetition's id times this, plus its own. */
+export const rowsPerRepetition = 2 ** 32
+
+/** Step i upgrades version i to i + 1. A released step never changes; docs/formats.md describes the result. */
+export const migrations: readonly string[] = [
+  `
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- listed; importing, trashed and deleting runs are hidden
+    state TEXT NOT NULL,
+    state_since TEXT NOT NULL,
+    name TEXT NOT NULL,
+    notes TEXT NOT NULL,
+    status TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    imported INTEGER NOT NULL,
+    shown INTEGER
+  );
+  CREATE TABLE run_details (run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, details TEXT NOT NULL);
+  CREATE TABLE repetitions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id INTEGER NOT NULL REFERENCES runs,
+    repetition INTEGER NOT NULL,
+    -- 0 until all its chunks are written
+    whole INTEGER NOT NULL,
+    warmup INTEGER NOT NULL,
+    complete INTEGER NOT NULL,
+    command_count INTEGER NOT NULL,
+    scope_command_count INTEGER NOT NULL,
+    span_ns INTEGER NOT NULL,
+    wall_ns INTEGER,
+    verdict TEXT NOT NULL,
+    device_names TEXT NOT NULL,
+    -- how many of its commands are in command_rows so far
+    rows_written INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (run_id, repetition)
+  );
+  CREATE INDEX repetitions_lacking_rows ON repetitions (id) WHERE rows_written < command_count;
+  CREATE TABLE headers (
+    repetition_id INTEGER PRIMARY KEY REFERENCES repetitions ON DELETE CASCADE,
+    lengths TEXT NOT NULL,
+    header TEXT NOT NULL
+  );
+  CREATE TABLE chunks (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions,
+    name TEXT NOT NULL,
+    chunk INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (repetition_id, name, chunk)
+  );
+  CREATE TABLE caches (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    version TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (repetition_id, key)
+  );
+  CREATE TABLE calibrations (
+    machine TEXT NOT NULL,
+    device TEXT NOT NULL,
+    driver TEXT NOT NULL,
+    calibration TEXT NOT NULL,
+    PRIMARY KEY (machine, device, driver)
+  );
+
+  CREATE TABLE command_rows (
+    id INTEGER PRIMARY KEY,
+    queue INTEGER, kind INTEGER, name INTEGER, bytes INTEGER, flags INTEGER, status INTEGER, timing INTEGER,
+    waits_on TEXT, queued_ns INTEGER, submit_ns INTEGER, start_ns INTEGER, end_ns INTEGER, complete_ns INTEGER,
+    host_enter_ns INTEGER, host_exit_ns INTEGER
+  );
+  CREATE TABLE queues (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions ON DELETE CASCADE,
+    id INTEGER NOT NULL, name TEXT, queue_order TEXT, device_id INTEGER, device TEXT, process INTEGER,
+    PRIMARY KEY (repetition_id, id)
+  ) WITHOUT ROWID;
+  CREATE TABLE names (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions ON DELETE CASCADE,
+    id INTEGER NOT NULL, name TEXT,
+    PRIMARY KEY (repetition_id, id)
+  ) WITHOUT ROWID;
+  CREATE VIEW commands AS
+    SELECT r.run_id, r.repetition, c.id % ${rowsPerRepetition} AS id, q.device_id, q.device, q.process,
+      q.name AS queue, q.queue_order,
+      CASE c.kind ${kindNames.map((name, kind) => `WHEN ${kind} THEN '${name}'`).join(' ')} END AS kind,
+      n.name, c.bytes, c.flags & ${CommandFlag.blocking} AS blocking,
+      CASE WHEN c.flags & ${CommandFlag.pinned} THEN 'pinned' WHEN c.flags & ${CommandFlag.pageable} THEN 'pageable' END
+        AS host_memory,
+      c.waits_on, c.status, c.timing = 0 AS timed, c.host_enter_ns, c.host_exit_ns,
+      c.queued_ns, c.submit_ns, c.start_ns, c.end_ns, c.complete_ns
+    FROM runs
+    JOIN repetitions r ON r.run_id = runs.id AND runs.state = 'listed'
+    CROSS JOIN command_rows c ON c.id >= r.id * ${rowsPerRepetition} AND c.id < (r.id + 1) * ${rowsPerRepetition}
+    JOIN queues q ON q.repetition_id = r.id AND q.id = c.queue
+    JOIN names n ON n.repetition_id = r.id AND n.id = c.name;
+
+  -- Lets a window notice what other processes do.
+  CREATE TABLE changes (count INTEGER NOT NULL);
+  INSERT INTO changes VALUES (0);
+  CREATE TRIGGER run_added AFTER INSERT ON runs BEGIN UPDATE changes SET count = count + 1; END;
+  CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN UPDATE changes SET count = count + 1; END;
+  CREATE TRIGGER run_deleted AFTER DELETE ON runs BEGIN UPDATE changes SET count = count + 1; END;
+  CREATE TRIGGER details_changed AFTER UPDATE ON run_details BEGIN UPDATE changes SET count = count + 1; END;
+  CREATE TRIGGER calibrated AFTER INSERT ON calibrations BEGIN UPDATE changes SET count = count + 1; END;
+  `,
+]

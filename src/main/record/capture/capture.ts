@@ -1,0 +1,103 @@
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { basename, delimiter, resolve } from 'node:path'
+import which from 'which'
+import { InputError } from '../../../core/errors.ts'
+import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../../core/run/model.ts'
+import { Recording, type Observers } from '../recording/recording.ts'
+import type { Library } from '../../library/store/library.ts'
+import { captureTools } from './build.ts'
+import { openInjection } from './environment.ts'
+import { exitCodeOf, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
+import { resolveSites } from './sites.ts'
+import { supervise, type Launch } from './supervise.ts'
+
+export interface CaptureOptions {
+  readonly name?: string
+  /** For each repetition. */
+  readonly timeoutS?: number
+  /** After each repetition, runs the program once more without the recorder. */
+  readonly measureOverhead?: boolean
+  /** `collect` (the default): it has no input, and its output goes to `onOutput` and the run. */
+  readonly stdio?: 'inherit' | 'collect'
+}
+
+/** So that a mistyped name leaves no run behind. */
+async function checkStartable([program]: readonly string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
+  if (!program) throw new InputError('Name the program to capture.')
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`)
+  const here = resolve(cwd, program)
+  const isPath = program.includes('/')
+  const path = (env.PATH ?? '/bin:/usr/bin').split(delimiter).map((folder) => resolve(cwd, folder))
+  if (await which(isPath ? here : program, { path: path.join(delimiter), nothrow: true })) return
+  if (!existsSync(here)) throw new InputError(`There is no program "${program}"${isPath ? '' : ' on the PATH'}.`)
+  if (isPath) throw new InputError(`"${program}" is not an executable file.`)
+  throw new InputError(`There is no program "${program}" on the PATH. For the one in this folder, write ./${program}.`)
+}
+
+/** A stream's name ends in its process's id. */
+const isStillRecording = (spoolFolder: string) =>
+  readdirSync(spoolFolder).some((name) => existsSync(`/proc/${/(\d+)\.\w+$/.exec(name)?.[1]}`))
+
+/** Runs a program with the capture library in it and in all that it starts. Stops at a repetition that goes wrong. */
+export async function captureProgram(
+  library: Library,
+  origin: CaptureOrigin,
+  options: CaptureOptions = {},
+  observers: Observers = {},
+): Promise<Run> {
+  const { command, cwd, environment, repeat } = origin
+  const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, stdio = 'collect' } = options
+  const env = { ...process.env, ...environment }
+  await checkStartable(command, cwd, env)
+  const tools = await captureTools()
+
+  let output = ''
+  const onOutput = (text: string) => {
+    output = (output + text).slice(-keptOutputLength)
+    observers.onOutput?.(text)
+  }
+  let exitCode: number | undefined
+  const run = async (more: Pick<Launch, 'env' | 'isWorthWaiting'>) => {
+    const launch = { command, cwd, timeoutS, signal: observers.signal, ...(stdio === 'collect' && { onOutput }) }
+    const ending = await supervise(tools.supervisor, { ...launch, ...more })
+    exitCode = exitCodeOf(ending)
+    return outcomeOf(ending, command[0], timeoutS)
+  }
+
+  const injection = await openInjection(tools.library)
+  try {
+    const recording = new Recording(library, { name, origin, resolveSites }, observers)
+    const overhead = { profiledNs: [] as number[], unprofiledNs: [] as number[] }
+    const finish = (details?: Parameters<Recording['finish']>[0]) => {
+      const measured: RunDetails = overhead.unprofiledNs.length > 0 ? { overhead } : {}
+      return recording.finish({ exitCode, output: output || undefined, ...measured, ...details })
+    }
+    for (let repetition = 0; repetition < repeat; repetition++) {
+      let sawOpenCl = false
+      const recorded = await recording.repetition({ warmup: false }, async (folder) => {
+        const outcome = await run({
+          env: injection.environment(env, folder),
+          isWorthWaiting: () => isStillRecording(folder),
+        })
+        sawOpenCl = readdirSync(folder).length > 0
+        return outcome
+      })
+      const { status, error, commandCount } = recorded
+      if (commandCount === 0 && (status === 'complete' || !sawOpenCl) && status !== 'cancelled') {
+        const why = [error, whyNothingWasRecorded(sawOpenCl)].filter(Boolean).join(' ')
+        return finish({ status: status === 'complete' ? 'failed' : status, error: why })
+      }
+      if (status !== 'complete') break
+      if (!measureOverhead) continue
+      const bare = await run({ env })
+      if (bare.status !== 'complete') {
+        return finish({ status: bare.status, error: bare.error && `Run without the recorder: ${bare.error}` })
+      }
+      overhead.profiledNs.push(recorded.wallNs!)
+      overhead.unprofiledNs.push(bare.wallNs!)
+    }
+    return finish()
+  } finally {
+    await injection.close()
+  }
+}

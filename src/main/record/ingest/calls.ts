@@ -1,0 +1,206 @@
+import { MemoryType, Role, Status, none } from '../../../core/trace/model.ts'
+import { MemoryFlag, QueueProperty } from '../opencl/constants.ts'
+import type { ApiName } from '../stream/format.ts'
+import type { RecordCursor } from '../stream/record.ts'
+import type { EnqueueName } from './enqueues.ts'
+import { codeOf } from './events.ts'
+import { unbound } from './handles.ts'
+import type { ProcessObjects } from './objects.ts'
+import { volumeOf } from './transfers.ts'
+
+/** A call that enqueues nothing. */
+export interface HostCall {
+  readonly role: number
+  /**
+   * Reads the words that `apis` lists, in that order, and returns the call's target. Runs unless the call is known to
+   * have failed: at its entry, or if it creates something, with its `result`.
+   */
+  readonly apply?: (record: RecordCursor, objects: ProcessObjects, call: number, result: number) => number | void
+}
+
+function demote({ builder }: ProcessObjects, call: number): void {
+  builder.tables.calls.columns.role[call] = Role.other
+}
+
+function onQueue(role: number): HostCall {
+  return {
+    role,
+    apply(record, objects, call) {
+      const queue = objects.knownQueue(record.next())
+      return queue === unbound ? demote(objects, call) : queue
+    },
+  }
+}
+
+const createQueue: HostCall = {
+  role: Role.create,
+  apply(record, objects, _, handle) {
+    objects.createQueue(handle, record.next(), record.next() & QueueProperty.outOfOrder ? 'out-of-order' : 'in-order')
+  },
+}
+
+const usedAddress = (flags: number, host: number) => (flags & MemoryFlag.useHostPointer ? host : 0)
+
+const createBuffer: HostCall = {
+  role: Role.create,
+  apply(record, { memories }, createdBy, handle) {
+    const [flags, size, host] = record.triple()
+    memories.create(handle, { type: MemoryType.buffer, flags, size, createdBy, hostAddress: usedAddress(flags, host) })
+  },
+}
+
+const createImage: HostCall = {
+  role: Role.create,
+  apply(record, { memories }, createdBy, handle) {
+    const [flags, elementSize, extent, host, parent] = [
+      record.next(),
+      record.next(),
+      record.triple(),
+      record.next(),
+      record.next(),
+    ]
+    memories.create(handle, {
+      type: MemoryType.image,
+      flags,
+      size: elementSize * volumeOf(extent),
+      createdBy,
+      hostAddress: usedAddress(flags, host),
+      parent: parent === 0 ? none : memories.named(parent),
+      image: { elementSize, extent },
+    })
+  },
+}
+
+const create: HostCall = { role: Role.create }
+const release: HostCall = { role: Role.release }
+const build: HostCall = { role: Role.build }
+
+export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>> = {
+  clFlush: onQueue(Role.flush),
+  clFinish: onQueue(Role.finish),
+  clReleaseCommandQueue: onQueue(Role.flush),
+  clWaitForEvents: {
+    role: Role.wait,
+    apply(record, { builder, events }) {
+      const count = record.wordsLeft
+      const list = builder.tables.eventLists.add(count + 1)
+      const { value } = builder.tables.eventLists.columns
+      value[list] = count
+      for (let i = 1; i <= count; i++) value[list + i] = events.named(record.next())
+      return list
+    },
+  },
+  clGetEventInfo: {
+    role: Role.poll,
+    apply(record, { builder, events }, call, status) {
+      if ((status | 0) <= Status.complete) builder.tables.calls.columns.role[call] = Role.pollFinished
+      return events.named(record.next())
+    },
+  },
+  clCreateUserEvent: {
+    role: Role.create,
+    apply: (_, { events }, call, handle) => void events.createUserEvent(handle, call),
+  },
+  clSetUserEventStatus: {
+    role: Role.setUserEvent,
+    apply(record, objects, call) {
+      const event = objects.events.named(record.next())
+      if (event >= 0) return demote(objects, call)
+      const { setBy, status } = objects.builder.tables.userEvents.columns
+      // It can be set only once.
+      if (setBy[~event] !== none) return demote(objects, call)
+      setBy[~event] = call
+      status[~event] = codeOf(record.half())
+      return event
+    },
+  },
+  clSetEventCallback: { role: Role.setCallback, apply: (record, { events }) => events.named(record.next()) },
+  callback: {
+    role: Role.callback,
+    apply(record, objects, call) {
+      const event = objects.events.named(record.next())
+      return record.half() === Status.complete ? event : demote(objects, call)
+    },
+  },
+  clRetainEvent: { role: Role.release, apply: (record, { events }) => events.retain(record.next()) },
+  clReleaseEvent: { role: Role.release, apply: (record, { events }) => events.release(record.next()) },
+
+  clCreateContext: create,
+  clCreateContextFromType: create,
+  clReleaseContext: release,
+  clCreateCommandQueue: createQueue,
+  clCreateCommandQueueWithProperties: createQueue,
+  clCreateBuffer: createBuffer,
+  clCreateBufferWithProperties: createBuffer,
+  clCreateSubBuffer: {
+    role: Role.create,
+    apply(record, { memories }, createdBy, handle) {
+      const [flags, parent, offset, size] = [record.next(), memories.named(record.next()), record.next(), record.next()]
+      memories.create(handle, { type: MemoryType.buffer, flags, size, createdBy, parent, offset })
+    },
+  },
+  clCreateImage: createImage,
+  clCreateImageWithProperties: createImage,
+  clCreateImage2D: createImage,
+  clCreateImage3D: createImage,
+  clCreatePipe: {
+    role: Role.create,
+    apply(record, { memories }, createdBy, handle) {
+      const [flags, packetSize, packets] = record.triple()
+      memories.create(handle, { type: MemoryType.pipe, flags, size: packetSize * packets, createdBy })
+    },
+  },
+  clRetainMemObject: { role: Role.release, apply: (record, { memories }) => memories.retain(record.next()) },
+  clReleaseMemObject: { role: Role.release, apply: (record, { memories }) => memories.release(record.next()) },
+  clSVMAlloc: {
+    role: Role.create,
+    apply(record, { memories }, createdBy, hostAddress) {
+      const [flags, size] = [record.next(), record.next()]
+      if (hostAddress !== 0) memories.create(0, { type: MemoryType.svm, flags, size, createdBy, hostAddress })
+    },
+  },
+  clSVMFree: {
+    role: Role.free,
+    apply(record, objects, call) {
+      const memory = objects.memories.freeSvm(record.next())
+      return memory === none ? demote(objects, call) : memory
+    },
+  },
+
+  clCreateProgramWithSource: create,
+  clCreateProgramWithBinary: create,
+  clCreateProgramWithIL: create,
+  clBuildProgram: build,
+  clCompileProgram: build,
+  clLinkProgram: build,
+  clReleaseProgram: release,
+  clCreateKernel: create,
+  clCreateKernelsInProgram: create,
+  clCloneKernel: { role: Role.create, apply: (record, { kernels }, _, handle) => kernels.clone(handle, record.next()) },
+  clReleaseKernel: release,
+  clSetKernelArg: {
+    role: Role.setArgument,
+    apply(record, { kernels }) {
+      const state = kernels.named(record.next())
+      kernels.setArgument(state, record)
+      return state.kernel
+    },
+  },
+  clSetKernelArgSVMPointer: {
+    role: Role.setArgument,
+    apply(record, { kernels }) {
+      const state = kernels.named(record.next())
+      kernels.setPointer(state, record.next(), record.next())
+      return state.kernel
+    },
+  },
+  clSetKernelExecInfo: {
+    role: Role.setArgument,
+    apply(record, { kernels, memories }) {
+      const state = kernels.named(record.next())
+      const ranges = Array.from({ length: record.wordsLeft }, () => memories.svmAt(record.next()))
+      if (ranges.length > 0) state.indirect = ranges.flatMap((range) => (range ? [range.memory] : []))
+      return state.kernel
+    },
+  },
+}

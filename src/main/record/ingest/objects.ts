@@ -1,0 +1,85 @@
+import type { TraceBuilder } from '../../../core/trace/builder.ts'
+import type { DeviceInfo, Queue } from '../../../core/trace/model.ts'
+import { Events } from './events.ts'
+import { HandleTable, unbound, type Strangers } from './handles.ts'
+import { Kernels } from './kernels.ts'
+import { Memories } from './memories.ts'
+import { Transfers } from './transfers.ts'
+
+const deviceTypes: readonly DeviceInfo['type'][] = ['gpu', 'cpu', 'accelerator']
+const unknownDevice: DeviceInfo = { id: '', name: 'Unknown device', type: 'unknown' }
+
+/** The OpenCL objects of one process, by handle. */
+export class ProcessObjects {
+  readonly builder: TraceBuilder
+  readonly strangers: Strangers = { count: 0 }
+  readonly events: Events
+  readonly memories: Memories
+  readonly kernels: Kernels
+  readonly transfers: Transfers
+  readonly #process: number
+  readonly #devices = new Map<number, DeviceInfo>()
+  readonly #queues = new HandleTable()
+  #queueCount = 0
+  #strangeQueue = 0
+  /** The memory that each queue's handle had named before, to tell when it is recycled for a newer one. */
+  readonly #lastMemoryAtQueue = new Map<number, number>()
+
+  constructor(builder: TraceBuilder, process: number) {
+    this.builder = builder
+    this.#process = process
+    this.events = new Events(builder, this.strangers)
+    this.memories = new Memories(builder, this.strangers)
+    this.kernels = new Kernels(builder, this.strangers, this.memories)
+    this.transfers = new Transfers(builder, this.memories)
+  }
+
+  describeDevice(handle: number, fields: Partial<Record<string, string>>): void {
+    const { name = unknownDevice.name, id = name, vendor, platform, driver, version } = fields
+    const type = deviceTypes.find((known) => known === fields.type) ?? 'unknown'
+    const unifiedMemory = fields.unifiedMemory === undefined ? undefined : fields.unifiedMemory === '1'
+    this.#devices.set(handle, { id, name, type, vendor, platform, driver, version, unifiedMemory })
+  }
+
+  /** A device joins the trace with its first queue. */
+  createQueue(handle: number, deviceHandle: number, order: Queue['order']): number {
+    const { devices, queues } = this.builder
+    const info = this.#devices.get(deviceHandle) ?? unknownDevice
+    const known = devices.findIndex(({ id }) => id === info.id)
+    const device = known >= 0 ? known : devices.push(info) - 1
+    const queue = queues.push({ name: `queue ${this.#queueCount++}`, device, process: this.#process, order }) - 1
+    this.#queues.set(handle, queue)
+    this.#lastMemoryAtQueue.set(handle, this.memories.known(handle))
+    return queue
+  }
+
+  knownQueue(handle: number): number {
+    return this.#queues.get(handle)
+  }
+
+  queueNamed(handle: number): number {
+    const queue = this.#queues.get(handle)
+    if (queue !== unbound) return queue
+    this.strangers.count++
+    this.#strangeQueue = handle
+    return this.createQueue(handle, 0, 'unknown')
+  }
+
+  /** Takes back the stranger that `queueNamed` has just added, when the driver says that it is no queue. */
+  forgetQueue(queue: number): void {
+    const { devices, queues } = this.builder
+    if (queue !== queues.length - 1 || queues[queue].order !== 'unknown') return
+    const { device } = queues.pop()!
+    this.#queueCount--
+    this.#queues.set(this.#strangeQueue, unbound)
+    if (device === devices.length - 1 && queues.every((other) => other.device !== device)) devices.pop()
+  }
+
+  label(handle: number, name: string): void {
+    const { queues, tables } = this.builder
+    const memory = this.memories.known(handle)
+    const queue = this.#queues.get(handle)
+    if (this.#lastMemoryAtQueue.get(handle) === memory && queue !== unbound) queues[queue] = { ...queues[queue], name }
+    else if (memory !== unbound) tables.memories.columns.name[memory] = this.builder.intern(name)
+  }
+}

@@ -1,0 +1,35 @@
+import { realpathSync } from 'node:fs'
+import { basename, extname, join, resolve } from 'node:path'
+import { InputError } from '../../../core/errors.ts'
+import { isFile, packageRoot } from '../../paths.ts'
+
+export const builtInFolder = join(packageRoot, 'native-kernels')
+
+export const builtInNames = ['double-buffer', 'ping-pong', 'spin-wait', 'shared-input', 'row-cache', 'pipeline']
+
+export interface Located {
+  /** A built-in name or an absolute path. */
+  readonly workload: string
+  readonly name: string
+  readonly module: string
+  /** The user's kernel file, when that is all they gave. */
+  readonly kernel?: string
+}
+
+/** Takes a built-in name, a module, a folder with a `workload.ts`, or a kernel file for the built-in `pipeline`. */
+export function locateWorkload(given: string): Located {
+  if (builtInNames.includes(given)) return { workload: given, name: given, module: join(builtInFolder, `${given}.ts`) }
+  const path = resolve(given)
+  const file = isFile(path) ? path : ['ts', 'js'].map((type) => join(path, `workload.${type}`)).find(isFile)
+  if (!file) {
+    throw new InputError(`There is no workload "${given}". Give a path, or one of: ${builtInNames.join(', ')}.`)
+  }
+  const stem = basename(file, extname(file))
+  const name = stem === 'workload' ? basename(resolve(file, '..')) : stem
+  if (file.endsWith('.cl')) return { ...locateWorkload('pipeline'), workload: file, name, kernel: file }
+  if (/\.m?[jt]s$/.test(file)) return { workload: file, name, module: realpathSync(file) }
+  throw new InputError(
+    `${basename(file)} is not a workload, which is a .ts, .js or .cl file. ` +
+      'Use `queuescope capture` for a program and `queuescope import` for a trace.',
+  )
+}

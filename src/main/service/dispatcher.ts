@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { z } from 'zod'
+import { callsByName } from '../../protocol/areas.ts'
+import { type Lane, traceInput } from '../../protocol/declare.ts'
+import { liveRun, type Reply, type Request } from '../../protocol/protocol.ts'
+import { Thread } from './thread.ts'
+
+/** How long a lane may go on with an unwanted answer after the user has turned to another run. */
+const patienceMs = 200
+
+/** By then the first screen is up, and the other lanes can start before the first click needs them. */
+const warmUpAfterMs = 700
+
+/** How long jobs get to store what they have when the window closes. */
+const farewellMs = 30_000
+
+const aboutLiveTrace = z.object({ trace: traceInput.extend({ run: z.literal(liveRun) }) })
+
+/** Checks each call and hands it to its lane, to a new job thread, or to the job that holds the live trace. */
+export class Dispatcher {
+  readonly #reply: (reply: Reply) => void
+  readonly #lanes: Record<Lane, Thread>
+  readonly #jobs = new Map<number, Thread>()
+  #recording: Thread | undefined
+
+  constructor(reply: (reply: Reply) => void) {
+    this.#reply = reply
+    this.#lanes = {
+      library: new Thread(reply, 'library'),
+      timeline: new Thread(reply, 'timeline'),
+      tables: new Thread(reply, 'verdict'),
+      analysis: new Thread(reply, 'verdict'),
+    }
+    this.#lanes.library.start()
+    setTimeout(() => Object.values(this.#lanes).forEach((lane) => lane.start()), warmUpAfterMs)
+  }
+
+  receive(request: Request): void {
+    if (request.type === 'call') return this.#call(request)
+    const lanes = Object.values(this.#lanes)
+    for (const thread of [...lanes, ...this.#jobs.values()]) thread.send(request)
+    if (request.type !== 'retain') return
+    const stuck = lanes.filter((lane) => lane.busy)
+    setTimeout(() => stuck.forEach((lane) => lane.wasted && lane.abandonCancelled()), patienceMs)
+  }
+
+  async stop(): Promise<void> {
+    const { library } = this.#lanes
+    for (const thread of [library, ...this.#jobs.values()]) thread.cancelAll()
+    library.send({ type: 'call', id: 0, name: 'library.emptyTrash', input: {} })
+    const deadline = Date.now() + farewellMs
+    while ((this.#jobs.size > 0 || library.busy) && Date.now() < deadline) await sleep(20)
+  }
+
+  #call(request: Extract<Request, { type: 'call' }>): void {
+    const { id, name } = request
+    const refuse = (message: string) => this.#reply({ type: 'failure', id, message })
+    const call = callsByName.get(name)
+    if (!call) return refuse(`There is no call named "${name}".`)
+    const input = call.input.safeParse(request.input)
+    if (!input.success) return refuse(`Bad input for ${name}: ${z.prettifyError(input.error)}`)
+
+    const live = aboutLiveTrace.safeParse(input.data).success
+    const thread = call.lane === 'job' ? this.#newJob(id) : live ? this.#recording : this.#lanes[call.lane]
+    if (!thread) return refuse('The recording has ended.')
+    if (name === 'record.start') this.#recording = thread
+    thread.send({ ...request, input: input.data })
+  }
+
+  #newJob(id: number): Thread {
+    const job = new Thread((reply) => {
+      this.#reply(reply)
+      if (reply.id === id && reply.type !== 'progress' && this.#recording === job) this.#recording = undefined
+      if (job.busy) return
+      this.#jobs.delete(id)
+      void job.end()
+    })
+    this.#jobs.set(id, job)
+    return job
+  }
+}

@@ -1,0 +1,24 @@
+import type { compareCalls } from '../../../protocol/compare.ts'
+import { anchorOf } from '../../../core/compare/alignment.ts'
+import { scopeNamed } from '../../../core/trace/scope.ts'
+import { analyseInPairs } from '../../library/compare/analyse.ts'
+import { compareWithBaseline } from '../../library/compare/stored.ts'
+import type { Handlers } from '../context.ts'
+
+export const handlers: Handlers<typeof compareCalls> = {
+  async runs({ runs: ids, scope }, { library }) {
+    const runs = ids.map((id) => library.run(id))
+    await analyseInPairs(library, runs, scope)
+    return compareWithBaseline(library, runs, scope)
+  },
+  stack: ({ runs, scope, alignment }, { library, open }) =>
+    runs.map((run) => {
+      const repetition = library.run(run).shown
+      if (repetition === null) return null
+      const { ref, trace } = open({ run, repetition })
+      const regionNames = [...new Set(trace.regions.map((region) => region.name))]
+      const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, regionNames.length)
+      const chosen = scopeNamed(trace, scope)
+      return { ...anchorOf(trace, run, chosen, alignment), trace: ref, scope: chosen, lanes, regionNames }
+    }),
+}

@@ -1,0 +1,45 @@
+import { readdir } from 'node:fs/promises'
+import { extname, join } from 'node:path'
+import type { filesCalls } from '../../../protocol/files.ts'
+import { importExtensions } from '../../../core/report/formats.ts'
+import { formatPercent } from '../../../core/units.ts'
+import { packageRoot } from '../../paths.ts'
+import type { Handlers } from '../context.ts'
+import { collectNow } from '../garbage.ts'
+
+const examplesFolder = join(packageRoot, 'examples')
+
+// The readers and writers are heavy, and listing the examples needs neither.
+export const handlers: Handlers<typeof filesCalls> = {
+  async examples() {
+    const names = (await readdir(examplesFolder)).filter((name) => importExtensions.includes(extname(name).slice(1)))
+    // Whole runs come first: only they have buffers and host calls, and so every finding and prediction.
+    const isWhole = (name: string) => Number(extname(name) === '.qscope')
+    return names
+      .toSorted((a, b) => isWhole(b) - isWhole(a) || a.localeCompare(b))
+      .map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
+  },
+  async import({ path, name }, { library, signal, progress }) {
+    const { importFile } = await import('../../library/formats/import.ts')
+    const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
+    const { id, shown } = await importFile(library, path, { name, signal, onProgress })
+    // Left to the window, the index would be built beside the verdict: later, and with the columns in memory twice.
+    const { storedTimeline } = await import('../../library/store/timeline.ts')
+    collectNow()
+    if (shown !== null) storedTimeline(library, id, shown)
+    return id
+  },
+  async exportRun({ path, run, repetition, scope }, { library, signal }) {
+    const { exportRun } = await import('../../library/formats/export.ts')
+    await exportRun(library, library.run(run), path, { repetition, scope, signal })
+    return true as const
+  },
+  async exportComparison({ path, runs, scope, alignment }, { library, signal }) {
+    const { exportComparison } = await import('../../library/formats/export.ts')
+    const stored = runs.map((id) => library.run(id))
+    const { alignedTimes } = await import('../../library/compare/stored.ts')
+    const alignedAtNs = alignedTimes(library, stored, alignment, scope)
+    await exportComparison(library, stored, path, { scope, alignedAtNs, signal })
+    return true as const
+  },
+}

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { libraryCalls, Outline } from '../../../protocol/library.ts'
+import type { TraceHeader } from '../../../core/trace/model.ts'
+import { defaultScope } from '../../../core/trace/scope.ts'
+import { isFile } from '../../paths.ts'
+import { yieldTheCores } from '../background.ts'
+import type { Handlers } from '../context.ts'
+
+function outlineOf(trace: TraceHeader, repetition: number): Outline {
+  return {
+    repetition,
+    devices: trace.devices,
+    regionNames: [...new Set(trace.regions.map((region) => region.name))],
+    defaultScope: defaultScope(trace),
+    notes: trace.notes,
+  }
+}
+
+const trashed = new Set<number>()
+
+export const handlers: Handlers<typeof libraryCalls> = {
+  list({ known }, { library }) {
+    const version = library.changeCount()
+    return { version, runs: version === known ? null : library.list() }
+  },
+  show({ run: id, repetition }, { library }) {
+    const run = library.run(id)
+    const shown = repetition ?? run.shown
+    return { run, outline: shown === null ? null : outlineOf(library.loadTrace(id, shown), shown) }
+  },
+  resolve: ({ target }, { library }) => (isFile(target) ? { file: resolve(target) } : { run: library.find(target).id }),
+  rename: ({ run, name }, { library }) => library.rename(run, name),
+  setNotes: ({ run, notes }, { library }) => library.setNotes(run, notes),
+  trash({ run }, { library }) {
+    library.trash(run)
+    trashed.add(run)
+  },
+  restore({ run }, { library }) {
+    library.restore(run)
+    trashed.delete(run)
+  },
+  emptyTrash(_, context) {
+    for (const run of trashed) context.library.delete(run)
+    trashed.clear()
+  },
+  async tidy(_, { library, signal }) {
+    yieldTheCores()
+    const { recoverRuns } = await import('../../record/recording/recover.ts')
+    recoverRuns(library)
+    for (const _step of library.writeCommandRows()) await nextTurn(undefined, { signal })
+  },
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod'
+import type { CommandPage, SearchStep } from '../core/queries/command-table.ts'
+import type { CommandDetails } from '../core/queries/details.ts'
+import type { Relations } from '../core/queries/relations.ts'
+import { maxSearchLength } from '../core/queries/search-terms.ts'
+import { sortColumns } from '../core/queries/sort-keys.ts'
+import { groupings, type Statistics } from '../core/queries/statistics-model.ts'
+import { query, scopeInput, traceInput } from './declare.ts'
+
+const commandInput = z.int().nonnegative()
+export const searchInput = z.string().max(maxSearchLength)
+const inTrace = z.object({ trace: traceInput })
+const inListing = inTrace.extend({
+  listing: z.object({ scope: scopeInput, search: searchInput, column: z.enum(sortColumns), descending: z.boolean() }),
+})
+
+export const commandCalls = {
+  /** Loads the columns that searching or sorting needs most, while the user is still reading or typing. */
+  prepare: query('tables', inTrace.extend({ use: z.enum(['search', 'sort']) })).returns<void>(),
+  details: query('tables', inTrace.extend({ command: commandInput })).returns<CommandDetails>(),
+  /** `why` says what held the command back last, and `holder` is that command, if it was one. */
+  relations: query('analysis', inTrace.extend({ scope: scopeInput, command: commandInput })).returns<
+    Relations & { why: string; holder: number | null }
+  >(),
+  page: query(
+    'tables',
+    inListing.extend({ offset: z.int().nonnegative(), count: z.int().min(1).max(1000) }),
+  ).returns<CommandPage>(),
+  position: query('tables', inListing.extend({ command: commandInput })).returns<number | null>(),
+  countMatches: query('tables', inTrace.extend({ search: searchInput })).returns<number>(),
+  stepToMatch: query(
+    'tables',
+    inTrace.extend({ search: searchInput, from: commandInput.nullable(), step: z.literal([1, -1]) }),
+  ).returns<SearchStep>(),
+  /** A very large run's distributions come from a sample unless `exact` is set. */
+  statistics: query(
+    'tables',
+    inTrace.extend({ scope: scopeInput, by: z.enum(groupings), exact: z.boolean() }),
+  ).returns<Statistics>(),
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import type { Run, RunListing } from '../core/run/model.ts'
+import type { Device } from '../core/trace/model.ts'
+import type { Scope } from '../core/trace/scope.ts'
+import { job, query, runInput } from './declare.ts'
+
+/** What the window's frame needs to know of one repetition. */
+export interface Outline {
+  readonly repetition: number
+  readonly devices: readonly Device[]
+  readonly regionNames: readonly string[]
+  readonly defaultScope: Scope
+  readonly notes: readonly string[]
+}
+
+const oneRun = z.object({ run: runInput })
+
+export const libraryCalls = {
+  /** `runs` is null while the library is still at the version `known`. */
+  list: query('library', z.object({ known: z.number().nullable() })).returns<{
+    version: number
+    runs: readonly RunListing[] | null
+  }>(),
+  show: query('library', oneRun.extend({ repetition: z.int().nonnegative().optional() })).returns<{
+    run: Run
+    outline: Outline | null
+  }>(),
+  /** What `queuescope open` was given: a file to import, or a run. */
+  resolve: query('library', z.object({ target: z.string() })).returns<{ file: string } | { run: number }>(),
+  rename: query('library', oneRun.extend({ name: z.string().max(200) })).returns<void>(),
+  setNotes: query('library', oneRun.extend({ notes: z.string().max(100_000) })).returns<void>(),
+  trash: query('library', oneRun).returns<void>(),
+  restore: query('library', oneRun).returns<void>(),
+  /** Deletes for good what this window has trashed. The service calls it when the window closes. */
+  emptyTrash: query('library', z.object({})).returns<void>(),
+  /** Recovers what killed processes left, and writes new runs' rows for SQL. */
+  tidy: job(z.object({})).returns<void>(),
+}
