@@ -3,12 +3,12 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { median } from 'simple-statistics'
-import { storedTimeline } from '../src/main/library/store/timeline.ts'
 import { exampleTrace } from '../test/support/examples.ts'
 import { openWindow } from '../test/support/window.ts'
 import { scratchLibrary } from './support/runs.ts'
 import { shapedTrace } from './support/shapes.ts'
 import { showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
+import { openRun } from '../src/main/library/open.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -37,8 +37,8 @@ async function actions(count: number) {
   const trace = count === 36 ? small : shapedTrace('many-buffers', count)
   const { id } = library.addRun({ name: `measured ${count}`, origin }, [{ trace }, { trace }])
   for (const repetition of [0, 1]) {
-    library.summary(id, repetition)
-    storedTimeline(library, id, repetition)
+    openRun(library, library.run(id), repetition).summary()
+    openRun(library, library.run(id), repetition).timeline()
   }
   library.writeAllCommandRows()
   const { page, folder, answerDialogs, close } = await openWindow({ library: library.path })

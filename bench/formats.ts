@@ -10,6 +10,7 @@ import { writeWhole } from '../src/main/library/formats/write-whole.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type shapeNames } from './support/shapes.ts'
+import { openRun } from '../src/main/library/open.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -83,7 +84,7 @@ async function prepare(folder: string, chosen: readonly string[]): Promise<void>
   for (let seed = 1; seed <= runs; seed++) {
     const trace = shapedTrace(values.shape as (typeof shapeNames)[number], count, seed)
     const origin = { type: 'file', fileName: values.shape, format: 'generated' } as const
-    library.summary(library.addRun({ name: `${values.shape} ${seed}`, origin }, [{ trace }]).id, 0)
+    openRun(library, library.addRun({ name: `${values.shape} ${seed}`, origin }, [{ trace }])).summary()
   }
   for (const [at, name] of chosen.entries()) {
     const [path, foreign] = [fileOf(folder, name), foreignEvents[formats[at]]]

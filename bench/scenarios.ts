@@ -9,6 +9,7 @@ import { calibrate } from '../src/main/record/calibrate/calibrate.ts'
 import { exportRun } from '../src/main/library/formats/export.ts'
 import { listBuiltIns } from '../src/main/record/workload/inspect.ts'
 import { predictorOf, record, scratchLibrary } from './support/runs.ts'
+import { openRun } from '../src/main/library/open.ts'
 
 const [folder] = process.argv.slice(2)
 const library = scratchLibrary()
@@ -17,7 +18,7 @@ const rows = {}
 for (const { name: workload, parameters } of await listBuiltIns()) {
   for (const variant of parameters.find(({ name }) => name === 'variant')?.choices ?? []) {
     const run = await record(library, workload, { variant })
-    const { findings } = library.summary(run.id, run.shown)
+    const { findings } = openRun(library, run).summary()
     const { measuredNs, replayNs } = predictorOf(library, run).prediction()
     rows[`${workload} ${variant}`] = {
       status: run.status + (run.checks?.some(({ passed }) => !passed) ? ', mismatch' : ''),

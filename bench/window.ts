@@ -15,7 +15,6 @@ import { parseArgs } from 'node:util'
 import { quantile } from 'simple-statistics'
 import { captureProgram } from '../src/main/record/capture/capture.ts'
 import { Library } from '../src/main/library/store/library.ts'
-import { storedTimeline } from '../src/main/library/store/timeline.ts'
 import { openWindow, type TestWindow } from '../test/support/window.ts'
 import { driveChart, storeRun } from '../test/timeline/chart-driver.ts'
 import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
@@ -24,6 +23,7 @@ import { writeChromeTrace } from './window/chrome-trace.ts'
 import { timeDevTools } from './window/devtools.ts'
 import { jumpAbout, panAndZoom, showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
 import { untilIdle, watchMemory } from './window/processes.ts'
+import { openRun } from '../src/main/library/open.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -70,8 +70,8 @@ async function libraryWith(shape: string, count: number): Promise<string> {
   const run =
     library.list()[0] ??
     (shape === 'captured' ? await capture() : storeRun(library, 'the run', shapedTrace(shape as ShapeName, count)))
-  library.summary(run.id, 0)
-  storedTimeline(library, run.id, 0)
+  openRun(library, run, 0).summary()
+  openRun(library, run, 0).timeline()
   library.writeAllCommandRows()
   library.close()
   return library.path

@@ -7,6 +7,7 @@ import { defaultRepeat, defaultWarmup } from '../../src/core/workload/model.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchFolder } from './scratch.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 /** A library that goes when the process exits. */
 export const scratchLibrary = () => Library.open(join(scratchFolder(), 'library.db'))
@@ -20,7 +21,7 @@ export function record(library, workload, params) {
 export function predictorOf(library, run) {
   const trace = library.loadTrace(run.id, run.shown)
   const scope = defaultScope(trace)
-  const circumstances = library.circumstances(run.id, run.shown)
+  const circumstances = openRun(library, run).circumstances()
   return new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
 }
 

@@ -8,6 +8,7 @@ import { captureProgram } from '../../src/main/record/capture/capture.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { repositoryRoot } from '../support/cli.ts'
 import { temporaryFolder } from '../support/scratch.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 export const sourceOf = (name) => join(import.meta.dirname, 'programs', name.includes('.') ? name : `${name}.c`)
 
@@ -48,7 +49,7 @@ export async function capture(
   const library = scratchLibrary()
   const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
   if (run.shown === null) return { run }
-  return { run, trace: library.loadTrace(run.id, run.shown), summary: library.summary(run.id, run.shown) }
+  return { run, trace: library.loadTrace(run.id, run.shown), summary: openRun(library, run).summary() }
 }
 
 export const timedCount = ({ commands }) => commands.timing.filter((timing) => timing === Timing.timed).length

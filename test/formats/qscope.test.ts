@@ -13,6 +13,7 @@ import { randomProgram, runRandom } from '../graph/random-program.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { addRichRun, calibrationOf, richTrace } from './rich-run.ts'
 import { fileWith, qscopeBytes, scratch, traceOf } from './support.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 /** Plain data, whether the columns load lazily or not. */
 function contents(trace) {
@@ -35,7 +36,7 @@ test('a round trip loses nothing but the environment', async () => {
   expect(zstdDecompressSync(readFileSync(path).subarray(preambleBytes)).includes('hunter2')).toBe(false)
   traces.forEach((trace, index) => {
     expect(contents(laptop.loadTrace(1, index))).toEqual(contents(trace))
-    expect(laptop.summary(1, index)).toEqual(server.summary(1, index))
+    expect(openRun(laptop, laptop.run(1), index).summary()).toEqual(openRun(server, server.run(1), index).summary())
   })
 })
 
@@ -52,8 +53,14 @@ test('a file of version 1 opens', async () => {
   })
   const trace = library.loadTrace(run.id, 0)
   expect([trace.raw.start[1], trace.strings[trace.commands.name[2]]]).toEqual([1800000000001009000n, 'scale'])
-  expect(library.summary(run.id, 0).devices).toMatchObject([{ computeNs: 3e6, transferNs: 6e6, verdict: 'serial' }])
-  expect(library.summary(run.id, 1).findings.map(({ rule }) => rule)).toContain('hang')
+  expect(openRun(library, run, 0).summary().devices).toMatchObject([
+    { computeNs: 3e6, transferNs: 6e6, verdict: 'serial' },
+  ])
+  expect(
+    openRun(library, run, 1)
+      .summary()
+      .findings.map(({ rule }) => rule),
+  ).toContain('hang')
 })
 
 test('columns longer than a block survive, in a few bytes a command', async () => {

@@ -11,6 +11,7 @@ import { commandLine } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
 import { testWindow } from '../window/support.ts'
 import { floodSource, integrityOf, largeCsv, processesMarked } from './support.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 const importedCommands = 40_000
 
@@ -35,7 +36,7 @@ async function scene() {
     for (const run of runs) {
       expect(run.imported ? ['complete'] : ['complete', 'interrupted', 'cancelled']).toContain(run.status)
       for (const { index } of run.repetitions) digestOf(reader.loadTrace(run.id, index))
-      if (run.shown !== null) expect(reader.summary(run.id, run.shown).commandCount).toBe(run.commandCount)
+      if (run.shown !== null) expect(openRun(reader, run).summary().commandCount).toBe(run.commandCount)
     }
     // Nothing hidden is left over, in the file or beside it.
     const counts = execFileSync('sqlite3', [cli.db, 'SELECT count(*) FROM runs; SELECT count(*) FROM command_rows'])

@@ -13,8 +13,9 @@ import { isWork, Timing } from '../../src/core/trace/model.ts'
 import { commandsInScope, defaultScope } from '../../src/core/trace/scope.ts'
 import { analyseInPairs } from '../../src/main/library/compare/analyse.ts'
 import { Library } from '../../src/main/library/store/library.ts'
-import { prepareAnswers, preparedFigures, preparedStatistics } from '../../src/main/library/store/prepared.ts'
+import { prepareAnswers, preparedFigures, preparedStatistics } from '../../src/core/queries/prepared.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 /** Opened anew, so that columns come from the file. */
 function libraryOf(...traces) {
@@ -78,9 +79,9 @@ test('statistics and searches of several blocks are the same from the file as fr
 test('large runs are analysed side by side, to the same summaries', async () => {
   const trace = shapedTrace('dense', 110_000)
   const library = libraryOf(trace, trace)
-  const analysed = () => [1, 2].map((run) => library.hasSummary(run, 0, defaultScope(trace)))
+  const analysed = () => [1, 2].map((run) => openRun(library, library.run(run)).hasSummary(defaultScope(trace)))
   expect(analysed()).toEqual([false, false])
   await analyseInPairs(library, [library.run(1), library.run(2)])
   expect(analysed()).toEqual([true, true])
-  expect(library.summary(1, 0)).toEqual(library.summary(2, 0))
+  expect(openRun(library, library.run(1), 0).summary()).toEqual(openRun(library, library.run(2), 0).summary())
 })

@@ -5,6 +5,7 @@ import { calibrationSentences } from '../../src/core/calibration/sentences.ts'
 import { Direction } from '../../src/core/trace/model.ts'
 import { calibrate } from '../../src/main/record/calibrate/calibrate.ts'
 import { bench } from '../workload/support.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 /** The columns that calibration reads, from regions of `[start, end, bytes, direction]`, each enqueued 7 ns early. */
 function traceOf(regions, order = 'in-order') {
@@ -104,7 +105,7 @@ test('a calibration is stored without any run, and later runs on the device get 
   }
   expect(calibrationSentences(calibration).join()).not.toMatch(/NaN|undefined|Infinity/)
   const { run } = await runNamed('ping-pong', { params: { cells: 64, steps: 2 } })
-  expect(library.circumstances(run.id, 0).calibrations).toEqual([calibration])
+  expect(openRun(library, run, 0).circumstances().calibrations).toEqual([calibration])
 })
 
 test('a stopped calibration stores nothing', async () => {

@@ -5,6 +5,7 @@ import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 /** What the runner can run on. */
 export const runtimes = { Node: () => process.execPath, Electron: () => windowLaunch({}).executable }
@@ -36,7 +37,7 @@ export function bench() {
     const origin = { type: 'workload', workload, device, params, warmup, repeat }
     const run = await runWorkload(library, origin, options, observers)
     if (run.shown === null) return { run }
-    return { run, trace: library.loadTrace(run.id, run.shown), findings: library.summary(run.id, run.shown).findings }
+    return { run, trace: library.loadTrace(run.id, run.shown), findings: openRun(library, run).summary().findings }
   }
   const run = (body, options = {}) => runNamed(writeWorkload(folder, body, options), options)
   return { folder, library, run, runNamed }

@@ -1,4 +1,5 @@
 import { extentOf } from '../analysis/figures/figures.ts'
+import type { ByteCache } from '../byte-cache.ts'
 import { bytesOf } from '../columns/table.ts'
 import type { Trace } from '../trace/model.ts'
 import { defaultScope } from '../trace/scope.ts'
@@ -9,11 +10,6 @@ import { TrackIndex } from './index/track-index.ts'
 import { Labels } from './labels.ts'
 import { openingScope } from './opening.ts'
 import { Timeline, type TimelineHead } from './timeline.ts'
-
-export interface ByteCache {
-  get(key: string): Uint8Array | undefined | null
-  put(key: string, bytes: Uint8Array): void
-}
 
 /** Raise the number when the lanes or their encoding change. */
 const keyOf = (part: string | number) => `timeline/2/${part}`

@@ -7,6 +7,7 @@ import { plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { findingText } from './run-report.ts'
 import { plain, wrap } from './text.ts'
+import { openRun } from '../library/open.ts'
 
 export interface CheckOptions {
   readonly failOn?: FailOn
@@ -31,15 +32,15 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
   const unchecked = new Set<string>()
   const others = run.repetitions.map(({ index }) => index).filter((index) => index !== run.shown)
   for (const repetition of run.shown === null ? [] : [run.shown, ...others]) {
-    const trace = library.loadTrace(run.id, repetition)
+    const open = openRun(library, run, repetition)
     const shown = repetition === run.shown
     const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
-    for (const finding of library.summary(run.id, repetition, scopeNamed(trace, shown ? scope : undefined)).findings) {
+    for (const finding of open.summary(scopeNamed(open.header, shown ? scope : undefined)).findings) {
       const fails = failsCheck(finding, failOn)
       if (shown || (fails && failsCheck(finding) && !failing.has(finding.rule)))
         findings.push({ ...finding, fails, repetition })
     }
-    for (const sentence of uncheckedIn(trace.has)) unchecked.add(sentence)
+    for (const sentence of uncheckedIn(open.header.has)) unchecked.add(sentence)
   }
   const { id, name, status, error, shown } = run
   return {

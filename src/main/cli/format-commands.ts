@@ -64,11 +64,12 @@ async function importCommand(
 async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
-  const [{ extentOf }, { defaultScope, scopeNamed }] = await Promise.all([
+  const [{ extentOf }, { defaultScope, scopeNamed }, { openRun }] = await Promise.all([
     import('../../core/analysis/figures/figures.ts'),
     import('../../core/trace/scope.ts'),
+    import('../library/open.ts'),
   ])
-  const trace = library.loadTrace(run.id, repetition)
+  const { trace } = openRun(library, run, repetition)
   if (!flags.range) return scopeNamed(trace, flags.scope)
   if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
   const [startNs, endNs] = flags.range.map((ns) => ns + extentOf(trace, defaultScope(trace)).startNs)

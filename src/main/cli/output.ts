@@ -72,8 +72,10 @@ export function writeSqlRows(library: Library): void {
 const indexedFromCommands = 100_000
 
 /** So that the window opens a large run at once. */
-async function prepareTimeline(library: Library, { id, shown, repetitions }: Run): Promise<void> {
-  if (shown === null || repetitions[shown].commandCount < indexedFromCommands) return
-  const { storedTimeline } = await import('../library/store/timeline.ts')
-  storedTimeline(library, id, shown)
+async function prepareTimeline(library: Library, run: Run): Promise<void> {
+  const commandCount = run.shown === null ? 0 : run.repetitions[run.shown].commandCount
+  if (commandCount < indexedFromCommands) return
+  const open = (await import('../library/open.ts')).openRun(library, run)
+  open.timeline()
+  if (commandCount > 1_500_000) open.prepare()
 }

@@ -14,19 +14,17 @@ import { table, terminalWidth, wrap } from './text.ts'
 const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat(6)).slice(2 + mark.length)}`
 
 async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
-  const [{ analyze }, { Predictor }, { textGantt }] = await Promise.all([
-    import('../../core/analysis/summarize.ts'),
-    import('../../core/analysis/predict/predictor.ts'),
+  const [{ openRun }, { textGantt }] = await Promise.all([
+    import('../library/open.ts'),
     import('../../core/timeline/text.ts'),
   ])
   const library = await openLibrary(command)
   const run = library.find(reference)
   const repetition = options.repetition ?? run.shown
   if (repetition === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to predict from.`)
-  const trace = library.loadTrace(run.id, repetition)
-  const scope = scopeNamed(trace, options.scope)
-  const circumstances = library.circumstances(run.id, repetition, trace)
-  const predictor = new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
+  const open = openRun(library, run, repetition)
+  const scope = scopeNamed(open.header, options.scope)
+  const predictor = open.predictor(scope)
   const prediction = predictor.prediction()
   if (options.json) return printJson(prediction)
 
@@ -44,7 +42,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
     colors.bold(wrap(outlook)),
     changes.length > 0 && table(columns, rows),
     best &&
-      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(trace, scope) ?? scope, terminalWidth())}`,
+      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(open.header, scope) ?? scope, terminalWidth())}`,
     best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
     assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
   ]

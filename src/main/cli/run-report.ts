@@ -9,6 +9,7 @@ import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
+import { openRun } from '../library/open.ts'
 
 export interface ShowOptions {
   readonly scope?: string
@@ -29,9 +30,10 @@ const evidenceShown = 8
 function shownPart(library: Library, run: Run, options: ShowOptions) {
   const repetition = options.repetition ?? run.shown
   if (repetition === null) return { repetition, summary: nothingRecorded }
-  const trace = library.loadTrace(run.id, repetition)
+  const open = openRun(library, run, repetition)
+  const { trace } = open
   const scope = scopeNamed(trace, options.scope)
-  return { repetition, trace, scope, summary: library.summary(run.id, repetition, scope) }
+  return { repetition, trace, scope, summary: open.summary(scope) }
 }
 
 /** What `run`, `import` and `show` print as JSON. */

@@ -1,63 +1,44 @@
-import { type Analysis, analyze } from '../../core/analysis/summarize.ts'
-import type { Circumstances } from '../../core/run/summary.ts'
 import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
 import type { Trace } from '../../core/trace/model.ts'
 import { Library } from '../library/store/library.ts'
-import type { OpenTrace } from './context.ts'
 import { collectSoon } from './garbage.ts'
+import { OpenRun } from '../../core/open-run.ts'
+import { memoryCache } from '../../core/byte-cache.ts'
+import { openRun } from '../library/open.ts'
 
 /** Traces that are off screen stay open up to this many commands in all, so that going back is instant. */
 const spareCommands = 1_500_000
-
-function openTrace(ref: TraceRef, trace: Trace, circumstances: () => Circumstances): OpenTrace {
-  let last: { key: string; analysis: Analysis } | null = null
-  return {
-    ref,
-    trace,
-    live: ref.run === liveRun,
-    circumstances,
-    analysis(scope) {
-      const key = JSON.stringify(scope)
-      if (last?.key !== key) {
-        // The old one may go before the new one is built.
-        last = null
-        last = { key, analysis: analyze(trace, scope, circumstances()) }
-      }
-      return last.analysis
-    },
-  }
-}
 
 /** One thread's connection to the library, and the traces that it has open. */
 export class Shelf {
   #library: Library | undefined
   /** Least recently used first. */
-  readonly #open = new Map<string, OpenTrace>()
+  readonly #open = new Map<string, { readonly run: number; readonly open: OpenRun }>()
   #retained: readonly number[] = []
-  #live: OpenTrace | undefined
+  #live: OpenRun | undefined
+  #snapshots = 0
 
   get library(): Library {
     return (this.#library ??= Library.open())
   }
 
-  open({ run, repetition }: TraceRef): OpenTrace {
+  open({ run, repetition }: TraceRef): OpenRun {
     if (run === liveRun) {
       if (!this.#live) throw new Error('Nothing has been recorded yet.')
       return this.#live
     }
     const key = `${run}/${repetition}`
     const known = this.#open.get(key)
-    const circumstances = () => this.library.circumstances(run, repetition)
-    const open = known ?? openTrace({ run, repetition }, this.library.loadTrace(run, repetition), circumstances)
+    const open = known?.open ?? openRun(this.library, this.library.run(run), repetition)
     this.#open.delete(key)
-    this.#open.set(key, open)
+    this.#open.set(key, { run, open })
     if (!known) this.#evict([run, ...this.#retained])
     return open
   }
 
   setLive(trace: Trace): TraceRef {
-    const ref = { run: liveRun, repetition: 0, snapshot: (this.#live?.ref.snapshot ?? 0) + 1 }
-    this.#live = openTrace(ref, trace, () => ({ status: 'recording', calibrations: [] }))
+    const ref = { run: liveRun, repetition: 0, snapshot: ++this.#snapshots }
+    this.#live = new OpenRun(trace, memoryCache(), () => ({ status: 'recording', calibrations: [] }))
     return ref
   }
 
@@ -71,10 +52,10 @@ export class Shelf {
     const wanted = new Set(runs)
     let spare = 0
     const before = this.#open.size
-    for (const [key, { ref, trace }] of [...this.#open].reverse()) {
-      if (wanted.delete(ref.run)) continue
-      if (spare + trace.commands.length > spareCommands) this.#open.delete(key)
-      else spare += trace.commands.length
+    for (const [key, { run, open }] of [...this.#open].reverse()) {
+      if (wanted.delete(run)) continue
+      if (spare + open.source.lengths.commands > spareCommands) this.#open.delete(key)
+      else spare += open.source.lengths.commands
     }
     if (this.#open.size < before) collectSoon()
   }

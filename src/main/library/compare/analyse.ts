@@ -1,11 +1,11 @@
 import { Worker } from 'node:worker_threads'
-import { analyze } from '../../../core/analysis/summarize.ts'
 import type { Run } from '../../../core/run/model.ts'
 import { mainPhase } from '../../../core/analysis/phases/phases.ts'
 import type { Scope } from '../../../core/trace/scope.ts'
 import { entryPath } from '../../paths.ts'
 import type { Library } from '../store/library.ts'
 import { havePhases, scopeIn } from './stored.ts'
+import { openRun } from '../open.ts'
 
 /** A smaller run is analysed before a thread has started, and two larger ones at once take too much memory. */
 const [fewestCommands, mostCommands] = [100_000, 2_000_000]
@@ -18,10 +18,8 @@ export interface Wanted {
 
 /** Leaves the summaries in the library. They share one graph. */
 export function analyse(library: Library, { run, repetition, scopes }: Wanted): void {
-  const trace = library.loadTrace(run, repetition)
-  const circumstances = library.circumstances(run, repetition, trace)
-  for (const scope of scopes)
-    library.summary(run, repetition, scope, () => analyze(trace, scope, circumstances).summary)
+  const open = openRun(library, library.run(run), repetition)
+  for (const scope of scopes) open.summary(scope)
 }
 
 /** Analyses, two at a time, the large runs that a comparison would otherwise analyse in turn. */
@@ -29,11 +27,10 @@ export async function analyseInPairs(library: Library, runs: readonly Run[], sco
   const names = scope === undefined && havePhases(library, runs) ? [undefined, mainPhase.name] : [scope]
   const waiting = runs.flatMap((run) => {
     if (run.shown === null) return []
-    const trace = library.loadTrace(run.id, run.shown)
+    const open = openRun(library, run)
+    const { trace } = open
     if (trace.commands.length < fewestCommands || trace.commands.length > mostCommands) return []
-    const scopes = names
-      .map((name) => scopeIn(run, trace, name))
-      .filter((each) => !library.hasSummary(run.id, run.shown!, each))
+    const scopes = names.map((name) => scopeIn(run, trace, name)).filter((each) => !open.hasSummary(each))
     return scopes.length > 0 ? [{ run: run.id, repetition: run.shown, scopes }] : []
   })
   for (let i = 0; i + 1 < waiting.length; i += 2) {

@@ -5,12 +5,12 @@ import { compareSides } from '../../../core/compare/compare.ts'
 import type { Comparison, Side } from '../../../core/compare/model.ts'
 import { withMainPhase } from '../../../core/compare/phases.ts'
 import { InputError, messageOf } from '../../../core/errors.ts'
-import { statisticsOf } from '../../../core/queries/statistics.ts'
 import type { Run } from '../../../core/run/model.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { mainPhase, mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
 import { defaultScope, scopeName, scopeNamed, type Scope } from '../../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
+import { openRun } from '../open.ts'
 
 export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
   try {
@@ -26,7 +26,8 @@ function sideOf(library: Library, run: Run, name?: string): Side {
     const summary = { ...nothingRecorded, scope: name ?? 'run' }
     return { run, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
   }
-  const trace = library.loadTrace(run.id, run.shown)
+  const open = openRun(library, run)
+  const { trace } = open
   const scope = scopeIn(run, trace, name)
   const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
   // The library keeps the times of the default scope; any other's come from the traces, one at a time.
@@ -34,16 +35,16 @@ function sideOf(library: Library, run: Run, name?: string): Side {
   const times =
     scopeAsked === scopeName(defaultScope(trace))
       ? counted
-      : counted.map(({ index }) => timesIn(library.loadTrace(run.id, index), scope))
+      : counted.map(({ index }) => timesIn(openRun(library, run, index).trace, scope))
   const wallsNs = times.map(({ wallNs }) => wallNs)
   return {
     run,
-    summary: { ...library.summary(run.id, run.shown, scope), scope: scopeAsked },
+    summary: { ...open.summary(scope), scope: scopeAsked },
     devices: trace.devices,
     spansNs: times.map(({ spanNs }) => spanNs),
     wallsNs: wallsNs.every((ns) => ns !== null) ? wallsNs : [],
-    kernels: statisticsOf(trace, scope, 'kernel').groups,
-    transfers: statisticsOf(trace, scope, 'transfer').groups,
+    kernels: open.statistics(scope, 'kernel').groups,
+    transfers: open.statistics(scope, 'transfer').groups,
   }
 }
 
@@ -71,9 +72,7 @@ export function compareWithBaseline(library: Library, runs: readonly Run[], scop
 /** One of the runs has set-up or tear-down, and none has regions of another kind. */
 export function havePhases(library: Library, runs: readonly Run[]): boolean {
   if (runs.some(({ shown }) => shown === null)) return false
-  const withRegions = runs
-    .map(({ id, shown }) => library.loadTrace(id, shown!))
-    .filter(({ regions }) => regions.length > 0)
+  const withRegions = runs.map((run) => openRun(library, run).header).filter(({ regions }) => regions.length > 0)
   return withRegions.length > 0 && withRegions.every((trace) => mainPhaseOf(trace, defaultScope(trace)))
 }
 
@@ -81,7 +80,7 @@ export function havePhases(library: Library, runs: readonly Run[]): boolean {
 export function alignedTimes(library: Library, runs: readonly Run[], alignment: Alignment, scope?: string): number[] {
   return runs.map((run) => {
     if (run.shown === null) return 0
-    const trace = library.loadTrace(run.id, run.shown)
+    const { trace } = openRun(library, run)
     return anchorOf(trace, run.id, scopeIn(run, trace, scope), alignment).originNs
   })
 }

@@ -5,6 +5,7 @@ import type { Run } from '../../../core/run/model.ts'
 import { wholeRun, type Scope } from '../../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
 import { writeWhole, type Content } from './write-whole.ts'
+import { openRun } from '../open.ts'
 
 export interface ExportOptions {
   /** The shown one by default. Only CSV takes `all`; a .qscope file holds all anyway. */
@@ -47,11 +48,11 @@ async function contentOf(library: Library, run: Run, format: ExportFormat, optio
     case 'csv': {
       const all = repetition === 'all' && run.shown !== null
       const indices = all ? run.repetitions.map(({ index }) => index) : [chosenRepetition(run, repetition)]
-      const parts = indices.map((index) => ({ repetition: index, load: () => library.loadTrace(run.id, index) }))
+      const parts = indices.map((index) => ({ repetition: index, load: () => openRun(library, run, index).trace }))
       return (await import('./csv/write.ts')).writeCsv(parts, scope ?? wholeRun)
     }
     case 'json': {
-      const trace = library.loadTrace(run.id, chosenRepetition(run, repetition))
+      const { trace } = openRun(library, run, chosenRepetition(run, repetition))
       return (await import('./chrome/write.ts')).writeChromeTrace(trace, scope ?? wholeRun, run.name)
     }
     default: {

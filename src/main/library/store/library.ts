@@ -1,17 +1,13 @@
 import { resolve } from 'node:path'
-import { summarize } from '../../../core/analysis/summarize.ts'
-import type { Circumstances, Summary } from '../../../core/run/summary.ts'
 import { InputError } from '../../../core/errors.ts'
 import type { Calibration, Repetition, Run, RunDetails, RunListing, RunStatus } from '../../../core/run/model.ts'
-import type { ByteCache } from '../../../core/timeline/build.ts'
-import type { DeviceInfo, Trace } from '../../../core/trace/model.ts'
-import { defaultScope, type Scope } from '../../../core/trace/scope.ts'
+import type { ByteCache } from '../../../core/byte-cache.ts'
+import type { Trace } from '../../../core/trace/model.ts'
 import { defaultLibraryPath } from '../../paths.ts'
 import { version } from '../../version.ts'
 import { writeCommandRows } from './command-rows.ts'
 import { Connection } from './connection.ts'
 import { RunDraft, readDetails, type NewRepetition, type NewRun } from './draft.ts'
-import { prepareAnswers } from './prepared.ts'
 import { purgeRun } from './purge.ts'
 import { deletedRun, readTrace } from './traces.ts'
 
@@ -36,15 +32,8 @@ function listingOf(row: ListingRow): RunListing & Pick<Run, 'shown'> {
   }
 }
 
-function summaryKey(scope: Scope, { status, calibrations }: Circumstances): string {
-  return `summary/${JSON.stringify([scope, status, calibrations.map((calibration) => calibration?.measuredAt)])}`
-}
-
 /** How long a trashed run can be restored if the window that trashed it never deletes it. */
 const trashKeptMs = 3_600_000
-
-/** The window prepares a smaller run once it shows the verdict, and answers quickly enough until then. */
-const preparedAbove = 1_500_000
 
 /** The SQLite file that holds all runs. Any number of processes may use it at once. */
 export class Library {
@@ -107,34 +96,6 @@ export class Library {
     return readTrace(this.#connection, id)
   }
 
-  /** Cached, except for a range. `compute` replaces `summarize` for a caller that has the analysis anyway. */
-  summary(runId: number, repetition: number, scope?: Scope, compute?: () => Summary): Summary {
-    const trace = this.loadTrace(runId, repetition)
-    const chosen = scope ?? defaultScope(trace)
-    const circumstances = this.circumstances(runId, repetition, trace)
-    const key = summaryKey(chosen, circumstances)
-    const cached = this.getCache(runId, repetition, key)
-    if (cached) return JSON.parse(new TextDecoder().decode(cached)) as Summary
-    const summary = compute?.() ?? summarize(trace, chosen, circumstances)
-    if (chosen.type !== 'range') this.putCache(runId, repetition, key, Buffer.from(JSON.stringify(summary)))
-    return summary
-  }
-
-  hasSummary(runId: number, repetition: number, scope: Scope): boolean {
-    return Boolean(this.getCache(runId, repetition, summaryKey(scope, this.circumstances(runId, repetition))))
-  }
-
-  circumstances(runId: number, repetition: number, trace = this.loadTrace(runId, repetition)): Circumstances {
-    const run = this.run(runId)
-    const ofMachine = this.calibrations().filter(({ machine }) => machine === run.machine)
-    const known = [...ofMachine, ...(run.calibrations ?? [])]
-    const suits = (a: DeviceInfo, b: DeviceInfo) => a.name === b.name && a.driver === b.driver
-    return {
-      status: run.repetitions[repetition]?.complete ? 'complete' : run.status,
-      calibrations: trace.devices.map((device) => known.find((calibration) => suits(calibration.device, device))),
-    }
-  }
-
   beginRun(run: NewRun): RunDraft {
     const draft = RunDraft.begin(this.#connection, run)
     this.#lastDraft = new WeakRef(draft)
@@ -151,16 +112,7 @@ export class Library {
       draft.discard()
       throw error
     }
-    return this.prepared(draft.id)
-  }
-
-  /** A run that has just been stored. A very large one first gets what makes its first ranges and statistics quick. */
-  prepared(id: number): Run {
-    const run = this.run(id)
-    if (run.shown !== null && run.repetitions[run.shown].commandCount > preparedAbove) {
-      prepareAnswers(this.cacheOf(id, run.shown), this.loadTrace(id, run.shown))
-    }
-    return run
+    return this.run(draft.id)
   }
 
   rename(id: number, name: string): void {

@@ -94,7 +94,7 @@ export class Recording {
   /** The status and error are those of the first repetition that did not complete, unless given. */
   finish({ status, ...details }: RunDetails & { status?: RunStatus } = {}): Run {
     this.#draft.finish(status ?? this.#outcome.status, { ...details, error: details.error ?? this.#outcome.error })
-    return this.#library.prepared(this.#draft.id)
+    return this.#library.run(this.#draft.id)
   }
 
   /** Ends the recording and leaves no run. */

@@ -13,6 +13,7 @@ import { locateWorkload, type Located } from '../workload/built-ins.ts'
 import { mismatchSentence } from '../workload/checks.ts'
 import { RunnerEnded, RunnerProcess } from '../workload/runner-process.ts'
 import { Trial } from '../workload/trial.ts'
+import { openRun } from '../../library/open.ts'
 
 export interface TuneObservers {
   readonly signal?: AbortSignal
@@ -47,11 +48,13 @@ function figuresOf(
 ): Pick<Measured, 'verdict' | 'serial' | 'spansNs'> {
   const complete = run.repetitions.filter((repetition) => repetition.complete)
   if (complete.length === 0) return { verdict: run.verdict, serial: false, spansNs: [] }
-  const traces = complete.map(({ index }) => library.loadTrace(run.id, index))
-  const scopes = traces.map((trace) => scopeNamed(trace, scope))
-  const spansNs = complete.map(({ spanNs }, at) => (scope === undefined ? spanNs : spanOf(traces[at], scopes[at])))
+  const opened = complete.map(({ index }) => openRun(library, run, index))
+  const scopes = opened.map(({ header }) => scopeNamed(header, scope))
+  const spansNs = complete.map(({ spanNs }, at) =>
+    scope === undefined ? spanNs : spanOf(opened[at].trace, scopes[at]),
+  )
   const shown = complete.find(({ index }) => index === run.shown) ?? complete[0]
-  const { devices } = library.summary(run.id, shown.index, scopes[complete.indexOf(shown)])
+  const { devices } = opened[complete.indexOf(shown)].summary(scopes[complete.indexOf(shown)])
   const verdict =
     devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ?? run.verdict
   const alone = devices.every(
@@ -73,7 +76,9 @@ function judge(library: Library, { point, run }: Entry, scope: string | undefine
       : { ...base, status: 'failed', reason: 'It made no OpenCL call.' }
 
   for (const { index } of complete) {
-    const fault = library.summary(run.id, index, wholeRun).findings.find((finding) => failsCheck(finding))
+    const fault = openRun(library, run, index)
+      .summary(wholeRun)
+      .findings.find((finding) => failsCheck(finding))
     if (fault)
       return {
         ...base,

@@ -6,10 +6,10 @@ import { commandPage, positionInListing, stepToMatch } from '../../../core/queri
 import { commandDetails } from '../../../core/queries/details.ts'
 import { relationsOf } from '../../../core/queries/relations.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
-import { quickStatisticsOf, statisticsOf } from '../../../core/queries/statistics.ts'
 import { none } from '../../../core/trace/model.ts'
-import { preparedStatistics } from '../../library/store/prepared.ts'
-import type { Handlers, OpenTrace } from '../context.ts'
+import type { Handlers } from '../context.ts'
+import type { OpenRun } from '../../../core/open-run.ts'
+import { liveRun } from '../../../protocol/protocol.ts'
 
 const columnsFor = {
   search: ['name', 'kind', 'queue'],
@@ -17,7 +17,7 @@ const columnsFor = {
 } as const
 const pauseMs = 5
 
-function having(open: OpenTrace, command: number | null): OpenTrace {
+function having(open: OpenRun, command: number | null): OpenRun {
   if (command !== null && command >= open.trace.commands.length)
     throw new InputError(`This run has no command #${command}.`)
   return open
@@ -33,8 +33,8 @@ export const handlers: Handlers<typeof commandCalls> = {
     }
   },
   details({ trace: ref, command }, { open, library }) {
-    const { trace, live } = having(open(ref), command)
-    return commandDetails(trace, command, live ? undefined : library.run(ref.run).sources)
+    const { trace } = having(open(ref), command)
+    return commandDetails(trace, command, ref.run === liveRun ? undefined : library.run(ref.run).sources)
   },
   relations({ trace: ref, scope, command }, context) {
     const open = having(context.open(ref), command)
@@ -47,10 +47,5 @@ export const handlers: Handlers<typeof commandCalls> = {
   countMatches: ({ trace, search }, { open }) => matchCommands(open(trace).trace, search).count,
   stepToMatch: ({ trace, search, from, step }, { open }) =>
     stepToMatch(having(open(trace), from).trace, search, from, step),
-  statistics({ trace: ref, scope, by, exact }, { open, library }) {
-    const { trace, live } = open(ref)
-    if (exact) return statisticsOf(trace, scope, by)
-    const prepared = !live && preparedStatistics(library.cacheOf(ref.run, ref.repetition), scope, by)
-    return prepared || quickStatisticsOf(trace, scope, by)
-  },
+  statistics: ({ trace, scope, by, exact }, { open }) => open(trace).statistics(scope, by, Boolean(exact)),
 }

@@ -15,7 +15,8 @@ export const handlers: Handlers<typeof compareCalls> = {
     runs.map((run) => {
       const repetition = library.run(run).shown
       if (repetition === null) return null
-      const { ref, trace } = open({ run, repetition })
+      const ref = { run, repetition }
+      const { trace } = open(ref)
       const regionNames = [...new Set(trace.regions.map((region) => region.name))]
       const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, regionNames.length)
       const chosen = scopeNamed(trace, scope)

@@ -22,12 +22,12 @@ export const handlers: Handlers<typeof filesCalls> = {
   async import({ path, name }, { library, signal, progress }) {
     const { importFile } = await import('../../library/formats/import.ts')
     const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
-    const { id, shown } = await importFile(library, path, { name, signal, onProgress })
+    const run = await importFile(library, path, { name, signal, onProgress })
     // Left to the window, the index would be built beside the verdict: later, and with the columns in memory twice.
-    const { storedTimeline } = await import('../../library/store/timeline.ts')
+    const { openRun } = await import('../../library/open.ts')
     collectNow()
-    if (shown !== null) storedTimeline(library, id, shown)
-    return id
+    if (run.shown !== null) openRun(library, run).timeline()
+    return run.id
   },
   async exportRun({ path, run, repetition, scope }, { library, signal }) {
     const { exportRun } = await import('../../library/formats/export.ts')

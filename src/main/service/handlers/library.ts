@@ -24,10 +24,10 @@ export const handlers: Handlers<typeof libraryCalls> = {
     const version = library.changeCount()
     return { version, runs: version === known ? null : library.list() }
   },
-  show({ run: id, repetition }, { library }) {
+  show({ run: id, repetition }, { library, open }) {
     const run = library.run(id)
     const shown = repetition ?? run.shown
-    return { run, outline: shown === null ? null : outlineOf(library.loadTrace(id, shown), shown) }
+    return { run, outline: shown === null ? null : outlineOf(open({ run: id, repetition: shown }).header, shown) }
   },
   resolve: ({ target }, { library }) => (isFile(target) ? { file: resolve(target) } : { run: library.find(target).id }),
   rename: ({ run, name }, { library }) => library.rename(run, name),

@@ -3,25 +3,12 @@ import type { timelineCalls } from '../../../protocol/timeline.ts'
 import { lastAnswer } from '../../../core/queries/last-answer.ts'
 import { pickRows } from '../../../core/queries/pick.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
-import { buildTimeline } from '../../../core/timeline/build.ts'
 import { Emphasis } from '../../../core/timeline/emphasis.ts'
 import { linksOf, placesOf, scopeOfRegion } from '../../../core/timeline/links.ts'
 import type { FrameRequest } from '../../../core/timeline/model.ts'
 import type { Timeline } from '../../../core/timeline/timeline.ts'
 import { none, Role, type Trace } from '../../../core/trace/model.ts'
-import type { Library } from '../../library/store/library.ts'
-import { storedTimeline } from '../../library/store/timeline.ts'
-import type { Handlers, OpenTrace } from '../context.ts'
-
-const timelines = new WeakMap<OpenTrace, Timeline>()
-
-function timelineOf(open: OpenTrace, library: Library): Timeline {
-  const { run, repetition } = open.ref
-  if (!timelines.has(open)) {
-    timelines.set(open, open.live ? buildTimeline(open.trace) : storedTimeline(library, run, repetition))
-  }
-  return timelines.get(open)!
-}
+import type { Handlers } from '../context.ts'
 
 function emphasizedFrame(timeline: Timeline, request: FrameRequest, emphasis: Emphasis) {
   return emphasis.apply(timeline.info, timeline.frame(request))
@@ -34,27 +21,27 @@ const emphasisOfCommands = lastAnswer((trace: Trace, commands: readonly number[]
 const emphasisOfPath = new WeakMap<Uint32Array, Emphasis>()
 
 export const handlers: Handlers<typeof timelineCalls> = {
-  info: ({ trace }, { open, library }) => timelineOf(open(trace), library).info,
+  info: ({ trace }, { open }) => open(trace).timeline().info,
 
-  frame: ({ trace, request }, { open, library }) => timelineOf(open(trace), library).frame(request),
+  frame: ({ trace, request }, { open }) => open(trace).timeline().frame(request),
 
-  step: ({ trace, request }, { open, library }) => timelineOf(open(trace), library).step(request),
+  step: ({ trace, request }, { open }) => open(trace).timeline().step(request),
 
-  frameOfSearch({ trace, request, search }, { open, library }) {
+  frameOfSearch({ trace, request, search }, { open }) {
     const opened = open(trace)
-    return emphasizedFrame(timelineOf(opened, library), request, emphasisOfSearch(opened.trace, search))
+    return emphasizedFrame(opened.timeline(), request, emphasisOfSearch(opened.trace, search))
   },
 
-  frameOfCommands({ trace, request, commands }, { open, library }) {
+  frameOfCommands({ trace, request, commands }, { open }) {
     const opened = open(trace)
-    return emphasizedFrame(timelineOf(opened, library), request, emphasisOfCommands(opened.trace, commands))
+    return emphasizedFrame(opened.timeline(), request, emphasisOfCommands(opened.trace, commands))
   },
 
-  frameOfCriticalPath({ trace, request, scope }, { open, library }) {
+  frameOfCriticalPath({ trace, request, scope }, { open }) {
     const opened = open(trace)
     const path = opened.analysis(scope).criticalPath
     if (!emphasisOfPath.has(path)) emphasisOfPath.set(path, Emphasis.of(opened.trace, path))
-    return emphasizedFrame(timelineOf(opened, library), request, emphasisOfPath.get(path)!)
+    return emphasizedFrame(opened.timeline(), request, emphasisOfPath.get(path)!)
   },
 
   links({ trace: ref, command }, { open }) {

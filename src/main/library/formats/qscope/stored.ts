@@ -2,10 +2,11 @@ import type { Run, RunDetails } from '../../../../core/run/model.ts'
 import type { Library } from '../../store/library.ts'
 import { detailNames } from './manifest.ts'
 import { writeQscope } from './write.ts'
+import { openRun } from '../../open.ts'
 
 /** With the calibrations that its analysis uses, so that another machine draws the same conclusions. */
 export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array> {
-  const used = run.shown === null ? [] : library.circumstances(run.id, run.shown).calibrations
+  const used = run.shown === null ? [] : openRun(library, run).circumstances().calibrations
   const known = [...used.filter((calibration) => calibration !== undefined), ...(run.calibrations ?? [])]
   const calibrations = [...new Map(known.map((calibration) => [JSON.stringify(calibration), calibration])).values()]
   const details: RunDetails = Object.fromEntries(detailNames.map((name) => [name, run[name]]))
@@ -21,7 +22,7 @@ export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array>
       complete,
       wallNs,
       get trace() {
-        return library.loadTrace(run.id, index)
+        return openRun(library, run, index).trace
       },
     })),
   })

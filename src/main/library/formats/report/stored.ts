@@ -8,11 +8,13 @@ import type { Run } from '../../../../core/run/model.ts'
 import { defaultScope, scopeNamed, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
 import { compareWithBaseline } from '../../compare/stored.ts'
 import type { Library } from '../../store/library.ts'
+import { openRun } from '../../open.ts'
 
 function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
-  const trace = library.loadTrace(run.id, repetition)
+  const open = openRun(library, run, repetition)
+  const { trace } = open
   const scope = typeof chosen === 'string' ? scopeNamed(trace, chosen) : (chosen ?? defaultScope(trace))
-  const summary = library.summary(run.id, repetition, scope.type === 'range' ? wholeRun : scope)
+  const summary = open.summary(scope.type === 'range' ? wholeRun : scope)
   return { run, repetition, trace, scope, summary }
 }
 

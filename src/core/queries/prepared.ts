@@ -1,15 +1,15 @@
-import { condensedActivity, type PageSummary, pagesOf } from '../../../core/analysis/figures/activity-pages.ts'
-import { activityOf, workByDevice } from '../../../core/analysis/figures/activity.ts'
-import { figuresGiven, type Interval, untimedByDevice } from '../../../core/analysis/figures/figures.ts'
-import type { Figures } from '../../../core/run/summary.ts'
-import { doubtIn, type Windows, windowsOf } from '../../../core/analysis/figures/untimed.ts'
-import { rowsWhere } from '../../../core/columns/order.ts'
-import { bytesOf } from '../../../core/columns/table.ts'
-import { type Grouping, groupings, type Statistics } from '../../../core/queries/statistics-model.ts'
-import { quickStatisticsOf } from '../../../core/queries/statistics.ts'
-import type { ByteCache } from '../../../core/timeline/build.ts'
-import type { Trace } from '../../../core/trace/model.ts'
-import { defaultScope, type Scope, wholeRun } from '../../../core/trace/scope.ts'
+import { condensedActivity, type PageSummary, pagesOf } from '../analysis/figures/activity-pages.ts'
+import { activityOf, workByDevice } from '../analysis/figures/activity.ts'
+import { figuresGiven, type Interval, untimedByDevice } from '../analysis/figures/figures.ts'
+import type { Figures } from '../run/summary.ts'
+import { doubtIn, type Windows, windowsOf } from '../analysis/figures/untimed.ts'
+import { rowsWhere } from '../columns/order.ts'
+import { bytesOf } from '../columns/table.ts'
+import { type Grouping, groupings, type Statistics } from './statistics-model.ts'
+import { quickStatisticsOf } from './statistics.ts'
+import type { ByteCache } from '../byte-cache.ts'
+import type { Trace } from '../trace/model.ts'
+import { defaultScope, type Scope, wholeRun } from '../trace/scope.ts'
 
 // What a large run keeps in the library, so that its statistics and a range's figures need none of its columns.
 
@@ -18,7 +18,7 @@ const pageKey = (device: number, page: number) => `activity/${device}/${page}`
 const untimedKey = (device: number) => `activity/${device}/untimed`
 const statisticsKey = (scope: Scope, by: Grouping) => `statistics/${JSON.stringify([scope, by])}`
 
-const encoded = (value: unknown) => Buffer.from(JSON.stringify(value))
+const encoded = (value: unknown) => new TextEncoder().encode(JSON.stringify(value))
 const decoded = <Value>(bytes?: Uint8Array | null) =>
   bytes ? (JSON.parse(new TextDecoder().decode(bytes)) as Value) : undefined
 

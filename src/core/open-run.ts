@@ -1,0 +1,114 @@
+import { activityOf, workByDevice } from './analysis/figures/activity.ts'
+import { figuresIn, figuresOf, untimedByDevice } from './analysis/figures/figures.ts'
+import { Predictor } from './analysis/predict/predictor.ts'
+import { analyze, summarize, type Analysis } from './analysis/summarize.ts'
+import { getJson, putJson, type ByteCache } from './byte-cache.ts'
+import { analysedUnaskedUpTo } from './limits.ts'
+import { prepareAnswers, preparedFigures, preparedStatistics } from './queries/prepared.ts'
+import type { Grouping, Statistics } from './queries/statistics-model.ts'
+import { quickStatisticsOf, statisticsOf } from './queries/statistics.ts'
+import type { Circumstances, Figures, Summary } from './run/summary.ts'
+import { cachedTimeline } from './timeline/build.ts'
+import type { Timeline } from './timeline/timeline.ts'
+import type { Trace, TraceHeader } from './trace/model.ts'
+import { defaultScope, type Scope } from './trace/scope.ts'
+import { sourceOf, type TraceSource } from './trace/source.ts'
+
+/**
+ * One repetition of a run, and the only way to read it. Each answer is worked out when it is first asked for. Small
+ * ones are stored in the cache, which outlives this object; of large ones the latest is kept in memory.
+ */
+export class OpenRun {
+  readonly source: TraceSource
+  /** @deprecated Read columns through `source`. */
+  readonly trace: Trace
+  /** Asked each time, since a device may be calibrated while the run is open. */
+  readonly circumstances: () => Circumstances
+  readonly #cache: ByteCache
+  readonly #latest = new Map<string, { readonly key: string; readonly value: unknown }>()
+
+  constructor(trace: Trace, cache: ByteCache, circumstances: () => Circumstances) {
+    this.trace = trace
+    this.source = sourceOf(trace)
+    this.#cache = cache
+    this.circumstances = circumstances
+  }
+
+  get header(): TraceHeader {
+    return this.source.header
+  }
+
+  /** The verdict and the findings. */
+  summary(scope = defaultScope(this.header)): Summary {
+    const compute = () =>
+      this.source.lengths.commands <= analysedUnaskedUpTo
+        ? this.analysis(scope).summary
+        : summarize(this.trace, scope, this.circumstances())
+    return scope.type === 'range' ? compute() : this.#stored('summary', this.#analysisKey(scope), compute)
+  }
+
+  hasSummary(scope: Scope): boolean {
+    return Boolean(this.#cache.get(`summary/${JSON.stringify(this.#analysisKey(scope))}`))
+  }
+
+  analysis(scope: Scope): Analysis {
+    return this.kept('analysis', this.#analysisKey(scope), () => analyze(this.trace, scope, this.circumstances()))
+  }
+
+  /** Far quicker than the summary. */
+  figures(scope: Scope): Figures[] {
+    const { trace } = this
+    if (scope.type !== 'range') return figuresOf(trace, scope)
+    const activities = () => workByDevice(trace).map((work) => activityOf(trace, work))
+    return (
+      preparedFigures(this.#cache, trace, scope) ??
+      untimedByDevice(trace, scope).map((untimed, device) =>
+        figuresIn(trace, device, this.kept('activities', null, activities)[device], untimed, scope),
+      )
+    )
+  }
+
+  statistics(scope: Scope, by: Grouping, exact = true): Statistics {
+    if (exact) return statisticsOf(this.trace, scope, by)
+    return preparedStatistics(this.#cache, scope, by) ?? quickStatisticsOf(this.trace, scope, by)
+  }
+
+  /** Makes the first statistics and the figures of any range quick. */
+  prepare(): void {
+    prepareAnswers(this.#cache, this.trace)
+  }
+
+  timeline(): Timeline {
+    return this.kept('timeline', null, () => cachedTimeline(this.#cache, () => this.trace))
+  }
+
+  predictor(scope: Scope): Predictor {
+    const compute = () => new Predictor(this.analysis(scope), scope, this.circumstances())
+    return this.kept('predictor', this.#analysisKey(scope), compute)
+  }
+
+  /** The latest value of this name, for as long as it is asked for with an equal key. */
+  kept<Value>(name: string, key: unknown, compute: () => Value): Value {
+    const text = JSON.stringify(key)
+    if (this.#latest.get(name)?.key !== text) {
+      // The old one may go before the new one is built.
+      this.#latest.delete(name)
+      this.#latest.set(name, { key: text, value: compute() })
+    }
+    return this.#latest.get(name)!.value as Value
+  }
+
+  #stored<Value>(name: string, key: unknown, compute: () => Value): Value {
+    const entry = `${name}/${JSON.stringify(key)}`
+    const known = getJson<Value>(this.#cache, entry)
+    if (known !== undefined) return known
+    const value = compute()
+    putJson(this.#cache, entry, value)
+    return value
+  }
+
+  #analysisKey(scope: Scope): unknown {
+    const { status, calibrations } = this.circumstances()
+    return [scope, status, calibrations.map((calibration) => calibration?.measuredAt)]
+  }
+}
