@@ -148,8 +148,8 @@ test('differences in driver, parameters and source are listed, and noted where t
 
 test('an environment variable is named without its value', () => {
   const comparison = compareSides(
-    side([ms], { run: { origin: capture({ TOKEN: 'hunter1' }) } }),
-    side([ms], { run: { origin: capture({ TOKEN: 'hunter2' }) } }),
+    side([ms], { variables: { TOKEN: 'hunter1' } }),
+    side([ms], { variables: { TOKEN: 'hunter2' } }),
   )
   expect(comparison.differences).toMatchObject([{ name: 'TOKEN', first: 'set', second: 'set differently' }])
   expect(JSON.stringify(comparison)).not.toContain('hunter')

@@ -31,7 +31,7 @@ test('a round trip loses nothing but the environment', async () => {
   const path = join(scratch, 'run.qscope')
   await exportRun(server, run, path)
 
-  const origin = { ...run.origin, command: ['env', './app', '--fast'], environment: {} }
+  const origin = { ...run.origin, command: ['env', 'TOKEN=***', './app', '--fast'], environment: {} }
   expect(await importFile(laptop, path)).toEqual({ ...run, origin, calibrations: [calibration] })
   expect(zstdDecompressSync(readFileSync(path).subarray(preambleBytes)).includes('hunter2')).toBe(false)
   traces.forEach((trace, index) => {

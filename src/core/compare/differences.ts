@@ -28,9 +28,7 @@ export function differencesOf(first: Side, second: Side): Difference[] {
     ...single('machine', ({ run }) => run.machine),
     ...single('program', ({ run }) => programOf(run.origin)),
     ...keyed('parameter', ({ run: { origin } }) => (origin.type === 'workload' ? origin.params : undefined)),
-    ...keyed('environment', ({ run: { origin } }) => (origin.type === 'capture' ? origin.environment : undefined)).map(
-      withoutValues,
-    ),
+    ...keyed('environment', ({ variables }) => variables).map(withoutValues),
     ...keyed('source', ({ run }) => run.sources).map(asPatch),
   ]
 }

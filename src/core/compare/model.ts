@@ -7,6 +7,8 @@ import type { ComparisonVerdict, Ratio } from './interval.ts'
 /** What a comparison needs of one run, in one scope. All but the times is of the shown repetition. */
 export interface Side {
   readonly run: Run
+  /** A capture's environment variables. A comparison names them, and never holds their values. */
+  readonly variables?: Readonly<Record<string, string>>
   readonly summary: Summary
   readonly devices: readonly DeviceInfo[]
   /** One for each complete repetition, across devices. */

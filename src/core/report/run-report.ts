@@ -4,7 +4,6 @@ import type { Summary } from '../run/summary.ts'
 import { groupings } from '../queries/statistics-model.ts'
 import { statisticsTable } from '../queries/statistics-table.ts'
 import { statisticsOf } from '../queries/statistics.ts'
-import { withoutEnvironment } from '../run/environment.ts'
 import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import { textGantt } from '../timeline/text.ts'
@@ -109,7 +108,7 @@ export function runReport(subject: Subject): Report {
       ...(range || !trace.has.kinds ? [] : [idleTable(summary.devices)]),
       ...statistics,
       devicesTable(trace.devices),
-      runTable({ ...run, origin: withoutEnvironment(run.origin) }),
+      runTable(run),
     ]
       .filter(({ rows }) => rows.length > 0)
       .map(shortened),

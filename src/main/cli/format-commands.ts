@@ -9,6 +9,7 @@ import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } fro
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
 import { plain } from './text.ts'
+import { qscopeContents } from '../../core/run/contents.ts'
 
 interface ExportFlags {
   readonly output: string
@@ -83,7 +84,7 @@ async function exportCommand(reference: string, flags: ExportFlags, command: Com
   const scope = await scopeOf(library, run, flags)
   await untilStopped(async ({ signal }) => {
     await exportRun(library, run, flags.output, { repetition: flags.repetition, scope, signal })
-    console.log(`Wrote ${plain(flags.output)}.`)
+    console.log(`Wrote ${plain(flags.output)}.${/\.qscope$/i.test(flags.output) ? ` ${qscopeContents(run)}` : ''}`)
   })
 }
 

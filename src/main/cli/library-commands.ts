@@ -19,7 +19,6 @@ const listColumns = [
 async function list(options: { json?: boolean }, command: Command): Promise<void> {
   const runs = (await openLibrary(command)).list()
   if (options.json) {
-    // A capture's environment may hold secrets.
     return printJson(runs.map(({ origin, ...run }) => ({ ...run, type: origin.type })))
   }
   if (runs.length === 0) return console.log('No runs yet. Try "queuescope run double-buffer".')

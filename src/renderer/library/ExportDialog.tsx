@@ -11,6 +11,7 @@ import { usePage } from '../state/layout.ts'
 import { notify } from '../state/notices.ts'
 import { activeScope, useView, type View } from '../state/view.ts'
 import { fileNameOf } from './transfer.ts'
+import { qscopeContents } from '../../core/run/contents.ts'
 
 type Subject = 'comparison' | 'range' | 'region' | 'run'
 type Format = (typeof exportFormats)[number]
@@ -35,7 +36,8 @@ async function exportTo(view: View, subject: Subject, { extension, label }: Form
     ? runJob('files.exportComparison', { path, runs: view.compared, ...useCompareChoices.getState() }, options)
     : runJob('files.exportRun', { path, run: view.run!.id, ...part }, options))
   const action = { name: 'Show in folder', run: () => void desktop('showInFolder', path) }
-  if (done) notify(`Exported ${fileNameOf(path)}.`, { action })
+  const contents = /\.qscope$/i.test(path) ? ` ${qscopeContents(view.run!)}` : ''
+  if (done) notify(`Exported ${fileNameOf(path)}.${contents}`, { action })
 }
 
 export function ExportDialog() {

@@ -6,12 +6,15 @@ import { record, type RecordingRequest, useRecording } from './recording.ts'
 import { confirmRerun } from './RerunDialog.tsx'
 import { stopWatching, useWatching, watch } from './watching.ts'
 import { openWorkloadDialog } from './WorkloadDialog.tsx'
+import { maskedValue, variablesOf } from '../../core/run/environment.ts'
 
 /** Nothing of an imported run is started, or even loaded, until the user has seen what it is. */
 function withRequest(run: Run, act: (request: RecordingRequest) => unknown): void {
   const { origin, name } = run
   if (origin.type === 'file') return
-  if (run.imported) confirmRerun(run, () => act({ origin, name }))
+  // An export holds no variable's value, so the user has to give those first.
+  const lacksValues = origin.type === 'capture' && Object.values(variablesOf(origin)).includes(maskedValue)
+  if (run.imported) confirmRerun(run, () => (lacksValues ? editAndRun : act)({ origin, name }))
   else act({ origin, name })
 }
 

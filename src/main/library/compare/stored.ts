@@ -11,6 +11,7 @@ import { mainPhase, mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
 import { defaultScope, scopeName, scopeNamed, type Scope } from '../../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
 import { openRun } from '../open.ts'
+import { variablesOf } from '../../../core/run/environment.ts'
 
 export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
   try {
@@ -22,9 +23,11 @@ export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope
 
 /** A stored run in the scope of this name, or in its default one. */
 function sideOf(library: Library, run: Run, name?: string): Side {
+  const origin = library.unmaskedOrigin(run.id)
+  const variables = origin.type === 'capture' ? variablesOf(origin) : undefined
   if (run.shown === null) {
     const summary = { ...nothingRecorded, scope: name ?? 'run' }
-    return { run, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
+    return { run, variables, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
   }
   const open = openRun(library, run)
   const { trace } = open
@@ -39,6 +42,7 @@ function sideOf(library: Library, run: Run, name?: string): Side {
   const wallsNs = times.map(({ wallNs }) => wallNs)
   return {
     run,
+    variables,
     summary: { ...open.summary(scope), scope: scopeAsked },
     devices: trace.devices,
     spansNs: times.map(({ spanNs }) => spanNs),

@@ -1,6 +1,14 @@
 import { resolve } from 'node:path'
 import { InputError } from '../../../core/errors.ts'
-import type { Calibration, Repetition, Run, RunDetails, RunListing, RunStatus } from '../../../core/run/model.ts'
+import type {
+  Calibration,
+  Origin,
+  Repetition,
+  Run,
+  RunDetails,
+  RunListing,
+  RunStatus,
+} from '../../../core/run/model.ts'
 import type { ByteCache } from '../../../core/byte-cache.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { defaultLibraryPath } from '../../paths.ts'
@@ -10,6 +18,7 @@ import { Connection } from './connection.ts'
 import { RunDraft, readDetails, type NewRepetition, type NewRun } from './draft.ts'
 import { purgeRun } from './purge.ts'
 import { deletedRun, readTrace } from './traces.ts'
+import { withMaskedEnvironment } from '../../../core/run/environment.ts'
 
 const listingSql = `
   SELECT runs.id, name, notes, status, created_at AS createdAt, origin, imported, shown,
@@ -26,7 +35,7 @@ type ListingRow = Stored<RunListing, 'origin' | 'deviceNames', 'imported'> & { s
 function listingOf(row: ListingRow): RunListing & Pick<Run, 'shown'> {
   return {
     ...row,
-    origin: JSON.parse(row.origin),
+    origin: withMaskedEnvironment(JSON.parse(row.origin)),
     deviceNames: JSON.parse(row.deviceNames),
     imported: row.imported === 1,
   }
@@ -94,6 +103,13 @@ export class Library {
     const draft = this.#lastDraft?.deref()
     if (draft?.id === runId && draft.newest?.repetition === repetition) return draft.newest.trace
     return readTrace(this.#connection, id)
+  }
+
+  /** With the values of its variables, which must reach no output: for running it again, and telling what changed. */
+  unmaskedOrigin(id: number): Origin {
+    const row = this.#connection.get<{ origin: string }>('SELECT origin FROM runs WHERE id = ?', id)
+    if (!row) throw deletedRun()
+    return JSON.parse(row.origin) as Origin
   }
 
   beginRun(run: NewRun): RunDraft {

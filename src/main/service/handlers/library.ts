@@ -6,6 +6,8 @@ import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../../paths.ts'
 import { yieldTheCores } from '../background.ts'
 import type { Handlers } from '../context.ts'
+import type { RunListing } from '../../../core/run/model.ts'
+import type { Library } from '../../library/store/library.ts'
 
 function outlineOf(trace: TraceHeader, repetition: number): Outline {
   return {
@@ -17,15 +19,20 @@ function outlineOf(trace: TraceHeader, repetition: number): Outline {
   }
 }
 
+/** The window edits and repeats its owner's commands, so it gets them whole. */
+function rerunnable<Listed extends RunListing>(library: Library, run: Listed): Listed {
+  return run.origin.type === 'capture' ? { ...run, origin: library.unmaskedOrigin(run.id) } : run
+}
+
 const trashed = new Set<number>()
 
 export const handlers: Handlers<typeof libraryCalls> = {
   list({ known }, { library }) {
     const version = library.changeCount()
-    return { version, runs: version === known ? null : library.list() }
+    return { version, runs: version === known ? null : library.list().map((run) => rerunnable(library, run)) }
   },
   show({ run: id, repetition }, { library, open }) {
-    const run = library.run(id)
+    const run = rerunnable(library, library.run(id))
     const shown = repetition ?? run.shown
     return { run, outline: shown === null ? null : outlineOf(open({ run: id, repetition: shown }).header, shown) }
   },

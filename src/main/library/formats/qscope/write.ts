@@ -1,7 +1,6 @@
 import { pipeline } from 'node:stream'
 import { constants, createZstdCompress } from 'node:zlib'
 import { bytesOf, type Column } from '../../../../core/columns/table.ts'
-import { withoutEnvironment } from '../../../../core/run/environment.ts'
 import { tableSchemas, type TableName, type Trace } from '../../../../core/trace/model.ts'
 import type { RunFile } from '../run-file.ts'
 import { blockRows, magic, packBlock, qscopeVersion } from './layout.ts'
@@ -36,7 +35,6 @@ function* traceBlocks(trace: Trace): Generator<Uint8Array> {
 function* blocks({ repetitions, ...run }: RunFile): Generator<Uint8Array> {
   yield jsonBlock({
     ...run,
-    origin: withoutEnvironment(run.origin),
     repetitions: repetitions.map(({ warmup, complete, wallNs }) => ({ warmup, complete, wallNs })),
     tables: tableSchemas,
   })
