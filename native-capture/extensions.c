@@ -49,7 +49,10 @@ static const any_function forwarders[] = {EACH_FORWARDER(NAME_FORWARDER)};
 
 /// Whether it could enqueue, order or name memory. What a command buffer holds matters only once it is enqueued.
 static bool matters(const char *name) {
-  static const char *const harmless[] = {"clGet", "clIcd", "clRetain", "clRelease", "clCommand", "clCreateProgram"};
+  static const char *const harmless[] = {
+      "clGet",          "clIcd",           "clRetain",     "clRelease",       "clCommand",          "clFinalize",
+      "clUnload",       "clLog",           "clSetProgram", "clSetContext",    "clSetPerfHint",      "clSetContentSize",
+      "clCreateProgram", "clCreateSampler", "clCreateSubDevices", "clCreateSemaphore", "clCreateCommandBuffer"};
   for (size_t i = 0; i < LENGTH(harmless); i++) {
     if (strncmp(name, harmless[i], strlen(harmless[i])) == 0) return false;
   }

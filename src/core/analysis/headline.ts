@@ -1,4 +1,5 @@
 import type { RunStatus } from '../run/model.ts'
+import { gapSentence } from '../trace/gaps.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../units.ts'
 import type { DeviceSummary, Figures } from '../run/summary.ts'
@@ -12,7 +13,7 @@ export interface Described
   readonly leading?: { readonly cause: string; readonly costNs: number }
 }
 
-type Header = Pick<TraceHeader, 'devices' | 'has'>
+type Header = Pick<TraceHeader, 'devices' | 'has' | 'notes'>
 
 /** Overlap is not worth pursuing for less than this part of the span. */
 const worthHiding = 0.05
@@ -105,7 +106,17 @@ function gainSentence(figures: Described): string {
   return `${more} has nothing to gain: it could hide under ${formatPercent(worthHiding)} of the span.`
 }
 
+function recordedPart({ computeNs, transferNs }: Described): string {
+  const parts = [
+    computeNs > 0 && `${formatNs(computeNs)} of compute`,
+    transferNs > 0 && `${formatNs(transferNs)} of transfer`,
+  ]
+  const recorded = parts.filter(Boolean).join(' and ')
+  return `Overlap and idle time are unknown${recorded && `; the recorded commands hold ${recorded}`}.`
+}
+
 function deviceSentences(header: Header, figures: Described): string {
+  if (figures.missing) return figures.missing === 'kinds' ? verdictSentence(header, figures) : recordedPart(figures)
   const { verdict, idleNs, spanNs, leading, compilingNs = 0 } = figures
   const tookTurns = verdict === 'serial' || verdict === 'partial'
   const futile = tookTurns && hasNothingToGain(figures)
@@ -134,13 +145,12 @@ function deviceSentences(header: Header, figures: Described): string {
 export function headline(header: Header, devices: readonly Described[], status: RunStatus = 'complete'): string {
   const used = devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
   const named = used.toSorted((a, b) => b.spanNs - a.spanNs).slice(0, devicesNamed)
-  const label = ({ name, device }: Described) => {
-    if (used.length === 1) return ''
-    return used.some((other) => other.name === name && other.device !== device) ? `${name} #${device}: ` : `${name}: `
-  }
+  const label = (figures: Described) => (used.length === 1 ? '' : `${figures.label}: `)
+  const gap = gapSentence(header)
   return [
+    gap,
     endings[status],
-    used.length === 0 && 'No kernel or transfer ran.',
+    used.length === 0 && (gap ? 'Overlap and idle time are unknown.' : 'No kernel or transfer ran.'),
     ...used.filter((figures) => named.includes(figures)).map((one) => label(one) + deviceSentences(header, one)),
     used.length > named.length && `The figures cover ${plural(used.length - named.length, 'more device')}.`,
   ]

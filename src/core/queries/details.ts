@@ -15,7 +15,7 @@ import {
   type StampName,
   type Trace,
 } from '../trace/model.ts'
-import { memoryName, siteName } from '../trace/names.ts'
+import { deviceLabel, memoryName, siteName } from '../trace/names.ts'
 import { formatBytes } from '../units.ts'
 import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
@@ -101,7 +101,7 @@ export function commandDetails(trace: Trace, command: number, sources?: RunDetai
   const waits = rowsOf(trace.waits, 'event', ...childRows(commands, 'waitsEnd', command))
   return {
     ...row,
-    device: trace.devices[queue.device].name,
+    device: deviceLabel(trace, queue.device),
     queueOrder: queue.order,
     status: own('status'),
     traits: (['blocking', 'pinned', 'pageable'] as const).filter((trait) => own('flags') & CommandFlag[trait]),

@@ -4,6 +4,7 @@ import { breakdownParts } from '../analysis/attribution/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import type { Origin, Run } from '../run/model.ts'
 import type { Device } from '../trace/model.ts'
+import { deviceLabel } from '../trace/names.ts'
 import { formatCount, formatNs, formatPercent } from '../units.ts'
 
 const nonZero = (value: number) => value || null
@@ -15,13 +16,13 @@ export function figuresTable(devices: readonly Described[]): TextTable {
     text: (figures) => cell(value(figures), formatNs),
   })
   const columns: TextColumn<Described>[] = [
-    { title: 'Device', text: ({ name }) => name },
+    { title: 'Device', text: ({ label }) => label },
     { title: 'Verdict', text: ({ verdict }) => verdict },
     time('Span', ({ spanNs }) => spanNs),
     time('Compute', ({ computeNs }) => computeNs),
     time('Transfer', ({ transferNs }) => transferNs),
     time('Overlap', ({ overlapNs }) => overlapNs),
-    time('Idle', ({ idleNs }) => idleNs),
+    time('Idle', ({ idleNs, missing }) => (missing ? null : idleNs)),
     time('Hideable', ({ hideableNs }) => hideableNs),
     time('Kernel overlap', ({ kernelOverlapNs }) => nonZero(kernelOverlapNs)),
     time('Duplex', ({ duplexNs }) => nonZero(duplexNs)),
@@ -32,11 +33,13 @@ export function figuresTable(devices: readonly Described[]): TextTable {
 
 /** Why each device idled, where that is a hundredth of its span or more. */
 export function idleTable(devices: readonly DeviceSummary[]): TextTable {
-  const rows = devices.flatMap(({ name, spanNs, breakdown }) =>
-    breakdownParts
-      .filter(([part, title]) => title.startsWith('Idle') && breakdown[part] > 0 && breakdown[part] >= spanNs / 100)
-      .map(([part, title]) => ({ name, reason: title.replace('Idle: ', ''), ns: breakdown[part], spanNs })),
-  )
+  const rows = devices
+    .filter(({ missing }) => !missing)
+    .flatMap(({ label: name, spanNs, breakdown }) =>
+      breakdownParts
+        .filter(([part, title]) => title.startsWith('Idle') && breakdown[part] > 0 && breakdown[part] >= spanNs / 100)
+        .map(([part, title]) => ({ name, reason: title.replace('Idle: ', ''), ns: breakdown[part], spanNs })),
+    )
   const columns: TextColumn<(typeof rows)[number]>[] = [
     { title: 'Device', text: ({ name }) => (devices.length > 1 ? name : noValue) },
     { title: 'Reason', text: ({ reason }) => reason },
@@ -47,12 +50,12 @@ export function idleTable(devices: readonly DeviceSummary[]): TextTable {
 }
 
 export function devicesTable(devices: readonly Device[]): TextTable {
-  const field = (title: string, key: 'name' | 'vendor' | 'platform' | 'driver' | 'version'): TextColumn<Device> => ({
+  const field = (title: string, key: 'vendor' | 'platform' | 'driver' | 'version'): TextColumn<Device> => ({
     title,
     text: (device) => device[key] || noValue,
   })
   const columns: TextColumn<Device>[] = [
-    field('Device', 'name'),
+    { title: 'Device', text: (device) => deviceLabel({ devices }, devices.indexOf(device)) },
     {
       title: 'Type',
       text: ({ type }) => (type === 'unknown' ? noValue : type.replace(/^.pu$/, (s) => s.toUpperCase())),

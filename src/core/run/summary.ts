@@ -1,3 +1,4 @@
+import type { Missing } from '../trace/gaps.ts'
 import type { Calibration, RunStatus, Verdict } from './model.ts'
 
 export type RuleName =
@@ -39,6 +40,8 @@ export interface Finding {
 /** One device's figures in one scope. docs/timeline.md defines them. */
 export interface Figures {
   readonly name: string
+  /** The name to show; see `deviceLabel`. */
+  readonly label: string
   /** Index in `trace.devices`. */
   readonly device: number
   /** Where the span begins. */
@@ -58,6 +61,8 @@ export interface Figures {
   readonly overlapRatio: number
   readonly verdict: Verdict
   readonly untimedCommands: number
+  /** What the trace lacks for a verdict. The other figures are then of what it holds, and `idleNs` may have been busy. */
+  readonly missing: Missing | null
 }
 
 /** Where a device's span went. The parts add up to the span exactly, and all but the first three to its idle time. */

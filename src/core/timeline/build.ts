@@ -1,6 +1,7 @@
 import { extentOf } from '../analysis/figures/figures.ts'
 import type { ByteCache } from '../byte-cache.ts'
 import { bytesOf } from '../columns/table.ts'
+import { gapSentence } from '../trace/gaps.ts'
 import type { Trace } from '../trace/model.ts'
 import { defaultScope } from '../trace/scope.ts'
 import { deviceGroups } from './device-lanes.ts'
@@ -12,7 +13,7 @@ import { openingScope } from './opening.ts'
 import { Timeline, type TimelineHead } from './timeline.ts'
 
 /** Raise the number when the lanes or their encoding change. */
-const keyOf = (part: string | number) => `timeline/2/${part}`
+const keyOf = (part: string | number) => `timeline/3/${part}`
 
 const pagesKept = 128
 
@@ -24,7 +25,11 @@ function writeIndex(trace: Trace, putPage: (page: number, bytes: Uint8Array) => 
   const extent = extentOf(trace, openingScope(trace, defaultScope(trace)))
   const focus = extent.endNs > extent.startNs ? extent : { startNs: 0, endNs }
   const { head: index, directory } = writer.finish()
-  const info = { groups: groups.filter(({ lanes }) => lanes.length > 0), endNs, focus }
+  const shown = groups.filter(({ lanes }) => lanes.length > 0)
+  // The top heading is the first thing read in the window's chart and in every picture of it.
+  const gap = gapSentence(trace)
+  if (gap && shown.length > 0) shown[0] = { ...shown[0], note: gap }
+  const info = { groups: shown, endNs, focus }
   return { head: { info, labels: labels.texts, index } satisfies TimelineHead, directory }
 }
 

@@ -1,6 +1,7 @@
 import { activityOf, anyTransfer, State, workByDevice, type Activity } from '../analysis/figures/activity.ts'
 import { groupRows, sortRows } from '../columns/order.ts'
 import type { Trace } from '../trace/model.ts'
+import { deviceLabel } from '../trace/names.ts'
 import { formatCount, plural } from '../units.ts'
 import type { IndexWriter } from './index/index-writer.ts'
 import type { TrackWriter } from './index/track-writer.ts'
@@ -49,13 +50,6 @@ function engineLanes(trace: Trace, device: number, work: Uint32Array, tags: Uint
   }))
 }
 
-/** Two cards of one name are numbered. */
-export function deviceTitle({ devices }: Trace, device: number): string {
-  const { name } = devices[device]
-  const twins = devices.filter((other) => other.name === name)
-  return twins.length > 1 ? `${name} #${twins.indexOf(devices[device]) + 1}` : name
-}
-
 function queueGroups(trace: Trace, tags: Uint32Array, index: IndexWriter): LaneGroup[] {
   const { queue, startNs, endNs, length } = trace.commands
   const untimed = new Uint32Array(trace.queues.length)
@@ -81,7 +75,7 @@ function queueGroups(trace: Trace, tags: Uint32Array, index: IndexWriter): LaneG
   return lanesOfDevice.map((lanes, device) => ({
     key: `queues ${device}`,
     type: 'queues',
-    name: trace.devices.length > 1 ? `Queues of ${deviceTitle(trace, device)}` : 'Queues',
+    name: trace.devices.length > 1 ? `Queues of ${deviceLabel(trace, device)}` : 'Queues',
     note: lanes.length > 4 ? plural(lanes.length, 'queue') : '',
     lanes,
   }))
@@ -101,7 +95,7 @@ export function deviceGroups(trace: Trace, index: IndexWriter, labels: Labels): 
     ]
     const adrift = trace.calls.length > 0 && !trace.devices[device].clock.joined
     const note = adrift ? 'clock not joined to the host’s' : ''
-    return [{ key: `device ${device}`, type: 'device', name: deviceTitle(trace, device), note, lanes }]
+    return [{ key: `device ${device}`, type: 'device', name: deviceLabel(trace, device), note, lanes }]
   })
   return [...devices, ...queueGroups(trace, tags, index)]
 }

@@ -1,9 +1,10 @@
 import { deviceActivity, State, timeByState, timeWith, anyTransfer } from '../analysis/figures/activity.ts'
 import { extentOf } from '../analysis/figures/figures.ts'
 import { isWork, type Trace } from '../trace/model.ts'
+import { gapSentence } from '../trace/gaps.ts'
+import { deviceLabel } from '../trace/names.ts'
 import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
-import { deviceTitle } from './device-lanes.ts'
 import { inkNames, maxInks, type InkName, type TimeRange } from './model.ts'
 import { openingScope } from './opening.ts'
 import { commandInk, markerInk } from './palette.ts'
@@ -63,11 +64,12 @@ export function textGantt(trace: Trace, scope: Scope, width: number, paint: Pain
   const inScope = commandsInScope(trace, scope)
   const busy = queueColumns(trace, inScope, span, columns)
   const each = <Cell>(cell: (column: number) => Cell) => Array.from({ length: columns }, (_, column) => cell(column))
-  const lines: string[] = []
+  const gap = gapSentence(trace)
+  const lines = gap ? [gap] : []
   trace.devices.forEach((_, device) => {
     const queues = [...trace.queues.keys()].filter((queue) => busy[queue] && trace.queues[queue].device === device)
     if (queues.length === 0) return
-    if (trace.devices.length > 1) lines.push(plain(deviceTitle(trace, device)))
+    if (trace.devices.length > 1) lines.push(plain(deviceLabel(trace, device)))
     const activity = deviceActivity(trace, device, inScope)
     const totals = each((at) => timeByState(activity, span.startNs + at * columnNs, span.startNs + (at + 1) * columnNs))
     const stateLine = (name: string, ink: InkName, states: number) =>

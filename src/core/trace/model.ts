@@ -240,6 +240,8 @@ export interface Clock {
   readonly rescaled: boolean
   /** How far a host time and one of this device's times may be off against each other. */
   readonly errorNs: number
+  /** The driver gives every command the same made-up stamps, so the device's commands are all untimed. */
+  readonly placeholders?: boolean
 }
 
 export interface Device extends DeviceInfo {

@@ -1,7 +1,14 @@
 import { rowsOf } from '../columns/table.ts'
-import { MemoryType, none, type Trace } from './model.ts'
+import { MemoryType, none, type Trace, type TraceHeader } from './model.ts'
 
 const memoryNouns = Object.keys(MemoryType)
+
+/** What every page and report calls a device. Those that share a name are numbered from 1. */
+export function deviceLabel({ devices }: Pick<TraceHeader, 'devices'>, device: number): string {
+  const { name } = devices[device]
+  const twins = devices.filter((other) => other.name === name)
+  return twins.length > 1 ? `${name} #${twins.indexOf(devices[device]) + 1}` : name
+}
 
 export function memoryName(trace: Trace, memory: number): string {
   const { name, type, root } = trace.memories

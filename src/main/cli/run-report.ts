@@ -70,6 +70,14 @@ export function findingText({ severity, rule, count, costNs, message, fix, comma
 }
 
 function deviceText(device: DeviceSummary): string {
+  const title = `${plain(device.label)}: ${device.verdict}`
+  const untimed = device.untimedCommands > 0 ? [plural(device.untimedCommands, 'untimed command')] : []
+  if (device.spanNs === 0 && untimed.length > 0) return `${title}\n  ${untimed[0]}`
+  if (device.missing === 'kinds') return `${title}\n  span ${formatNs(device.spanNs)}`
+  if (device.missing) {
+    const recorded = [`compute ${formatNs(device.computeNs)}`, `transfer ${formatNs(device.transferNs)}`, ...untimed]
+    return `${title}\n${wrap(`of the recorded commands only: ${recorded.join(', ')}`, '  ')}`
+  }
   const optional = (title: string, ns: number | null) => (ns ? [`${title} ${formatNs(ns)}`] : [])
   const figures = [
     `span ${formatNs(device.spanNs)}`,
@@ -80,13 +88,13 @@ function deviceText(device: DeviceSummary): string {
     ...optional('hideable', device.hideableNs),
     ...optional('kernel overlap', device.kernelOverlapNs),
     ...optional('duplex', device.duplexNs),
-    ...(device.untimedCommands > 0 ? [plural(device.untimedCommands, 'untimed command')] : []),
+    ...untimed,
   ]
   const parts = breakdownParts
     .filter(([part]) => device.breakdown[part] > device.spanNs / 200)
     .map(([part, title]) => `${formatPercent(device.breakdown[part] / device.spanNs)} ${title.toLowerCase()}`)
   const lines = [figures.join(', '), ...(parts.length > 0 ? [`of the span: ${parts.join(', ')}`] : [])]
-  return `${plain(device.name)}: ${device.verdict}\n${wrap(lines.join('\n'), '  ')}`
+  return `${title}\n${wrap(lines.join('\n'), '  ')}`
 }
 
 function checksText({ checks = [] }: Run): string {

@@ -21,7 +21,9 @@ function partsOf(figures: Known) {
     { ink: 'compute', title: 'Compute only', ns: computeNs - overlapNs, more: '' },
     { ink: 'both', title: 'Both', ns: overlapNs, more: '' },
     { ink: 'transfer', title: 'Transfer only', ns: spanNs - idleNs - computeNs, more: '' },
-    { ink: 'idle', title: 'Idle', ns: idleNs, more: idleCauses(figures) },
+    figures.missing
+      ? { ink: 'idle', title: 'Unknown', ns: idleNs, more: '\nCommands that were not recorded may have run then' }
+      : { ink: 'idle', title: 'Idle', ns: idleNs, more: idleCauses(figures) },
   ].map((part) => ({ ...part, tip: `${part.title}: ${formatPercent(part.ns / spanNs)} of the span${part.more}` }))
 }
 
@@ -29,10 +31,10 @@ function partsOf(figures: Known) {
 export function SpanBar({ figures, named }: { figures: Known; named: boolean }) {
   const parts = partsOf(figures)
   return (
-    <div className="span-bar toolbar" role="group" aria-label={`Span of ${figures.name}`}>
+    <div className="span-bar toolbar" role="group" aria-label={`Span of ${figures.label}`}>
       {named && (
-        <span className="span-device clip" title={figures.name}>
-          {figures.name}
+        <span className="span-device clip" title={figures.label}>
+          {figures.label}
         </span>
       )}
       <div className="span-parts">

@@ -9,7 +9,7 @@ import { criticalPath } from './critical-path.ts'
 import { findRoundTrips, Need, type DataFlow } from './data-flow.ts'
 import type { Holds } from './holds.ts'
 import { idealOf, type Ideal } from './ideal.ts'
-import { explainIdle } from './idle.ts'
+import { explainIdle, type IdleTime } from './idle.ts'
 import { mappingNsOf, stagesOf, type Stage } from './stage.ts'
 import { newTallies, type Tallies } from './cost-tally.ts'
 import { smallBytesOf } from './transfers.ts'
@@ -64,13 +64,9 @@ export function findCauses(
     const { figures } = stage
     const calibration = calibrations[device]
     const mainPhase = mainPhases.at(device)
-    const { parts, tallies: idle } = explainIdle({
-      holds,
-      flow,
-      stage,
-      roundTrips,
-      smallBytes: smallBytesOf(calibration),
-    })
+    const { parts, tallies: idle } = figures.missing
+      ? unexplained(figures.idleNs)
+      : explainIdle({ holds, flow, stage, roundTrips, smallBytes: smallBytesOf(calibration) })
     const bothNs = figures.computeNs + figures.transferNs + figures.idleNs - figures.spanNs
     const busy = { computeOnlyNs: figures.computeNs - bothNs, bothNs, transferOnlyNs: figures.transferNs - bothNs }
     const compilingNs = [...stage.compiling.values()].reduce((sum, ns) => sum + ns, 0)
@@ -111,6 +107,13 @@ export function findCauses(
     }
   })
   return { holds, flow, roundTrips, devices, criticalPath: finalPath }
+}
+
+/** A missing command may lie in any gap, so none has a known reason. */
+function unexplained(unexplainedNs: number): IdleTime {
+  const host = { hostBlockedNs: 0, hostBusyNs: 0, unsubmittedNs: 0 }
+  const parts = { setUpNs: 0, tearDownNs: 0, ...host, dependencyNs: 0, launchNs: 0, unexplainedNs }
+  return { parts, tallies: newTallies() }
 }
 
 function figuresOfMainPhase(trace: Trace, scope: Scope): Figures[] {

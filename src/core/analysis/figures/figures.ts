@@ -1,6 +1,8 @@
 import { firstAbove, rowsWhere } from '../../columns/order.ts'
 import type { Verdict } from '../../run/model.ts'
 import { Timing, isWork, type Trace } from '../../trace/model.ts'
+import { missingOn } from '../../trace/gaps.ts'
+import { deviceLabel } from '../../trace/names.ts'
 import { commandsInScope, type Scope } from '../../trace/scope.ts'
 import { State, activityOf, anyTransfer, timeByState, timeWith, workByDevice, type Activity } from './activity.ts'
 import type { Figures } from '../../run/summary.ts'
@@ -78,6 +80,7 @@ export function figuresGiven(
   const busyNs = timeWith(totals, State.compute | anyTransfer)
   const figures = {
     name: trace.devices[device].name,
+    label: deviceLabel(trace, device),
     device,
     startNs,
     spanNs: endNs - startNs,
@@ -93,9 +96,10 @@ export function figuresGiven(
     impossibleNs: timeWith(totals, State.impossible),
     overlapRatio: overlapNs === 0 ? 0 : overlapNs / Math.min(computeNs, transferNs),
     untimedCommands: doubt.untimedCommands,
+    missing: missingOn(trace, device),
   }
   const falseOverlapNs = computeNs + transferNs - busyNs - overlapNs
-  const verdict = trace.has.kinds ? verdictOf(figures, doubt, falseOverlapNs) : 'unknown'
+  const verdict = figures.missing ? 'unknown' : verdictOf(figures, doubt, falseOverlapNs)
   return { ...figures, verdict }
 }
 

@@ -17,7 +17,13 @@ export const deviceInfoSchema = z.object({
   unifiedMemory: z.boolean().optional(),
 })
 
-const clock = z.object({ joined: z.boolean(), rate: z.number(), rescaled: z.boolean(), errorNs: z.number().min(0) })
+const clock = z.object({
+  joined: z.boolean(),
+  rate: z.number(),
+  rescaled: z.boolean(),
+  errorNs: z.number().min(0),
+  placeholders: z.boolean().optional(),
+})
 
 const order = z.enum(['in-order', 'out-of-order', 'unknown'])
 

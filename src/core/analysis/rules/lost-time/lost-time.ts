@@ -28,7 +28,7 @@ const lostTimeRules: readonly LossRule[] = [
 export function lostTimeByDevice({ holds, flow, roundTrips, devices }: Causes): LossFinding[][] {
   const { trace } = holds
   return devices.map((device) => {
-    if (device.summary.spanNs === 0 || !trace.has.kinds) return []
+    if (device.summary.spanNs === 0 || device.summary.missing) return []
     const context = {
       ...device,
       trace,

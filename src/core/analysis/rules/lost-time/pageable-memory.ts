@@ -21,7 +21,8 @@ interface Survey {
   /** Large pageable transfers, by duration. */
   readonly large: CostTally
   readonly bytes: number
-  readonly nonBlocking: number
+  /** Those of them that were not asked to block. */
+  readonly nonBlocking: CostTally
   /** The time that they took beyond the pinned rate, where that is known. */
   readonly slow: CostTally
   readonly pinnedRate: number
@@ -74,19 +75,19 @@ function effects({ large, bytes, slow, pinnedRate, held, heldNs }: Survey, tookT
 }
 
 /** Only for a program that is written to overlap: pageable memory would undo that on a discrete GPU. */
-function portabilityNote({ trace, stage }: LossContext, { large, nonBlocking }: Survey): LossFinding | null {
+function portabilityNote({ trace, stage }: LossContext, { nonBlocking }: Survey): LossFinding | null {
   const { queue } = trace.commands
-  if (nonBlocking < 4) return null
+  if (nonBlocking.count < 4) return null
   // Queues that are used one after another are no attempt at overlap.
   let switches = 0
   for (let command = stage.work[0] + 1; command <= stage.last; command++)
     switches += Number(queue[command] !== queue[command - 1])
-  if (switches < nonBlocking) return null
-  const loss = { severity: 'note', costNs: 0, count: nonBlocking, commands: evidenceOf(large) } as const
+  if (switches < nonBlocking.count) return null
+  const loss = { severity: 'note', costNs: 0, count: nonBlocking.count, commands: evidenceOf(nonBlocking) } as const
   return lossFinding('pageable-memory', loss, {
     cause: 'Transfers use pageable memory.',
     message:
-      `${plural(nonBlocking, 'non-blocking transfer')}, such as ${describeCommand(trace, large.worst[0].command)}, used ` +
+      `${plural(nonBlocking.count, 'non-blocking transfer')}, such as ${describeCommand(trace, nonBlocking.worst[0].command)}, used ` +
       'pageable host memory, which costs nothing on a CPU device but is slow, and may block, on a discrete GPU.',
     fix,
   })
@@ -118,7 +119,7 @@ function survey(context: LossContext): Survey {
     slow: new CostTally(),
     held: new CostTally(),
     bytes: 0,
-    nonBlocking: 0,
+    nonBlocking: new CostTally(),
     heldNs: 0,
     pinnedRate: 0,
   }
@@ -137,7 +138,7 @@ function survey(context: LossContext): Survey {
     if (!(bytes[command] >= largeBytes) || durationNs === 0) continue
     found.large.add(durationNs, command)
     found.bytes += bytes[command]
-    if (!(flags[command] & CommandFlag.blocking)) found.nonBlocking++
+    if (!(flags[command] & CommandFlag.blocking)) found.nonBlocking.add(durationNs, command)
     if (rates[way] === 0) continue
     found.pinnedRate = Math.max(found.pinnedRate, rates[way])
     const pinnedNs = bytes[command] / rates[way] + (calibration?.launchLatencyNs ?? 0)
