@@ -41,10 +41,22 @@ export const CommandFlag = {
   eventTaken: 16,
   /** The program has not released that event. */
   eventHeld: 32,
+  /** The recorder took no event for it, to spare the program the cost. Its status is known only from later waits. */
+  skipped: 128,
 } as const
 
 /** Why a command is untimed. `startNs` and `endNs` are NaN unless it is `timed`. */
-export const Timing = { timed: 0, unfinished: 1, failed: 2, unprofiled: 3, zero: 4, inverted: 5, absurd: 6 } as const
+export const Timing = {
+  timed: 0,
+  unfinished: 1,
+  failed: 2,
+  unprofiled: 3,
+  zero: 4,
+  inverted: 5,
+  absurd: 6,
+  /** It finished, and has no times only because of `CommandFlag.skipped`. That is nobody's fault. */
+  skipped: 7,
+} as const
 
 /** OpenCL's execution status as last seen; negative values are error codes. */
 export const Status = { complete: 0, running: 1, submitted: 2, queued: 3, unseen: 4 } as const
@@ -127,6 +139,8 @@ export const Role = {
   release: 13,
   /** The memory: `clSVMFree`, which does not wait for its users. */
   free: 14,
+  /** No call of the program's: the recorder held the thread, to collect timestamps before a wait returned. */
+  recorder: 15,
 } as const
 
 /** Host calls. Those of one thread are in order of entry. */
@@ -314,6 +328,31 @@ export interface Coverage {
   readonly everyCall: boolean
 }
 
+/**
+ * A time in which one process ran unrecorded. It may have waited for, flushed, unmapped or released anything from before.
+ * A pause that holds the start or the end of the process has no length, since the axis leaves it out.
+ */
+export interface Pause {
+  readonly process: number
+  readonly startNs: number
+  readonly endNs: number
+  /** The process's commands and calls from these rows on came after it. */
+  readonly nextCommand: number
+  readonly nextCall: number
+  /** False if the recording ended in it. */
+  readonly resumed: boolean
+}
+
+/** What recording added to the program's own calls. Each is an estimate. */
+export interface RecordingCosts {
+  /** To every call. */
+  readonly callNs: number
+  /** To an enqueue for which the recorder took a profiled event, where the program asked for none. */
+  readonly eventNs?: number
+  /** To an enqueue whose event the program took itself, on a queue where it had not asked for profiling. */
+  readonly profilingNs?: number
+}
+
 /** The small part of a trace: plain JSON. */
 export interface TraceHeader {
   /** String 0 is empty. */
@@ -326,6 +365,9 @@ export interface TraceHeader {
   readonly sites: readonly Site[]
   readonly signatures: readonly Signature[]
   readonly has: Coverage
+  /** In order of `nextCall`. */
+  readonly pauses?: readonly Pause[]
+  readonly costs?: RecordingCosts
   /** Sentences for the user: what the source lacks, or what was skipped. */
   readonly notes: readonly string[]
   /** The end of the axis: the last thing recorded, or the moment the recording was stopped. */

@@ -1,6 +1,6 @@
 import { halvesOf } from '../columns/table.ts'
 import { Given, type TraceBuilder } from './builder.ts'
-import { Timing, isWork } from './model.ts'
+import { CommandFlag, Timing, isWork } from './model.ts'
 
 /** 52 days: beyond it a difference of two stamps is no longer exact in a double, and no run is that long. */
 const farthest = 2 ** 52
@@ -31,7 +31,7 @@ function deviceOrigins({ tables, queues, devices }: TraceBuilder): bigint[] {
 export function readStamps(builder: TraceBuilder): bigint[] {
   const origins = deviceOrigins(builder)
   const originHalves = halvesOf(BigUint64Array.from(builder.queues, ({ device }) => origins[device]))
-  const { queue, status, timing, queuedNs, submitNs, startNs, endNs } = builder.tables.commands.columns
+  const { queue, flags, status, timing, queuedNs, submitNs, startNs, endNs } = builder.tables.commands.columns
   const raw = builder.tables.raw.columns
   const [queued, submit, start, end] = [raw.queued, raw.submit, raw.start, raw.end].map(halvesOf)
 
@@ -48,6 +48,7 @@ export function readStamps(builder: TraceBuilder): bigint[] {
 
     let verdict: number = Timing.timed
     if (status[command] !== 0) verdict = status[command] < 0 ? Timing.failed : Timing.unfinished
+    else if (flags[command] & CommandFlag.skipped) verdict = Timing.skipped
     else if (!(given & Given.start && given & Given.end)) verdict = Timing.unprofiled
     else if (endAt === zero && !builder.sharedClock) verdict = Timing.zero
     else if (startAt === zero && (zeroIsMissing || queuedAt > zero)) verdict = Timing.zero

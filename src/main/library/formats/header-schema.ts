@@ -37,6 +37,17 @@ const region = z.object({
   endCommand: count,
 })
 
+const pause = z.object({
+  process: count,
+  startNs: z.int(),
+  endNs: z.int(),
+  nextCommand: count,
+  nextCall: count,
+  resumed: z.boolean(),
+})
+
+const cost = z.number().min(0).max(1e9)
+
 const site = z
   .object({ file: z.string(), line: z.number(), function: z.string(), module: z.string(), offset: z.string() })
   .partial()
@@ -66,6 +77,8 @@ export const headerSchema = z.object({
     eventLifetimes: z.boolean(),
     everyCall: z.boolean(),
   }),
+  pauses: z.array(pause).optional(),
+  costs: z.object({ callNs: cost, eventNs: cost.optional(), profilingNs: cost.optional() }).optional(),
   notes: z.array(z.string()),
   endNs: count,
 }) satisfies z.ZodType<TraceHeader>

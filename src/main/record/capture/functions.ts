@@ -79,7 +79,7 @@ const flush = 'queue_flushed(queue);'
 const collect = 'collect_finished(0, NULL);'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
 
-const recorded: Record<Exclude<ApiName, 'callback'>, OpenClFunction> = {
+const recorded: Record<Exclude<ApiName, 'callback' | 'recorder'>, OpenClFunction> = {
   clEnqueueReadBuffer: enqueue(48, bufferAndHost),
   clEnqueueWriteBuffer: enqueue(49, bufferAndHost),
   clEnqueueCopyBuffer: enqueue(

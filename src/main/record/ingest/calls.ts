@@ -125,6 +125,8 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
   clRetainEvent: { role: Role.release, apply: (record, { events }) => events.retain(record.next()) },
   clReleaseEvent: { role: Role.release, apply: (record, { events }) => events.release(record.next()) },
 
+  recorder: { role: Role.recorder },
+
   clCreateContext: create,
   clCreateContextFromType: create,
   clReleaseContext: release,

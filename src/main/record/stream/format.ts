@@ -49,7 +49,16 @@ export const RecordType = {
   regionEnd: 11,
   /** `Notice` flags | text: a sentence for the user, or none. */
   notice: 12,
+  /** time | `RecordingState`. A process starts in the state `on`. */
+  state: 13,
+  /** As a whole `call`, made during a pause. It changes the process's objects and maps, and is no part of the trace. */
+  pausedCall: 14,
+  /** 0 | pairs: some fields of `RecordingCosts`, in decimal. A later record replaces them. */
+  costs: 15,
 } as const
+
+/** After `ended`, the times of earlier commands may still follow, but no call does. */
+export const RecordingState = { on: 0, paused: 1, ended: 2 } as const
 
 export const Notice = {
   /** Calls that may order or touch something went unrecorded. */
@@ -61,7 +70,12 @@ export const Notice = {
 } as const
 
 /** Every enqueue's words start: queue | these flags | wait count | the events waited for. */
-export const EnqueueFlag = { blocking: 1, eventTaken: 2 } as const
+export const EnqueueFlag = {
+  blocking: 1,
+  eventTaken: 2,
+  /** The recorder took no event, so the result is 0 and no `times` record follows. */
+  skipped: 4,
+} as const
 
 /** The first bytes of a kernel argument's value that are noted: enough for a `double16`. */
 export const maxArgumentBytes = 128
@@ -159,6 +173,8 @@ export const apis = {
   clSetKernelArgSVMPointer: 'kernel index pointer',
   // The pointers of CL_KERNEL_EXEC_INFO_SVM_PTRS; none for another parameter.
   clSetKernelExecInfo: 'kernel pointers...',
+  // Not a function: time for which the recorder held the thread.
+  recorder: '',
 } as const
 
 export type ApiName = keyof typeof apis

@@ -26,7 +26,7 @@ function untimed(trace: Trace): Finding[] {
   const { kind, timing, length } = trace.commands
   const tally = new Tally<number>()
   for (let command = 0; command < length; command++) {
-    if (timing[command] < Timing.unprofiled || !isWork(kind[command])) continue
+    if (!(timing[command] in untimedBecause) || !isWork(kind[command])) continue
     tally.problem(timing[command], 0, command).add(command)
   }
   return tally.problems().map((problem) => {
