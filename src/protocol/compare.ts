@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Alignment, Anchor } from '../core/compare/alignment.ts'
 import type { Comparison } from '../core/compare/model.ts'
-import type { Scope } from '../core/trace/scope.ts'
+import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { searchInput } from './commands.ts'
 import { query, runInput } from './declare.ts'
 import type { TraceRef } from './protocol.ts'
@@ -21,7 +21,7 @@ export interface Stacked extends Anchor {
   readonly scope: Scope
   /** Its devices, queues and threads, by which to size its chart. */
   readonly lanes: number
-  readonly regionNames: readonly string[]
+  readonly namedScopes: readonly NamedScope[]
 }
 
 /** The baseline first. Without a `scope` each run has its default. */

@@ -36,5 +36,13 @@ export const traceInput = z.object({
 export const scopeInput: z.ZodType<Scope, Scope> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run') }),
   z.object({ type: z.literal('region'), name: z.string() }),
+  z.object({
+    type: z.literal('phase'),
+    name: z.string(),
+    firstCommand: z.int().nonnegative(),
+    endCommand: z.int().nonnegative(),
+    startNs: z.number(),
+    endNs: z.number(),
+  }),
   z.object({ type: z.literal('range'), startNs: z.number(), endNs: z.number() }),
 ])

@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import type { Run, RunListing } from '../core/run/model.ts'
 import type { Device } from '../core/trace/model.ts'
-import type { Scope } from '../core/trace/scope.ts'
+import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { job, query, runInput } from './declare.ts'
 
 /** What the window's frame needs to know of one repetition. */
 export interface Outline {
   readonly repetition: number
   readonly devices: readonly Device[]
-  readonly regionNames: readonly string[]
+  readonly namedScopes: readonly NamedScope[]
   readonly defaultScope: Scope
   readonly notes: readonly string[]
 }

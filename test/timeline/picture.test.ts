@@ -17,6 +17,7 @@ import { localSource } from '../../src/core/timeline/timeline.ts'
 import { lengthOf, shortestViewNs, Viewport } from '../../src/core/timeline/viewport.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { recordingSurface, traceFromPicture, traceOf } from './support.ts'
+import { Kind } from '../../src/core/trace/model.ts'
 
 const palette = palettes.light
 
@@ -135,16 +136,8 @@ test('a command is linked to its call, its waits, its waiters and the users of i
 
 test('a capture opens on its main phase when set-up dwarfs that', () => {
   const trace = traceFromPicture(['W---------------    ', '                K-R-'])
-  const region = {
-    name: 'main-phase',
-    measured: false,
-    thread: 0,
-    startNs: 0,
-    endNs: 1,
-    firstCommand: 1,
-    endCommand: 3,
-  }
-  const phased = { ...trace, regions: [region], threads: [{ name: 'main', process: 0 }] }
+  const kind = Uint8Array.from(trace.commands.kind).fill(Kind.map, 0, 1)
+  const phased = { ...trace, commands: { ...trace.commands, kind } }
   expect(buildTimeline(trace).info.focus).toEqual({ startNs: 0, endNs: 20_000 })
   expect(buildTimeline(phased).info.focus).toEqual({ startNs: 16_000, endNs: 20_000 })
   expect(openingGantt(phased, wholeRun, 60)).toMatch(/^Between set-up and tear-down:\n.* 4 µs$/s)

@@ -1,7 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Timing } from '../../src/core/trace/model.ts'
-import { withPhases } from '../../src/core/analysis/phases/phases.ts'
 import { TestStream, ingested } from '../support/stream.ts'
 import { epoch, traceOf } from './support.ts'
 
@@ -108,21 +107,4 @@ test('a file that counts from its own start may begin at zero', () => {
     { start: 700n, end: 900n },
   ])
   expect([...commands.startNs, ...commands.endNs]).toEqual([0, 700, 700, 900])
-})
-
-test('maps around the real work are set-up and tear-down', () => {
-  const phasesOf = (kinds) => {
-    const commands = commandsAt(1, 1e5, kinds.length).map((command, i) => ({ ...command, kind: kinds[i] }))
-    return withPhases(traceOf(commands)).regions.map(({ name, firstCommand, endCommand }) => [
-      name,
-      firstCommand,
-      endCommand,
-    ])
-  }
-  expect(phasesOf(['map', 'fill', 'write', 'map', 'kernel', 'unmap'])).toEqual([
-    ['set-up', 0, 2],
-    ['main-phase', 2, 5],
-    ['tear-down', 5, 6],
-  ])
-  expect(phasesOf(['write', 'kernel', 'read', 'marker'])).toEqual([])
 })

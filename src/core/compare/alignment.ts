@@ -1,7 +1,7 @@
 import { extentOf } from '../analysis/figures/figures.ts'
 import { stepToMatch } from '../queries/command-table.ts'
 import type { Trace } from '../trace/model.ts'
-import type { Scope } from '../trace/scope.ts'
+import { stretchesOf, type NamedScope, type Scope } from '../trace/scope.ts'
 
 /** Which moment of each compared run is drawn at time zero. */
 export type Alignment =
@@ -17,13 +17,20 @@ export interface Anchor {
   readonly command: number | null
 }
 
-export function anchorOf(trace: Trace, run: number, scope: Scope, alignment: Alignment): Anchor {
+export function anchorOf(
+  trace: Trace,
+  run: number,
+  scope: Scope,
+  named: readonly NamedScope[],
+  alignment: Alignment,
+): Anchor {
   const atStart = (found: boolean) => ({ originNs: extentOf(trace, scope).startNs, found, command: null })
   switch (alignment.type) {
     case 'start':
       return atStart(true)
     case 'region': {
-      const region = trace.regions.find(({ name }) => name === alignment.name)
+      const found = named.find(({ name }) => name === alignment.name)
+      const region = found && stretchesOf(trace, found)[0]
       return region ? { originNs: region.startNs, found: true, command: null } : atStart(false)
     }
     case 'command': {

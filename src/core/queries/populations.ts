@@ -1,6 +1,6 @@
 import { firstAbove, rowsWhere } from '../columns/order.ts'
 import { Direction, isTransfer, isWork, Kind, none, Role, type Trace } from '../trace/model.ts'
-import { commandsInScope, type Scope } from '../trace/scope.ts'
+import { commandsInScope, isNamed, stretchesOf, type Scope } from '../trace/scope.ts'
 import { MovedBytes } from './bandwidth.ts'
 import { blockRows, blocksOf } from './blocks.ts'
 import { valueAt } from './pick.ts'
@@ -87,7 +87,7 @@ function commandsOfKind(
   const kinds = Uint8Array.from(Object.values(Kind), (each) => Number(wanted(each)))
   const room = new Uint32Array(Math.min(blockRows, trace.commands.length))
   // A region names its commands by their ids in the whole run.
-  const inRegion = scope.type === 'region' ? commandsInScope(trace, scope) : null
+  const inRegion = isNamed(scope) ? commandsInScope(trace, scope) : null
   function* blocks(): Generator<Block> {
     for (const { first, rows } of blocksOf(trace.commands)) {
       const inScope =
@@ -119,8 +119,8 @@ function callTest(trace: Trace, scope: Exclude<Scope, { type: 'run' }>): (enterN
     const { startNs, endNs } = scope
     return (enterNs, exitNs) => enterNs < endNs && !(enterNs < startNs && exitNs <= startNs)
   }
-  const regions = trace.regions
-    .filter(({ name, startNs }) => name === scope.name && !Number.isNaN(startNs))
+  const regions = stretchesOf(trace, scope)
+    .filter(({ startNs }) => !Number.isNaN(startNs))
     .sort((a, b) => a.startNs - b.startNs)
   const starts = Float64Array.from(regions, (region) => region.startNs)
   let reach = 0

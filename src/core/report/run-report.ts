@@ -10,7 +10,7 @@ import { textGantt } from '../timeline/text.ts'
 import { buildTimeline } from '../timeline/build.ts'
 import { openingScope } from '../timeline/opening.ts'
 import type { Trace } from '../trace/model.ts'
-import { commandsInScope, defaultScope, type Scope } from '../trace/scope.ts'
+import { commandsInScope, defaultScope, describeScope, isNamed, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
 import { rangeTimeline } from './range-timeline.ts'
@@ -53,7 +53,7 @@ function subtitleOf(
       inScope.reduce((sum, one) => sum + one, 0),
       'command',
     ),
-    scope.type === 'region' && `region ${scope.name}`,
+    isNamed(scope) && describeScope(scope),
     scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
     drawn !== scope && 'drawn between set-up and tear-down',
     run.repetitions.length > 1 &&

@@ -1,11 +1,18 @@
-import { InputError } from '../errors.ts'
-import type { Trace, TraceHeader } from './model.ts'
-import { mainPhase } from '../analysis/phases/phases.ts'
+import type { Region, Trace, TraceHeader } from './model.ts'
+
+/** The commands `[firstCommand, endCommand)`, and the time in which they were enqueued. */
+export type Stretch = Pick<Region, 'firstCommand' | 'endCommand' | 'startNs' | 'endNs'>
+
+/** A part of a run that analysis found. It carries its own commands, so it belongs to one repetition. */
+export interface Phase extends Stretch {
+  readonly type: 'phase'
+  readonly name: string
+}
+
+export type NamedScope = { readonly type: 'region'; readonly name: string } | Phase
 
 export type Scope =
-  | { readonly type: 'run' }
-  | { readonly type: 'region'; readonly name: string }
-  | { readonly type: 'range'; readonly startNs: number; readonly endNs: number }
+  { readonly type: 'run' } | NamedScope | { readonly type: 'range'; readonly startNs: number; readonly endNs: number }
 
 export const wholeRun: Scope = { type: 'run' }
 
@@ -15,18 +22,19 @@ export function defaultScope({ regions }: TraceHeader): Scope {
   return measured ? { type: 'region', name: measured.name } : wholeRun
 }
 
-/** The scope that `--scope` names. */
-export function scopeNamed(trace: TraceHeader, name: string | undefined): Scope {
-  if (name === undefined) return defaultScope(trace)
-  // With no set-up or tear-down, all of a run is its main phase, and compares with that of a run that has them.
-  if (name === 'run' || (name === mainPhase.name && trace.regions.length === 0)) return wholeRun
-  const names = new Set(trace.regions.map((region) => region.name))
-  if (names.has(name)) return { type: 'region', name }
-  throw new InputError(`This run has no region "${name}". Its scopes are: ${['run', ...names].join(', ')}.`)
-}
+export const regionScopes = ({ regions }: TraceHeader): NamedScope[] =>
+  [...new Set(regions.map(({ name }) => name))].map((name) => ({ type: 'region', name }))
 
-export function scopeName(scope: Scope): string {
-  return scope.type === 'region' ? scope.name : scope.type
+export const isNamed = (scope: Scope): scope is NamedScope => scope.type === 'region' || scope.type === 'phase'
+
+export const scopeName = (scope: Scope): string => (isNamed(scope) ? scope.name : scope.type)
+
+/** Such as `region loop` or `main-phase`. */
+export const describeScope = ({ type, name }: NamedScope): string => (type === 'region' ? `region ${name}` : name)
+
+/** What a region or a phase consists of. The stretches of a region may overlap, and are in no particular order. */
+export function stretchesOf({ regions }: TraceHeader, scope: NamedScope): readonly Stretch[] {
+  return scope.type === 'phase' ? [scope] : regions.filter(({ name }) => name === scope.name)
 }
 
 /**
@@ -36,10 +44,8 @@ export function scopeName(scope: Scope): string {
 export function commandsInScope(trace: Trace, scope: Scope): Uint8Array {
   const inScope = new Uint8Array(trace.commands.length)
   if (scope.type === 'run') return inScope.fill(1)
-  if (scope.type === 'region') {
-    for (const region of trace.regions) {
-      if (region.name === scope.name) inScope.fill(1, region.firstCommand, region.endCommand)
-    }
+  if (isNamed(scope)) {
+    for (const { firstCommand, endCommand } of stretchesOf(trace, scope)) inScope.fill(1, firstCommand, endCommand)
     return inScope
   }
   const { startNs, endNs } = trace.commands

@@ -2,12 +2,12 @@ import colors from 'picocolors'
 import { nothingRecorded, type Finding } from '../../core/run/summary.ts'
 import { failsCheck, uncheckedIn, type FailOn } from '../../core/analysis/rules/gate.ts'
 import type { Run } from '../../core/run/model.ts'
-import { scopeNamed } from '../../core/trace/scope.ts'
 import { plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { findingText } from './run-report.ts'
 import { plain, wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
+import { scopeOfRun } from '../../core/open-phases.ts'
 
 export interface CheckOptions {
   readonly failOn?: FailOn
@@ -35,7 +35,7 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
     const open = openRun(library, run, repetition)
     const shown = repetition === run.shown
     const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
-    for (const finding of open.summary(scopeNamed(open.header, shown ? scope : undefined)).findings) {
+    for (const finding of open.summary(scopeOfRun(open, shown ? scope : undefined)).findings) {
       const fails = failsCheck(finding, failOn)
       if (shown || (fails && failsCheck(finding) && !failing.has(finding.rule)))
         findings.push({ ...finding, fails, repetition })

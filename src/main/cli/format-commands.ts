@@ -10,6 +10,7 @@ import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
 import { plain } from './text.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
+import { scopeOfRun } from '../../core/open-phases.ts'
 
 interface ExportFlags {
   readonly output: string
@@ -65,13 +66,14 @@ async function importCommand(
 async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
-  const [{ extentOf }, { defaultScope, scopeNamed }, { openRun }] = await Promise.all([
+  const [{ extentOf }, { defaultScope }, { openRun }] = await Promise.all([
     import('../../core/analysis/figures/figures.ts'),
     import('../../core/trace/scope.ts'),
     import('../library/open.ts'),
   ])
-  const { trace } = openRun(library, run, repetition)
-  if (!flags.range) return scopeNamed(trace, flags.scope)
+  const open = openRun(library, run, repetition)
+  if (!flags.range) return scopeOfRun(open, flags.scope)
+  const { trace } = open
   if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
   const [startNs, endNs] = flags.range.map((ns) => ns + extentOf(trace, defaultScope(trace)).startNs)
   if (endNs <= 0 || startNs >= trace.endNs) throw new InputError('That range lies outside the run.')

@@ -5,11 +5,11 @@ import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { openingGantt } from '../../core/timeline/text.ts'
-import { scopeNamed } from '../../core/trace/scope.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
+import { phasesOfRun, scopeOfRun } from '../../core/open-phases.ts'
 
 export interface ShowOptions {
   readonly scope?: string
@@ -32,13 +32,13 @@ function shownPart(library: Library, run: Run, options: ShowOptions) {
   if (repetition === null) return { repetition, summary: nothingRecorded }
   const open = openRun(library, run, repetition)
   const { trace } = open
-  const scope = scopeNamed(trace, options.scope)
-  return { repetition, trace, scope, summary: open.summary(scope) }
+  const scope = scopeOfRun(open, options.scope)
+  return { repetition, trace, scope, phases: phasesOfRun(open).parts, summary: open.summary(scope) }
 }
 
 /** What `run`, `import` and `show` print as JSON. */
 export function runDocument(library: Library, run: Run, options: ShowOptions): object {
-  const { repetition, trace, summary } = shownPart(library, run, options)
+  const { repetition, trace, phases, summary } = shownPart(library, run, options)
   const { id, name, status, createdAt, error, exitCode, checks, overhead, repetitions, origin } = run
   return {
     id,
@@ -54,6 +54,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     repetition,
     repetitions,
     regions: [...new Set(trace?.regions.map((region) => region.name))],
+    phases: phases?.map((phase) => phase.name) ?? [],
     notes: trace?.notes ?? [],
   }
 }

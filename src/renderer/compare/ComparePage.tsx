@@ -3,7 +3,7 @@ import { useState } from 'react'
 import { maxCompared } from '../../protocol/compare.ts'
 import type { Comparison } from '../../core/compare/model.ts'
 import type { RunListing } from '../../core/run/model.ts'
-import { mainPhase } from '../../core/analysis/phases/phases.ts'
+import { mainPhaseName } from '../../core/analysis/phases/phases.ts'
 import { ActionButton } from '../actions/ActionButton.tsx'
 import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
@@ -19,6 +19,8 @@ import './compare.css'
 import { RepeatOffer } from './RepeatOffer.tsx'
 import { Sentence } from './Sentence.tsx'
 import { Timelines } from './Timelines.tsx'
+import { describeScope } from '../../core/trace/scope.ts'
+import { sentence } from '../../core/trace/describe.ts'
 
 const titleOf = ({ id, name }: RunListing) => `#${id} ${name}`
 
@@ -68,12 +70,12 @@ function Compared({ runs }: { runs: readonly RunListing[] }) {
   const question = { runs: runs.map(({ id }) => id), scope }
   const answer = useQuery('compare.runs', question)
   const stack = useQuery('compare.stack', { ...question, alignment }, { keep: true })
-  // A run with no regions is all main phase.
-  const [first = [], ...rest] = (stack.data ?? []).map((stacked) =>
-    stacked?.regionNames.length ? stacked.regionNames : [mainPhase.name],
+  const named = (stack.data ?? []).map((stacked) => stacked?.namedScopes ?? [])
+  // Every run has a main phase, even if that is all of it.
+  const shared = (named.find((scopes) => scopes.length > 0) ?? []).filter(
+    ({ name }) => name === mainPhaseName || named.every((scopes) => scopes.some((other) => other.name === name)),
   )
-  const sharedRegions = first.filter((name) => rest.every((names) => names.includes(name)))
-  const hasRegions = stack.data?.some((stacked) => stacked?.regionNames.length)
+  const hasRegions = named.some((scopes) => scopes.length > 0)
   return (
     <div className="page compare">
       <header className="toolbar">
@@ -89,9 +91,9 @@ function Compared({ runs }: { runs: readonly RunListing[] }) {
           >
             <option value="">Default scope</option>
             <option value="run">Whole run</option>
-            {sharedRegions.map((name) => (
-              <option key={name} value={name}>
-                Region {name}
+            {shared.map((each) => (
+              <option key={each.name} value={each.name}>
+                {sentence(describeScope(each))}
               </option>
             ))}
           </select>

@@ -13,6 +13,7 @@ import { markOf } from '../library/listing.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { TimelineChart } from '../timeline/TimelineChart.tsx'
 import { useCompareChoices } from './choices.ts'
+import { describeScope, type NamedScope } from '../../core/trace/scope.ts'
 
 /** Of a compact chart: its axis and headings, and each lane. */
 const frameHeight = 76
@@ -20,11 +21,11 @@ const laneHeight = 20
 
 const align = (alignment: Alignment) => useCompareChoices.setState({ alignment })
 
-function AlignmentPicker({ regionNames, problem }: { regionNames: readonly string[]; problem?: string }) {
+function AlignmentPicker({ named, problem }: { named: readonly NamedScope[]; problem?: string }) {
   const alignment = useCompareChoices((choices) => choices.alignment)
   const choices: [string, Alignment][] = [
     ['the start', { type: 'start' }],
-    ...regionNames.map((name): [string, Alignment] => [`region ${name}`, { type: 'region', name }]),
+    ...named.map((scope): [string, Alignment] => [describeScope(scope), { type: 'region', name: scope.name }]),
     ['a command', { type: 'command', search: '', chosen: {} }],
   ]
   const current = choices.findIndex(
@@ -110,7 +111,8 @@ export function Timelines({ runs, stack }: { runs: readonly RunListing[]; stack:
   const [viewport] = useState(() => new Viewport())
   const { alignment, scope } = useCompareChoices()
   useEffect(() => viewport.reset(), [viewport, alignment.type, scope])
-  const regionNames = [...new Set(stack.data?.flatMap((stacked) => stacked?.regionNames ?? []))]
+  const everyNamed = stack.data?.flatMap((stacked) => stacked?.namedScopes ?? []) ?? []
+  const named = [...new Map(everyNamed.map((scope) => [scope.name, scope])).values()]
 
   function choose(run: number, command: number | null) {
     if (alignment.type === 'command' && command !== null)
@@ -122,7 +124,7 @@ export function Timelines({ runs, stack }: { runs: readonly RunListing[]; stack:
       <div className="toolbar">
         <h2>Timelines</h2>
         <span className="spacer" />
-        <AlignmentPicker regionNames={regionNames} problem={stack.error} />
+        <AlignmentPicker named={named} problem={stack.error} />
         <button onClick={() => viewport.jump(null)}>Fit</button>
       </div>
       {runs.map((run) => {

@@ -12,6 +12,7 @@ import { notify } from '../state/notices.ts'
 import { activeScope, useView, type View } from '../state/view.ts'
 import { fileNameOf } from './transfer.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
+import { describeScope, isNamed } from '../../core/trace/scope.ts'
 
 type Subject = 'comparison' | 'range' | 'region' | 'run'
 type Format = (typeof exportFormats)[number]
@@ -19,7 +20,7 @@ type Format = (typeof exportFormats)[number]
 function subjectsOf({ range, scope }: View): [Subject, string][] {
   if (usePage.getState().page === 'compare') return [['comparison', 'The comparison']]
   const subjects: [Subject, string][] = [['run', 'The whole run']]
-  if (scope.type === 'region') subjects.unshift(['region', `The region ${scope.name}`])
+  if (isNamed(scope)) subjects.unshift(['region', `The ${describeScope(scope)}`])
   if (range) subjects.unshift(['range', `The selected ${formatNs(range.endNs - range.startNs)}`])
   return subjects
 }

@@ -37,6 +37,7 @@ function inkOf(by: Grouping, { direction }: Group): InkName {
 }
 
 function scopeWords(scope: Scope): string {
+  if (scope.type === 'phase') return `the ${scope.name}`
   return scope.type === 'region'
     ? `region “${scope.name}”`
     : scope.type === 'range'

@@ -3,6 +3,7 @@ import { ask } from '../bridge/queries.ts'
 import { showPage, usePage } from './layout.ts'
 import { notifyOf } from './notices.ts'
 import { nothingShown, useView } from './view.ts'
+import { isNamed } from '../../core/trace/scope.ts'
 
 let opening = new AbortController()
 
@@ -18,13 +19,13 @@ export async function showRun(id: number, repetition?: number): Promise<void> {
     const { run, outline } = await ask('library.show', { run: id, repetition }, signal)
     const { run: before, scope } = useView.getState()
     const sameRun = before?.id === id && repetition !== undefined
-    const scopeExists = scope.type !== 'region' || outline?.regionNames.includes(scope.name)
+    const sameScope = isNamed(scope) ? outline?.namedScopes.find(({ name }) => name === scope.name) : scope
     useView.setState({
       ...nothingShown,
       run,
       outline,
       trace: outline && { run: id, repetition: outline.repetition },
-      scope: sameRun && scopeExists ? scope : (outline?.defaultScope ?? nothingShown.scope),
+      scope: sameRun && sameScope ? sameScope : (outline?.defaultScope ?? nothingShown.scope),
     })
     if (!sameRun || usePage.getState().page === null) showPage('timeline')
   } catch (error) {

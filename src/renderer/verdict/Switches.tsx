@@ -1,15 +1,16 @@
 import { X } from 'lucide-react'
 import type { Repetition, Run } from '../../core/run/model.ts'
-import { type Scope, wholeRun } from '../../core/trace/scope.ts'
+import { describeScope, isNamed, wholeRun } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
 import { useActions } from '../actions/registry.ts'
 import { showRun } from '../state/navigate.ts'
 import { unmarked, useView } from '../state/view.ts'
+import { sentence } from '../../core/trace/describe.ts'
 
 export function ScopeSwitch() {
   const scope = useView((view) => view.scope)
   const range = useView((view) => view.range)
-  const names = useView((view) => view.outline?.regionNames) ?? []
+  const named = useView((view) => view.outline?.namedScopes) ?? []
   if (range) {
     return (
       <button aria-pressed title="Clear the selected range (Esc)" onClick={() => useView.setState({ range: null })}>
@@ -18,19 +19,18 @@ export function ScopeSwitch() {
       </button>
     )
   }
-  if (names.length === 0) return null
-  const scopeAt = (index: number): Scope => (index < 0 ? wholeRun : { type: 'region', name: names[index] })
+  if (named.length === 0) return null
   return (
     <select
       aria-label="Scope"
       title="What the figures and findings cover"
-      value={scope.type === 'region' ? names.indexOf(scope.name) : -1}
-      onChange={(event) => useView.setState({ ...unmarked, scope: scopeAt(Number(event.target.value)) })}
+      value={isNamed(scope) ? named.findIndex(({ name }) => name === scope.name) : -1}
+      onChange={(event) => useView.setState({ ...unmarked, scope: named[Number(event.target.value)] ?? wholeRun })}
     >
       <option value={-1}>Whole run</option>
-      {names.map((name, index) => (
-        <option key={name} value={index}>
-          Region {name}
+      {named.map((each, index) => (
+        <option key={each.name} value={index}>
+          {sentence(describeScope(each))}
         </option>
       ))}
     </select>

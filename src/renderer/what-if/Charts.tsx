@@ -4,7 +4,6 @@ import { changeTitles, type ChangeName } from '../../core/analysis/predict/model
 import { unpackTimeline } from '../../core/timeline/pack.ts'
 import { localSource } from '../../core/timeline/timeline.ts'
 import { Viewport } from '../../core/timeline/viewport.ts'
-import { mainPhase } from '../../core/analysis/phases/phases.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { Loading } from '../controls/Empty.tsx'
@@ -13,12 +12,13 @@ import { SourceChart, TimelineChart } from '../timeline/TimelineChart.tsx'
 interface ChartsProps {
   readonly trace: TraceRef
   readonly scope: Scope
-  readonly phased: boolean
+  /** The part of the scope that the prediction leads with. */
+  readonly focus: Scope
   readonly change: ChangeName | null
 }
 
 /** The measured timeline, and the predicted one under it on the same scale. */
-export function Charts({ trace, scope, phased, change }: ChartsProps) {
+export function Charts({ trace, scope, focus, change }: ChartsProps) {
   const [viewport] = useState(() => new Viewport())
   const { data, error } = useQuery('predict.timeline', { trace, scope, change })
   const predicted = useMemo(() => {
@@ -36,7 +36,7 @@ export function Charts({ trace, scope, phased, change }: ChartsProps) {
           </button>
         </header>
         <div>
-          <TimelineChart trace={trace} scope={phased ? mainPhase : scope} viewport={viewport} compact />
+          <TimelineChart trace={trace} scope={focus} viewport={viewport} compact />
         </div>
       </article>
       <article className="predicted" aria-label="Predicted timeline">

@@ -88,7 +88,9 @@ function Answer({ prediction }: { prediction: Prediction }) {
           </section>
         )}
       </aside>
-      {trace && <Charts trace={trace} scope={scope} phased={mainPhase !== undefined} change={chosen?.change ?? null} />}
+      {trace && (
+        <Charts trace={trace} scope={scope} focus={mainPhase?.scope ?? scope} change={chosen?.change ?? null} />
+      )}
     </div>
   )
 }

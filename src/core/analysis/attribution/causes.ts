@@ -2,8 +2,8 @@ import { figuresOf } from '../figures/figures.ts'
 import { hasNothingToGain } from '../headline.ts'
 import type { Circumstances, DeviceSummary, Figures } from '../../run/summary.ts'
 import type { Calibration } from '../../run/model.ts'
-import { none, type Trace } from '../../trace/model.ts'
-import { mainPhaseOf, withPhases } from '../phases/phases.ts'
+import { none } from '../../trace/model.ts'
+import { mainPhaseOf } from '../phases/phases.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { criticalPath } from './critical-path.ts'
 import { findRoundTrips, Need, type DataFlow } from './data-flow.ts'
@@ -14,11 +14,13 @@ import { mappingNsOf, stagesOf, type Stage } from './stage.ts'
 import { newTallies, type Tallies } from './cost-tally.ts'
 import { smallBytesOf } from './transfers.ts'
 import { explainTurns } from './turns.ts'
+import { findPhases } from '../phases/find-phases.ts'
+import { sourceOf } from '../../trace/source.ts'
 
 /** Where one device lost time in one scope. */
 export interface DeviceCauses {
   readonly summary: DeviceSummary
-  /** See `withPhases`. Given only where some work overlapped. */
+  /** Given only where some work overlapped. */
   readonly mainPhase: Figures | undefined
   readonly stage: Stage
   readonly calibration: Calibration | undefined
@@ -48,6 +50,8 @@ export function findCauses(
   { calibrations }: Circumstances,
 ): Causes {
   const { trace } = holds
+  const phases = findPhases(sourceOf(trace))
+  const main = mainPhaseOf(phases, scope)
   const stages = stagesOf(holds, scope, inScope)
   const roundTrips = findRoundTrips(trace, flow)
   const finalStage = stages.reduce<Stage | null>(
@@ -56,7 +60,7 @@ export function findCauses(
   )
   const finalPath = finalStage ? criticalPath(holds, finalStage) : new Uint32Array()
   const isKnown = flow.fromBuffers || flow.fromWaitLists
-  const mainPhases = stages.some(({ figures }) => figures.overlapNs > 0) ? figuresOfMainPhase(trace, scope) : []
+  const mainPhases = main && stages.some(({ figures }) => figures.overlapNs > 0) ? figuresOf(trace, main) : []
   let ideals: Ideal[] | undefined
   let daringIdeals: Ideal[] | undefined
 
@@ -114,12 +118,6 @@ function unexplained(unexplainedNs: number): IdleTime {
   const host = { hostBlockedNs: 0, hostBusyNs: 0, unsubmittedNs: 0 }
   const parts = { setUpNs: 0, tearDownNs: 0, ...host, dependencyNs: 0, launchNs: 0, unexplainedNs }
   return { parts, tallies: newTallies() }
-}
-
-function figuresOfMainPhase(trace: Trace, scope: Scope): Figures[] {
-  const phased = scope.type === 'run' ? withPhases(trace) : trace
-  const mainPhase = mainPhaseOf(phased, scope)
-  return mainPhase ? figuresOf(phased, mainPhase) : []
 }
 
 /** Overlap that saves no time, as when two transfers that ran together are pulled apart, hides nothing. */

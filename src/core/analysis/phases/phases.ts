@@ -1,36 +1,56 @@
-import { Kind, isWork, movesBytes, type Region, type Trace, type TraceHeader } from '../../trace/model.ts'
-import type { Scope } from '../../trace/scope.ts'
+import { InputError } from '../../errors.ts'
+import { Kind, type TraceHeader } from '../../trace/model.ts'
+import { defaultScope, regionScopes, wholeRun, type NamedScope, type Phase, type Scope } from '../../trace/scope.ts'
 
-export const mainPhase = { type: 'region', name: 'main-phase' } as const
+export const mainPhaseName = 'main-phase'
 
-const isMain = (kind: number) => kind === Kind.kernel || movesBytes(kind)
+/** Maps and unmaps are for the host's sake, so they never begin or end a device's work. */
+export const isMapping = (kind: number): boolean => kind === Kind.map || kind === Kind.unmap
 
-/**
- * Tells a captured program's set-up and tear-down from the rest, as three regions. They are the maps, fills and
- * migrations before the first and after the last kernel, write, read or copy: pinning memory alone can take longer than
- * the pipeline that it serves. A trace with no such commands, or of several processes, stays as it is.
- */
-export function withPhases(trace: Trace): Trace {
-  const { kind, call, startNs, endNs, length } = trace.commands
-  const first = kind.findIndex(isMain)
-  const end = kind.findLastIndex(isMain) + 1
-  if (first < 0 || trace.regions.length > 0 || trace.processes.length > 1) return trace
-  if (!kind.subarray(0, first).some(isWork) && !kind.subarray(end).some(isWork)) return trace
-
-  const fromNs = Math.min(trace.calls.enterNs[call[first]], startNs[first] >= 0 ? startNs[first] : Infinity)
-  const toNs = endNs.subarray(first, end).reduce((last, time) => (time > last ? time : last), fromNs)
-  const thread = trace.calls.thread[call[first]]
-  const region = (name: string, startNs: number, endNs: number, firstCommand: number, endCommand: number): Region[] =>
-    firstCommand < endCommand ? [{ name, measured: false, thread, startNs, endNs, firstCommand, endCommand }] : []
-  const regions = [
-    ...region('set-up', 0, fromNs, 0, first),
-    ...region(mainPhase.name, fromNs, toNs, first, end),
-    ...region('tear-down', toNs, trace.endNs, end, length),
-  ]
-  return { ...trace, regions }
+/** On one device, set-up lasts until the first kernel starts, and tear-down begins when the last one ends. */
+export interface DevicePhases {
+  readonly setUpUntilNs: number
+  readonly tearDownFromNs: number
 }
 
-/** For the whole of a run that has phases, the part between set-up and tear-down; else null. */
-export function mainPhaseOf({ regions }: TraceHeader, scope: Scope): Scope | null {
-  return scope.type === 'run' && regions.some(({ name }) => name === mainPhase.name) ? mainPhase : null
+/**
+ * How a run divides into set-up, its main phase and tear-down. Set-up is what precedes the first kernel, and tear-down
+ * what follows the last. The writes, reads and copies in them feed or drain the kernels, so those commands count as part
+ * of the main phase. It is plain JSON, derived by `findPhases`.
+ */
+export interface Phases {
+  /** The parts that can be chosen as a scope, in the order of time. Empty if the run is all of one piece. */
+  readonly parts: readonly Phase[]
+  /** The one of them with which answers about the whole run lead. */
+  readonly main: Phase | null
+  /** By device. Null for one that did no timed work but maps. */
+  readonly devices: readonly (DevicePhases | null)[]
+  /**
+   * A pause in which the host creates objects sets up the next stage of the program, unless it recurs. These are the
+   * names of the kernels after which it does, as indices of strings; 0 stands for "before any kernel".
+   */
+  readonly createsRepeatedlyAfter: readonly number[]
+}
+
+/** The main phase, if `scope` is a whole run that has one. */
+export const mainPhaseOf = (phases: Phases, scope: Scope): Phase | null => (scope.type === 'run' ? phases.main : null)
+
+/** Every scope that has a name, apart from the whole run. A region hides a phase of the same name. */
+export function namedScopes(header: TraceHeader, { parts }: Phases): NamedScope[] {
+  const regions = regionScopes(header)
+  return [...regions, ...parts.filter((phase) => !regions.some(({ name }) => name === phase.name))]
+}
+
+/** The scope that `--scope` names. The phases are asked for only if the name may be one of theirs. */
+export function scopeNamed(header: TraceHeader, phases: () => Phases, name: string | undefined): Scope {
+  if (name === undefined) return defaultScope(header)
+  if (name === 'run') return wholeRun
+  if (header.regions.some((region) => region.name === name)) return { type: 'region', name }
+  const scopes = namedScopes(header, phases())
+  const found = scopes.find((scope) => scope.name === name)
+  if (found) return found
+  // A run with no set-up or tear-down is all main phase, and so compares with that of a run that has them.
+  if (name === mainPhaseName) return defaultScope(header)
+  const names = ['run', ...scopes.map((scope) => scope.name)]
+  throw new InputError(`This run has no region "${name}". Its scopes are: ${names.join(', ')}.`)
 }

@@ -1,4 +1,5 @@
 import type { RuleName } from '../../run/summary.ts'
+import type { Scope } from '../../trace/scope.ts'
 
 export const singleChanges = [
   'split-queues',
@@ -47,7 +48,7 @@ export interface Prediction {
   /** The unchanged run on the model. */
   readonly replayNs: number
   /** For a whole capture: the same between its set-up and tear-down, which would hide both gains and errors. */
-  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
+  readonly mainPhase?: { readonly scope: Scope; readonly measuredNs: number; readonly replayNs: number }
   /** The replay matches what was measured. */
   readonly reliable: boolean
   /** Every device that did work has a calibration. */

@@ -16,6 +16,8 @@ import { predictedTrace } from './predicted-trace.ts'
 import { assumptionsOf, matchSentence, outlookSentence, type Basis } from './sentences.ts'
 import { simulate } from './simulation.ts'
 import { stepsOf } from './steps.ts'
+import { findPhases } from '../phases/find-phases.ts'
+import { sourceOf } from '../../trace/source.ts'
 
 /** How far the replay may be from the measured span for the predictions to count as reliable. */
 const tolerance = 0.05
@@ -58,7 +60,7 @@ export class Predictor {
     this.#scope = scope
     this.#flow = findDataFlow(trace, graph)
     this.#working = summary.devices.filter(({ spanNs }) => spanNs > 0).map(({ device }) => device)
-    this.#focus = mainPhaseOf(trace, scope) ?? scope
+    this.#focus = mainPhaseOf(findPhases(sourceOf(trace)), scope) ?? scope
     this.#measured = this.#spansOf(trace)
 
     const fitted = (oneUnit: boolean): Fit => {
@@ -87,7 +89,14 @@ export class Predictor {
   prediction(): Prediction {
     const { trace } = this.#holds
     const { machine, durations, oneUnit } = this.#fit
-    const context = { trace, flow: this.#flow, machine, plan: this.#plan, findings: this.#analysis.summary.findings }
+    const context = {
+      trace,
+      flow: this.#flow,
+      machine,
+      plan: this.#plan,
+      focus: this.#focus,
+      findings: this.#analysis.summary.findings,
+    }
     const phased = this.#focus !== this.#scope
     const predicted = (change: ChangeName, steps: string[]): PredictedChange => {
       const { spanNs, focusNs } = this.#sharesCores ? this.#replay : this.#spansOf(this.trace(change))
@@ -103,7 +112,9 @@ export class Predictor {
       scope: scopeName(this.#scope),
       measuredNs: this.#measured.spanNs,
       replayNs: this.#replay.spanNs,
-      mainPhase: phased ? { measuredNs: this.#measured.focusNs, replayNs: this.#replay.focusNs } : undefined,
+      mainPhase: phased
+        ? { scope: this.#focus, measuredNs: this.#measured.focusNs, replayNs: this.#replay.focusNs }
+        : undefined,
       calibrated: this.#working.length > 0 && this.#working.every((device) => machine.calibrations[device]),
       reliable: this.#matches(this.#replay),
       changes,

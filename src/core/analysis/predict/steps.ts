@@ -4,8 +4,7 @@ import { firstOf } from '../../columns/table.ts'
 import { describeCall, describeMemory, describeQueue } from '../../trace/describe.ts'
 import { Kind, Role, kindNames, none, type Trace } from '../../trace/model.ts'
 import { siteName } from '../../trace/names.ts'
-import { mainPhaseOf } from '../phases/phases.ts'
-import { commandsInScope, wholeRun } from '../../trace/scope.ts'
+import { commandsInScope, type Scope } from '../../trace/scope.ts'
 import { formatBytes, plural } from '../../units.ts'
 import type { Machine } from './machine.ts'
 import type { SingleChange } from './model.ts'
@@ -16,6 +15,7 @@ export interface StepContext {
   readonly flow: DataFlow
   readonly machine: Machine
   readonly plan: Plan
+  readonly focus: Scope
   readonly findings: readonly Finding[]
 }
 
@@ -72,7 +72,7 @@ const flushStep = 'Call clFlush on a queue after each enqueue whose event anothe
 
 function splitSteps(context: StepContext): string[] {
   const { trace, machine, plan } = context
-  const inMainPhase = commandsInScope(trace, mainPhaseOf(trace, wholeRun) ?? wholeRun)
+  const inMainPhase = commandsInScope(trace, context.focus)
   const work = marked(plan.inScope).filter((command) => machine.engine[command] !== none && inMainPhase[command])
   const steps = marked(plan.mixedQueues)
     .slice(0, mostNamed)

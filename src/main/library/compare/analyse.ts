@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads'
 import type { Run } from '../../../core/run/model.ts'
-import { mainPhase } from '../../../core/analysis/phases/phases.ts'
+import { mainPhaseName } from '../../../core/analysis/phases/phases.ts'
 import type { Scope } from '../../../core/trace/scope.ts'
 import { entryPath } from '../../paths.ts'
 import type { Library } from '../store/library.ts'
@@ -24,13 +24,13 @@ export function analyse(library: Library, { run, repetition, scopes }: Wanted): 
 
 /** Analyses, two at a time, the large runs that a comparison would otherwise analyse in turn. */
 export async function analyseInPairs(library: Library, runs: readonly Run[], scope?: string): Promise<void> {
-  const names = scope === undefined && havePhases(library, runs) ? [undefined, mainPhase.name] : [scope]
+  const names = scope === undefined && havePhases(library, runs) ? [undefined, mainPhaseName] : [scope]
   const waiting = runs.flatMap((run) => {
     if (run.shown === null) return []
     const open = openRun(library, run)
     const { trace } = open
     if (trace.commands.length < fewestCommands || trace.commands.length > mostCommands) return []
-    const scopes = names.map((name) => scopeIn(run, trace, name)).filter((each) => !open.hasSummary(each))
+    const scopes = names.map((name) => scopeIn(run, open, name)).filter((each) => !open.hasSummary(each))
     return scopes.length > 0 ? [{ run: run.id, repetition: run.shown, scopes }] : []
   })
   for (let i = 0; i + 1 < waiting.length; i += 2) {

@@ -6,16 +6,17 @@ import type { Comparison, Side } from '../../../core/compare/model.ts'
 import { withMainPhase } from '../../../core/compare/phases.ts'
 import { InputError, messageOf } from '../../../core/errors.ts'
 import type { Run } from '../../../core/run/model.ts'
-import type { Trace } from '../../../core/trace/model.ts'
-import { mainPhase, mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
-import { defaultScope, scopeName, scopeNamed, type Scope } from '../../../core/trace/scope.ts'
+import type { OpenRun } from '../../../core/open-run.ts'
+import { mainPhaseName } from '../../../core/analysis/phases/phases.ts'
+import { defaultScope, isNamed, scopeName, stretchesOf, type Scope } from '../../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
 import { openRun } from '../open.ts'
 import { variablesOf } from '../../../core/run/environment.ts'
+import { namedScopesOfRun, phasesOfRun, scopeOfRun } from '../../../core/open-phases.ts'
 
-export function scopeIn(run: Run, trace: Trace, name: string | undefined): Scope {
+export function scopeIn(run: Run, open: OpenRun, name: string | undefined): Scope {
   try {
-    return scopeNamed(trace, name)
+    return scopeOfRun(open, name)
   } catch (error) {
     throw new InputError(`Run ${run.id}: ${messageOf(error)}`, { cause: error })
   }
@@ -31,14 +32,14 @@ function sideOf(library: Library, run: Run, name?: string): Side {
   }
   const open = openRun(library, run)
   const { trace } = open
-  const scope = scopeIn(run, trace, name)
+  const scope = scopeIn(run, open, name)
   const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
   // The library keeps the times of the default scope; any other's come from the traces, one at a time.
   const scopeAsked = name ?? scopeName(scope)
   const times =
     scopeAsked === scopeName(defaultScope(trace))
       ? counted
-      : counted.map(({ index }) => timesIn(openRun(library, run, index).trace, scope))
+      : counted.map(({ index }) => timesIn(openRun(library, run, index), name))
   const wallsNs = times.map(({ wallNs }) => wallNs)
   return {
     run,
@@ -52,8 +53,10 @@ function sideOf(library: Library, run: Run, name?: string): Side {
   }
 }
 
-function timesIn(trace: Trace, scope: Scope): { spanNs: number; wallNs: number | null } {
-  const regions = trace.regions.filter(({ name }) => scope.type === 'region' && name === scope.name)
+function timesIn(open: OpenRun, name: string | undefined): { spanNs: number; wallNs: number | null } {
+  const { trace } = open
+  const scope = scopeOfRun(open, name)
+  const regions = isNamed(scope) ? stretchesOf(trace, scope) : []
   const wallNs = regions.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
   return { spanNs: spanOf(trace, scope), wallNs: (trace.has.synchronization && wallNs) || null }
 }
@@ -69,22 +72,24 @@ export function compareWithBaseline(library: Library, runs: readonly Run[], scop
   return others.map((other) => {
     const comparison = compareSides(baseline, other)
     if (scope !== undefined || !havePhases(library, [baseline.run, other.run])) return comparison
-    return withMainPhase(comparison, compareStored(library, baseline.run, other.run, mainPhase.name))
+    return withMainPhase(comparison, compareStored(library, baseline.run, other.run, mainPhaseName))
   })
 }
 
-/** One of the runs has set-up or tear-down, and none has regions of another kind. */
+/** One of the runs has set-up or tear-down, and none has a measured region. */
 export function havePhases(library: Library, runs: readonly Run[]): boolean {
   if (runs.some(({ shown }) => shown === null)) return false
-  const withRegions = runs.map((run) => openRun(library, run).header).filter(({ regions }) => regions.length > 0)
-  return withRegions.length > 0 && withRegions.every((trace) => mainPhaseOf(trace, defaultScope(trace)))
+  const opened = runs.map((run) => openRun(library, run))
+  return (
+    opened.every(({ header }) => defaultScope(header).type === 'run') && opened.some((open) => phasesOfRun(open).main)
+  )
 }
 
 /** The time of each run that lines up with the others'. */
 export function alignedTimes(library: Library, runs: readonly Run[], alignment: Alignment, scope?: string): number[] {
   return runs.map((run) => {
     if (run.shown === null) return 0
-    const { trace } = openRun(library, run)
-    return anchorOf(trace, run.id, scopeIn(run, trace, scope), alignment).originNs
+    const open = openRun(library, run)
+    return anchorOf(open.trace, run.id, scopeIn(run, open, scope), namedScopesOfRun(open), alignment).originNs
   })
 }

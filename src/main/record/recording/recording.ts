@@ -3,7 +3,6 @@ import { hostname } from 'node:os'
 import { messageOf } from '../../../core/errors.ts'
 import type { Origin, Run, RunDetails, RunStatus } from '../../../core/run/model.ts'
 import type { Site, Trace } from '../../../core/trace/model.ts'
-import { withPhases } from '../../../core/analysis/phases/phases.ts'
 import { Ingest } from '../ingest/ingest.ts'
 import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
@@ -128,8 +127,7 @@ export class Recording {
     const { calls, commands } = ingest.builder.tables
     if (calls.length > 0 && !(warmup && complete)) {
       const found = ingest.trace(complete ? undefined : stoppedAt)
-      const phased = this.#plan.origin.type === 'capture' ? withPhases(found) : found
-      const trace = { ...phased, sites: (await this.#plan.resolveSites?.(found.sites)) ?? found.sites }
+      const trace = { ...found, sites: (await this.#plan.resolveSites?.(found.sites)) ?? found.sites }
       draft.addRepetition({ trace, warmup, complete, wallNs: measuredNs(trace) ?? outcome.wallNs })
     }
     rmSync(spool.path, { recursive: true, force: true, maxRetries: 3 })

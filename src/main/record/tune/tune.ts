@@ -2,7 +2,7 @@ import { serialBelow, spanOf } from '../../../core/analysis/figures/figures.ts'
 import { InputError } from '../../../core/errors.ts'
 import { failsCheck } from '../../../core/analysis/rules/gate.ts'
 import type { Run } from '../../../core/run/model.ts'
-import { scopeNamed, wholeRun } from '../../../core/trace/scope.ts'
+import { wholeRun } from '../../../core/trace/scope.ts'
 import { gridOf } from '../../../core/tune/grid.ts'
 import type { Measured, TuneRequest, Tuning } from '../../../core/tune/model.ts'
 import { rankSettings } from '../../../core/tune/ranking.ts'
@@ -14,6 +14,7 @@ import { mismatchSentence } from '../workload/checks.ts'
 import { RunnerEnded, RunnerProcess } from '../workload/runner-process.ts'
 import { Trial } from '../workload/trial.ts'
 import { openRun } from '../../library/open.ts'
+import { scopeOfRun } from '../../../core/open-phases.ts'
 
 export interface TuneObservers {
   readonly signal?: AbortSignal
@@ -49,7 +50,7 @@ function figuresOf(
   const complete = run.repetitions.filter((repetition) => repetition.complete)
   if (complete.length === 0) return { verdict: run.verdict, serial: false, spansNs: [] }
   const opened = complete.map(({ index }) => openRun(library, run, index))
-  const scopes = opened.map(({ header }) => scopeNamed(header, scope))
+  const scopes = opened.map((open) => scopeOfRun(open, scope))
   const spansNs = complete.map(({ spanNs }, at) =>
     scope === undefined ? spanNs : spanOf(opened[at].trace, scopes[at]),
   )

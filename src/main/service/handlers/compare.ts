@@ -1,9 +1,9 @@
 import type { compareCalls } from '../../../protocol/compare.ts'
 import { anchorOf } from '../../../core/compare/alignment.ts'
-import { scopeNamed } from '../../../core/trace/scope.ts'
 import { analyseInPairs } from '../../library/compare/analyse.ts'
 import { compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
+import { namedScopesOfRun, scopeOfRun } from '../../../core/open-phases.ts'
 
 export const handlers: Handlers<typeof compareCalls> = {
   async runs({ runs: ids, scope }, { library }) {
@@ -16,10 +16,11 @@ export const handlers: Handlers<typeof compareCalls> = {
       const repetition = library.run(run).shown
       if (repetition === null) return null
       const ref = { run, repetition }
-      const { trace } = open(ref)
-      const regionNames = [...new Set(trace.regions.map((region) => region.name))]
-      const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, regionNames.length)
-      const chosen = scopeNamed(trace, scope)
-      return { ...anchorOf(trace, run, chosen, alignment), trace: ref, scope: chosen, lanes, regionNames }
+      const opened = open(ref)
+      const { trace } = opened
+      const namedScopes = namedScopesOfRun(opened)
+      const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, namedScopes.length)
+      const chosen = scopeOfRun(opened, scope)
+      return { ...anchorOf(trace, run, chosen, namedScopes, alignment), trace: ref, scope: chosen, lanes, namedScopes }
     }),
 }

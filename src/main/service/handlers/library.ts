@@ -1,19 +1,21 @@
 import { resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { libraryCalls, Outline } from '../../../protocol/library.ts'
-import type { TraceHeader } from '../../../core/trace/model.ts'
+import type { OpenRun } from '../../../core/open-run.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../../paths.ts'
 import { yieldTheCores } from '../background.ts'
 import type { Handlers } from '../context.ts'
 import type { RunListing } from '../../../core/run/model.ts'
 import type { Library } from '../../library/store/library.ts'
+import { namedScopesOfRun } from '../../../core/open-phases.ts'
 
-function outlineOf(trace: TraceHeader, repetition: number): Outline {
+function outlineOf(open: OpenRun, repetition: number): Outline {
+  const trace = open.header
   return {
     repetition,
     devices: trace.devices,
-    regionNames: [...new Set(trace.regions.map((region) => region.name))],
+    namedScopes: namedScopesOfRun(open),
     defaultScope: defaultScope(trace),
     notes: trace.notes,
   }
@@ -34,7 +36,7 @@ export const handlers: Handlers<typeof libraryCalls> = {
   show({ run: id, repetition }, { library, open }) {
     const run = rerunnable(library, library.run(id))
     const shown = repetition ?? run.shown
-    return { run, outline: shown === null ? null : outlineOf(open({ run: id, repetition: shown }).header, shown) }
+    return { run, outline: shown === null ? null : outlineOf(open({ run: id, repetition: shown }), shown) }
   },
   resolve: ({ target }, { library }) => (isFile(target) ? { file: resolve(target) } : { run: library.find(target).id }),
   rename: ({ run, name }, { library }) => library.rename(run, name),

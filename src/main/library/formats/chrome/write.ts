@@ -3,7 +3,7 @@ import { rowsWhere, sortRows } from '../../../../core/columns/order.ts'
 import { firstOf } from '../../../../core/columns/table.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
 import { CommandFlag, Role, kindNames, none, type Trace } from '../../../../core/trace/model.ts'
-import { commandsInScope, type Scope } from '../../../../core/trace/scope.ts'
+import { commandsInScope, stretchesOf, type Scope } from '../../../../core/trace/scope.ts'
 import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
 
@@ -103,7 +103,7 @@ class ChromeWriter {
     const scope = this.#scope
     if (scope.type === 'run') return () => true
     const { role, target, enterNs, exitNs } = this.#trace.calls
-    const named = scope.type === 'range' ? [scope] : this.#trace.regions.filter(({ name }) => name === scope.name)
+    const named = scope.type === 'range' ? [scope] : stretchesOf(this.#trace, scope)
     const fromNs = named.reduce((first, { startNs }) => Math.min(first, startNs), Infinity)
     const toNs = named.reduce((last, { endNs }) => Math.max(last, endNs), 0)
     return (call) =>

@@ -5,15 +5,16 @@ import { markdownOf } from '../../../../core/report/markdown.ts'
 import type { Report } from '../../../../core/report/model.ts'
 import { runReport, type Subject } from '../../../../core/report/run-report.ts'
 import type { Run } from '../../../../core/run/model.ts'
-import { defaultScope, scopeNamed, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
+import { defaultScope, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
 import { compareWithBaseline } from '../../compare/stored.ts'
 import type { Library } from '../../store/library.ts'
 import { openRun } from '../../open.ts'
+import { scopeOfRun } from '../../../../core/open-phases.ts'
 
 function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
   const open = openRun(library, run, repetition)
   const { trace } = open
-  const scope = typeof chosen === 'string' ? scopeNamed(trace, chosen) : (chosen ?? defaultScope(trace))
+  const scope = typeof chosen === 'string' ? scopeOfRun(open, chosen) : (chosen ?? defaultScope(trace))
   const summary = open.summary(scope.type === 'range' ? wholeRun : scope)
   return { run, repetition, trace, scope, summary }
 }
