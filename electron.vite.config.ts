@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
+import { fingerprintOf } from './src/main/fingerprint.ts'
 import { bundleViewer } from './src/main/library/formats/report/bundle-viewer.ts'
 
 // Each file in src/main/entries starts a process or a worker; see `entryPath`.
@@ -22,7 +23,11 @@ const license = { fileName: 'licenses.md' }
 if (process.getuid?.() === 0) process.env.NO_SANDBOX = '1'
 
 export default defineConfig({
-  main: { plugins: [reportViewer], build: { target: 'node22', license, rolldownOptions: { input: entries } } },
+  main: {
+    define: { builtFingerprint: JSON.stringify(fingerprintOf('.')) },
+    plugins: [reportViewer],
+    build: { target: 'node22', license, rolldownOptions: { input: entries } },
+  },
   // A sandboxed preload must be one CommonJS file.
   preload: {
     build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },

@@ -10,6 +10,9 @@ export const maxCalls = 100_000_000
 /** A larger run's graph takes so much time and memory that the window neither builds nor keeps it unasked. */
 export const analysedUnaskedUpTo = 2_000_000
 
+/** In all repetitions. A larger run gets its rows for SQL only from `queuescope rows`. */
+export const rowsByDefaultUpTo = 1_000_000
+
 export function tooMany(limit: number, what: string): InputError {
   return new InputError(`This run has more than ${formatCount(limit)} ${what}, the most that Queuescope supports.`)
 }

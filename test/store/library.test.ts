@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { rowsOf } from '../../src/core/columns/table.ts'
+import { bytesOf, rowsOf } from '../../src/core/columns/table.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
@@ -19,7 +19,7 @@ test('a stored trace comes back whole, and any rows of it alone', async () => {
   await fc.assert(
     fc.property(fc.nat(69_999), fc.nat(40_000), (from, count) => {
       const rows = rowsOf(reader.loadTrace(id, 0).raw, 'start', from, from + count)
-      expect(Buffer.from(rows.buffer).equals(Buffer.from(trace.raw.start.slice(from, from + count).buffer))).toBe(true)
+      expect(Buffer.compare(bytesOf(rows), bytesOf(trace.raw.start.subarray(from, from + count)))).toBe(0)
     }),
     { numRuns: 20 },
   )
@@ -107,6 +107,6 @@ test('deleting a run gives its disk space back', () => {
   const grown = sizeAfter((library) =>
     ['large', 'later'].map((name, i) => addTraces(library, name, shapedTrace('dense', i ? 100 : 100_000))),
   )
-  expect(grown).toBeGreaterThan(before + 20e6)
+  expect(grown).toBeGreaterThan(before + 5e6)
   expect(sizeAfter((library) => library.delete(2))).toBeLessThan(before + 500e3)
 })

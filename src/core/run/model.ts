@@ -65,10 +65,15 @@ export interface RunListing {
   readonly origin: Origin
   /** It came from a file, so its origin is shown and confirmed before any rerun. */
   readonly imported: boolean
+  /** The `commands` view of the library has all its rows. */
+  readonly hasRows: boolean
+  /** The repetition with the median span, or the one in which the run ended early. Null if there is none. */
+  readonly shown: number | null
   /** The rest is of the shown repetition's default scope. */
   readonly commandCount: number
   readonly spanNs: number
-  readonly verdict: Verdict
+  /** Null if other code judged the run, and this code has not yet. */
+  readonly verdict: Verdict | null
   readonly deviceNames: readonly string[]
 }
 
@@ -97,8 +102,6 @@ export interface RunDetails {
 
 export interface Run extends RunListing, RunDetails {
   readonly repetitions: readonly Repetition[]
-  /** The repetition with the median span, or the one in which the run ended early. Null if there is none. */
-  readonly shown: number | null
 }
 
 export interface BandwidthPoint {

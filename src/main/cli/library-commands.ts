@@ -30,7 +30,7 @@ async function list(options: { json?: boolean }, command: Command): Promise<void
       String(run.id),
       run.name,
       run.status,
-      run.verdict,
+      run.verdict ?? '?',
       formatNs(run.spanNs),
       formatCount(run.commandCount),
       localTime.format(new Date(run.createdAt)),

@@ -16,6 +16,7 @@ function circumstancesOf(library: Library, run: Run, repetition: number, { devic
 
 /** Quick at any size. The library must stay open while the result is used. */
 export function openRun(library: Library, run: Run, repetition = run.shown ?? 0): OpenRun {
+  const cache = library.cacheOf(run.id, repetition)
   const trace = library.loadTrace(run.id, repetition)
-  return new OpenRun(trace, library.cacheOf(run.id, repetition), () => circumstancesOf(library, run, repetition, trace))
+  return new OpenRun(trace, cache, () => circumstancesOf(library, run, repetition, trace))
 }

@@ -14,6 +14,8 @@ const verdictMarks: Record<Verdict, Mark> = {
   unknown: { text: 'Unknown', tone: 'plain' },
 }
 
+const notJudged: Mark = { text: 'Not judged yet', tone: 'plain' }
+
 export const statusMarks: Record<Exclude<RunStatus, 'complete'>, Mark> = {
   recording: { text: 'Recording', tone: 'note' },
   failed: { text: 'Failed', tone: 'error' },
@@ -25,7 +27,7 @@ export const statusMarks: Record<Exclude<RunStatus, 'complete'>, Mark> = {
 
 /** A run in a word: how it ended, or else its verdict. */
 export const markOf = ({ status, verdict }: RunListing): Mark =>
-  status === 'complete' ? verdictMarks[verdict] : statusMarks[status]
+  status !== 'complete' ? statusMarks[status] : verdict ? verdictMarks[verdict] : notJudged
 
 export function runsMatching(runs: readonly RunListing[], typed: string): readonly RunListing[] {
   if (!typed.trim()) return runs

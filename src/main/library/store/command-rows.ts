@@ -1,11 +1,14 @@
-import { rowsOf } from '../../../core/columns/table.ts'
-import { stampNames, type Trace } from '../../../core/trace/model.ts'
+import { rowsByDefaultUpTo } from '../../../core/limits.ts'
+import { stampNames, type TraceHeader } from '../../../core/trace/model.ts'
+import type { TraceSource } from '../../../core/trace/source.ts'
+import { StoredSource } from './blocks/reader.ts'
 import type { Connection } from './connection.ts'
-import { rowsPerRepetition } from './schema.ts'
-import { readTrace } from './traces.ts'
 
 // The rows behind the `commands` view, for users of SQL. Queuescope never reads them, and a million take seconds to
 // write, so they follow once the verdict has been shown. A cut leaves `rows_written` at where to go on.
+
+/** A command's row id is its repetition's id times this, plus its own. The `commands` view has the same number. */
+export const rowsPerRepetition = 2 ** 32
 
 const rowsPerTransaction = 1 << 15
 const rowsPerStatement = 64
@@ -21,13 +24,13 @@ const insertOne = insertSql(1)
 
 const signed = (column: BigUint64Array) => new BigInt64Array(column.buffer, column.byteOffset, column.length)
 
-function valuesOf(trace: Trace, repetitionId: number, from: number, to: number): unknown[] {
-  const plain = plainColumns.map((name) => rowsOf(trace.commands, name, from, to))
-  const given = rowsOf(trace.raw, 'given', from, to)
-  const stamps = stampNames.map((name) => signed(rowsOf(trace.raw, name, from, to)))
-  const waitsEnd = rowsOf(trace.commands, 'waitsEnd', from, to)
-  const firstWait = from === 0 ? 0 : rowsOf(trace.commands, 'waitsEnd', from - 1, from)[0]
-  const events = rowsOf(trace.waits, 'event', firstWait, waitsEnd.at(-1)!)
+function valuesOf(source: TraceSource, repetitionId: number, from: number, to: number): unknown[] {
+  const { waitsEnd, ...commands } = source.load('commands', [...plainColumns, 'waitsEnd'], from, to)
+  const { given, ...raw } = source.load('raw', ['given', ...stampNames], from, to)
+  const plain = plainColumns.map((name) => commands[name])
+  const stamps = stampNames.map((name) => signed(raw[name]))
+  const firstWait = from === 0 ? 0 : source.load('commands', ['waitsEnd'], from - 1, from).waitsEnd[0]
+  const events = source.load('waits', ['event'], firstWait, waitsEnd.at(-1)!).event
   const values: unknown[] = []
   for (let row = 0, wait = 0; row < to - from; row++) {
     values.push(repetitionId * rowsPerRepetition + from + row)
@@ -43,29 +46,28 @@ function valuesOf(trace: Trace, repetitionId: number, from: number, to: number):
   return values
 }
 
-function writeNames(connection: Connection, id: number, trace: Trace): void {
-  trace.strings.forEach((name, i) => connection.run('INSERT INTO names VALUES (?, ?, ?)', id, i, name))
-  trace.queues.forEach(({ name, order, device, process }, i) => {
-    const values = [id, i, name, order, device, trace.devices[device].name, trace.processes[process]?.pid ?? null]
+function writeNames(connection: Connection, id: number, header: TraceHeader): void {
+  header.strings.forEach((name, i) => connection.run('INSERT INTO names VALUES (?, ?, ?)', id, i, name))
+  header.queues.forEach(({ name, order, device, process }, i) => {
+    const values = [id, i, name, order, device, header.devices[device].name, header.processes[process]?.pid ?? null]
     connection.run('INSERT INTO queues VALUES (?, ?, ?, ?, ?, ?, ?)', ...values)
   })
 }
 
-/** Writes one short transaction's worth at each step, until no listed run lacks rows. Yields a repetition's share done. */
-export function* writeCommandRows(connection: Connection): Generator<number> {
-  const pending = `SELECT r.id, rows_written AS written, command_count AS count FROM repetitions r
-    JOIN runs ON runs.id = run_id AND state = 'listed' WHERE rows_written < command_count AND whole ORDER BY r.id DESC`
-  let open: { id: number; trace: Trace } | undefined
-  for (let next; (next = connection.get<{ id: number; written: number; count: number }>(pending));) {
-    const { id, written, count } = next
-    if (open?.id !== id) open = { id, trace: readTrace(connection, id) }
-    const { trace } = open
-    const to = Math.min(written + rowsPerTransaction, count)
-    const values = valuesOf(trace, id, written, to)
+/** Yields how many rows the repetition has so far. Another process may be writing the same rows. */
+function* writeRepetition(connection: Connection, id: number): Generator<number> {
+  const progress =
+    'SELECT rows_written AS written FROM repetitions WHERE id = ? AND whole AND rows_written < command_count'
+  let source: TraceSource | undefined
+  for (let next; (next = connection.get<{ written: number }>(progress, id));) {
+    const { written } = next
+    const { header, lengths } = (source ??= new StoredSource(connection, id))
+    const to = Math.min(written + rowsPerTransaction, lengths.commands)
+    const values = valuesOf(source, id, written, to)
     connection.transaction(() => {
       const claim = 'UPDATE repetitions SET rows_written = ? WHERE id = ? AND rows_written = ? AND whole'
       if (connection.run(claim, to, id, written).changes === 0) return
-      if (written === 0) writeNames(connection, id, trace)
+      if (written === 0) writeNames(connection, id, header)
       for (let at = 0; at < values.length;) {
         const many = values.length - at >= rowsPerStatement * valuesPerRow
         connection.runWith(
@@ -74,6 +76,27 @@ export function* writeCommandRows(connection: Connection): Generator<number> {
         )
       }
     })
-    yield to / count
+    connection.letOthersWrite()
+    yield to
   }
+}
+
+/** Writes one short transaction's worth at each step, and yields the share of the run that is done. */
+export function* writeRowsOf(connection: Connection, runId: number): Generator<number> {
+  const sql = 'SELECT id, command_count AS count FROM repetitions WHERE run_id = ? AND whole ORDER BY repetition'
+  const repetitions = connection.all<{ id: number; count: number }>(sql, runId)
+  const total = repetitions.reduce((sum, { count }) => sum + count, 0)
+  let done = 0
+  for (const { id, count } of repetitions) {
+    for (const written of writeRepetition(connection, id)) yield (done + written) / total
+    done += count
+  }
+  connection.run('UPDATE runs SET has_rows = 1 WHERE id = ?', runId)
+}
+
+/** Does so for each run that has ended, lacks rows, and is small enough to get them unasked. */
+export function* writeCommandRows(connection: Connection): Generator<number> {
+  const lacking = `SELECT id FROM runs WHERE state = 'listed' AND NOT has_rows AND status NOT IN ('recording', 'unread')
+    AND (SELECT total(command_count) FROM repetitions WHERE run_id = runs.id) <= ? ORDER BY id DESC`
+  for (const { id } of connection.all<{ id: number }>(lacking, rowsByDefaultUpTo)) yield* writeRowsOf(connection, id)
 }

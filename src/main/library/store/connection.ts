@@ -1,12 +1,18 @@
 import type Sqlite from 'better-sqlite3'
 import { InputError } from '../../../core/errors.ts'
-import { applicationId, migrations } from './schema.ts'
-import { openSqlite } from './sqlite.ts'
+import { openInMemory, openSqlite, addressOf } from './sqlite.ts'
+import { libraryVersion, upgrade, upgradeInMemory, versionOf } from './upgrades/upgrade.ts'
 
 /** The library cannot be read or written, for a reason that its message names. */
 export class LibraryError extends InputError {}
 
+export const deletedRun = (): InputError => new InputError('This run has been deleted.')
+
 const patienceMs = 120_000
+
+// SQLite has no queue for its lock: a waiting writer tries again every 100 ms, and gets in only if it is free then.
+const longestTurnMs = 500
+const pauseMs = 110
 
 const troubles: readonly (readonly [RegExp, string])[] = [
   [
@@ -28,8 +34,10 @@ const codeOf = (error: unknown): string => String((error as { code?: unknown } |
 /** One connection to a library file at today's schema, whose failures are explained to the user. */
 export class Connection {
   readonly path: string
-  readonly #database: Sqlite.Database
+  #database: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement>()
+  #turnStartMs = 0
+  #lastStepMs = -Infinity
 
   constructor(path: string) {
     this.path = path
@@ -75,6 +83,22 @@ export class Connection {
     return this.explaining(() => this.#database.transaction(work).immediate())
   }
 
+  /** Everything that `work` reads is of one moment. */
+  snapshot<Result>(work: () => Result): Result {
+    return this.explaining(() => this.#database.transaction(work).deferred())
+  }
+
+  /** Call it between the transactions of a long job. Now and then it pauses, so that no other writer is locked out. */
+  letOthersWrite(): void {
+    const now = performance.now()
+    if (now - this.#lastStepMs > longestTurnMs) this.#turnStartMs = now
+    if (now - this.#turnStartMs > longestTurnMs) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs)
+      this.#turnStartMs = performance.now()
+    }
+    this.#lastStepMs = performance.now()
+  }
+
   /** For what a read-only or full library can do without, such as a cache. */
   ifPossible(work: () => void): void {
     try {
@@ -108,12 +132,9 @@ export class Connection {
   }
 
   #version(): number {
-    const { id, version, tables } = this.get<{ id: number; version: number; tables: number }>(
-      `SELECT application_id AS id, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
-       FROM pragma_application_id, pragma_user_version`,
-    )!
-    if (id !== applicationId && (id !== 0 || version !== 0 || tables > 0)) throw this.damaged()
-    if (version > migrations.length) {
+    const version = versionOf(this.#database)
+    if (version === null) throw this.damaged()
+    if (version > libraryVersion) {
       throw new LibraryError(
         `The library ${this.path} was written by a newer version of Queuescope. Upgrade to open it.`,
       )
@@ -122,15 +143,18 @@ export class Connection {
   }
 
   #prepareFile(): void {
-    if (this.#version() < migrations.length) {
-      // Both take effect only while the file is empty.
-      this.pragma('page_size = 16384')
-      this.pragma('auto_vacuum = INCREMENTAL')
-      this.transaction(() => {
-        for (const step of migrations.slice(this.#version())) this.exec(step)
-        this.pragma(`application_id = ${applicationId}`)
-        this.pragma(`user_version = ${migrations.length}`)
-      })
+    const version = this.#version()
+    if (version < libraryVersion) {
+      try {
+        this.explaining(() => upgrade(this.#database))
+      } catch (error) {
+        // Read-only, or on a full disk.
+        if (!(error instanceof LibraryError) || version === 0) throw error
+        this.#database.close()
+        this.#database = openInMemory(patienceMs)
+        return upgradeInMemory(this.#database, addressOf(this.path), version)
+      }
+      this.#version()
     }
     // SQLite does not wait for this lock. If another process holds it, one of them makes the switch.
     this.ifPossible(() => this.pragma('journal_mode = WAL'))

@@ -1,10 +1,11 @@
-import { figuresOf, spanOf } from '../../../core/analysis/figures/figures.ts'
+import { overviewOf } from '../../../core/analysis/overview.ts'
 import type { Origin, RunDetails, RunStatus } from '../../../core/run/model.ts'
 import type { Trace } from '../../../core/trace/model.ts'
-import { commandsInScope, defaultScope } from '../../../core/trace/scope.ts'
+import { blockRows, columnNames, sourceOf, tableNames } from '../../../core/trace/source.ts'
+import { mergeDetails } from './catalog.ts'
 import type { Connection } from './connection.ts'
 import { purgeRepetition, purgeRun } from './purge.ts'
-import { writeTrace } from './traces.ts'
+import { RepetitionWriter } from './repetition-writer.ts'
 import { WorkFolder } from './work-folder.ts'
 
 export interface NewRun {
@@ -40,18 +41,13 @@ function shownOf(repetitions: readonly Candidate[]): number | null {
 /** A run that is being written. End it with `finish`, `discard` or `suspend`. */
 export class RunDraft {
   readonly id: number
-  /** The repetition added last, still in memory. */
-  newest: { readonly repetition: number; readonly trace: Trace } | undefined
   readonly #connection: Connection
   readonly #work: WorkFolder
-  readonly #repetitions: Candidate[]
 
   private constructor(connection: Connection, id: number, work: WorkFolder) {
     this.#connection = connection
     this.id = id
     this.#work = work
-    const sql = 'SELECT repetition, complete, span_ns AS spanNs FROM repetitions WHERE run_id = ? AND whole ORDER BY 1'
-    this.#repetitions = connection.all<Candidate>(sql, id)
   }
 
   static begin(connection: Connection, run: NewRun): RunDraft {
@@ -91,41 +87,27 @@ export class RunDraft {
     return this.#work.path
   }
 
+  /** Those that are finished. */
   get repetitionCount(): number {
-    return this.#repetitions.length
+    const sql = 'SELECT repetition FROM repetitions WHERE run_id = ? AND whole ORDER BY repetition DESC LIMIT 1'
+    return (this.#connection.get<{ repetition: number }>(sql, this.id)?.repetition ?? -1) + 1
   }
 
-  addRepetition({ trace, warmup = false, complete = true, wallNs = null }: NewRepetition): void {
-    const connection = this.#connection
+  /** The next repetition. It takes the place of one that was begun and not finished. */
+  beginRepetition({ warmup = false } = {}): RepetitionWriter {
     this.#purgeUnfinished()
-    const scope = defaultScope(trace)
-    const figures = figuresOf(trace, scope)
-    const busiest = figures.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]
-    const inScope =
-      scope.type === 'run' ? trace.commands.length : commandsInScope(trace, scope).reduce((a, b) => a + b, 0)
-    const repetition = this.repetitionCount
-    const spanNs = spanOf(trace, scope)
-    const id = connection.insert(
-      `INSERT INTO repetitions (run_id, repetition, whole, warmup, complete, command_count, scope_command_count,
-         span_ns, wall_ns, verdict, device_names) VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      this.id,
-      repetition,
-      Number(warmup),
-      Number(complete),
-      trace.commands.length,
-      inScope,
-      spanNs,
-      wallNs,
-      busiest?.verdict ?? 'not-applicable',
-      JSON.stringify(trace.devices.map(({ name }) => name)),
-    )
-    writeTrace(connection, id, trace)
-    connection.transaction(() => {
-      connection.run('UPDATE repetitions SET whole = 1 WHERE id = ?', id)
-      connection.run('UPDATE runs SET shown = ? WHERE id = ?', repetition, this.id)
-    })
-    this.#repetitions.push({ repetition, complete: Number(complete), spanNs })
-    this.newest = { repetition, trace }
+    return new RepetitionWriter(this.#connection, this.id, this.repetitionCount, warmup)
+  }
+
+  addRepetition({ trace, warmup, complete = true, wallNs = null }: NewRepetition): void {
+    const source = sourceOf(trace)
+    const writer = this.beginRepetition({ warmup })
+    for (let first = 0; first < Math.max(...Object.values(source.lengths)); first += blockRows) {
+      for (const table of tableNames)
+        writer.write(table, source.load(table, columnNames(table), first, first + blockRows))
+    }
+    writer.publish(source.header, source.lengths)
+    writer.finish({ complete, wallNs, overview: overviewOf(source) })
   }
 
   /** Adds to the run's details. */
@@ -137,9 +119,11 @@ export class RunDraft {
     this.#purgeUnfinished()
     this.#connection.transaction(() => {
       this.describe(details)
+      const candidates = 'SELECT repetition, complete, span_ns AS spanNs FROM repetitions WHERE run_id = ? ORDER BY 1'
+      const repetitions = this.#connection.all<Candidate>(candidates, this.id)
       const ended = status === 'recording' ? 'interrupted' : status
       const sql = `UPDATE runs SET state = 'listed', status = ?, shown = ? WHERE id = ?`
-      this.#connection.run(sql, ended, shownOf(this.#repetitions), this.id)
+      this.#connection.run(sql, ended, shownOf(repetitions), this.id)
     })
     this.#work.remove()
   }
@@ -160,17 +144,4 @@ export class RunDraft {
     for (const { id } of this.#connection.all<{ id: number }>(sql, this.id, this.repetitionCount))
       purgeRepetition(this.#connection, id)
   }
-}
-
-export function readDetails(connection: Connection, runId: number): RunDetails {
-  const row = connection.get<{ details: string }>('SELECT details FROM run_details WHERE run_id = ?', runId)
-  return JSON.parse(row?.details ?? '{}') as RunDetails
-}
-
-function mergeDetails(connection: Connection, runId: number, details: RunDetails): void {
-  const given = Object.entries(details).filter(([, value]) => value !== undefined)
-  connection.transaction(() => {
-    const merged = { ...readDetails(connection, runId), ...Object.fromEntries(given) }
-    connection.run('UPDATE run_details SET details = ? WHERE run_id = ?', JSON.stringify(merged), runId)
-  })
 }

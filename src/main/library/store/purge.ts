@@ -1,21 +1,25 @@
+import { rowsPerRepetition } from './command-rows.ts'
 import type { Connection } from './connection.ts'
-import { rowsPerRepetition } from './schema.ts'
 
-const blobsPerTransaction = 512
-const rowsPerTransaction = 1 << 18
-const pagesPerTransaction = 4096
+const blobsPerTransaction = 256
+const rowsPerTransaction = 1 << 17
+const pagesPerTransaction = 1024
 
 /** Removes a repetition in short transactions. Cut short, it leaves one that is not whole, which nothing reads. */
 export function purgeRepetition(connection: Connection, id: number): void {
-  connection.run('UPDATE repetitions SET whole = 0 WHERE id = ?', id)
-  for (const table of ['chunks', 'caches']) {
+  connection.transaction(() => {
+    connection.run('UPDATE repetitions SET whole = 0, growing = 0 WHERE id = ?', id)
+    connection.run('DELETE FROM headers WHERE repetition_id = ?', id)
+  })
+  for (const table of ['blocks', 'chunks', 'caches']) {
     const some = `SELECT rowid FROM ${table} WHERE repetition_id = ? LIMIT ${blobsPerTransaction}`
-    while (connection.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, id).changes > 0);
+    while (connection.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, id).changes > 0) connection.letOthersWrite()
   }
   const rows = connection.get<{ n: number }>('SELECT rows_written AS n FROM repetitions WHERE id = ?', id)?.n ?? 0
   for (let row = 0; row < rows; row += rowsPerTransaction) {
     const first = id * rowsPerRepetition + row
     connection.run('DELETE FROM command_rows WHERE id >= ? AND id < ?', first, first + rowsPerTransaction)
+    connection.letOthersWrite()
   }
   connection.run('DELETE FROM repetitions WHERE id = ?', id)
 }
@@ -28,6 +32,9 @@ export function purgeRun(connection: Connection, runId: number): void {
   }
   connection.run('DELETE FROM runs WHERE id = ?', runId)
   const steps = Math.ceil(Number(connection.pragma('freelist_count')) / pagesPerTransaction)
-  for (let step = 0; step < steps; step++) connection.exec(`PRAGMA incremental_vacuum(${pagesPerTransaction})`)
+  for (let step = 0; step < steps; step++) {
+    connection.exec(`PRAGMA incremental_vacuum(${pagesPerTransaction})`)
+    connection.letOthersWrite()
+  }
   connection.pragma('wal_checkpoint(PASSIVE)')
 }

@@ -20,11 +20,20 @@ function isWritable(path: string): boolean {
   }
 }
 
+/**
+ * A reader of a WAL database makes files beside it: impossible in a read-only folder, and in the way of the next writer
+ * if they inherit a read-only file's mode. With no log there, nobody is writing, and none are needed.
+ */
+export function addressOf(path: string): string {
+  const frozen = existsSync(path) && !(isWritable(path) && isWritable(dirname(path))) && !existsSync(`${path}-wal`)
+  return frozen ? `${pathToFileURL(path)}?immutable=1` : path
+}
+
 /** Creates the file and its folder as needed. */
 export function openSqlite(path: string, timeout: number): Sqlite.Database {
   mkdirSync(dirname(path), { recursive: true })
-  // A reader of a WAL database makes files beside it: impossible in a read-only folder, and in the way of the next
-  // writer if they inherit a read-only file's mode. With no log there, nobody is writing, and none are needed.
-  const frozen = existsSync(path) && !(isWritable(path) && isWritable(dirname(path))) && !existsSync(`${path}-wal`)
-  return frozen ? new Sqlite(`${pathToFileURL(path)}?immutable=1`, { readonly: true }) : new Sqlite(path, { timeout })
+  const address = addressOf(path)
+  return new Sqlite(address, { timeout, readonly: address !== path })
 }
+
+export const openInMemory = (timeout: number): Sqlite.Database => new Sqlite(':memory:', { timeout })

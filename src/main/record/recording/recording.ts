@@ -103,7 +103,6 @@ export class Recording {
 
   async #record(warmup: boolean, record: (folder: string) => Promise<Outcome>): Promise<Recorded> {
     const draft = this.#draft
-    draft.newest = undefined
     const spool = createSpool(draft.folder, draft.repetitionCount, warmup)
     const repetition = warmup ? this.#warmups++ : spool.repetition
     const onCommands = (commandCount: number) =>

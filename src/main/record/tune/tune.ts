@@ -48,7 +48,7 @@ function figuresOf(
   scope: string | undefined,
 ): Pick<Measured, 'verdict' | 'serial' | 'spansNs'> {
   const complete = run.repetitions.filter((repetition) => repetition.complete)
-  if (complete.length === 0) return { verdict: run.verdict, serial: false, spansNs: [] }
+  if (complete.length === 0) return { verdict: run.verdict ?? 'unknown', serial: false, spansNs: [] }
   const opened = complete.map(({ index }) => openRun(library, run, index))
   const scopes = opened.map((open) => scopeOfRun(open, scope))
   const spansNs = complete.map(({ spanNs }, at) =>
@@ -57,7 +57,9 @@ function figuresOf(
   const shown = complete.find(({ index }) => index === run.shown) ?? complete[0]
   const { devices } = opened[complete.indexOf(shown)].summary(scopes[complete.indexOf(shown)])
   const verdict =
-    devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ?? run.verdict
+    devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ??
+    run.verdict ??
+    'unknown'
   const alone = devices.every(
     ({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs,
   )

@@ -1,14 +1,7 @@
-import { CommandFlag, kindNames } from '../../../core/trace/model.ts'
+// Step i upgrades a library of version i to i + 1. A released step never changes, so this file imports nothing.
+// A step takes one short transaction at any size: what is large stays in its format, and is upgraded as it is read.
 
-/** "QSCP" */
-export const applicationId = 0x51534350
-
-/** A command's row id is its repetition's id times this, plus its own. */
-export const rowsPerRepetition = 2 ** 32
-
-/** Step i upgrades version i to i + 1. A released step never changes; docs/formats.md describes the result. */
-export const migrations: readonly string[] = [
-  `
+const version1 = `
   CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     -- listed; importing, trashed and deleting runs are hidden
@@ -86,17 +79,19 @@ export const migrations: readonly string[] = [
     PRIMARY KEY (repetition_id, id)
   ) WITHOUT ROWID;
   CREATE VIEW commands AS
-    SELECT r.run_id, r.repetition, c.id % ${rowsPerRepetition} AS id, q.device_id, q.device, q.process,
+    SELECT r.run_id, r.repetition, c.id % 4294967296 AS id, q.device_id, q.device, q.process,
       q.name AS queue, q.queue_order,
-      CASE c.kind ${kindNames.map((name, kind) => `WHEN ${kind} THEN '${name}'`).join(' ')} END AS kind,
-      n.name, c.bytes, c.flags & ${CommandFlag.blocking} AS blocking,
-      CASE WHEN c.flags & ${CommandFlag.pinned} THEN 'pinned' WHEN c.flags & ${CommandFlag.pageable} THEN 'pageable' END
+      CASE c.kind WHEN 0 THEN 'kernel' WHEN 1 THEN 'write' WHEN 2 THEN 'read' WHEN 3 THEN 'copy' WHEN 4 THEN 'fill'
+        WHEN 5 THEN 'map' WHEN 6 THEN 'unmap' WHEN 7 THEN 'migrate' WHEN 8 THEN 'marker' WHEN 9 THEN 'barrier'
+        WHEN 10 THEN 'other' END AS kind,
+      n.name, c.bytes, c.flags & 1 AS blocking,
+      CASE WHEN c.flags & 2 THEN 'pinned' WHEN c.flags & 4 THEN 'pageable' END
         AS host_memory,
       c.waits_on, c.status, c.timing = 0 AS timed, c.host_enter_ns, c.host_exit_ns,
       c.queued_ns, c.submit_ns, c.start_ns, c.end_ns, c.complete_ns
     FROM runs
     JOIN repetitions r ON r.run_id = runs.id AND runs.state = 'listed'
-    CROSS JOIN command_rows c ON c.id >= r.id * ${rowsPerRepetition} AND c.id < (r.id + 1) * ${rowsPerRepetition}
+    CROSS JOIN command_rows c ON c.id >= r.id * 4294967296 AND c.id < (r.id + 1) * 4294967296
     JOIN queues q ON q.repetition_id = r.id AND q.id = c.queue
     JOIN names n ON n.repetition_id = r.id AND n.id = c.name;
 
@@ -108,5 +103,39 @@ export const migrations: readonly string[] = [
   CREATE TRIGGER run_deleted AFTER DELETE ON runs BEGIN UPDATE changes SET count = count + 1; END;
   CREATE TRIGGER details_changed AFTER UPDATE ON run_details BEGIN UPDATE changes SET count = count + 1; END;
   CREATE TRIGGER calibrated AFTER INSERT ON calibrations BEGIN UPDATE changes SET count = count + 1; END;
-  `,
-]
+  `
+
+// It only adds, so that a version 1 process which has the library open can finish its recording.
+const version2 = `
+  -- The format of its header and columns: 1 in chunks, 2 in blocks.
+  ALTER TABLE repetitions ADD format INTEGER NOT NULL DEFAULT 1;
+  -- 1 while it is not whole, but part of it can be read
+  ALTER TABLE repetitions ADD growing INTEGER NOT NULL DEFAULT 0;
+  -- The fingerprint of the code that gave the verdict
+  ALTER TABLE repetitions ADD verdict_code TEXT;
+  CREATE TABLE blocks (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions ON DELETE CASCADE,
+    block INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (repetition_id, block, name)
+  );
+
+  ALTER TABLE runs ADD has_rows INTEGER NOT NULL DEFAULT 0;
+  UPDATE runs SET has_rows = 1 WHERE status != 'recording'
+    AND NOT EXISTS (SELECT 1 FROM repetitions WHERE run_id = runs.id AND rows_written < command_count);
+
+  -- For a run whose status is 'unread': why, and the latest attempt to read it
+  CREATE TABLE unread (
+    run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    reason TEXT NOT NULL,
+    attempts INTEGER NOT NULL,
+    attempted_at TEXT NOT NULL,
+    conditions TEXT NOT NULL
+  );
+  `
+
+export const upgradeSteps: readonly string[] = [version1, version2]
+
+/** The tables that may be too large to copy. No step may alter one. */
+export const largeTables = ['headers', 'chunks', 'blocks', 'caches', 'command_rows', 'queues', 'names']
