@@ -43,6 +43,15 @@ test.each([
   ['a repeated header', [header, ...rows.toSpliced(5, 0, header)].join('\n')],
   ['grouped digits', clean.replace(/\d{8,}/g, (digits) => `"${BigInt(digits).toLocaleString('en-US')}"`)],
   ['a queue number as a decimal', clean.replace(',1,in-order', ',1.0,in-order')],
+  ['times in microseconds', clean.replaceAll('_ns', ' (µs)').replace(/(\d{8,})(\d{3})/g, '$1.$2')],
+  [
+    'milliseconds with a decimal comma',
+    clean
+      .replaceAll(',', ';')
+      .replaceAll('_ns', '_ms')
+      .replace(/(\d{5,})(\d{6})/g, '$1,$2'),
+  ],
+  ['a helper column in another unit', [`${header},start_ms`, ...rows.map((row) => `${row},1`)].join('\n')],
   ['gzip', gzipSync(clean)],
 ])('a file with %s reads like the clean one', async (_, content) => {
   expect(csvOf(await traceOf(content))).toBe(clean)
@@ -54,6 +63,10 @@ test.each([
   [clean.replace(/(\d{15})\d{4}/g, '$10000'), /rounded the timestamps to 15 digits/],
   [`${minimal}0,kernel,1,2\n0,kernal,3,4`, /Line 3: kind is "kernal"\. It must be one of: kernel, write/],
   [`${minimal}0,kernel,1.234,2`, /Line 2: start_ns is "1.234", which is not a plain whole number/],
+  [clean.replace('1798909109486447392', '1.79890910948645E+018'), /Line 2: .*a spreadsheet has rounded/],
+  ['queue;kind;start_us;end_us\n0;kernel;1.234;2', /Line 2: start_ns is "1.234", which may or may not be a decimal/],
+  [Buffer.from(`${minimal}é,write,1,5\nè,kernel,3,9`, 'latin1'), /not UTF-8 .* save it as "CSV UTF-8"/],
+  [gzipSync(clean).subarray(0, -200), /damaged or cut short/],
   [`${minimal}0,kernel,-1,2`, /Line 2: start_ns is "-1"/],
   [`${minimal}0,kernel,1,18446744073709551616`, /does not fit in 64 bits/],
   [`${minimal}"a\nb",kernel,1,2\n0,kernel,1`, /Line 4: The row has 3 fields, but the header has 4/],
@@ -66,6 +79,16 @@ test.each([
   ['hello', /not a .qscope file, a Chrome trace, or a CSV file/],
 ])('a bad file is refused with its cause (%#)', async (content, message) => {
   await expect(traceOf(content)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) })
+})
+
+test.each([
+  ['start_ns,end_ns', '"1,000","1,009,000"', 1000n, 1009000n],
+  ['start_us,end_us', '1.234,"1,234"', 1234n, 1234000n],
+  ['Start [ms],End [ms]', '1e-4,"1,234.5"', 100n, 1234500000n],
+  ['start_s,end_sec', '0.30000000000000004,0.6999999999999999', 300000000n, 700000000n],
+])('the columns %s read %s', async (titles, cells, start, end) => {
+  const { raw } = await traceOf(`queue,kind,${titles}\n0,kernel,${cells}`)
+  expect([raw.start[0], raw.end[0]]).toEqual([start, end])
 })
 
 test('four columns are enough, and the run says what is missing', async () => {

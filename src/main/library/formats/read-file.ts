@@ -4,7 +4,12 @@ import type { Trace } from '../../../core/trace/model.ts'
 import { hasMagic } from './qscope/layout.ts'
 import { fileRefusal, located } from './refusal.ts'
 import type { RunFile } from './run-file.ts'
-import { asText, withSource, type ReadOptions, type Source } from './source.ts'
+import { asText, isJson, withSource, type ReadOptions, type Source } from './source.ts'
+
+const hostOnly = 'This trace holds no device commands that Queuescope knows, only work on the host.'
+
+const noted = (trace: Trace): Trace =>
+  trace.commands.length > 0 ? trace : { ...trace, notes: [hostOnly, ...trace.notes] }
 
 function runOf(fileName: string, format: string, traces: readonly Trace[]): RunFile {
   return {
@@ -13,7 +18,7 @@ function runOf(fileName: string, format: string, traces: readonly Trace[]): RunF
     status: 'complete',
     origin: { type: 'file', fileName, format },
     details: {},
-    repetitions: traces.map((trace) => ({ trace, warmup: false, complete: true, wallNs: null })),
+    repetitions: traces.map((trace) => ({ trace: noted(trace), warmup: false, complete: true, wallNs: null })),
   }
 }
 
@@ -23,11 +28,14 @@ async function readSource(fileName: string, source: Source, signal?: AbortSignal
   if (source.head.toString('latin1', 0, 4) === 'PK\x03\x04') {
     throw new InputError('This is a zip archive or a spreadsheet. Unpack it, or save it as CSV.')
   }
-  const text = await asText(source)
-  if (/^\s*(\[\s*([{\]]|$)|\{)/.test(text.head ?? '')) {
+  if (isJson(source.head)) {
+    const text = await asText(source, { strict: false })
     const { trace, format } = await (await import('./chrome/read.ts')).readChromeTrace(text)
     return runOf(fileName, format, [trace])
   }
+  const text = await asText(source, { strict: true })
+  const { isXrtTimeline, readXrtTimeline } = await import('./csv/xrt.ts')
+  if (isXrtTimeline(text.head ?? '')) return runOf(fileName, 'Xilinx XRT', [await readXrtTimeline(text)])
   return runOf(fileName, 'CSV', await (await import('./csv/read.ts')).readCsv(text))
 }
 

@@ -1,7 +1,6 @@
 import { open, type FileHandle } from 'node:fs/promises'
 import { pipeline, type Readable } from 'node:stream'
-import { StringDecoder } from 'node:string_decoder'
-import { createGunzip } from 'node:zlib'
+import { constants, createGunzip, gunzipSync } from 'node:zlib'
 import { InputError, messageOf } from '../../../core/errors.ts'
 
 /** Small enough that the objects parsed from one chunk die young. */
@@ -62,6 +61,21 @@ export async function* decompressed(
   }
 }
 
+const encodingOf = (head: Buffer | undefined) => (head?.[0] === 0xff && head[1] === 0xfe ? 'utf-16le' : 'utf-8')
+
+export function isJson(head: Buffer): boolean {
+  return /^\s*(\[\s*([{\]]|$)|\{)/.test(new TextDecoder(encodingOf(head)).decode(head.subarray(0, 4096)))
+}
+
+/** Empty if it is damaged, which reading the file then explains. */
+function unzippedStart(head: Buffer): Buffer {
+  try {
+    return gunzipSync(head.subarray(0, 1024), { finishFlush: constants.Z_SYNC_FLUSH })
+  } catch {
+    return Buffer.alloc(0)
+  }
+}
+
 /** Gives `read` a file's bytes, unpacked if it is a gzip file. */
 export async function withSource<Result>(
   path: string,
@@ -73,21 +87,29 @@ export async function withSource<Result>(
     const { size } = await file.stat()
     const source = await peek(fileChunks(file, size, options), size)
     if (source.head?.[0] !== 0x1f || source.head[1] !== 0x8b) return await read(source)
-    return await read(
-      await peek(decompressed(source.chunks, createGunzip({ chunkSize: chunkBytes }), options.signal), size),
-    )
+    // A killed program leaves its trace's gzip stream open too. In JSON a cut shows; in CSV it could shorten a number.
+    const finishFlush = isJson(unzippedStart(source.head)) ? constants.Z_SYNC_FLUSH : constants.Z_FINISH
+    const gunzip = createGunzip({ chunkSize: chunkBytes, finishFlush })
+    return await read(await peek(decompressed(source.chunks, gunzip, options.signal), size))
   } finally {
     await file.close()
   }
 }
 
-export function asText({ head, chunks, fileBytes }: Source): Promise<Source<string>> {
-  const decoder = new StringDecoder(head?.[0] === 0xff && head[1] === 0xfe ? 'utf16le' : 'utf8')
-  async function* decode() {
-    for await (const chunk of chunks) {
-      const text = decoder.write(chunk)
-      yield chunk === head ? text.replace(/^\uFEFF/, '') : text
+/** `strict` refuses bytes that are no text, where replacing them could make two names into one. */
+export function asText({ head, chunks, fileBytes }: Source, { strict }: { strict: boolean }): Promise<Source<string>> {
+  const decoder = new TextDecoder(encodingOf(head), { fatal: strict })
+  function decoded(chunk: Buffer): string {
+    try {
+      return decoder.decode(chunk, { stream: true })
+    } catch {
+      throw new InputError(
+        'This is not UTF-8 or UTF-16 text, so its names cannot be read. In a spreadsheet, save it as "CSV UTF-8".',
+      )
     }
+  }
+  async function* decode() {
+    for await (const chunk of chunks) yield decoded(chunk)
   }
   return peek(decode(), fileBytes)
 }

@@ -72,11 +72,17 @@ export class ChromeTrace extends ImportedTrace {
   /** NaN for a time that is missing, negative or absurd. The first usable one sets the origin. */
   timeOf(microseconds: number): number {
     if (!(microseconds >= 0 && microseconds < 1e16)) return NaN
-    if (Number.isNaN(this.#originSeconds)) {
-      this.#originSeconds = Math.floor(microseconds / 1e6)
-      this.builder.hostOrigin = BigInt(this.#originSeconds) * 1_000_000_000n
-    }
+    if (Number.isNaN(this.#originSeconds)) this.#setOrigin(Math.floor(microseconds / 1e6))
     const ns = Math.round((microseconds - this.#originSeconds * 1e6) * 1000)
+    return Math.abs(ns) < farthestNs ? ns : NaN
+  }
+
+  /** The same for nanoseconds, which may have more digits than a number holds. */
+  timeOfNanoseconds(digits: string): number {
+    if (!/^\d{1,19}$/.test(digits)) return NaN
+    const seconds = Number(digits.slice(0, -9))
+    if (Number.isNaN(this.#originSeconds)) this.#setOrigin(seconds)
+    const ns = (seconds - this.#originSeconds) * 1e9 + Number(digits.slice(-9))
     return Math.abs(ns) < farthestNs ? ns : NaN
   }
 
@@ -89,6 +95,11 @@ export class ChromeTrace extends ImportedTrace {
   /** Leaves the stamp out if `ns` is NaN. */
   setTime(command: number, stamp: number, ns: number): void {
     if (!Number.isNaN(ns)) this.setStamp(command, stamp, this.#originSeconds, ns)
+  }
+
+  #setOrigin(seconds: number): void {
+    this.#originSeconds = seconds
+    this.builder.hostOrigin = BigInt(seconds) * 1_000_000_000n
   }
 }
 

@@ -19,6 +19,16 @@ const kindOfCategory = new Map<unknown, number>([
   ['gpu_memset', Kind.fill],
 ])
 
+/** PyTorch's categories for the host. A trace that has these tells host from device, even if no device did anything. */
+const hostCategories = new Set<unknown>([
+  'cpu_op',
+  'cuda_runtime',
+  'cuda_driver',
+  'python_function',
+  'Operator',
+  'Runtime',
+])
+
 interface Track {
   readonly number: number
   readonly pid: TrackKey
@@ -42,9 +52,11 @@ export class GenericDialect implements Dialect {
   /** In the file's microseconds: which slices are commands is known only at its end. */
   readonly #slices = new GrowingTable({ track: 'u32', name: 'u32', kind: 'u8', ts: 'f64', dur: 'f64', bytes: 'f64' })
   readonly #processNames = new Map<TrackKey, string>()
+  readonly #processLabels = new Map<TrackKey, string>()
   readonly #openAsync = new Map<string, number[]>()
   #unmatchedEnds = 0
   #others = 0
+  #namesHostWork = false
 
   reserve(events: number): void {
     this.#slices.reserve(events)
@@ -64,6 +76,7 @@ export class GenericDialect implements Dialect {
       case 'M':
         if (event.name === 'thread_name') this.#tracks.of(event).title = textOf(event.args?.name)
         if (event.name === 'process_name') this.#processNames.set(keyOf(event.pid), textOf(event.args?.name))
+        if (event.name === 'process_labels') this.#processLabels.set(keyOf(event.pid), textOf(event.args?.labels))
         return
       default:
         this.#others++
@@ -74,7 +87,7 @@ export class GenericDialect implements Dialect {
     const trace = this.#trace
     const { has, notes } = trace.builder
     const { track, name, kind, ts, dur, bytes, length } = this.#slices.view()
-    has.kinds = kind.includes(Kind.kernel) && kind.some(isTransfer)
+    has.kinds = this.#namesHostWork || (kind.includes(Kind.kernel) && kind.some(isTransfer))
     const { startNs, usable } = this.#placeSlices()
     trace.reserve(usable.length)
     const queues = new Int32Array(this.#tracks.all.length).fill(none)
@@ -131,6 +144,7 @@ export class GenericDialect implements Dialect {
     const columns = this.#slices.columns
     const name = textOf(event.name)
     let kind = kindOfCategory.get(event.cat) ?? unknownKind
+    if (kind === unknownKind && !this.#namesHostWork) this.#namesHostWork = hostCategories.has(event.cat)
     if (kind === Kind.copy) kind = name.includes('HtoD') ? Kind.write : name.includes('DtoH') ? Kind.read : kind
     columns.track[slice] = track.number
     columns.name[slice] = this.#trace.builder.intern(name)
@@ -172,7 +186,8 @@ export class GenericDialect implements Dialect {
   #listQueue(track: Track): number {
     const trace = this.#trace
     const id = trace.builder.has.kinds ? `${track.pid}` : 'trace'
-    const name = trace.builder.has.kinds ? this.#processNames.get(track.pid) || `Device ${id}` : 'All tracks'
+    const title = this.#processLabels.get(track.pid) || this.#processNames.get(track.pid)
+    const name = trace.builder.has.kinds ? title || `Device ${id}` : 'All tracks'
     const device = trace.listed('devices', id, () => ({ id, name, type: 'unknown' }))
     return trace.listed('queues', track, () => ({ ...this.#laneOf(track), device, order: 'unknown' }))
   }

@@ -5,6 +5,7 @@ import { EventStream } from './event-stream.ts'
 import type { Dialect } from './event.ts'
 import { GenericDialect } from './generic.ts'
 import { InterceptLayerDialect } from './intercept-layer.ts'
+import { RocprofDialect } from './rocprof.ts'
 
 const shortEventBytes = 80
 /** A large file may as well hold few, long events, and address space is not free on every system. */
@@ -12,10 +13,11 @@ const mostReserved = 2 ** 21
 /** V8 maps fresh pages for each string of over 128 KiB, and parsing copies the text twice. */
 const pieceLength = 32 * 1024
 
-/** Both tools name themselves in their first few events. */
+/** These tools name themselves in their first few events. */
 async function dialectOf(head: string): Promise<Dialect> {
   if (/"name":\s*"queuescope"/.test(head) && /"waitLists":/.test(head))
     return new (await import('./own.ts')).OwnDialect()
+  if (/"name":\s*"CPU (HIP|HSA|KFD) API"|"BeginNs":/.test(head)) return new RocprofDialect()
   const intercepted = /"name":\s*"(clintercept_start_time"|(IOQ|OOQ) (0x)?[\da-fA-F]{4})/.test(head)
   return intercepted ? new InterceptLayerDialect() : new GenericDialect()
 }

@@ -8,7 +8,7 @@ import { quoted } from '../refusal.ts'
 import type { Source } from '../source.ts'
 import { nameOfLabel, stampColumns, unguardFormula } from './columns.ts'
 import { fitsSpreadsheet, readTimestamp, readWhole, roundingAdvice } from './numbers.ts'
-import { readRows, type Header } from './rows.ts'
+import { readRows, type Header, type Notation } from './rows.ts'
 
 const orders = ['in-order', 'out-of-order', 'unknown'] as const
 const deviceTypes = ['gpu', 'cpu', 'accelerator', 'unknown'] as const
@@ -42,6 +42,7 @@ function labelAt(cells: readonly string[], place: number): string {
 class RepetitionReader {
   readonly #trace = new ImportedTrace()
   readonly #at: Header
+  readonly #notation: Notation
   readonly #stampPlaces: readonly number[]
   /** By the queue's cell; each with the other cells that told it apart. */
   readonly #queues = new Map<string, { cells: readonly string[]; queue: number }>()
@@ -51,7 +52,8 @@ class RepetitionReader {
   #longStamps = 0
   #roundedStamps = 0
 
-  constructor(header: Header) {
+  constructor(header: Header, notation: Notation) {
+    this.#notation = notation
     this.#at = header
     this.#stampPlaces = stampColumns.map((name) => header[name])
     this.#queuePlaces = [header.device, header.device_id, header.process, header.queue_order].filter((at) => at >= 0)
@@ -63,7 +65,7 @@ class RepetitionReader {
     const { builder } = trace
     const kind = this.#kindOf(cellAt(cells, at.kind))
     const queue = this.#queueOf(cells)
-    const id = at.id < 0 ? builder.tables.commands.length : readWhole('id', cellAt(cells, at.id))
+    const id = at.id < 0 ? builder.tables.commands.length : readWhole('id', cellAt(cells, at.id), this.#notation)
     const name = textAt(cells, at.name) || kindNames[kind]
     const command = trace.addCommand(kind, queue, builder.intern(name), id)
     this.#describe(command, cells)
@@ -116,7 +118,7 @@ class RepetitionReader {
     const memory = cellAt(cells, at.host_memory)
     const direction = cellAt(cells, at.direction)
     const status = cellAt(cells, at.status)
-    if (bytes) columns.bytes[command] = readWhole('bytes', bytes)
+    if (bytes) columns.bytes[command] = readWhole('bytes', bytes, this.#notation)
     if (isTrue('blocking', cellAt(cells, at.blocking))) columns.flags[command] |= CommandFlag.blocking
     if (memory) columns.flags[command] |= CommandFlag[hostMemories[choose('host_memory', memory, hostMemories)]]
     if (direction) columns.direction[command] = choose('direction', direction, directionNames)
@@ -128,8 +130,8 @@ class RepetitionReader {
     if (list === '') return
     for (const item of list.split(' ')) {
       if (item === '') continue
-      if (item[0] === 'u') this.#trace.addWait(-1 - readWhole('waits_on', item.slice(1)))
-      else this.#trace.addWait(readWhole('waits_on', item))
+      if (item[0] === 'u') this.#trace.addWait(-1 - readWhole('waits_on', item.slice(1), this.#notation))
+      else this.#trace.addWait(readWhole('waits_on', item, this.#notation))
     }
   }
 
@@ -137,9 +139,9 @@ class RepetitionReader {
     const cell = cellAt(cells, this.#stampPlaces[stamp])
     if (cell === '') return false
     const value = this.#stamp
-    readTimestamp(stampColumns[stamp], cell, value)
+    readTimestamp(stampColumns[stamp], cell, this.#notation, value)
     this.#trace.setStamp(command, stamp, value.seconds, value.ns)
-    if (value.seconds >= 1e8) {
+    if (value.seconds >= 1e8 && !this.#notation.scales[stampColumns[stamp]]) {
       this.#longStamps++
       if (fitsSpreadsheet(value)) this.#roundedStamps++
     }
@@ -196,12 +198,12 @@ class RepetitionReader {
 /** One trace for each repetition in the file. */
 export async function readCsv(source: Source<string>): Promise<Trace[]> {
   const readers = new Map<number, RepetitionReader>()
-  await readRows(source, (header) => (cells) => {
-    const repetition = header.repetition < 0 ? 0 : readWhole('repetition', cellAt(cells, header.repetition))
+  await readRows(source, (header, notation) => (cells) => {
+    const repetition = header.repetition < 0 ? 0 : readWhole('repetition', cellAt(cells, header.repetition), notation)
     let reader = readers.get(repetition)
     if (!reader) {
       if (readers.size === importLimits.repetitions) throw tooMany(importLimits.repetitions, 'repetitions')
-      readers.set(repetition, (reader = new RepetitionReader(header)))
+      readers.set(repetition, (reader = new RepetitionReader(header, notation)))
     }
     reader.add(cells)
   })

@@ -13,16 +13,43 @@ const delimiters = [',', ';', '\t', '|']
 /** Titles and notes may stand above the header. */
 const linesSearched = 50
 
-const bare = (title: string) => title.toLowerCase().replace(/[^a-z0-9]/g, '')
+/** How a file writes its numbers. */
+export interface Notation {
+  readonly delimiter: string
+  /** For a column of times: the power of ten that turns its unit into nanoseconds. */
+  readonly scales: Readonly<Partial<Record<ColumnName, number>>>
+}
 
-function headerOf(cells: readonly string[]): Header {
-  const titles = cells.map(bare)
-  const places = [...standardColumns, ...extraColumns].map((name) => {
-    const place = titles.indexOf(bare(name))
-    if (place !== titles.lastIndexOf(bare(name))) throw new InputError(`The header has two columns named ${name}.`)
-    return [name, place]
-  })
-  return Object.fromEntries(places)
+const unitScales: Readonly<Record<string, number>> = { ns: 0, us: 3, ms: 6, s: 9 }
+
+/** A title without its case and punctuation, and with any unit of time as `ns`: `Start (µs)` is `startns` at scale 3. */
+function readTitle(title: string): { key: string; scale: number } {
+  const text = title
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace('μ', 'u')
+    .replace(/[^a-z0-9]/g, '')
+  const [, stamp, unit] = /^(queued|submit|start|end|complete|hostenter|hostexit)([num]?s)(?:ec)?$/.exec(text) ?? []
+  return stamp ? { key: `${stamp}ns`, scale: unitScales[unit] } : { key: text, scale: 0 }
+}
+
+const bare = (title: string) => readTitle(title).key
+
+/** Beside `start_ns`, a column `start_ms` is an extra one. */
+function placeOf(name: ColumnName, titles: readonly { key: string; scale: number }[]): number {
+  const places = [...titles.keys()].filter((place) => titles[place].key === bare(name))
+  const [first = -1, second] = places.toSorted((a, b) => titles[a].scale - titles[b].scale)
+  if (second !== undefined && titles[first].scale === titles[second].scale) {
+    throw new InputError(`The header has two columns named ${name}.`)
+  }
+  return first
+}
+
+function headerOf(cells: readonly string[], delimiter: string): [Header, Notation] {
+  const titles = cells.map(readTitle)
+  const places = [...standardColumns, ...extraColumns].map((name) => [name, placeOf(name, titles)] as const)
+  const scales = Object.fromEntries(places.map(([name, place]) => [name, titles[place]?.scale]))
+  return [Object.fromEntries(places) as Header, { delimiter, scales }]
 }
 
 /** The line and delimiter that give most of the required columns. */
@@ -43,60 +70,71 @@ function findHeader(head: string, newline: string) {
   )
 }
 
-/** Gives each data row to the function that `begin` returns. A refusal from it gains the row's line number. */
-export async function readRows(
-  { head = '', chunks }: Source<string>,
-  begin: (header: Header) => (cells: readonly string[]) => void,
+interface Layout {
+  readonly delimiter: string
+  readonly newline: '\n' | '\r'
+  /** They lie in the first chunk. */
+  readonly skippedLines: number
+}
+
+/** Gives each row to `take`. A refusal from it gains the row's line number. */
+export async function parseRows(
+  chunks: AsyncIterable<string>,
+  { delimiter, newline, skippedLines }: Layout,
+  take: (cells: readonly string[]) => void,
 ): Promise<void> {
-  const newline = head.includes('\n') || !head.includes('\r') ? '\n' : '\r'
-  const { line: headerLine, delimiter } = findHeader(head, newline)
   const parser = new Papa.Parser({ delimiter, newline })
-  let addRow: ((cells: readonly string[]) => void) | undefined
-  let titles: readonly string[] = []
-  let width = 0
-  let line = headerLine + 1
+  let line = skippedLines + 1
   let pending = ''
   let leftOver = 0
 
-  function take(cells: readonly string[]): void {
+  function parse(more: boolean): void {
+    try {
+      const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, more)
+      const hasQuotes = pending.includes('"')
+      for (let row = 0; row < data.length; row++) {
+        if (errors[0]?.row === row) throw new InputError('A quoted field is not closed properly.')
+        take(data[row])
+        line += hasQuotes ? 1 + countLineEnds(data[row].join(''), newline) : 1
+      }
+      pending = pending.slice(meta.cursor)
+      leftOver = pending.length
+      if (leftOver > maxRecordLength) throw new InputError('The row never ends. Is a quote left open?')
+    } catch (error) {
+      throw located(`Line ${line}`, error)
+    }
+  }
+
+  let toSkip = skippedLines
+  for await (const chunk of chunks) {
+    pending += chunk.slice(chunk.split(newline, toSkip).reduce((sum, text) => sum + text.length + 1, 0))
+    toSkip = 0
+    // Trying a long unfinished row again only when it has doubled keeps the time linear.
+    if (pending.length >= 2 * leftOver) parse(true)
+  }
+  parse(false)
+}
+
+/** Finds the header, and gives each data row to the function that `begin` returns. */
+export async function readRows(
+  { head = '', chunks }: Source<string>,
+  begin: (header: Header, notation: Notation) => (cells: readonly string[]) => void,
+): Promise<void> {
+  const newline = head.includes('\n') || !head.includes('\r') ? '\n' : '\r'
+  const { line: skippedLines, delimiter } = findHeader(head, newline)
+  let addRow: ((cells: readonly string[]) => void) | undefined
+  let titles: readonly string[] = []
+  let width = 0
+  await parseRows(chunks, { delimiter, newline, skippedLines }, (cells) => {
     if (!addRow) {
-      const header = headerOf((titles = cells))
+      const [header, notation] = headerOf((titles = cells), delimiter)
       width = Math.max(...Object.values(header)) + 1
-      addRow = begin(header)
+      addRow = begin(header, notation)
     } else if (cells.some((cell) => cell.trim() !== '') && !cells.every((cell, i) => cell === titles[i])) {
       if (cells.length < width || (cells.length > titles.length && cells.slice(titles.length).join('').trim())) {
         throw new InputError(`The row has ${plural(cells.length, 'field')}, but the header has ${titles.length}.`)
       }
       addRow(cells)
     }
-  }
-
-  function parse(more: boolean): void {
-    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, more)
-    const hasQuotes = pending.includes('"')
-    for (let row = 0; row < data.length; row++) {
-      if (errors[0]?.row === row) throw new InputError('A quoted field is not closed properly.')
-      take(data[row])
-      line += hasQuotes ? 1 + countLineEnds(data[row].join(''), newline) : 1
-    }
-    pending = pending.slice(meta.cursor)
-    leftOver = pending.length
-    if (leftOver > maxRecordLength) throw new InputError('The row never ends. Is a quote left open?')
-  }
-
-  const parseHere = (more: boolean) => {
-    try {
-      parse(more)
-    } catch (error) {
-      throw located(`Line ${line}`, error)
-    }
-  }
-  let skipped = head.split(newline, headerLine).reduce((sum, text) => sum + text.length + 1, 0)
-  for await (const chunk of chunks) {
-    pending += chunk.slice(skipped)
-    skipped = 0
-    // Trying a long unfinished row again only when it has doubled keeps the time linear.
-    if (pending.length >= 2 * leftOver) parseHere(true)
-  }
-  parseHere(false)
+  })
 }
