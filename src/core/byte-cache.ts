@@ -17,3 +17,19 @@ export function getJson<Value>(cache: ByteCache, key: string): Value | undefined
 export function putJson(cache: ByteCache, key: string, value: unknown): void {
   cache.put(key, new TextEncoder().encode(JSON.stringify(value)))
 }
+
+/** Gives the JSON value that is stored under this name and key, and computes it first if there is none. */
+export type Remember = <Value>(name: string, key: unknown, compute: () => Value) => Value
+
+export const rememberNothing: Remember = (_name, _key, compute) => compute()
+
+export function rememberIn(cache: ByteCache): Remember {
+  return <Value>(name: string, key: unknown, compute: () => Value): Value => {
+    const entry = `${name}/${JSON.stringify(key)}`
+    const known = getJson<Value>(cache, entry)
+    if (known !== undefined) return known
+    const value = compute()
+    putJson(cache, entry, value)
+    return value
+  }
+}

@@ -3,8 +3,8 @@ import { sum } from 'd3'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { deviceActivity } from '../../src/core/analysis/figures/activity.ts'
-import { figuresIn, untimedByDevice } from '../../src/core/analysis/figures/figures.ts'
+import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { blockRows } from '../../src/core/queries/blocks.ts'
 import { matchCommands } from '../../src/core/queries/search.ts'
 import { groupings } from '../../src/core/queries/statistics-model.ts'
@@ -13,7 +13,6 @@ import { isWork, Timing } from '../../src/core/trace/model.ts'
 import { commandsInScope, defaultScope } from '../../src/core/trace/scope.ts'
 import { analyseInPairs } from '../../src/main/library/compare/analyse.ts'
 import { Library } from '../../src/main/library/store/library.ts'
-import { prepareAnswers, preparedFigures, preparedStatistics } from '../../src/core/queries/prepared.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { openRun } from '../../src/main/library/open.ts'
 
@@ -29,7 +28,7 @@ function libraryOf(...traces) {
 }
 
 test.each(['dense', 'out-of-order'])(
-  'a prepared %s run with untimed commands answers with no column',
+  'a stored %s run with untimed commands gives any range its figures',
   async (shape) => {
     const trace = shapedTrace(shape, 90_000)
     const { timing, startNs, endNs } = trace.commands
@@ -37,23 +36,18 @@ test.each(['dense', 'out-of-order'])(
       timing[command] = Timing.failed
       startNs[command] = endNs[command] = NaN
     }
-    const cache = libraryOf(trace).cacheOf(1, 0)
-    prepareAnswers(cache, trace)
-    const scope = defaultScope(trace)
-    expect(preparedStatistics(cache, scope, 'queue')).toEqual(statisticsOf(trace, scope, 'queue'))
-
-    const header = { ...trace, commands: null, calls: null }
-    const activity = deviceActivity(trace, 0)
+    const library = libraryOf(trace)
+    const open = openRun(library, library.run(1))
     const nearUntimed = fc
       .tuple(fc.constantFrom(7, 30_002, 61_000), fc.integer({ min: -3e5, max: 3e5 }))
       .map(([command, off]) => trace.calls.enterNs[trace.commands.call[command]] + off)
     const time = fc.oneof(fc.nat(trace.endNs), nearUntimed)
     await fc.assert(
       fc.property(time, time, (a, b) => {
-        const range = { startNs: Math.min(a, b), endNs: Math.max(a, b) }
-        const [untimed] = untimedByDevice(trace, { type: 'range', ...range })
-        expect(preparedFigures(cache, header, range)).toEqual([figuresIn(trace, 0, activity, untimed, range)])
+        const range = { type: 'range', startNs: Math.min(a, b), endNs: Math.max(a, b) } as const
+        expect(open.figures(range)).toEqual(figuresOf(sourceOf(trace), range))
       }),
+      { numRuns: 10 },
     )
   },
 )

@@ -114,6 +114,8 @@ class Gaps {
       }
       if (kind[command] === Kind.kernel) this.#launched[(this.#latestKernelName = name[command])] = 1
     }
+    // A range can end inside a gap, and the command that ends that gap lies outside it.
+    this.#parts.unexplainedNs += Math.max(stage.endNs - busyUntil, 0)
     return { parts: this.#parts, tallies: this.#tallies }
   }
 

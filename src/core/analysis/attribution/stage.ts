@@ -1,8 +1,8 @@
-import { activityOf } from '../figures/activity.ts'
-import { figuresIn, untimedByDevice } from '../figures/figures.ts'
+import { figuresOf } from '../figures/figures.ts'
 import type { Figures } from '../../run/summary.ts'
 import { Kind, none, type Trace } from '../../trace/model.ts'
 import type { Scope } from '../../trace/scope.ts'
+import { sourceOf } from '../../trace/source.ts'
 import { compilingLaunches } from './first-launches.ts'
 import type { Holds } from './holds.ts'
 
@@ -54,11 +54,10 @@ export function mappingNsOf({ commands }: Trace, stage: Stage): number {
 
 /** In the order of `trace.devices`. */
 export function stagesOf({ trace, occupancy }: Holds, scope: Scope, inScope: Uint8Array): Stage[] {
-  const untimed = untimedByDevice(trace, scope)
-  const range = scope.type === 'range' ? scope : undefined
+  const allFigures = figuresOf(sourceOf(trace), scope)
   return occupancy.byStart.map((all, device) => {
     const work = scope.type === 'run' ? all : all.filter((command) => inScope[command])
-    const figures = figuresIn(trace, device, activityOf(trace, work), untimed[device], range)
+    const figures = allFigures[device]
     const mayCompile = scope.type === 'run' && trace.devices[device].type === 'cpu'
     const compiling = mayCompile ? compilingLaunches(trace, work) : new Map<number, number>()
     return { figures, inScope, work, compiling, ...phasesOf(trace, figures, work, scope) }

@@ -1,20 +1,20 @@
-import { firstAbove, rowsWhere } from '../../columns/order.ts'
+import { rememberNothing, type Remember } from '../../byte-cache.ts'
 import type { Verdict } from '../../run/model.ts'
-import { Timing, isWork, type Trace } from '../../trace/model.ts'
+import type { Figures } from '../../run/summary.ts'
+import { isWork, type Trace, type TraceHeader } from '../../trace/model.ts'
 import { missingOn } from '../../trace/gaps.ts'
 import { deviceLabel } from '../../trace/names.ts'
-import { commandsInScope, type Scope } from '../../trace/scope.ts'
-import { State, activityOf, anyTransfer, timeByState, timeWith, workByDevice, type Activity } from './activity.ts'
-import type { Figures } from '../../run/summary.ts'
-import { doubtOf, type Doubt } from './untimed.ts'
+import type { Scope } from '../../trace/scope.ts'
+import { sourceOf, type TraceSource } from '../../trace/source.ts'
+import { State, anyTransfer, timeWith } from './activity.ts'
+import { commandBlocks, CommandStretches, touches, type Interval } from './command-blocks.ts'
+import { ScopeActivity } from './scope-activity.ts'
+import { untimedByDevice as untimedOf, type UntimedCommands } from './untimed.ts'
+
+export type { Interval }
 
 const overlappedFrom = 0.7
 export const serialBelow = 0.05
-
-export interface Interval {
-  readonly startNs: number
-  readonly endNs: number
-}
 
 export function verdictOfRatio(ratio: number): Verdict {
   if (ratio >= overlappedFrom) return 'overlapped'
@@ -22,112 +22,111 @@ export function verdictOfRatio(ratio: number): Verdict {
 }
 
 /** The verdict that holds whatever the untimed commands and impossible times really were. */
-function verdictOf(figures: Omit<Figures, 'verdict'>, doubt: Doubt, falseOverlapNs: number): Verdict {
-  const { computeNs, transferNs, overlapNs, impossibleNs } = figures
-  const mostHideable = Math.min(computeNs + doubt.computeNs, transferNs + doubt.transferNs)
+function verdictOf(figures: Omit<Figures, 'verdict'>, untimed: UntimedCommands, activity: ScopeActivity): Verdict {
+  const { computeNs, transferNs, overlapNs, impossibleNs, spanNs, idleNs, device } = figures
+  const [kernelsNs, transfersNs] = [untimed.kernels.lengthNs, untimed.transfers.lengthNs]
+  const mostHideable = Math.min(computeNs + kernelsNs, transferNs + transfersNs)
   if (mostHideable === 0) return 'not-applicable'
   if (computeNs === 0 || transferNs === 0) return 'unknown'
   const worst = verdictOfRatio((overlapNs - impossibleNs) / mostHideable)
-  const best = verdictOfRatio((overlapNs + falseOverlapNs + doubt.overlapNs) / Math.min(computeNs, transferNs))
-  return worst === best ? best : 'unknown'
+
+  const seemingOverlapNs = computeNs + transferNs - (spanNs - idleNs)
+  const amongUntimedNs = untimed.takeTurns ? 0 : Math.min(kernelsNs, transfersNs)
+  const bestWith = (moreNs: number) =>
+    verdictOfRatio((seemingOverlapNs + amongUntimedNs + moreNs) / Math.min(computeNs, transferNs))
+  // What ran beside the untimed commands takes sweeps to find, and seldom matters.
+  if (bestWith(0) !== worst) return 'unknown'
+  if (bestWith(kernelsNs + transfersNs) === worst) return worst
+  const besideNs =
+    timeWith(activity.timeByState(untimed.kernels.intervals())[device], anyTransfer, State.overlap) +
+    timeWith(activity.timeByState(untimed.transfers.intervals())[device], State.compute, State.overlap)
+  return bestWith(besideNs) === worst ? worst : 'unknown'
 }
 
-/** From the first to the last busy moment within `range`. */
-function busyPart({ times, states }: Activity, range: Interval): Interval {
-  const first = firstAbove(times, range.startNs)
-  const last = firstAbove(times, Math.ceil(range.endNs) - 1) - 1
-  const startNs = states[first - 1] ? range.startNs : times[first]
-  const endNs = states[last] ? range.endNs : times[last]
-  return startNs < endNs ? { startNs, endNs } : { startNs: range.startNs, endNs: range.startNs }
+/** The part of a range that lies on the axis, in whole nanoseconds. */
+export function onAxis({ endNs }: TraceHeader, range: Interval): Interval {
+  const cut = (ns: number) => Math.min(Math.max(Math.round(ns), 0), endNs)
+  return { startNs: cut(range.startNs), endNs: Math.max(cut(range.startNs), cut(range.endNs)) }
 }
 
-/** Each device's untimed commands in a scope. */
-export function untimedByDevice(trace: Trace, scope: Scope): Uint32Array[] {
-  const { timing, queue, length } = trace.commands
-  let untimed = rowsWhere(length, (command) => timing[command] !== Timing.timed)
-  if (untimed.length > 0) {
-    const inScope = commandsInScope(trace, scope)
-    untimed = untimed.filter((command) => inScope[command])
-  }
-  return trace.devices.map((_, device) => untimed.filter((command) => trace.queues[queue[command]].device === device))
-}
+const asSource = (run: TraceSource | Trace): TraceSource => ('load' in run ? run : sourceOf(run))
 
-/** One device's figures from its activity, or from the part within `range`. See `untimedByDevice`. */
-export function figuresIn(
-  trace: Trace,
-  device: number,
-  activity: Activity,
-  untimed: Uint32Array,
-  range?: Interval,
-): Figures {
-  return figuresGiven(trace, device, activity, doubtOf(trace, activity, untimed), range)
-}
-
-/** It reads no column. */
-export function figuresGiven(
-  trace: Trace,
-  device: number,
-  activity: Activity,
-  doubt: Doubt,
-  range?: Interval,
-): Figures {
-  const whole = range && { startNs: Math.round(range.startNs), endNs: Math.round(range.endNs) }
-  const { startNs, endNs } = whole ? busyPart(activity, whole) : activity
-  const totals = timeByState(activity, startNs, endNs)
-  const computeNs = timeWith(totals, State.compute)
-  const transferNs = timeWith(totals, anyTransfer)
-  const overlapNs = timeWith(totals, State.overlap)
-  const busyNs = timeWith(totals, State.compute | anyTransfer)
-  const figures = {
-    name: trace.devices[device].name,
-    label: deviceLabel(trace, device),
-    device,
-    startNs,
-    spanNs: endNs - startNs,
-    computeNs,
-    transferNs,
-    toDeviceNs: timeWith(totals, State.toDevice),
-    fromDeviceNs: timeWith(totals, State.fromDevice),
-    withinDeviceNs: timeWith(totals, State.withinDevice),
-    overlapNs,
-    idleNs: endNs - startNs - busyNs,
-    kernelOverlapNs: timeWith(totals, State.kernelOverlap),
-    duplexNs: timeWith(totals, State.duplex),
-    impossibleNs: timeWith(totals, State.impossible),
-    overlapRatio: overlapNs === 0 ? 0 : overlapNs / Math.min(computeNs, transferNs),
-    untimedCommands: doubt.untimedCommands,
-    missing: missingOn(trace, device),
-  }
-  const falseOverlapNs = computeNs + transferNs - busyNs - overlapNs
-  const verdict = figures.missing ? 'unknown' : verdictOf(figures, doubt, falseOverlapNs)
-  return { ...figures, verdict }
-}
-
-/** The figures of every device, in the order of `trace.devices`. */
-export function figuresOf(trace: Trace, scope: Scope): Figures[] {
-  const untimed = untimedByDevice(trace, scope)
-  return workByDevice(trace, commandsInScope(trace, scope)).map((work, device) =>
-    figuresIn(trace, device, activityOf(trace, work), untimed[device], scope.type === 'range' ? scope : undefined),
-  )
+/**
+ * The figures of every device, in the header's order. The span of a run or a region is that of the device's work. The
+ * span of a range is the range, so idle time at its ends counts.
+ */
+export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): Figures[] {
+  const source = asSource(run)
+  const { header } = source
+  const range = scope.type === 'range' ? onAxis(header, scope) : undefined
+  const activity = new ScopeActivity(source, scope, remember)
+  const untimed = untimedOf(source, scope, remember)
+  return activity.timeByState(range && [range]).map((totals, device) => {
+    const extent = activity.extents[device]
+    const { startNs, endNs } = extent ? (range ?? extent) : { startNs: range?.startNs ?? 0, endNs: range?.startNs ?? 0 }
+    const computeNs = timeWith(totals, State.compute)
+    const transferNs = timeWith(totals, anyTransfer)
+    const overlapNs = timeWith(totals, State.overlap)
+    const figures = {
+      name: header.devices[device].name,
+      label: deviceLabel(header, device),
+      device,
+      startNs,
+      spanNs: endNs - startNs,
+      computeNs,
+      transferNs,
+      toDeviceNs: timeWith(totals, State.toDevice),
+      fromDeviceNs: timeWith(totals, State.fromDevice),
+      withinDeviceNs: timeWith(totals, State.withinDevice),
+      overlapNs,
+      idleNs: endNs - startNs - timeWith(totals, State.compute | anyTransfer),
+      kernelOverlapNs: timeWith(totals, State.kernelOverlap),
+      duplexNs: timeWith(totals, State.duplex),
+      impossibleNs: timeWith(totals, State.impossible),
+      overlapRatio: overlapNs === 0 ? 0 : overlapNs / Math.min(computeNs, transferNs),
+      untimedCommands: untimed[device].count,
+      missing: missingOn(header, device),
+    }
+    return { ...figures, verdict: figures.missing ? 'unknown' : verdictOf(figures, untimed[device], activity) }
+  })
 }
 
 /** First START to last END of the scope's kernels and transfers, across devices. Both are 0 if there are none. */
-export function extentOf(trace: Trace, scope: Scope): Interval {
-  const { kind, startNs, endNs } = trace.commands
-  const inScope = commandsInScope(trace, scope)
-  let first = Infinity
-  let last = -Infinity
-  for (let command = 0; command < inScope.length; command++) {
-    if (!inScope[command] || !isWork(kind[command])) continue
-    if (startNs[command] < first) first = startNs[command]
-    if (endNs[command] > last) last = endNs[command]
+export function extentOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): Interval {
+  const source = asSource(run)
+  const { startNs: fromNs, endNs: toNs } = scope.type === 'range' ? scope : { startNs: 0, endNs: Infinity }
+  const commands = CommandStretches.of(source.header, scope)
+  let firstNs = Infinity
+  let lastNs = -Infinity
+  for (const block of commandBlocks(source, remember)) {
+    const { work, first, end } = block
+    const parts = touches(work, { startNs: fromNs, endNs: toNs }) ? commands.within(block) : []
+    if (!work || parts.length === 0) continue
+    if (parts[0][1] - parts[0][0] === end - first && work.startNs >= fromNs && work.endNs < toNs) {
+      firstNs = Math.min(firstNs, work.startNs)
+      lastNs = Math.max(lastNs, work.endNs)
+      continue
+    }
+    const { kind, startNs, endNs } = source.load('commands', ['kind', 'startNs', 'endNs'], first, end)
+    for (const [from, to] of parts) {
+      for (let row = from; row < to; row++) {
+        if (!(isWork(kind[row]) && startNs[row] < toNs && (startNs[row] >= fromNs || endNs[row] > fromNs))) continue
+        firstNs = Math.min(firstNs, startNs[row])
+        lastNs = Math.max(lastNs, endNs[row])
+      }
+    }
   }
-  if (first > last) return { startNs: 0, endNs: 0 }
-  if (scope.type !== 'range') return { startNs: first, endNs: last }
-  return { startNs: Math.max(first, scope.startNs), endNs: Math.min(last, scope.endNs) }
+  if (firstNs > lastNs) return { startNs: 0, endNs: 0 }
+  return { startNs: Math.max(firstNs, fromNs), endNs: Math.min(lastNs, toNs) }
 }
 
-export function spanOf(trace: Trace, scope: Scope): number {
-  const { startNs, endNs } = extentOf(trace, scope)
+export function spanOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): number {
+  const { startNs, endNs } = extentOf(run, scope, remember)
   return endNs - startNs
 }
+
+/** @deprecated Use `figuresOf`. */
+export const untimedByDevice = figuresOf
+/** @deprecated Use `figuresOf`. */
+export const figuresIn = (_trace: Trace, _device: number, _activity: unknown, figures: Figures, _range: Scope) =>
+  figures

@@ -1,75 +1,165 @@
-import { rowsWhere, sortRows } from '../../columns/order.ts'
-import { Kind, isWork, none, type Trace } from '../../trace/model.ts'
-import { State, anyTransfer, timeByState, timeWith, type Activity } from './activity.ts'
+import type { Remember } from '../../byte-cache.ts'
+import { Kind, Timing, isWork, type TraceHeader } from '../../trace/model.ts'
+import type { Scope } from '../../trace/scope.ts'
+import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
+import { queueEndsOf } from './activity.ts'
+import { commandBlocks, CommandStretches, touches, untimedRows, type Interval } from './command-blocks.ts'
 
-/** One device's untimed commands in a scope, and the most that they could add to its figures. */
-export interface Doubt {
-  readonly untimedCommands: number
-  readonly computeNs: number
-  readonly transferNs: number
-  readonly overlapNs: number
-}
+// An untimed command ran after its enqueue, and between its timed neighbours on an in-order queue. From that follows the
+// most that such commands could add to a device's figures.
 
-const noDoubt: Doubt = { untimedCommands: 0, computeNs: 0, transferNs: 0, overlapNs: 0 }
+/** A union of intervals. Past `maxParts` its narrowest gaps are closed, which can only make a verdict more careful. */
+export class PossibleTime {
+  static readonly maxParts = 1 << 17
+  /** Whether anything was added, even with no length. */
+  any = false
+  #parts: { startNs: number; endNs: number }[] = []
 
-/** A row for each untimed command: when it can have run, and its kind and queue. */
-export type Windows = Readonly<Record<'from' | 'to' | 'kind' | 'queue', Float64Array>>
-
-/** A command ran after its enqueue, and between its timed neighbours on an in-order queue. */
-export function windowsOf(trace: Trace, untimed: Uint32Array): Windows {
-  const { kind, queue, call, startNs, endNs, length } = trace.commands
-  const inOrder = trace.queues.map(({ order }) => order === 'in-order')
-  const bounds = (command: number) => inOrder[queue[command]] && isWork(kind[command]) && startNs[command] >= 0
-  const from = new Float64Array(untimed.length)
-  const to = new Float64Array(untimed.length)
-  const edge = new Float64Array(trace.queues.length)
-  for (let command = 0, i = 0; i < untimed.length; command++) {
-    if (bounds(command)) edge[queue[command]] = endNs[command]
-    if (command !== untimed[i]) continue
-    const joined = trace.devices[trace.queues[queue[command]].device].clock.joined && call[command] !== none
-    from[i++] = Math.max(edge[queue[command]], (joined && trace.calls.enterNs[call[command]]) || 0)
-  }
-  // Where the host's waits are not recorded, the trace can end before an untimed command does.
-  edge.fill(trace.has.synchronization ? trace.endNs : trace.endNs * 2)
-  for (let command = length - 1, i = untimed.length - 1; i >= 0; command--) {
-    if (bounds(command)) edge[queue[command]] = startNs[command]
-    if (command === untimed[i]) to[i--] = edge[queue[command]]
-  }
-  return { from, to, kind: from.map((_, i) => kind[untimed[i]]), queue: from.map((_, i) => queue[untimed[i]]) }
-}
-
-/** `untimed` holds one device's untimed commands, ascending. */
-export function doubtOf(trace: Trace, activity: Activity, untimed: Uint32Array): Doubt {
-  return untimed.length === 0 ? noDoubt : doubtIn(trace, activity, windowsOf(trace, untimed))
-}
-
-export function doubtIn(trace: Trace, activity: Activity, { from, to, kind, queue }: Windows): Doubt {
-  const work = rowsWhere(kind.length, (i) => isWork(kind[i]))
-  const reach = (kernels: boolean) => {
-    const rows = work.filter((i) => (kind[i] === Kind.kernel) === kernels)
-    const totals = new Float64Array(256)
-    let lengthNs = 0
-    let covered = 0
-    for (const i of sortRows(rows, from)) {
-      const begin = Math.max(covered, from[i])
-      if (to[i] <= begin) continue
-      timeByState(activity, begin, to[i], totals)
-      lengthNs += to[i] - begin
-      covered = to[i]
+  add(startNs: number, endNs: number): void {
+    this.any = true
+    if (endNs <= startNs) return
+    const last = this.#parts.at(-1)
+    if (last && startNs <= last.endNs && endNs >= last.startNs) {
+      last.startNs = Math.min(last.startNs, startNs)
+      last.endNs = Math.max(last.endNs, endNs)
+    } else if (this.#parts.push({ startNs, endNs }) > 2 * PossibleTime.maxParts) {
+      const parts = this.intervals()
+      const gaps = Float64Array.from(parts.slice(1), (part, i) => part.startNs - parts[i].endNs).sort()
+      this.#merge(gaps.at(-PossibleTime.maxParts) ?? 0)
     }
-    // At least a nanosecond, so that "none" becomes "some".
-    return { lengthNs: rows.length > 0 ? Math.max(lengthNs, 1) : 0, totals }
   }
-  const kernels = reach(true)
-  const transfers = reach(false)
-  const takeTurns = work.every((i) => queue[i] === queue[work[0]] && trace.queues[queue[i]].order === 'in-order')
-  return {
-    untimedCommands: kind.length,
-    computeNs: kernels.lengthNs,
-    transferNs: transfers.lengthNs,
-    overlapNs:
-      timeWith(kernels.totals, anyTransfer, State.overlap) +
-      timeWith(transfers.totals, State.compute, State.overlap) +
-      (takeTurns ? 0 : Math.min(kernels.lengthNs, transfers.lengthNs)),
+
+  /** Ascending and disjoint. */
+  intervals(): readonly Interval[] {
+    this.#merge(0)
+    return this.#parts
   }
+
+  /** At least a nanosecond if anything was added, so that "none" becomes "some". */
+  get lengthNs(): number {
+    const sum = this.intervals().reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
+    return this.any ? Math.max(sum, 1) : 0
+  }
+
+  #merge(gapNs: number): void {
+    const sorted = this.#parts.sort((a, b) => a.startNs - b.startNs)
+    this.#parts = []
+    for (const part of sorted) {
+      const last = this.#parts.at(-1)
+      if (last && part.startNs <= last.endNs + gapNs) last.endNs = Math.max(last.endNs, part.endNs)
+      else this.#parts.push(part)
+    }
+  }
+}
+
+/** One device's untimed commands in a scope, and when they can have run. */
+export class UntimedCommands {
+  count = 0
+  readonly kernels = new PossibleTime()
+  readonly transfers = new PossibleTime()
+  /** The kernels and transfers among them are all on one in-order queue, so none ran beside another. */
+  takeTurns = true
+  #queue = -1
+
+  add({ queues }: TraceHeader, kind: number, queue: number, fromNs: number, toNs: number): void {
+    this.count++
+    if (!isWork(kind)) return
+    if (this.#queue < 0) this.#queue = queue
+    this.takeTurns &&= queue === this.#queue && queues[queue].order === 'in-order'
+    ;(kind === Kind.kernel ? this.kernels : this.transfers).add(fromNs, toNs)
+  }
+}
+
+/** What the untimed commands of a block need to know of the other blocks. */
+interface UntimedBlock {
+  readonly first: number
+  readonly end: number
+  /** For each of their in-order queues, the last END before the block and the first START after it. */
+  readonly neighbours: [queue: number, endBeforeNs: number, startAfterNs: number][]
+}
+
+const columns = ['kind', 'queue', 'timing', 'startNs', 'endNs'] as const
+
+/** Where the host's waits are not recorded, the trace can end before an untimed command does. */
+const latestEndNs = ({ has, endNs }: TraceHeader): number => (has.synchronization ? endNs : endNs * 2)
+
+function findUntimedBlocks(source: TraceSource): UntimedBlock[] {
+  const lastEndNs = queueEndsOf(source.header)
+  const awaitingStart = new Map<number, UntimedBlock['neighbours']>()
+  const found: UntimedBlock[] = []
+  for (const block of scan(source, 'commands', columns)) {
+    const { kind, queue, timing, startNs, endNs, first, length } = block
+    const untimedQueues = new Set<number>()
+    for (let row = 0; row < length; row++) {
+      if (!(startNs[row] >= 0) && timing[row] !== Timing.skipped) untimedQueues.add(queue[row])
+    }
+    const queues = [...untimedQueues].filter((own) => lastEndNs[own] >= 0)
+    const neighbours: UntimedBlock['neighbours'] = queues.map((own) => [
+      own,
+      lastEndNs[own],
+      latestEndNs(source.header),
+    ])
+    for (let row = 0; row < length; row++) {
+      if (!(isWork(kind[row]) && startNs[row] >= 0 && lastEndNs[queue[row]] >= 0)) continue
+      lastEndNs[queue[row]] = endNs[row]
+      if (awaitingStart.size === 0) continue
+      for (const waiting of awaitingStart.get(queue[row]) ?? []) waiting[2] = startNs[row]
+      awaitingStart.delete(queue[row])
+    }
+    for (const entry of neighbours) if (!awaitingStart.get(entry[0])?.push(entry)) awaitingStart.set(entry[0], [entry])
+    if (untimedQueues.size > 0) found.push({ first, end: first + length, neighbours })
+  }
+  return found
+}
+
+/** The blocks that may hold untimed commands of a scope. Those of a range are the ones enqueued in it. */
+function untimedBlocks(source: TraceSource, scope: Scope, remember: Remember): UntimedBlock[] {
+  const commands = CommandStretches.of(source.header, scope)
+  const blocks = commandBlocks(source, remember).filter(
+    (block) =>
+      block.untimed > 0 &&
+      (scope.type === 'range' ? touches(block.untimedEnqueues, scope) : commands.within(block).length > 0),
+  )
+  if (blocks.length === 0) return []
+  const wanted = new Set(blocks.map(({ first }) => first))
+  return remember('untimed-blocks', null, () => findUntimedBlocks(source)).filter(({ first }) => wanted.has(first))
+}
+
+/** For each row of a block, the last END before it and the first START after it on its queue, if that is in order. */
+function neighbourTimes(header: TraceHeader, block: UntimedBlock, rows: Rows<'commands', (typeof columns)[number]>) {
+  const { kind, queue, startNs, endNs, length } = rows
+  const sweep = (times: Float64Array, side: 1 | 2, unbounded: number) => {
+    const edges = new Map(block.neighbours.map((entry) => [entry[0], entry[side]]))
+    const found = new Float64Array(length)
+    for (let i = 0; i < length; i++) {
+      const row = side === 1 ? i : length - 1 - i
+      if (!(startNs[row] >= 0)) found[row] = edges.get(queue[row]) ?? unbounded
+      else if (isWork(kind[row]) && edges.has(queue[row])) edges.set(queue[row], times[row])
+    }
+    return found
+  }
+  return { endBeforeNs: sweep(endNs, 1, 0), startAfterNs: sweep(startNs, 2, latestEndNs(header)) }
+}
+
+/** In the order of the header's devices. */
+export function untimedByDevice(source: TraceSource, scope: Scope, remember: Remember): UntimedCommands[] {
+  const { header } = source
+  const commands = CommandStretches.of(header, scope)
+  const found = header.devices.map(() => new UntimedCommands())
+  for (const block of untimedBlocks(source, scope, remember)) {
+    const loaded = source.load('commands', columns, block.first, block.end)
+    const { endBeforeNs, startAfterNs } = neighbourTimes(header, block, loaded)
+    const { rows, enqueuedNs } = untimedRows(source, loaded)
+    const inScope = new Uint8Array(loaded.length)
+    for (const [from, to] of commands.within(block)) inScope.fill(1, from, to)
+    rows.forEach((row, i) => {
+      if (loaded.timing[row] === Timing.skipped) return
+      if (scope.type === 'range' ? !(enqueuedNs[i] >= scope.startNs && enqueuedNs[i] < scope.endNs) : !inScope[row])
+        return
+      const { device } = header.queues[loaded.queue[row]]
+      const fromNs = Math.max(endBeforeNs[row], (header.devices[device].clock.joined && enqueuedNs[i]) || 0)
+      found[device].add(header, loaded.kind[row], loaded.queue[row], fromNs, startAfterNs[row])
+    })
+  }
+  return found
 }

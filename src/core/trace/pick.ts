@@ -1,0 +1,57 @@
+import { columnTypes, type Column, type Schema } from '../columns/table.ts'
+import { tableSchemas, type TableName, type TraceTables } from './model.ts'
+import { blockRows, type ColumnName, type TraceSource } from './source.ts'
+
+function placesByBlock(rows: ArrayLike<number>): number[][] {
+  const byBlock: number[][] = []
+  for (let place = 0; place < rows.length; place++) {
+    if (rows[place] >= 0) (byBlock[Math.floor(rows[place] / blockRows)] ??= []).push(place)
+  }
+  return Object.values(byBlock)
+}
+
+/** Some columns of scattered rows, in the order of `rows`. A negative row gives zeros. Each block that holds any is read once. */
+export function pickRows<Table extends TableName, Name extends ColumnName<Table>>(
+  source: TraceSource,
+  table: Table,
+  names: readonly Name[],
+  rows: ArrayLike<number>,
+): Pick<TraceTables[Table], Name> {
+  const schema: Schema = tableSchemas[table]
+  const picked = names.map((name): Column => new columnTypes[schema[name]](rows.length))
+  for (const places of placesByBlock(rows)) {
+    let [first, last] = [Infinity, 0]
+    for (let i = 0; i < places.length; i++) {
+      first = Math.min(first, rows[places[i]])
+      last = Math.max(last, rows[places[i]])
+    }
+    const loaded = source.load(table, names, first, last + 1)
+    names.forEach((name, column) => {
+      const [from, to] = [loaded[name] as Column, picked[column]]
+      for (let i = 0; i < places.length; i++) to[places[i]] = from[rows[places[i]] - first]
+    })
+  }
+  return Object.fromEntries(names.map((name, i) => [name, picked[i]])) as Pick<TraceTables[Table], Name>
+}
+
+export function valueAt<Table extends TableName>(
+  source: TraceSource,
+  table: Table,
+  name: ColumnName<Table>,
+  row: number,
+): number {
+  return Number((source.load(table, [name], row, row + 1)[name] as Column)[0])
+}
+
+/** Where a command's rows of `waits` or `accesses` begin and end. */
+export function childRows(source: TraceSource, ends: 'waitsEnd' | 'accessesEnd', command: number): [number, number] {
+  return [
+    command === 0 ? 0 : valueAt(source, 'commands', ends, command - 1),
+    valueAt(source, 'commands', ends, command),
+  ]
+}
+
+/** When each of these calls began. NaN stands for `none`. */
+export function enterTimes(source: TraceSource, calls: Int32Array): Float64Array {
+  return pickRows(source, 'calls', ['enterNs'], calls).enterNs.map((ns, i) => (calls[i] < 0 ? NaN : ns))
+}
