@@ -1,10 +1,9 @@
-import { activityOf, workByDevice } from './analysis/figures/activity.ts'
-import { figuresIn, figuresOf, untimedByDevice } from './analysis/figures/figures.ts'
+import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.ts'
 import { Predictor } from './analysis/predict/predictor.ts'
 import { analyze, summarize, type Analysis } from './analysis/summarize.ts'
-import { getJson, putJson, type ByteCache } from './byte-cache.ts'
+import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
 import { analysedUnaskedUpTo } from './limits.ts'
-import { prepareAnswers, preparedFigures, preparedStatistics } from './queries/prepared.ts'
+import { prepareAnswers, preparedStatistics } from './queries/prepared.ts'
 import type { Grouping, Statistics } from './queries/statistics-model.ts'
 import { quickStatisticsOf, statisticsOf } from './queries/statistics.ts'
 import type { Circumstances, Figures, Summary } from './run/summary.ts'
@@ -24,6 +23,8 @@ export class OpenRun {
   readonly trace: Trace
   /** Asked each time, since a device may be calibrated while the run is open. */
   readonly circumstances: () => Circumstances
+  /** Stores small values in the cache. */
+  readonly remember: Remember
   readonly #cache: ByteCache
   readonly #latest = new Map<string, { readonly key: string; readonly value: unknown }>()
 
@@ -31,6 +32,7 @@ export class OpenRun {
     this.trace = trace
     this.source = sourceOf(trace)
     this.#cache = cache
+    this.remember = rememberIn(cache)
     this.circumstances = circumstances
   }
 
@@ -44,7 +46,7 @@ export class OpenRun {
       this.source.lengths.commands <= analysedUnaskedUpTo
         ? this.analysis(scope).summary
         : summarize(this.trace, scope, this.circumstances())
-    return scope.type === 'range' ? compute() : this.#stored('summary', this.#analysisKey(scope), compute)
+    return scope.type === 'range' ? compute() : this.remember('summary', this.#analysisKey(scope), compute)
   }
 
   hasSummary(scope: Scope): boolean {
@@ -57,15 +59,12 @@ export class OpenRun {
 
   /** Far quicker than the summary. */
   figures(scope: Scope): Figures[] {
-    const { trace } = this
-    if (scope.type !== 'range') return figuresOf(trace, scope)
-    const activities = () => workByDevice(trace).map((work) => activityOf(trace, work))
-    return (
-      preparedFigures(this.#cache, trace, scope) ??
-      untimedByDevice(trace, scope).map((untimed, device) =>
-        figuresIn(trace, device, this.kept('activities', null, activities)[device], untimed, scope),
-      )
-    )
+    return figuresOf(this.source, scope, this.remember)
+  }
+
+  /** First START to last END of the scope's kernels and transfers. */
+  extent(scope: Scope): Interval {
+    return extentOf(this.source, scope, this.remember)
   }
 
   statistics(scope: Scope, by: Grouping, exact = true): Statistics {
@@ -73,7 +72,7 @@ export class OpenRun {
     return preparedStatistics(this.#cache, scope, by) ?? quickStatisticsOf(this.trace, scope, by)
   }
 
-  /** Makes the first statistics and the figures of any range quick. */
+  /** Makes the first statistics quick. */
   prepare(): void {
     prepareAnswers(this.#cache, this.trace)
   }
@@ -96,15 +95,6 @@ export class OpenRun {
       this.#latest.set(name, { key: text, value: compute() })
     }
     return this.#latest.get(name)!.value as Value
-  }
-
-  #stored<Value>(name: string, key: unknown, compute: () => Value): Value {
-    const entry = `${name}/${JSON.stringify(key)}`
-    const known = getJson<Value>(this.#cache, entry)
-    if (known !== undefined) return known
-    const value = compute()
-    putJson(this.#cache, entry, value)
-    return value
   }
 
   #analysisKey(scope: Scope): unknown {

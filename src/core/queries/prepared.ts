@@ -1,10 +1,8 @@
 import { type Grouping, groupings, type Statistics } from './statistics-model.ts'
 import { quickStatisticsOf } from './statistics.ts'
-import { getJson, putJson, rememberIn, type ByteCache } from '../byte-cache.ts'
+import { getJson, putJson, type ByteCache } from '../byte-cache.ts'
 import type { Trace } from '../trace/model.ts'
 import { defaultScope, type Scope } from '../trace/scope.ts'
-import { figuresOf } from '../analysis/figures/figures.ts'
-import type { Figures } from '../run/summary.ts'
 
 const statisticsKey = (scope: Scope, by: Grouping) => `statistics/${JSON.stringify([scope, by])}`
 
@@ -19,7 +17,3 @@ export function prepareAnswers(cache: ByteCache, trace: Trace): void {
 
 export const preparedStatistics = (cache: ByteCache, scope: Scope, by: Grouping): Statistics | undefined =>
   getJson(cache, statisticsKey(scope, by))
-
-export function preparedFigures(cache: ByteCache, trace: Trace, scope: Scope): Figures[] | undefined {
-  return figuresOf(trace, scope, rememberIn(cache))
-}

@@ -9,7 +9,7 @@ import { sourceOf, type TraceSource } from '../../trace/source.ts'
 import { State, anyTransfer, timeWith } from './activity.ts'
 import { commandBlocks, CommandStretches, touches, type Interval } from './command-blocks.ts'
 import { ScopeActivity } from './scope-activity.ts'
-import { untimedByDevice as untimedOf, type UntimedCommands } from './untimed.ts'
+import { untimedByDevice, type UntimedCommands } from './untimed.ts'
 
 export type { Interval }
 
@@ -60,7 +60,7 @@ export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Reme
   const { header } = source
   const range = scope.type === 'range' ? onAxis(header, scope) : undefined
   const activity = new ScopeActivity(source, scope, remember)
-  const untimed = untimedOf(source, scope, remember)
+  const untimed = untimedByDevice(source, scope, remember)
   return activity.timeByState(range && [range]).map((totals, device) => {
     const extent = activity.extents[device]
     const { startNs, endNs } = extent ? (range ?? extent) : { startNs: range?.startNs ?? 0, endNs: range?.startNs ?? 0 }
@@ -124,9 +124,3 @@ export function spanOf(run: TraceSource | Trace, scope: Scope, remember: Remembe
   const { startNs, endNs } = extentOf(run, scope, remember)
   return endNs - startNs
 }
-
-/** @deprecated Use `figuresOf`. */
-export const untimedByDevice = figuresOf
-/** @deprecated Use `figuresOf`. */
-export const figuresIn = (_trace: Trace, _device: number, _activity: unknown, figures: Figures, _range: Scope) =>
-  figures
