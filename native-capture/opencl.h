@@ -9,6 +9,7 @@ typedef uint64_t cl_bitfield, cl_properties;
 /// Any OpenCL object.
 typedef void *handle;
 typedef void (*event_callback)(handle event, cl_int status, void *data);
+typedef void (*destructor_callback)(handle memory, void *data);
 
 struct image_description {
   cl_uint type;

@@ -125,6 +125,10 @@ cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *s
 cl_int get_event_info(void *site, handle event, cl_uint name, size_t size, void *value, size_t *size_out);
 cl_int set_event_callback(handle event, cl_int status, event_callback callback, void *data);
 
+// destructors.c
+
+cl_int set_destructor_callback(handle memory, destructor_callback callback, void *data);
+
 // queues.c: adding the profiling flag, and hiding it.
 
 typedef handle (*queue_creator)(handle context, handle device, const cl_properties *list, cl_int *error);

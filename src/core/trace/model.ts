@@ -88,7 +88,7 @@ export const commandSchema = {
   /** Where its rows of `waits` and `accesses` end; see `firstOf`. */
   waitsEnd: 'u32',
   accessesEnd: 'u32',
-  /** A kernel's place in `launches` (see `readLaunch`); the map that an unmap ends. */
+  /** A kernel's place in `launches` (see `readLaunch`); the map that an unmap ends, or whose pointer a transfer uses. */
   detail: 'i32',
 } as const
 
@@ -141,6 +141,8 @@ export const Role = {
   free: 14,
   /** No call of the program's: the recorder held the thread, to collect timestamps before a wait returned. */
   recorder: 15,
+  /** The memory whose destructor callback runs: no command uses it any more. */
+  destroyed: 16,
 } as const
 
 /** Host calls. Those of one thread are in order of entry. */
@@ -193,14 +195,14 @@ const memorySchema = {
   type: 'u8',
   /** String; empty when the program gave none. See `memoryName`. */
   name: 'u32',
-  /** The memory that owns the bytes: itself, or the parent of a sub-buffer or of an image made from a buffer. */
+  /** The memory that owns the bytes: itself, the parent of a sub-buffer or image, or the SVM that it was made over. */
   root: 'u32',
   /** Within the root. */
   offset: 'f64',
   size: 'f64',
   /** `cl_mem_flags`, or `cl_svm_mem_flags`. */
   flags: 'u32',
-  /** The address of CL_MEM_USE_HOST_PTR or SVM memory, else 0. */
+  /** The address of CL_MEM_USE_HOST_PTR or SVM memory; 0 for any other, and for what is not a root. */
   hostAddress: 'f64',
   createdBy: 'i32',
 } as const

@@ -1,6 +1,6 @@
 import { rowsWhere, sortRows } from '../../columns/order.ts'
 import { numberWordsOf } from '../../trace/launch.ts'
-import { Access, MemoryType, none, type Trace } from '../../trace/model.ts'
+import { Access, Kind, MemoryType, none, type Trace } from '../../trace/model.ts'
 import { coversObject } from './footprints.ts'
 import type { Footprints } from './model.ts'
 
@@ -19,8 +19,8 @@ export function narrowToChunks(trace: Trace, footprints: Footprints): Footprints
   for (let access = 0; access < length; access++) if (isPart(access)) hasParts[space[access]] = 1
   if (!hasParts.includes(1)) return footprints
 
-  const { name, detail } = trace.commands
-  const isLaunch = (access: number) => (mode[access] & Access.somewhere) !== 0 && detail[commandOf[access]] !== none
+  const { kind, name, detail } = trace.commands
+  const isLaunch = (access: number) => kind[commandOf[access]] === Kind.kernel && detail[commandOf[access]] !== none
   const bySpace = sortRows(
     rowsWhere(length, (access) => hasParts[space[access]] === 1 && (isLaunch(access) || isPart(access))),
     space,

@@ -5,13 +5,17 @@ import type { Footprints } from './model.ts'
 /** What to add to an access's `begin` and `end` to count them in its space. */
 export function baseOf({ memories, accesses }: Trace, access: number): number {
   const root = memories.root[accesses.memory[access]]
-  return memories.type[root] === MemoryType.buffer ? memories.hostAddress[root] : 0
+  return memories.type[root] === MemoryType.svm ? 0 : memories.hostAddress[root]
 }
 
 /** Whether an access takes in all of the memory object that the program named. */
 export function coversObject({ accesses, memories }: Trace, access: number): boolean {
   const bytes = accesses.end[access] - accesses.begin[access]
-  return accesses.stride[access] === none && !(bytes < memories.size[accesses.memory[access]])
+  const memory = accesses.memory[access]
+  // From an image's first pixel to its last, the only gaps are its padding.
+  return (
+    (accesses.stride[access] === none || memories.type[memory] === MemoryType.image) && !(bytes < memories.size[memory])
+  )
 }
 
 export function buildFootprints(trace: Trace): Footprints {
@@ -63,7 +67,7 @@ function locate({ commands, accesses, memories, queues }: Trace): Pick<Footprint
   for (let command = 0, access = 0; command < accessesEnd.length; command++) {
     for (; access < accessesEnd[command]; access++) {
       const owner = root[memory[access]]
-      const inHost = type[owner] === MemoryType.host || (type[owner] === MemoryType.buffer && hostAddress[owner] !== 0)
+      const inHost = type[owner] === MemoryType.host || (type[owner] !== MemoryType.svm && hostAddress[owner] !== 0)
       commandOf[access] = command
       space[access] = inHost ? hostSpaceOf[queue[command]] : owner
     }

@@ -1,5 +1,5 @@
 import { Access, CommandFlag, none, type Trace } from '../../trace/model.ts'
-import { baseOf } from './footprints.ts'
+import { baseOf, coversObject } from './footprints.ts'
 import { Hazard, type Footprints } from './model.ts'
 
 export const writesForCertain = (mode: number): boolean => (mode & (Access.write | Access.guessed)) === Access.write
@@ -17,7 +17,8 @@ export function hazardsIn(trace: Trace, { commandOf }: Footprints): HazardOf {
     if (flags[commandOf[access]] & CommandFlag.offsetLaunch) return true
     if (mode[other] & Access.somewhere) return false
     const shift = memory[other] === memory[access] ? 0 : baseOf(trace, other) - baseOf(trace, access)
-    return stride[other] !== none || begin[other] + shift > begin[access] || end[other] + shift < end[access]
+    const hasGaps = stride[other] !== none && !(memory[other] === memory[access] && coversObject(trace, other))
+    return hasGaps || begin[other] + shift > begin[access] || end[other] + shift < end[access]
   }
 
   return (earlier, later) => {

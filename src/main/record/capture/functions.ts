@@ -49,14 +49,18 @@ const query = (slot: number, subject: string, instead?: string) =>
     instead,
   })
 
-const image = (slot: number, parameters: string, extent: string, parent = '0') =>
-  create(slot, parameters, { noted: 'after', words: { elementSize: 'image_element_size(result)', extent, parent } })
+const image = (slot: number, parameters: string, extent: string, layout: string, parent = '0') =>
+  create(slot, parameters, {
+    noted: 'after',
+    words: { elementSize: 'image_element_size(result)', extent, parent, layout: `WORDS(${layout})` },
+  })
 
 const describedImage = (slot: number, start: string) =>
   image(
     slot,
     `${start}, cl_bitfield flags, const void *format, const struct image_description *image, void *host`,
     'image_extent(image, $i)',
+    ['row_pitch', 'slice_pitch', 'type', 'mip_levels'].map((field) => `image ? image->${field} : 0`).join(', '),
     'image ? image->parent : NULL',
   )
 
@@ -79,7 +83,7 @@ const flush = 'queue_flushed(queue);'
 const collect = 'collect_finished(0, NULL);'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
 
-const recorded: Record<Exclude<ApiName, 'callback' | 'recorder'>, OpenClFunction> = {
+const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'recorder'>, OpenClFunction> = {
   clEnqueueReadBuffer: enqueue(48, bufferAndHost),
   clEnqueueWriteBuffer: enqueue(49, bufferAndHost),
   clEnqueueCopyBuffer: enqueue(
@@ -179,11 +183,13 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'recorder'>, OpenClFunction
     15,
     'handle context, cl_bitfield flags, const void *format, size_t width, size_t height, size_t rowPitch, void *host',
     '(size_t[]){width, height, 1}[$i]',
+    'rowPitch, 0, CL_MEM_OBJECT_IMAGE2D, 0',
   ),
   clCreateImage3D: image(
     16,
     'handle context, cl_bitfield flags, const void *format, size_t width, size_t height, size_t depth, size_t rowPitch, size_t slicePitch, void *host',
     '(size_t[]){width, height, depth}[$i]',
+    'rowPitch, slicePitch, CL_MEM_OBJECT_IMAGE3D, 0',
   ),
   clCreatePipe: create(124, 'handle context, cl_bitfield flags, cl_uint packetSize, cl_uint packets, const void *list'),
   clRetainMemObject: call(17, 'handle memory', { noted: 'after' }),
@@ -242,6 +248,10 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
     'handle platform, const char *name',
     'clGetExtensionFunctionAddressForPlatform',
   ),
+  clSetMemObjectDestructorCallback: call(83, 'handle memory, destructor_callback callback, void *data', {
+    noted: 'never',
+    instead: 'set_destructor_callback($all)',
+  }),
   clSetCommandQueueProperty: call(13, 'handle queue, cl_bitfield properties, cl_bool enable, cl_bitfield *old', {
     noted: 'never',
     before: 'note_unrecorded("clSetCommandQueueProperty");',

@@ -1,4 +1,4 @@
-import { firstAbove } from '../../../core/columns/order.ts'
+import { OrderedMap } from '@js-sdsl/ordered-map'
 
 export interface AddressRange {
   readonly begin: number
@@ -6,31 +6,40 @@ export interface AddressRange {
   readonly memory: number
 }
 
-/** Overlapping ranges come only from mapping one buffer several times, so a lookup need not look far back. */
+/** Ranges overlap only where one buffer is mapped several times, so a lookup need not go far back. */
 const overlapsSearched = 16
 
-/** Host address ranges that belong to OpenCL memory, ordered by where they begin. */
-export class AddressRanges {
-  readonly #begins: number[] = []
-  readonly #ranges: AddressRange[] = []
+/** Host address ranges that belong to OpenCL memory. Each operation takes logarithmic time. */
+export class AddressRanges<Range extends AddressRange = AddressRange> {
+  readonly #byBegin = new OrderedMap<number, Range[]>()
 
-  add(range: AddressRange): void {
-    const at = firstAbove(this.#begins, range.begin)
-    this.#begins.splice(at, 0, range.begin)
-    this.#ranges.splice(at, 0, range)
+  add(range: Range): void {
+    const alike = this.#byBegin.getElementByKey(range.begin)
+    if (alike) alike.push(range)
+    else this.#byBegin.setElement(range.begin, [range])
   }
 
-  remove(range: AddressRange): void {
-    const at = this.#ranges.lastIndexOf(range, firstAbove(this.#begins, range.begin) - 1)
-    if (at < 0) return
-    this.#begins.splice(at, 1)
-    this.#ranges.splice(at, 1)
+  /** Removes and returns the latest range of `memory` that begins at `begin`. */
+  remove(begin: number, memory: number): Range | undefined {
+    const alike = this.#byBegin.getElementByKey(begin) ?? []
+    const at = alike.findLastIndex((range) => range.memory === memory)
+    if (at < 0) return undefined
+    if (alike.length === 1) this.#byBegin.eraseElementByKey(begin)
+    return alike.splice(at, 1)[0]
   }
 
-  holding(address: number): AddressRange | undefined {
-    const after = firstAbove(this.#begins, address)
-    for (let at = after - 1; at >= 0 && at >= after - overlapsSearched; at--) {
-      if (address < this.#ranges[at].end) return this.#ranges[at]
+  holding(address: number): Range | undefined {
+    if (this.#byBegin.empty()) return undefined
+    const lowest = this.#byBegin.front()![0]
+    if (address < lowest) return undefined
+    let searched = 0
+    for (const cursor = this.#byBegin.reverseLowerBound(address); ; cursor.pre()) {
+      const alike = cursor.pointer[1]
+      for (let at = alike.length - 1; at >= 0; at--) {
+        if (address < alike[at].end) return alike[at]
+        if (++searched === overlapsSearched) return undefined
+      }
+      if (alike[0].begin === lowest) return undefined
     }
   }
 }

@@ -6,7 +6,7 @@ import type { EnqueueName } from './enqueues.ts'
 import { codeOf } from './events.ts'
 import { unbound } from './handles.ts'
 import type { ProcessObjects } from './objects.ts'
-import { volumeOf } from './transfers.ts'
+import { imageLayout, inBytes, reachOf } from './rectangles.ts'
 
 /** A call that enqueues nothing. */
 export interface HostCall {
@@ -59,14 +59,21 @@ const createImage: HostCall = {
       record.next(),
       record.next(),
     ]
+    const [rowPitch, slicePitch, type, mipLevels] = Array.from({ length: 4 }, () =>
+      record.wordsLeft > 0 ? record.next() : 0,
+    )
+    const source = parent === 0 ? none : memories.named(parent)
+    // An image made from an image has the same bytes in the same places.
+    const image = memories.layoutOf(source) ?? imageLayout(elementSize, extent, [rowPitch, slicePitch], type)
     memories.create(handle, {
       type: MemoryType.image,
       flags,
-      size: elementSize * volumeOf(extent),
+      size: reachOf(inBytes(image, extent), image.pitch),
       createdBy,
       hostAddress: usedAddress(flags, host),
-      parent: parent === 0 ? none : memories.named(parent),
-      image: { elementSize, extent },
+      parent: source,
+      // Where each mip level lies is the driver's secret.
+      image: mipLevels > 1 ? undefined : image,
     })
   },
 }
@@ -154,6 +161,13 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
   },
   clRetainMemObject: { role: Role.release, apply: (record, { memories }) => memories.retain(record.next()) },
   clReleaseMemObject: { role: Role.release, apply: (record, { memories }) => memories.release(record.next()) },
+  destructorCallback: {
+    role: Role.destroyed,
+    apply(record, objects, call) {
+      const memory = objects.memories.known(record.next())
+      return memory === unbound ? demote(objects, call) : memory
+    },
+  },
   clSVMAlloc: {
     role: Role.create,
     apply(record, { memories }, createdBy, hostAddress) {

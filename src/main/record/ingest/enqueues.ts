@@ -2,7 +2,7 @@ import { Access, Kind, none } from '../../../core/trace/model.ts'
 import type { ApiName } from '../stream/format.ts'
 import type { RecordCursor, Triple } from '../stream/record.ts'
 import type { ProcessObjects } from './objects.ts'
-import { volumeOf, type Pitch } from './transfers.ts'
+import { pitchOfPixels, volumeOf, type Pitch } from './rectangles.ts'
 
 export type EnqueueName = Extract<ApiName, `clEnqueue${string}`>
 
@@ -53,8 +53,9 @@ function imageTransfer(kind: number): Enqueue {
   return {
     kind,
     describe(record, { memories, transfers }) {
-      const region = transfers.pixels(onDevice, memories.named(record.next()), record.triple(), record.triple())
-      const hostPitch = pitchOf(record)
+      const memory = memories.named(record.next())
+      const region = transfers.pixels(onDevice, memory, record.triple(), record.triple())
+      const hostPitch = pitchOfPixels(memories.layoutOf(memory)?.rowsAreSlices ?? false, pitchOf(record))
       transfers.bytes = volumeOf(region)
       transfers.hostRectangle(onHost, record.next(), corner, region, hostPitch)
     },

@@ -5,7 +5,8 @@ import { MemoryFlag, Qualifier } from '../opencl/constants.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable, unbound, type Strangers } from './handles.ts'
-import { type Memories } from './memories.ts'
+import type { Memories } from './memories.ts'
+import { Transfers } from './transfers.ts'
 
 const spaces: Record<string, Parameter['space']> = { 4507: 'global', 4508: 'local', 4509: 'constant' }
 const imageAccesses: Record<string, Parameter['access']> = { 4512: 'read', 4513: 'write' }
@@ -50,6 +51,7 @@ export class Kernels {
   readonly #builder: TraceBuilder
   readonly #strangers: Strangers
   readonly #memories: Memories
+  readonly #transfers: Transfers
   readonly #handles = new HandleTable()
   readonly #states: KernelState[] = []
   readonly #signatures = new Map<string, number>()
@@ -59,6 +61,7 @@ export class Kernels {
     this.#builder = builder
     this.#strangers = strangers
     this.#memories = memories
+    this.#transfers = new Transfers(builder, memories)
   }
 
   /** `text` is that of a `kernel` record. */
@@ -110,6 +113,8 @@ export class Kernels {
     const count = Math.max(state.arguments.length, state.signature.parameters.length)
     const words = this.#words
     let length = 0
+    // A launch with a global size of zero runs no work-item, and so touches nothing.
+    let runs = true
     words[length++] = state.kernel
     words[length++] = dimensions
     words[length++] = count
@@ -117,6 +122,7 @@ export class Kernels {
       for (let half = 0; half < dimensions * 2; half++) {
         const value = sizes ? sizes.halves[sizes.at + triple * 6 + half] : Number(triple > 0 && half === 0)
         if (triple === 0 && value !== 0) columns.flags[command] |= CommandFlag.offsetLaunch
+        if (triple === 1 && half % 2 === 1 && value === 0 && words[length - 1] === 0) runs = false
         words[length++] = value
       }
     }
@@ -127,21 +133,21 @@ export class Kernels {
       if (argument?.value) for (const half of argument.value) words[length++] = half
       if (argument?.tag !== ArgumentTag.memory) continue
       if (argument.offset) columns.flags[command] |= CommandFlag.offsetLaunch
-      this.touch(argument.number, state.signature.parameters[index]?.access, argument.offset)
+      if (runs) this.touch(argument.number, state.signature.parameters[index]?.access, argument.offset)
     }
-    for (const memory of state.indirect) this.touch(memory)
+    if (runs) for (const memory of state.indirect) this.touch(memory)
     columns.name[command] = state.name
     columns.detail[command] = this.#store(state, length)
   }
 
   /** Notes that the newest command, a kernel, may use any part of `memory` after `skipped` bytes. */
   touch(memory: number, declared: Parameter['access'] = 'unknown', skipped = 0): void {
-    const { flags, offset } = this.#builder.tables.memories.columns
+    const { flags } = this.#builder.tables.memories.columns
     let mode = Access.read | Access.write | Access.guessed
     if (declared === 'read' || flags[memory] & MemoryFlag.readOnly) mode = Access.read
     else if (declared === 'write' || flags[memory] & MemoryFlag.writeOnly) mode = Access.write
-    const begin = offset[memory]
-    this.#builder.addAccess(mode | Access.somewhere, memory, begin + skipped, begin + this.#memories.sizeOf(memory))
+    if (skipped === 0) this.#transfers.whole(mode | Access.somewhere, memory)
+    else this.#transfers.range(mode | Access.somewhere, memory, skipped, this.#memories.sizeOf(memory) - skipped)
   }
 
   #add(handle: number, signature: number, values: KernelState['arguments']): KernelState {

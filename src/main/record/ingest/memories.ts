@@ -1,20 +1,15 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { CommandFlag, MemoryType, none } from '../../../core/trace/model.ts'
 import { MemoryFlag } from '../opencl/constants.ts'
-import type { Triple } from '../stream/record.ts'
 import { AddressRanges, type AddressRange } from './address-ranges.ts'
 import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
+import type { ImageLayout } from './rectangles.ts'
 
 const accessFlags = MemoryFlag.readWrite | MemoryFlag.writeOnly | MemoryFlag.readOnly
 const hostFlags = MemoryFlag.useHostPointer | MemoryFlag.allocHostPointer
 
 /** Stands for the size of an object that an unrecorded call made. */
 const anySize = 2 ** 48
-
-export interface ImageLayout {
-  readonly elementSize: number
-  readonly extent: Triple
-}
 
 export interface Creation {
   readonly type: number
@@ -31,6 +26,7 @@ export interface Creation {
 export interface Mapping extends AddressRange {
   readonly command: number
   readonly access: number
+  readonly writes: boolean
 }
 
 /** One process's memory objects, and which of its host addresses belong to them. */
@@ -41,8 +37,9 @@ export class Memories {
   readonly #retains = new Retains()
   readonly #images = new Map<number, ImageLayout>()
   readonly #svm = new AddressRanges()
-  readonly #mapped = new AddressRanges()
-  readonly #mappingsAt = new Map<number, Mapping[]>()
+  readonly #mapped = new AddressRanges<Mapping>()
+  /** By memory: its open mappings. */
+  readonly #mappingsOf = new Map<number, Set<Mapping>>()
   /** Host memory that a live buffer uses or was once mapped to, which some drivers keep pinned. */
   readonly #backing = new AddressRanges()
   readonly #backingOf = new Map<number, AddressRange>()
@@ -61,14 +58,17 @@ export class Memories {
   }
 
   create(handle: number, creation: Creation): number {
-    const { type, size, parent = none, offset = 0, hostAddress = 0 } = creation
+    const { type, size, parent = none, offset = 0, hostAddress: address = 0 } = creation
+    // An object that uses an SVM pointer as its host pointer is another name for those bytes of the allocation.
+    const svm = type === MemoryType.svm || address === 0 ? undefined : this.#svm.holding(address)
+    const hostAddress = svm ? 0 : address
     const table = this.#builder.tables.memories
     const memory = table.add()
     const columns = table.columns
     const inherited = parent === none ? 0 : columns.flags[parent] & (creation.flags & accessFlags ? hostFlags : ~0)
     columns.type[memory] = type
-    columns.root[memory] = parent === none ? memory : columns.root[parent]
-    columns.offset[memory] = parent === none ? 0 : columns.offset[parent] + offset
+    columns.root[memory] = svm?.memory ?? (parent === none ? memory : columns.root[parent])
+    columns.offset[memory] = svm ? address - svm.begin : parent === none ? 0 : columns.offset[parent] + offset
     columns.size[memory] = size
     columns.flags[memory] = creation.flags | inherited
     columns.hostAddress[memory] = hostAddress
@@ -100,7 +100,7 @@ export class Memories {
   }
 
   layoutOf(memory: number): ImageLayout | undefined {
-    return this.#images.get(memory)
+    return this.#images.size === 0 ? undefined : this.#images.get(memory)
   }
 
   retain(handle: number): void {
@@ -109,10 +109,13 @@ export class Memories {
 
   release(handle: number): void {
     const memory = this.known(handle)
-    const range = this.#retains.release(memory) && this.#backingOf.get(memory)
-    if (!range) return
-    this.#backing.remove(range)
+    if (!this.#retains.release(memory)) return
+    // Its addresses may now be given to anything else.
+    const backing = this.#backingOf.get(memory)
+    if (backing) this.#backing.remove(backing.begin, memory)
     this.#backingOf.delete(memory)
+    for (const { begin } of this.#mappingsOf.get(memory) ?? []) this.#mapped.remove(begin, memory)
+    this.#mappingsOf.delete(memory)
   }
 
   svmAt(address: number): AddressRange | undefined {
@@ -121,33 +124,38 @@ export class Memories {
 
   freeSvm(address: number): number {
     const range = this.#svm.holding(address)
-    if (range) this.#svm.remove(range)
+    if (range) this.#svm.remove(range.begin, range.memory)
     return range?.memory ?? none
   }
 
   map(mapping: Mapping): void {
-    const { begin, memory } = mapping
+    const { memory } = mapping
     this.#mapped.add(mapping)
-    const open = this.#mappingsAt.get(begin)
-    if (open) open.push(mapping)
-    else this.#mappingsAt.set(begin, [mapping])
+    if (!this.#mappingsOf.get(memory)?.add(mapping)) this.#mappingsOf.set(memory, new Set([mapping]))
     const hostAllocated = this.#builder.tables.memories.columns.flags[memory] & MemoryFlag.allocHostPointer
     if (hostAllocated && !this.#backingOf.has(memory)) this.#back(mapping)
   }
 
   unmap(address: number, memory: number): Mapping | undefined {
-    const open = this.#mappingsAt.get(address) ?? []
-    const at = open.findLastIndex((mapping) => mapping.memory === memory)
-    if (at < 0) return undefined
-    const [mapping] = open.splice(at, 1)
-    if (open.length === 0) this.#mappingsAt.delete(address)
-    this.#mapped.remove(mapping)
+    const mapping = this.#mapped.remove(address, memory)
+    if (!mapping) return undefined
+    const open = this.#mappingsOf.get(memory)!
+    open.delete(mapping)
+    if (open.size === 0) this.#mappingsOf.delete(memory)
     return mapping
   }
 
-  /** `CommandFlag.pinned` or `pageable`, or 0 where drivers differ. */
-  pinning(address: number): number {
-    const mapping = this.#mapped.holding(address)
+  mappingAt(address: number): Mapping | undefined {
+    return this.#mapped.holding(address)
+  }
+
+  /** Whether its pointer certainly ends with it. Mappings for reading may overlap, and then share their pointers. */
+  isSoleMapping({ writes, memory }: Mapping): boolean {
+    return writes || this.#mappingsOf.get(memory)!.size === 1
+  }
+
+  /** `CommandFlag.pinned` or `pageable`, or 0 where drivers differ. `mapping` is the one at that address. */
+  pinning(address: number, mapping: Mapping | undefined): number {
     if (mapping) return this.#builder.tables.memories.columns.flags[mapping.memory] & hostFlags ? CommandFlag.pinned : 0
     return this.#backing.holding(address) || this.#svm.holding(address) ? 0 : CommandFlag.pageable
   }

@@ -3,11 +3,7 @@ import { Access, Direction, Kind, none } from '../../../core/trace/model.ts'
 import { MapFlag, MigrationFlag } from '../opencl/constants.ts'
 import type { Triple } from '../stream/record.ts'
 import type { Memories } from './memories.ts'
-
-/** Row and slice pitch in bytes; 0 means tightly packed. */
-export type Pitch = readonly [number, number]
-
-export const volumeOf = ([width, rows, slices]: Triple): number => width * rows * slices
+import { inBytes, reachOf, volumeOf, withDefaults, type Pitch } from './rectangles.ts'
 
 /** Says what the newest command moves: its size, direction, and the bytes that it reads and writes. */
 export class Transfers {
@@ -29,14 +25,16 @@ export class Transfers {
   }
 
   whole(mode: number, memory: number): void {
-    this.range(mode, memory, 0, this.#memories.sizeOf(memory))
+    // The padding after an image's rows is not the image's, and may hold another one.
+    const layout = this.#memories.layoutOf(memory)
+    if (layout) this.pixels(mode, memory, [0, 0, 0], layout.extent)
+    else this.range(mode, memory, 0, this.#memories.sizeOf(memory))
   }
 
   rectangle(mode: number, memory: number, base: number, origin: Triple, region: Triple, pitch: Pitch): void {
     const [rowBytes, rows, slices] = region
-    const rowPitch = pitch[0] || rowBytes
-    const slicePitch = pitch[1] || rowPitch * rows
-    const size = Math.max((slices - 1) * slicePitch + (rows - 1) * rowPitch + rowBytes, 0)
+    const [rowPitch, slicePitch] = withDefaults(region, pitch)
+    const size = reachOf(region, pitch)
     let stride = none
     if (size > volumeOf(region)) {
       const { strides } = this.#builder.tables
@@ -50,18 +48,15 @@ export class Transfers {
     this.range(mode, memory, base + origin[0] + origin[1] * rowPitch + origin[2] * slicePitch, size, stride)
   }
 
-  /** An image counts as tightly packed. Returns the region with its width in bytes, NaN for an image of unknown shape. */
+  /** Returns the region with its width in bytes, NaN for an image of unknown shape. */
   pixels(mode: number, memory: number, origin: Triple, region: Triple): Triple {
     const layout = this.#memories.layoutOf(memory)
     if (!layout) {
       this.whole(mode | Access.somewhere, memory)
       return [NaN, 1, 1]
     }
-    const { elementSize, extent } = layout
-    const inBytes = ([x, y, z]: Triple): Triple => [x * elementSize, y, z]
-    const rowPitch = extent[0] * elementSize
-    this.rectangle(mode, memory, 0, inBytes(origin), inBytes(region), [rowPitch, rowPitch * extent[1]])
-    return inBytes(region)
+    this.rectangle(mode, memory, 0, inBytes(layout, origin), inBytes(layout, region), layout.pitch)
+    return inBytes(layout, region)
   }
 
   /** Memory named by its address: the host's own, or an SVM allocation. Says whether it is SVM. */
@@ -74,14 +69,14 @@ export class Transfers {
 
   hostRange(mode: number, address: number, size: number): void {
     this.address(mode, address, size)
-    this.#notePinning(address)
+    this.#noteHostSide(address)
   }
 
   hostRectangle(mode: number, address: number, origin: Triple, region: Triple, pitch: Pitch): void {
     const svm = this.#memories.svmAt(address)
     const [memory, base] = svm ? [svm.memory, address - svm.begin] : [this.#memories.host, address]
     if (!Number.isNaN(region[0])) this.rectangle(mode, memory, base, origin, region, pitch)
-    this.#notePinning(address)
+    this.#noteHostSide(address)
   }
 
   svmCopy(target: number, source: number, size: number): void {
@@ -92,7 +87,7 @@ export class Transfers {
     const { kind, direction } = this.#builder.tables.commands.columns
     kind[this.#command] = toSvm ? Kind.write : Kind.read
     direction[this.#command] = toSvm ? Direction.toDevice : Direction.fromDevice
-    this.#notePinning(toSvm ? source : target)
+    this.#noteHostSide(toSvm ? source : target)
   }
 
   /** `touch` adds the access, given its mode, and returns its size. */
@@ -106,9 +101,10 @@ export class Transfers {
   mapped(command: number, address: number): void {
     if (address === 0) return
     const access = this.#builder.tables.commands.columns.accessesEnd[command] - 1
-    const { memory, begin, end } = this.#builder.tables.accesses.columns
+    const { mode, memory, begin, end } = this.#builder.tables.accesses.columns
     const size = end[access] - begin[access]
-    this.#memories.map({ begin: address, end: address + size, memory: memory[access], command, access })
+    const writes = (mode[access] & Access.write) !== 0
+    this.#memories.map({ begin: address, end: address + size, memory: memory[access], command, access, writes })
   }
 
   unmap(memory: number, address: number): void {
@@ -136,7 +132,10 @@ export class Transfers {
     return this.#builder.tables.commands.length - 1
   }
 
-  #notePinning(address: number): void {
-    this.#builder.tables.commands.columns.flags[this.#command] |= this.#memories.pinning(address)
+  #noteHostSide(address: number): void {
+    const { flags, detail } = this.#builder.tables.commands.columns
+    const mapping = this.#memories.mappingAt(address)
+    flags[this.#command] |= this.#memories.pinning(address, mapping)
+    if (mapping && this.#memories.isSoleMapping(mapping)) detail[this.#command] = mapping.command
   }
 }

@@ -29,6 +29,8 @@ export const QueueProperty = { outOfOrder: 1, profiling: 2 } as const
 
 export const MemoryFlag = { readWrite: 1, writeOnly: 2, readOnly: 4, useHostPointer: 8, allocHostPointer: 16 } as const
 
+export const ImageType = { array1d: 0x10f5 } as const
+
 export const MapFlag = { read: 1, write: 2, invalidate: 4 } as const
 
 export const MigrationFlag = { toHost: 1, contentUndefined: 2 } as const

@@ -146,10 +146,11 @@ export const apis = {
   clCreateBufferWithProperties: 'flags size host',
   clCreateSubBuffer: 'flags parent offset size',
   // The height of a 1D array and the depth of a 2D array are the array's size; an unused extent is 1.
-  clCreateImage: 'flags elementSize extent[3] host parent',
-  clCreateImageWithProperties: 'flags elementSize extent[3] host parent',
-  clCreateImage2D: 'flags elementSize extent[3] host parent',
-  clCreateImage3D: 'flags elementSize extent[3] host parent',
+  // `layout` is the program's row pitch and slice pitch, the image's type and its mip levels. Version 1 lacks it.
+  clCreateImage: 'flags elementSize extent[3] host parent layout...',
+  clCreateImageWithProperties: 'flags elementSize extent[3] host parent layout...',
+  clCreateImage2D: 'flags elementSize extent[3] host parent layout...',
+  clCreateImage3D: 'flags elementSize extent[3] host parent layout...',
   clCreatePipe: 'flags packetSize packets',
   clRetainMemObject: 'memory',
   clReleaseMemObject: 'memory',
@@ -173,6 +174,8 @@ export const apis = {
   clSetKernelArgSVMPointer: 'kernel index pointer',
   // The pointers of CL_KERNEL_EXEC_INFO_SVM_PTRS; none for another parameter.
   clSetKernelExecInfo: 'kernel pointers...',
+  // Not a function: the driver is about to run the program's destructor callback for this memory object.
+  destructorCallback: 'memory',
   // Not a function: time for which the recorder held the thread.
   recorder: '',
 } as const

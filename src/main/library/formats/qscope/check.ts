@@ -77,8 +77,8 @@ function checkCommands(trace: Trace): void {
     const by = call[command]
     demand(by === none || (calls.role[by] === Role.enqueue && calls.target[by] === command), "a command's call")
     if (detail[command] === none) continue
-    const endsMap = kind[command] === Kind.unmap && detail[command] < command && kind[detail[command]] === Kind.map
-    demand(kind[command] === Kind.kernel ? launchStarts[detail[command]] === 1 : endsMap, "a command's detail")
+    const namesMap = detail[command] < command && kind[detail[command]] === Kind.map
+    demand(kind[command] === Kind.kernel ? launchStarts[detail[command]] === 1 : namesMap, "a command's detail")
   }
 }
 
@@ -117,6 +117,7 @@ function checkCalls(trace: Trace): void {
       case Role.setArgument:
         return at >= 0 && at < trace.kernels.length
       case Role.free:
+      case Role.destroyed:
         return at >= 0 && at < trace.memories.length
       case Role.setUserEvent:
         return at < 0 && ~at < userEvents.length
