@@ -11,7 +11,9 @@ export const packageRoot = dirname(findPackageJSON(import.meta.url)!)
 /** For what can be made again, such as the compiled capture library. */
 export const cacheFolder = userFolders.cache
 
-export const defaultLibraryPath = (): string => process.env.QUEUESCOPE_DB || join(userFolders.data, 'library.db')
+export const libraryInDataFolder = join(userFolders.data, 'library.db')
+
+export const defaultLibraryPath = (): string => process.env.QUEUESCOPE_DB || libraryInDataFolder
 
 /** The script of a file in `src/main/entries`. Node runs the source as it is, so it needs no build. */
 export function entryPath(name: string): string {

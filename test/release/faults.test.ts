@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { chmodSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -7,20 +7,9 @@ import { cliEntry, commandLine } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually, patience } from '../support/waiting.ts'
 import { testWindow } from '../window/support.ts'
-import { floodSource, integrityOf, largeCsv } from './support.ts'
+import { floodSource, integrityOf, isRoot, largeCsv, runUnder, unprivileged } from './support.ts'
 
 const example = examplePath('h100-one-queue-pinned.csv')
-const isRoot = process.getuid() === 0
-
-/** The command line behind another program, such as one that takes its rights away. */
-const runUnder = (prefix, { db }, ...args) =>
-  spawnSync(prefix[0], [...prefix.slice(1), process.execPath, cliEntry, '--db', db, ...args], {
-    ...patience,
-    encoding: 'utf8',
-  })
-
-/** Root obeys file modes once it lacks these capabilities. */
-const unprivileged = isRoot ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : ['env']
 
 test('the window and four command lines write to one new library at once', async () => {
   const cli = commandLine()
@@ -69,7 +58,7 @@ test('on a full disk an import is refused, a recording waits, and stored runs st
   expect(listing).toMatch(/h100-one-queue-pinned +complete[^]*status 0/)
 
   expect(await cli.json(['show', 1])).toEqual(stored)
-  expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'interrupted', commandCount: 45_000 })
+  expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'complete', commandCount: 45_000 })
   expect(await cli.json(['list'])).toHaveLength(2)
   expect(integrityOf(cli.db)).toBe('ok')
 })

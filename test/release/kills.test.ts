@@ -28,7 +28,7 @@ async function scene() {
   async function verify() {
     await eventually(() => processesMarked(`KILL_TEST=${cli.folder}`)).toEqual([])
     const reader = scratchLibrary(cli.db)
-    recoverRuns(reader)
+    await recoverRuns(reader)
     reader.writeAllCommandRows()
     expect(integrityOf(cli.db)).toBe('ok')
     expect(digestOf(reader.loadTrace(1, 0))).toBe(digestOf(earlier))

@@ -1,9 +1,11 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { exportRun } from '../../src/main/library/formats/export.ts'
 import { addTraces, scratchLibrary } from '../store/support.ts'
+import { cliEntry } from '../support/cli.ts'
+import { patience } from '../support/waiting.ts'
 
 /** A workload of many tiny commands that needs no kernel. */
 export const floodSource = `export const params = { commands: 6000 }
@@ -41,3 +43,15 @@ export function processesMarked(variable) {
     }
   })
 }
+
+export const isRoot = process.getuid() === 0
+
+/** The command line behind another program, such as one that takes its rights away. */
+export const runUnder = (prefix, { db }, ...args) =>
+  spawnSync(prefix[0], [...prefix.slice(1), process.execPath, cliEntry, '--db', db, ...args], {
+    ...patience,
+    encoding: 'utf8',
+  })
+
+/** Root obeys file modes once it lacks these capabilities. */
+export const unprivileged = isRoot ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : ['env']

@@ -1,6 +1,8 @@
 import type { DeviceInfo } from '../trace/model.ts'
 
-export type RunStatus = 'recording' | 'complete' | 'failed' | 'crashed' | 'timed-out' | 'cancelled' | 'interrupted'
+/** `unread`: its recording is on disk, and could not be stored yet. */
+export type RunStatus =
+  'recording' | 'unread' | 'complete' | 'failed' | 'crashed' | 'timed-out' | 'cancelled' | 'interrupted'
 
 export type ParameterValue = string | number | boolean
 
@@ -65,6 +67,8 @@ export interface RunListing {
   readonly origin: Origin
   /** It came from a file, so its origin is shown and confirmed before any rerun. */
   readonly imported: boolean
+  /** A sentence, if its status is `unread`. */
+  readonly whyUnread: string | null
   /** The `commands` view of the library has all its rows. */
   readonly hasRows: boolean
   /** The repetition with the median span, or the one in which the run ended early. Null if there is none. */

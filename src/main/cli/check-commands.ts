@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander'
 import type { CheckOptions } from './check.ts'
 import { jsonOption, runArgument, scopeOption } from './options.ts'
-import { openLibrary, printJson } from './output.ts'
+import { namedRun, openLibrary, printJson } from './output.ts'
 
 async function check(reference: string, options: CheckOptions & { json?: boolean }, command: Command): Promise<void> {
   const [library, { checkRun, checkText }] = await Promise.all([openLibrary(command), import('./check.ts')])
-  const result = checkRun(library, library.find(reference), options)
+  const result = checkRun(library, await namedRun(library, reference), options)
   if (options.json) printJson(result)
   else console.log(checkText(result))
   if (!result.passed) process.exitCode = 1

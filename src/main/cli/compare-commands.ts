@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander'
 import { jsonOption, runArgument, scopeOption } from './options.ts'
-import { openLibrary, printJson } from './output.ts'
+import { namedRun, openLibrary, printJson } from './output.ts'
 
 interface CompareOptions {
   readonly json?: boolean
@@ -22,7 +22,7 @@ async function compare(baseline: string, other: string, options: CompareOptions,
     import('../../core/compare/gate.ts'),
     import('./comparison-text.ts'),
   ])
-  const [first, second] = [library.find(baseline), library.find(other)]
+  const [first, second] = [await namedRun(library, baseline), await namedRun(library, other)]
   const { scope, output, failIfSlower } = options
   await analyseInPairs(library, [first, second], scope)
   const comparison = compareStored(library, first, second, scope)

@@ -6,7 +6,7 @@ import type { Scope } from '../../core/trace/scope.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
-import { openLibrary, printNewRun, terminalObservers } from './output.ts'
+import { namedRun, openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
 import { plain } from './text.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
@@ -82,7 +82,7 @@ async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<
 
 async function exportCommand(reference: string, flags: ExportFlags, command: Command) {
   const [library, { exportRun }] = await Promise.all([openLibrary(command), import('../library/formats/export.ts')])
-  const run = library.find(reference)
+  const run = await namedRun(library, reference)
   const scope = await scopeOf(library, run, flags)
   await untilStopped(async ({ signal }) => {
     await exportRun(library, run, flags.output, { repetition: flags.repetition, scope, signal })

@@ -1,9 +1,12 @@
 import type { Command } from 'commander'
-import { formatCount, formatNs } from '../../core/units.ts'
+import { InputError } from '../../core/errors.ts'
+import type { RunListing } from '../../core/run/model.ts'
+import { formatCount, formatNs, formatPercent, plural } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
-import { openLibrary, printJson, printRun } from './output.ts'
+import { namedRun, openLibrary, printJson, printRun } from './output.ts'
+import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
-import { plain, table } from './text.ts'
+import { plain, table, wrap } from './text.ts'
 
 const listColumns = [
   { title: 'Id', numeric: true },
@@ -17,7 +20,10 @@ const listColumns = [
 ]
 
 async function list(options: { json?: boolean }, command: Command): Promise<void> {
-  const runs = (await openLibrary(command)).list()
+  const library = await openLibrary(command, { large: true })
+  let runs = library.list()
+  const isStale = (run: RunListing) => run.verdict === null
+  if (runs.some(isStale)) runs = (await import('../library/verdicts.ts')).withFreshVerdicts(library, runs)
   if (options.json) {
     return printJson(runs.map(({ origin, ...run }) => ({ ...run, type: origin.type })))
   }
@@ -36,7 +42,35 @@ async function list(options: { json?: boolean }, command: Command): Promise<void
       localTime.format(new Date(run.createdAt)),
       [...new Set(run.deviceNames)].join(', '),
     ])
-  console.log(table(listColumns, rows))
+  const notes = runs
+    .toReversed()
+    .flatMap(({ id, whyUnread }) =>
+      whyUnread ? [`Run ${id} is kept, but not stored yet. ${whyUnread} "queuescope show ${id}" reads it.`] : [],
+    )
+  if (runs.some(isStale))
+    notes.push(
+      '? marks a run that another version of Queuescope judged. "show" judges it again, and each "list" does a few.',
+    )
+  console.log([table(listColumns, rows), ...notes.map((note) => wrap(plain(note)))].join('\n\n'))
+}
+
+async function show(reference: string, options: ShowOptions, command: Command): Promise<void> {
+  const library = await openLibrary(command)
+  const run = await namedRun(library, reference)
+  await printRun(library, run, options)
+  if (run.verdict === null) (await import('../library/verdicts.ts')).judgeAgain(library, run)
+}
+
+async function writeRows(reference: string, _: unknown, command: Command): Promise<void> {
+  const library = await openLibrary(command)
+  const { id, status, repetitions } = await namedRun(library, reference)
+  if (status === 'recording' || status === 'unread') throw new InputError(`Run ${id} is not stored whole yet.`)
+  const progress = statusLine()
+  for (const share of library.writeRowsOf(id))
+    progress.show(`Writing rows: ${formatPercent(share)} (Ctrl-C keeps those so far)`)
+  progress.print('')
+  const count = repetitions.reduce((sum, { commandCount }) => sum + commandCount, 0)
+  console.log(`The "commands" view has the ${plural(count, 'row')} of run ${id}.`)
 }
 
 export function register(program: Command): void {
@@ -49,17 +83,20 @@ export function register(program: Command): void {
     .addOption(scopeOption())
     .addOption(repetitionOption())
     .addOption(jsonOption())
-    .action(async (reference: string, options: ShowOptions, command: Command) => {
-      const library = await openLibrary(command)
-      await printRun(library, library.find(reference), options)
-    })
+    .action(show)
+
+  program
+    .command('rows')
+    .description('write the SQL rows of a run that is too large to get them by default')
+    .argument(...runArgument)
+    .action(writeRows)
 
   program
     .command('delete')
     .description('delete a run and give its disk space back')
     .argument(...runArgument)
     .action(async (reference: string, _, command: Command) => {
-      const library = await openLibrary(command)
+      const library = await openLibrary(command, { read: false })
       const { id, name } = library.find(reference)
       library.delete(id)
       console.log(`Deleted run ${id}, ${plain(name)}.`)

@@ -12,14 +12,25 @@ export { terminalObservers } from './progress.ts'
 let opened: Library | undefined
 
 /** The library that `--db` names, with whatever killed processes left put in order. `main` closes it. */
-export async function openLibrary(command: Command): Promise<Library> {
+export async function openLibrary(command: Command, recovery?: { read?: boolean; large?: boolean }): Promise<Library> {
   const [{ Library }, { recoverRuns }] = await Promise.all([
     import('../library/store/library.ts'),
     import('../record/recording/recover.ts'),
   ])
   opened = Library.open(command.optsWithGlobals<{ db?: string }>().db)
-  recoverRuns(opened)
+  await recoverRuns(opened, recovery)
   return opened
+}
+
+/** The run that the user named. If its recording is unread, this tries to read it first. */
+export async function namedRun(library: Library, reference: string): Promise<Run> {
+  const run = library.find(reference)
+  if (run.status !== 'unread') return run
+  const { show, print } = statusLine()
+  show(`Reading the recording of run ${run.id} (after Ctrl-C it goes on in the background)`)
+  await (await import('../record/recording/recover.ts')).recoverRun(library, run.id)
+  print('')
+  return library.run(run.id)
 }
 
 export function closeLibrary(): void {

@@ -6,7 +6,7 @@ import { changeTitles } from '../../core/analysis/predict/model.ts'
 import { mainPhaseOf } from '../../core/analysis/phases/phases.ts'
 import { formatNs } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
-import { openLibrary, printJson } from './output.ts'
+import { namedRun, openLibrary, printJson } from './output.ts'
 import type { ShowOptions } from './run-report.ts'
 import { table, terminalWidth, wrap } from './text.ts'
 import { phasesOfRun, scopeOfRun } from '../../core/open-phases.ts'
@@ -19,7 +19,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
     import('../../core/timeline/text.ts'),
   ])
   const library = await openLibrary(command)
-  const run = library.find(reference)
+  const run = await namedRun(library, reference)
   const repetition = options.repetition ?? run.shown
   if (repetition === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to predict from.`)
   const open = openRun(library, run, repetition)

@@ -2,6 +2,7 @@ import colors from 'picocolors'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
 import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/run/summary.ts'
 import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
+import { rowsByDefaultUpTo } from '../../core/limits.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { openingGantt } from '../../core/timeline/text.ts'
@@ -29,11 +30,20 @@ const evidenceShown = 8
 
 function shownPart(library: Library, run: Run, options: ShowOptions) {
   const repetition = options.repetition ?? run.shown
-  if (repetition === null) return { repetition, summary: nothingRecorded }
+  if (repetition === null)
+    return {
+      repetition,
+      summary: run.status === 'unread' ? { ...nothingRecorded, headline: run.error! } : nothingRecorded,
+    }
   const open = openRun(library, run, repetition)
   const { trace } = open
   const scope = scopeOfRun(open, options.scope)
   return { repetition, trace, scope, phases: phasesOfRun(open).parts, summary: open.summary(scope) }
+}
+
+function rowsNote({ id, hasRows, repetitions }: Run): string | undefined {
+  if (hasRows || repetitions.reduce((sum, { commandCount }) => sum + commandCount, 0) <= rowsByDefaultUpTo) return
+  return `With more than ${formatCount(rowsByDefaultUpTo)} commands, this run has no rows for SQL until "queuescope rows ${id}" writes them.`
 }
 
 /** What `run`, `import` and `show` print as JSON. */
@@ -55,7 +65,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     repetitions,
     regions: [...new Set(trace?.regions.map((region) => region.name))],
     phases: phases?.map((phase) => phase.name) ?? [],
-    notes: trace?.notes ?? [],
+    notes: [...(trace?.notes ?? []), rowsNote(run)].filter(Boolean),
   }
 }
 
@@ -120,13 +130,14 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
   const sections = [
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
     run.error && colors.red(plain(run.error)),
-    colors.bold(wrap(summary.headline)),
+    (trace || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
     trace && openingGantt(trace, scope, terminalWidth(), paint),
     summary.devices.map(deviceText).join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),
     trace?.notes.map((note) => colors.dim(wrap(note))).join('\n'),
+    rowsNote(run) && colors.dim(wrap(rowsNote(run)!)),
   ]
   return sections.filter(Boolean).join('\n\n')
 }

@@ -34,7 +34,9 @@ useLibrary.subscribe(({ runs }, before) => {
   if (compared.some(left)) useView.setState({ compared: compared.filter((id) => !left(id)) })
   if (!run) return
   const { page } = usePage.getState()
-  const ended = run.status === 'recording' && runs.some(({ id, status }) => id === run.id && status !== 'recording')
+  const ended =
+    ['recording', 'unread'].includes(run.status) &&
+    runs.some(({ id, status, whyUnread }) => id === run.id && (status !== run.status || whyUnread !== run.whyUnread))
   if (!ended && !left(run.id)) return
   const next = ended ? run : neighbourOf(runs, run.id)
   if (!isRunPage(page)) closeRun(page)

@@ -18,6 +18,7 @@ const notJudged: Mark = { text: 'Not judged yet', tone: 'plain' }
 
 export const statusMarks: Record<Exclude<RunStatus, 'complete'>, Mark> = {
   recording: { text: 'Recording', tone: 'note' },
+  unread: { text: 'Not read yet', tone: 'warning' },
   failed: { text: 'Failed', tone: 'error' },
   crashed: { text: 'Crashed', tone: 'error' },
   'timed-out': { text: 'Timed out', tone: 'error' },

@@ -12,7 +12,7 @@ export interface FileRepetition {
 export interface RunFile {
   readonly name: string
   readonly notes: string
-  readonly status: Exclude<RunStatus, 'recording'>
+  readonly status: Exclude<RunStatus, 'recording' | 'unread'>
   readonly createdAt?: string
   readonly origin: Origin
   readonly details: RunDetails

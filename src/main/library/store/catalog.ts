@@ -11,8 +11,9 @@ const listingSql = `
   SELECT runs.id, name, notes, status, created_at AS createdAt, origin, imported, shown, has_rows AS hasRows,
     coalesce(scope_command_count, 0) AS commandCount, coalesce(span_ns, 0) AS spanNs,
     CASE WHEN whole IS NOT 1 THEN 'unknown' WHEN verdict_code = ? THEN verdict END AS verdict,
-    coalesce(device_names, '[]') AS deviceNames
-  FROM runs LEFT JOIN repetitions ON run_id = runs.id AND repetition = shown
+    coalesce(device_names, '[]') AS deviceNames, reason AS whyUnread
+  FROM runs LEFT JOIN repetitions ON repetitions.run_id = runs.id AND repetition = shown
+    LEFT JOIN unread ON unread.run_id = runs.id
   WHERE state = 'listed'`
 
 type Stored<T, Json extends keyof T, Flag extends keyof T> = Omit<T, Json | Flag> &
@@ -57,8 +58,10 @@ export function readRun(connection: Connection, id: number): Run {
        FROM repetitions WHERE run_id = ? AND (whole OR growing) ORDER BY repetition`,
       id,
     )
+    const kept = `Its recording is kept, but is not stored yet. ${row.whyUnread}`
     return {
       ...readDetails(connection, id),
+      ...(row.whyUnread !== null && { error: kept }),
       ...listingOf(row),
       repetitions: repetitions.map((one) => ({ ...one, warmup: one.warmup === 1, complete: one.complete === 1 })),
     }

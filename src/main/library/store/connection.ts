@@ -1,5 +1,6 @@
 import type Sqlite from 'better-sqlite3'
 import { InputError } from '../../../core/errors.ts'
+import { makeFilesPrivate, makeFolderPrivate } from './privacy.ts'
 import { openInMemory, openSqlite, addressOf } from './sqlite.ts'
 import { libraryVersion, upgrade, upgradeInMemory, versionOf } from './upgrades/upgrade.ts'
 
@@ -39,10 +40,12 @@ export class Connection {
   #turnStartMs = 0
   #lastStepMs = -Infinity
 
-  constructor(path: string) {
+  constructor(path: string, isPrivate: boolean) {
     this.path = path
+    if (isPrivate) this.explaining(() => makeFolderPrivate(path))
     this.#database = this.explaining(() => openSqlite(path, patienceMs))
     try {
+      if (isPrivate) makeFilesPrivate(path)
       this.explaining(() => this.#prepareFile())
     } catch (error) {
       this.#database.close()

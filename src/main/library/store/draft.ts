@@ -24,6 +24,15 @@ export interface NewRepetition {
   readonly wallNs?: number | null
 }
 
+/** Why a recording is not stored yet, and the latest attempt to read it. */
+export interface Unread {
+  readonly reason: string
+  readonly attempts: number
+  readonly attemptedAt: string
+  /** Whatever its reader noted of the circumstances. */
+  readonly conditions: string
+}
+
 interface Candidate {
   readonly repetition: number
   readonly complete: number
@@ -66,20 +75,19 @@ export class RunDraft {
         Number(run.imported ?? false),
       )
       connection.run(`INSERT INTO run_details VALUES (?, '{}')`, id)
-      WorkFolder.claim(connection, id)?.remove()
+      WorkFolder.remove(connection, id)
       return new RunDraft(connection, id, WorkFolder.claim(connection, id)!)
     })
   }
 
   /** Takes over a run whose writer has died; null if it lives, or has finished meanwhile. */
-  static adopt(connection: Connection, id: number): RunDraft | null {
-    const work = WorkFolder.claim(connection, id)
+  static adopt(connection: Connection, id: number, waitMs?: number): RunDraft | null {
+    const work = WorkFolder.claim(connection, id, waitMs)
     if (!work) return null
-    if (!connection.get(`SELECT 1 FROM runs WHERE id = ? AND status = 'recording'`, id)) {
-      work.remove()
-      return null
-    }
-    return new RunDraft(connection, id, work)
+    const draft = new RunDraft(connection, id, work)
+    if (connection.get(`SELECT 1 FROM runs WHERE id = ? AND status IN ('recording', 'unread')`, id)) return draft
+    draft.#removeFolder()
+    return null
   }
 
   /** For the recorders' streams. It goes when the draft ends. */
@@ -91,6 +99,11 @@ export class RunDraft {
   get repetitionCount(): number {
     const sql = 'SELECT repetition FROM repetitions WHERE run_id = ? AND whole ORDER BY repetition DESC LIMIT 1'
     return (this.#connection.get<{ repetition: number }>(sql, this.id)?.repetition ?? -1) + 1
+  }
+
+  get unread(): Unread | undefined {
+    const sql = 'SELECT reason, attempts, attempted_at AS attemptedAt, conditions FROM unread WHERE run_id = ?'
+    return this.#connection.get<Unread>(sql, this.id)
   }
 
   /** The next repetition. It takes the place of one that was begun and not finished. */
@@ -116,27 +129,52 @@ export class RunDraft {
   }
 
   finish(status: RunStatus, details: RunDetails = {}): void {
+    const connection = this.#connection
     this.#purgeUnfinished()
-    this.#connection.transaction(() => {
+    connection.transaction(() => {
       this.describe(details)
       const candidates = 'SELECT repetition, complete, span_ns AS spanNs FROM repetitions WHERE run_id = ? ORDER BY 1'
-      const repetitions = this.#connection.all<Candidate>(candidates, this.id)
-      const ended = status === 'recording' ? 'interrupted' : status
-      const sql = `UPDATE runs SET state = 'listed', status = ?, shown = ? WHERE id = ?`
-      this.#connection.run(sql, ended, shownOf(repetitions), this.id)
+      connection.run(
+        `UPDATE runs SET state = iif(state = 'importing', 'listed', state), status = ?, shown = ? WHERE id = ?`,
+        status === 'recording' ? 'interrupted' : status,
+        shownOf(connection.all<Candidate>(candidates, this.id)),
+        this.id,
+      )
+      connection.run('DELETE FROM unread WHERE run_id = ?', this.id)
     })
-    this.#work.remove()
+    this.#removeFolder()
+  }
+
+  /** Lists the run as unread, with its finished repetitions only. Giving `conditions` counts an attempt. */
+  markUnread(reason: string, conditions?: string): void {
+    const connection = this.#connection
+    connection.transaction(() => {
+      const shown = this.repetitionCount === 0 ? null : this.repetitionCount - 1
+      if (connection.run(`UPDATE runs SET status = 'unread', shown = ? WHERE id = ?`, shown, this.id).changes === 0)
+        return
+      connection.run('UPDATE repetitions SET growing = 0 WHERE run_id = ? AND growing', this.id)
+      const now = new Date().toISOString()
+      const note = `INSERT INTO unread VALUES (?, ?, 0, ?, '') ON CONFLICT DO UPDATE SET reason = excluded.reason`
+      connection.run(note, this.id, reason, now)
+      const attempt = 'UPDATE unread SET attempts = attempts + 1, attempted_at = ?, conditions = ? WHERE run_id = ?'
+      if (conditions !== undefined) connection.run(attempt, now, conditions, this.id)
+    })
   }
 
   /** If the library cannot be written now, a later `tidy` completes this. */
   discard(): void {
     this.#connection.ifPossible(() => purgeRun(this.#connection, this.id))
-    this.#work.remove()
+    this.#removeFolder()
   }
 
   /** Leaves the run and its streams as they are, for a later `tidy` to store. */
   suspend(): void {
     this.#work.release()
+  }
+
+  #removeFolder(): void {
+    this.#work.release()
+    this.#connection.ifPossible(() => WorkFolder.remove(this.#connection, this.id))
   }
 
   #purgeUnfinished(): void {

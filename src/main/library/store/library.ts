@@ -5,7 +5,7 @@ import type { Overview } from '../../../core/run/overview.ts'
 import { lazyTrace } from '../../../core/trace/lazy-trace.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
-import { defaultLibraryPath } from '../../paths.ts'
+import { defaultLibraryPath, libraryInDataFolder } from '../../paths.ts'
 import { StoredSource } from './blocks/reader.ts'
 import { cacheOf } from './caches.ts'
 import { readCalibrations, saveCalibration } from './calibrations.ts'
@@ -25,7 +25,7 @@ export class Library {
 
   /** Creates or upgrades the file as needed. Follow with `recoverRuns` to recover what killed processes left. */
   static open(path = defaultLibraryPath()): Library {
-    return new Library(new Connection(resolve(path)))
+    return new Library(new Connection(resolve(path), resolve(path) === libraryInDataFolder))
   }
 
   get path(): string {
@@ -86,6 +86,11 @@ export class Library {
 
   beginRun(run: NewRun): RunDraft {
     return RunDraft.begin(this.#connection, run)
+  }
+
+  /** Takes over a run whose writer has died; null if it lives on for `waitMs`, or has finished the run. */
+  adopt(id: number, waitMs: number): RunDraft | null {
+    return RunDraft.adopt(this.#connection, id, waitMs)
   }
 
   /** An imported run, all or nothing. */

@@ -5,16 +5,19 @@ const blobsPerTransaction = 256
 const rowsPerTransaction = 1 << 17
 const pagesPerTransaction = 1024
 
+export function purgeBlobs(connection: Connection, table: string, condition: string, ...values: unknown[]): void {
+  const some = `SELECT rowid FROM ${table} WHERE ${condition} LIMIT ${blobsPerTransaction}`
+  while (connection.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, ...values).changes > 0)
+    connection.letOthersWrite()
+}
+
 /** Removes a repetition in short transactions. Cut short, it leaves one that is not whole, which nothing reads. */
 export function purgeRepetition(connection: Connection, id: number): void {
   connection.transaction(() => {
     connection.run('UPDATE repetitions SET whole = 0, growing = 0 WHERE id = ?', id)
     connection.run('DELETE FROM headers WHERE repetition_id = ?', id)
   })
-  for (const table of ['blocks', 'chunks', 'caches']) {
-    const some = `SELECT rowid FROM ${table} WHERE repetition_id = ? LIMIT ${blobsPerTransaction}`
-    while (connection.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, id).changes > 0) connection.letOthersWrite()
-  }
+  for (const table of ['blocks', 'chunks', 'caches']) purgeBlobs(connection, table, 'repetition_id = ?', id)
   const rows = connection.get<{ n: number }>('SELECT rows_written AS n FROM repetitions WHERE id = ?', id)?.n ?? 0
   for (let row = 0; row < rows; row += rowsPerTransaction) {
     const first = id * rowsPerRepetition + row

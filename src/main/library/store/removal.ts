@@ -2,6 +2,7 @@ import { InputError } from '../../../core/errors.ts'
 import type { Connection } from './connection.ts'
 import { RunDraft } from './draft.ts'
 import { purgeRun } from './purge.ts'
+import { WorkFolder } from './work-folder.ts'
 
 /** How long a trashed run can be restored if the window that trashed it never deletes it. */
 const trashKeptMs = 3_600_000
@@ -26,18 +27,21 @@ export function restoreRun(connection: Connection, id: number): void {
 
 export function deleteRun(connection: Connection, id: number): void {
   refuseWhileRecording(connection, id)
+  // Its streams go first, which makes room on a full disk. A process that is reading them finds the run gone, and ends.
+  if (connection.get('SELECT 1 FROM unread WHERE run_id = ?', id)) WorkFolder.remove(connection, id)
   purgeRun(connection, id)
 }
 
 /** Completes the deletions and drops the imports of killed processes, and hands their recordings to `recover`. */
 export function tidy(connection: Connection, recover: (draft: RunDraft) => void): void {
   const loose = connection.all<{ id: number; state: string }>(
-    `SELECT id, state FROM runs WHERE status = 'recording' OR state = 'deleting' OR (state = 'trashed' AND state_since < ?)`,
+    `SELECT id, state FROM runs
+     WHERE status = 'recording' OR (status = 'unread' AND state = 'listed') OR state = 'deleting' OR (state = 'trashed' AND state_since < ?)`,
     new Date(Date.now() - trashKeptMs).toISOString(),
   )
   for (const { id, state } of loose) {
     connection.ifPossible(() => {
-      if (state === 'deleting' || state === 'trashed') return purgeRun(connection, id)
+      if (state === 'deleting' || state === 'trashed') return deleteRun(connection, id)
       const draft = RunDraft.adopt(connection, id)
       try {
         if (state === 'importing') draft?.discard()

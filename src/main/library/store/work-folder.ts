@@ -1,7 +1,21 @@
-import { mkdirSync, rmSync } from 'node:fs'
+import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import type { Connection } from './connection.ts'
+import { LibraryError, type Connection } from './connection.ts'
+
+const pathOf = (connection: Connection, runId: number) => join(`${connection.path}-work`, String(runId))
+
+function explaining<Result>(connection: Connection, runId: number, work: () => Result): Result {
+  return connection.explaining(() => {
+    try {
+      return work()
+    } catch (error) {
+      if (!/^(EACCES|EPERM)$/.test(String((error as NodeJS.ErrnoException).code))) throw error
+      const message = `You may not change ${pathOf(connection, runId)}, which holds the recording of run ${runId}.`
+      throw new LibraryError(`${message} It may belong to another user.`, { cause: error })
+    }
+  })
+}
 
 /**
  * A folder beside the library for a run that is being written, and the proof that its writer is alive: a file lock,
@@ -16,12 +30,15 @@ export class WorkFolder {
     this.#lock = lock
   }
 
-  /** Null while a living writer holds it. */
-  static claim(connection: Connection, runId: number): WorkFolder | null {
-    return connection.explaining(() => {
-      const path = join(`${connection.path}-work`, String(runId))
-      mkdirSync(path, { recursive: true })
-      const lock = new Sqlite(join(path, 'lock'), { timeout: 0 })
+  /** Null if a living writer holds it for longer than `waitMs`. */
+  static claim(connection: Connection, runId: number, waitMs = 0): WorkFolder | null {
+    const path = pathOf(connection, runId)
+    // The recordings of a private library are private too.
+    const mode = statSync(connection.path).mode & 0o077 ? 0o777 : 0o700
+    return explaining(connection, runId, () => {
+      mkdirSync(path, { recursive: true, mode })
+      accessSync(path, constants.R_OK | constants.W_OK | constants.X_OK)
+      const lock = new Sqlite(join(path, 'lock'), { timeout: waitMs })
       try {
         lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
         return new WorkFolder(path, lock)
@@ -33,13 +50,14 @@ export class WorkFolder {
     })
   }
 
+  /** Whether or not it is there, and whoever holds it. */
+  static remove(connection: Connection, runId: number): void {
+    const options = { recursive: true, force: true, maxRetries: 3 }
+    explaining(connection, runId, () => rmSync(pathOf(connection, runId), options))
+  }
+
   /** Leaves the contents for a later process to recover. */
   release(): void {
     this.#lock.close()
-  }
-
-  remove(): void {
-    this.release()
-    rmSync(this.path, { recursive: true, force: true, maxRetries: 3 })
   }
 }

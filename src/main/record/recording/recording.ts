@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { messageOf } from '../../../core/errors.ts'
+import { InputError, messageOf } from '../../../core/errors.ts'
 import type { Origin, Run, RunDetails, RunStatus } from '../../../core/run/model.ts'
 import type { Site, Trace } from '../../../core/trace/model.ts'
 import { Ingest } from '../ingest/ingest.ts'
@@ -8,7 +8,7 @@ import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
 import { follow, type Followers } from './follow.ts'
-import { createSpool } from './spool.ts'
+import { createSpool, saveOutcome, type Outcome } from './spool.ts'
 
 export interface Progress {
   readonly runId: number
@@ -26,13 +26,7 @@ export interface Observers extends Omit<Followers, 'onCommands'> {
   readonly signal?: AbortSignal
 }
 
-/** How one repetition ended. */
-export interface Outcome {
-  readonly status: RunStatus
-  readonly error?: string
-  /** Host time of the whole workload or program. A measured region's own time takes its place. */
-  readonly wallNs?: number
-}
+export type { Outcome }
 
 export interface Recorded extends Outcome {
   /** 0 if the recorders saw no OpenCL call. Such a repetition is not stored. */
@@ -73,17 +67,16 @@ export class Recording {
   /**
    * `record` has its recorders write their streams into the folder, and resolves once they are done with it.
    * If this throws, the recording has ended, and the run is gone unless it holds something.
+   * What the recorders finished and this process could not store is kept as an unread run.
    */
   async repetition({ warmup }: { warmup: boolean }, record: (folder: string) => Promise<Outcome>): Promise<Recorded> {
+    let ended = false
     try {
-      const recorded = await this.#record(warmup, record)
+      const recorded = await this.#record(warmup, record, () => (ended = true))
       if (this.#outcome.status === 'complete') this.#outcome = recorded
       return recorded
     } catch (error) {
-      if (error instanceof LibraryError) {
-        this.#draft.suspend()
-        throw new LibraryError(`${error.message} The recording is kept, and is stored as soon as that is possible.`)
-      }
+      if (ended || error instanceof LibraryError) throw this.#keep(error)
       if (this.#draft.repetitionCount === 0) this.discard()
       else this.#draft.finish('failed', { error: messageOf(error) })
       throw error
@@ -101,7 +94,21 @@ export class Recording {
     this.#draft.discard()
   }
 
-  async #record(warmup: boolean, record: (folder: string) => Promise<Outcome>): Promise<Recorded> {
+  #keep(cause: unknown): InputError {
+    const reason = messageOf(cause).replace(/\.?$/, '.')
+    try {
+      this.#draft.markUnread(reason)
+    } catch {
+      // The next process that opens the library does it.
+    }
+    this.#draft.suspend()
+    const problem = cause instanceof LibraryError ? reason : `The recording could not be read: ${reason}`
+    return new InputError(`${problem} The recording is kept. "queuescope show ${this.#draft.id}" tries again.`, {
+      cause,
+    })
+  }
+
+  async #record(warmup: boolean, record: (folder: string) => Promise<Outcome>, onEnded: () => void): Promise<Recorded> {
     const draft = this.#draft
     const spool = createSpool(draft.folder, draft.repetitionCount, warmup)
     const repetition = warmup ? this.#warmups++ : spool.repetition
@@ -117,6 +124,8 @@ export class Recording {
     await Promise.allSettled([recording, following])
     const stoppedAt = process.hrtime.bigint()
     let outcome = await recording
+    onEnded()
+    saveOutcome(spool, outcome)
     await following
     this.#observers.onHang?.(null)
 

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { libraryCalls, Outline } from '../../../protocol/library.ts'
+import { analysedUnaskedUpTo } from '../../../core/limits.ts'
 import type { OpenRun } from '../../../core/open-run.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../../paths.ts'
@@ -56,7 +57,13 @@ export const handlers: Handlers<typeof libraryCalls> = {
   async tidy(_, { library, signal }) {
     yieldTheCores()
     const { recoverRuns } = await import('../../record/recording/recover.ts')
-    recoverRuns(library)
+    await recoverRuns(library, { large: true })
+    const { judgeAgain } = await import('../../library/verdicts.ts')
+    for (const run of library.list()) {
+      if (run.verdict !== null || run.commandCount > analysedUnaskedUpTo) continue
+      judgeAgain(library, run)
+      await nextTurn(undefined, { signal })
+    }
     for (const _step of library.writeCommandRows()) await nextTurn(undefined, { signal })
   },
 }

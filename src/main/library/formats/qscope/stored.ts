@@ -13,7 +13,7 @@ export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array>
   return writeQscope({
     name: run.name,
     notes: run.notes,
-    status: run.status === 'recording' ? 'interrupted' : run.status,
+    status: run.status === 'recording' || run.status === 'unread' ? 'interrupted' : run.status,
     createdAt: run.createdAt,
     origin: run.origin,
     details: calibrations.length > 0 ? { ...details, calibrations } : details,

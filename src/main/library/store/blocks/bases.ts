@@ -6,12 +6,13 @@ export type ColumnKey = string
  * blocks depend on this: a column may gain a base, but never lose or change it.
  */
 export const bases: ReadonlyMap<ColumnKey, ColumnKey> = new Map([
-  ['commands.submitNs', 'commands.queuedNs'],
-  ['commands.endNs', 'commands.startNs'],
-  ['raw.queued', 'commands.queuedNs'],
-  ['raw.submit', 'commands.submitNs'],
-  ['raw.start', 'commands.startNs'],
-  ['raw.end', 'commands.endNs'],
+  ['commands.queuedNs', 'raw.queued'],
+  ['commands.submitNs', 'raw.submit'],
+  ['commands.startNs', 'raw.start'],
+  ['commands.endNs', 'raw.end'],
+  ['raw.submit', 'raw.queued'],
+  ['raw.start', 'raw.queued'],
+  ['raw.end', 'raw.start'],
   ['raw.complete', 'raw.end'],
   ['raw.hostEnter', 'raw.queued'],
   ['raw.hostExit', 'raw.hostEnter'],

@@ -20,6 +20,9 @@ const params = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_check
 const zeros = new Int32Array(mostRows)
 const planeRoom = new Uint8Array(4 * mostRows)
 
+export const compress = (bytes: Uint8Array): Buffer =>
+  zstdCompressSync(bytes, { params, chunkSize: bytes.length + 512 })
+
 const zigzag = (value: number) => (value << 1) ^ (value >> 31)
 
 function isConstant(values: Int32Array | Uint8Array): boolean {
@@ -75,8 +78,7 @@ function encodeLane(values: Int32Array, base: Int32Array | undefined, parts: Uin
   parts.push(head)
   for (let index = 0; index < planeCount; index++) {
     const plane = planeRoom.subarray(index * mostRows, index * mostRows + values.length)
-    const packed =
-      plane.length < leastToCompress ? plane : zstdCompressSync(plane, { params, chunkSize: plane.length + 512 })
+    const packed = plane.length < leastToCompress ? plane : compress(plane)
     parts.push(packed.length < plane.length ? packed : plane.slice())
     head.writeUInt32LE(parts.at(-1)!.length, laneHeadBytes + 4 * index)
   }

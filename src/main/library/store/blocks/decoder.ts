@@ -1,4 +1,4 @@
-import { columnTypes, type Column, type ColumnType } from '../../../../core/columns/table.ts'
+import { bytesOf, columnTypes, type Column, type ColumnType } from '../../../../core/columns/table.ts'
 import { bases, type ColumnKey } from './bases.ts'
 import { decodeBlock, InvalidBlock } from './codec.ts'
 import { columnOf, type Lanes } from './lanes.ts'
@@ -26,8 +26,12 @@ export class BlockDecoder {
     const lanes = this.lanes(key)
     if (!lanes) return new columnTypes[type](rows)
     const wide = columnTypes[type].BYTES_PER_ELEMENT === 8
-    if (lanes.low.length < rows || wide !== Boolean(lanes.high))
-      throw new InvalidBlock('A block does not fit its column.')
-    return columnOf(lanes, type).subarray(0, rows)
+    if (wide !== Boolean(lanes.high)) throw new InvalidBlock('A block does not fit its column.')
+    const column = columnOf(lanes, type)
+    if (column.length >= rows) return column.subarray(0, rows)
+    // The writer of a growing repetition may take its last row back.
+    const padded = new columnTypes[type](rows)
+    bytesOf(padded).set(bytesOf(column))
+    return padded
   }
 }

@@ -38,7 +38,7 @@ export class BlockWriter implements Omit<TraceSink, 'publish'> {
   write(table: TableName, rows: { readonly first: number; readonly length: number }): void {
     if (rows.first % blockRows !== 0) throw new RangeError(`Row ${rows.first} does not begin a block.`)
     for (let from = 0; from < rows.length; from += blockRows) {
-      // Raw timestamps are encoded against their commands' times, so those wait for them.
+      // Commands are encoded against their raw timestamps, which come next.
       if (this.#heldBytes > (table === 'raw' ? 2 : 1) * mostHeldBytes) this.flush()
       const { written, amended } = this.#changesOf((rows.first + from) / blockRows)
       for (const name of Object.keys(tableSchemas[table])) {
