@@ -34,7 +34,13 @@ describe('missing-flush', () => {
     ['clFinish', ({ upload }) => upload.finish()],
     ['a blocking read', ({ upload, input }) => upload.read(input, { blocking: true })],
     ['clWaitForEvents', ({ cl, marker }) => cl.wait([marker])],
-    ['releasing the queue', ({ cl, upload }) => cl.call('clReleaseCommandQueue', { queue: upload.handle })],
+    [
+      'releasing the queue',
+      ({ cl, upload }) => [
+        cl.device.flush(upload, cl.stream.now),
+        cl.call('clReleaseCommandQueue', { queue: upload.handle }),
+      ],
+    ],
     ["another thread's flush", ({ cl, upload }) => cl.thread('other', () => upload.flush())],
   ])('%s is enough, even after the dependent enqueue', (_, flush) => {
     expect(faultsOf(barrierOnMarker(flush), { needsFlush: true })).toEqual([])

@@ -293,6 +293,7 @@ describe('correct patterns', () => {
       const sent = first.write(a)
       cl.call('clReleaseMemObject', { memory: a.handle })
       second.write(cl.buffer('new', { handle: a.handle }), { result: sent.handle })
+      first.finish()
     },
   }
   test.each(Object.keys(patterns))('%s raises nothing', (name) => expect(faults(patterns[name])).toEqual([]))

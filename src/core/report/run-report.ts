@@ -36,7 +36,7 @@ export function stretchOf({ trace, scope }: Subject): TimeRange {
   return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: trace.endNs }
 }
 
-function shareOf({ name, spanNs, computeNs, overlapNs, idleNs }: Described): SpanShare {
+function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs }: Described): SpanShare {
   return { name, computeNs: computeNs - overlapNs, bothNs: overlapNs, transferNs: spanNs - idleNs - computeNs, idleNs }
 }
 
@@ -86,7 +86,7 @@ export function runReport(subject: Subject): Report {
     verdicts: [range ? headline(trace, all, run.status) : summary.headline],
     notes: [...trace.notes, ...notes, ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : [])],
     shares: devices
-      .filter(({ spanNs }) => trace.has.kinds && spanNs > 0)
+      .filter(({ spanNs, missing }) => !missing && spanNs > 0)
       .slice(0, maxShares)
       .map(shareOf),
     charts: [

@@ -21,6 +21,7 @@ export type RuleName =
   | 'shared-kernel'
   | 'event-leak'
   | 'hang'
+  | 'unfinished-work'
   | 'api-error'
   | 'bad-timestamps'
 
@@ -35,6 +36,8 @@ export interface Finding {
   readonly count: number
   readonly commands: readonly number[]
   readonly costNs: number
+  /** It reports no fault, but that its rule could not examine everything. */
+  readonly unchecked?: true
 }
 
 /** One device's figures in one scope. docs/timeline.md defines them. */

@@ -24,7 +24,7 @@ export interface Axis {
 }
 
 /** Only an `ok` setting can win. `unfinished`: the tuning was stopped before it was measured. */
-export type SettingStatus = 'ok' | 'failed' | 'wrong' | 'race' | 'unfinished'
+export type SettingStatus = 'ok' | 'failed' | 'wrong' | 'race' | 'unchecked' | 'unfinished'
 
 export interface Measured {
   /** Its value on each axis. */

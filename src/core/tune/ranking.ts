@@ -9,6 +9,7 @@ const statusTitles: Readonly<Record<SettingStatus, string>> = {
   failed: 'failed',
   wrong: 'wrong result',
   race: 'races',
+  unchecked: 'not checked for races',
   unfinished: 'not measured',
 }
 
@@ -27,9 +28,11 @@ export const bestFirst = (settings: readonly Setting[]): Setting[] =>
 function summaryOf(settings: readonly Setting[], best: Setting | null, serial: Setting | undefined): string {
   const count = (test: (setting: Setting) => boolean) => settings.filter(test).length
   const unfinished = count(({ status }) => status === 'unfinished')
-  const barred = count(({ status }) => status !== 'ok') - unfinished
+  const unchecked = count(({ status }) => status === 'unchecked')
+  const barred = count(({ status }) => status !== 'ok') - unfinished - unchecked
   const asides = [
     barred > 0 && `${plural(barred, 'setting')} failed, raced or gave a wrong result, and cannot win.`,
+    unchecked > 0 && `${plural(unchecked, 'setting')} could not be fully checked for races, and cannot win.`,
     unfinished > 0 && `${plural(unfinished, 'setting')} ${unfinished === 1 ? 'was' : 'were'} not measured.`,
   ]
   if (!best) return ['No setting can be recommended.', ...asides].filter(Boolean).join(' ')

@@ -35,12 +35,13 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
     const open = openRun(library, run, repetition)
     const shown = repetition === run.shown
     const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
-    for (const finding of open.summary(scopeOfRun(open, shown ? scope : undefined)).findings) {
+    const found = open.summary(scopeOfRun(open, shown ? scope : undefined)).findings
+    for (const finding of found) {
       const fails = failsCheck(finding, failOn)
       if (shown || (fails && failsCheck(finding) && !failing.has(finding.rule)))
         findings.push({ ...finding, fails, repetition })
     }
-    for (const sentence of uncheckedIn(open.header.has)) unchecked.add(sentence)
+    for (const sentence of uncheckedIn(open.header, found)) unchecked.add(sentence)
   }
   const { id, name, status, error, shown } = run
   return {

@@ -4,10 +4,10 @@ import { Access, CommandFlag, Kind, none, Role, Timing, type Trace } from '../..
 import { findConflicts } from './conflicts.ts'
 import { coversObject } from './footprints.ts'
 import { Edge, promisedEdges, type Conflicts, type Graph } from './model.ts'
-import { Doubt, RaceJudge } from './race-doubt.ts'
+import { Excuse, RaceJudge } from './race-judge.ts'
 import { Order, orderOfPairs } from './reach.ts'
 
-const raceSchema = { earlier: 'u32', later: 'u32', doubt: 'u8' } as const
+const raceSchema = { earlier: 'u32', later: 'u32', excuse: 'u8' } as const
 
 /** Pairs of rows of `trace.accesses` that conflict, and that nothing promised orders. */
 export interface Races extends Table<typeof raceSchema> {
@@ -25,12 +25,12 @@ export const racesOf = (trace: Trace, graph: Graph): Races => racesOfGraph(graph
 
 /**
  * A doubtful access between two certain ones hides their race from a check of neighbours. So a memory whose races are
- * all in doubt is checked again through each of these: the doubt that it may still find, and each access's mode.
+ * all excused is checked again through each of these: the strongest excuse that still counts, and each access's mode.
  */
 const lenses: readonly [number, (mode: number, whole: boolean) => number][] = [
-  [Doubt.threads, (mode) => (mode & Access.somewhere ? 0 : mode)],
-  [Doubt.threads, (mode, whole) => (whole ? (mode & Access.guessed ? Access.read : mode) : 0)],
-  [Doubt.guessedWrite, (mode, whole) => (whole ? mode : 0)],
+  [Excuse.threads, (mode) => (mode & Access.somewhere ? 0 : mode)],
+  [Excuse.threads, (mode, whole) => (whole ? (mode & Access.guessed ? Access.read : mode) : 0)],
+  [Excuse.guessedWrite, (mode, whole) => (whole ? mode : 0)],
 ]
 
 const noRace = 255
@@ -40,7 +40,7 @@ class RaceFinder {
   readonly #graph: Graph
   readonly #races: GrowingTable<typeof raceSchema>
   /** By space. */
-  readonly #leastDoubt: Uint8Array
+  readonly #leastExcuse: Uint8Array
   /** By space: shown to have no race without a look at its pairs. */
   readonly #raceFree: Uint8Array
   #judge: RaceJudge | undefined
@@ -51,7 +51,7 @@ class RaceFinder {
     this.#graph = graph
     this.#races = new GrowingTable(raceSchema, trace.accesses.length)
     this.#raceFree = new Uint8Array(graph.footprints.spaceCount)
-    this.#leastDoubt = new Uint8Array(graph.footprints.spaceCount).fill(noRace)
+    this.#leastExcuse = new Uint8Array(graph.footprints.spaceCount).fill(noRace)
   }
 
   run(): Races {
@@ -70,7 +70,7 @@ class RaceFinder {
     this.#check(conflicts, noRace)
 
     for (const [sought, modeOf] of lenses) {
-      const open = this.#leastDoubt.map((doubt) => Number(doubt > sought && doubt < Doubt.unrecorded))
+      const open = this.#leastExcuse.map((excuse) => Number(excuse > sought && excuse < Excuse.unrecorded))
       if (!open.includes(1)) continue
       const modes = new Uint8Array(mode.length)
       for (let access = 0; access < mode.length; access++) {
@@ -127,8 +127,8 @@ class RaceFinder {
     return before.subarray(0, count)
   }
 
-  /** Adds the unordered pairs whose doubt is `mostDoubt` or less. */
-  #check(conflicts: Conflicts, mostDoubt: number): void {
+  /** Adds the unordered pairs whose excuse is no stronger than `mostExcuse`. */
+  #check(conflicts: Conflicts, mostExcuse: number): void {
     const trace = this.#trace
     const graph = this.#graph
     const { commandOf, space } = graph.footprints
@@ -146,19 +146,20 @@ class RaceFinder {
     // Each list is an ascending part of the one before it.
     for (let i = 0, u = 0, r = 0; i < unordered.length; i++) {
       const pair = unordered[i]
-      let doubt = this.#judge.doubtOf(earlier[pair], later[pair])
+      let excuse = this.#judge.excuseFor(earlier[pair], later[pair])
       const isUnpolled = unpolled[u] === pair
       const isRacing = racing[r] === pair
       if (isUnpolled) u++
       if (isRacing) r++
-      else doubt = isUnpolled ? Doubt.threadLife : Doubt.polled
-      if (doubt > mostDoubt || inMapping(commandOf[earlier[pair]], commandOf[later[pair]])) continue
+      else excuse = isUnpolled ? Excuse.threadLife : Excuse.polled
+      if (excuse > mostExcuse || inMapping(commandOf[earlier[pair]], commandOf[later[pair]])) continue
+      if (this.#judge.isReuse(earlier[pair], later[pair])) continue
       const race = this.#races.add()
       const { columns } = this.#races
       columns.earlier[race] = earlier[pair]
       columns.later[race] = later[pair]
-      columns.doubt[race] = doubt
-      this.#leastDoubt[space[later[pair]]] = Math.min(this.#leastDoubt[space[later[pair]]], doubt)
+      columns.excuse[race] = excuse
+      this.#leastExcuse[space[later[pair]]] = Math.min(this.#leastExcuse[space[later[pair]]], excuse)
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Finding, RuleName } from '../../run/summary.ts'
-import type { Coverage } from '../../trace/model.ts'
+import { commandsAreMissing, listFunctions, unrecordedFunctions } from '../../trace/gaps.ts'
+import type { TraceHeader } from '../../trace/model.ts'
 
 export type FailOn = 'error' | 'warning'
 
@@ -26,9 +27,21 @@ export function luckSentence(findings: readonly Finding[]): string | null {
   return `The program ${certain.length > 0 ? 'relies' : 'may rely'} on an order that OpenCL does not promise (${rules}).`
 }
 
-/** What a check that passes cannot vouch for, as sentences. */
-export function uncheckedIn(has: Coverage): string[] {
-  if (!has.synchronization) return ['Races, flushes and hangs were not checked: this run has no record of host waits.']
-  if (!has.buffers) return ['Races were not checked: this run has no record of buffers.']
-  return has.everyCall ? [] : ['Some calls were not recorded, so a race is only a note.']
+function unrecordedIn(header: TraceHeader): string | null {
+  const { has } = header
+  if (!has.synchronization) return 'Races, flushes and hangs were not checked: this run has no record of host waits.'
+  if (!has.buffers) return 'Races were not checked: this run has no record of buffers.'
+  if (!has.waitLists) return 'Races and flushes were not checked: this run has no record of wait lists.'
+  if (has.everyCall) return null
+  const functions = listFunctions(unrecordedFunctions(header))
+  const reason = functions
+    ? `Queuescope does not record ${functions}`
+    : 'some calls or objects are not in the recording'
+  return `Races${commandsAreMissing(header) ? ' and flushes' : ''} could not be ruled out: ${reason}.`
+}
+
+/** Why the findings of a trace may miss a race, as sentences. Empty if everything was checked. */
+export function uncheckedIn(header: TraceHeader, findings: readonly Finding[]): string[] {
+  const cutShort = findings.filter(({ unchecked }) => unchecked).map(({ message }) => message)
+  return [unrecordedIn(header) ?? [], cutShort].flat()
 }

@@ -1,6 +1,6 @@
 import { serialBelow, spanOf } from '../../../core/analysis/figures/figures.ts'
 import { InputError } from '../../../core/errors.ts'
-import { failsCheck } from '../../../core/analysis/rules/gate.ts'
+import { failsCheck, uncheckedIn } from '../../../core/analysis/rules/gate.ts'
 import type { Run } from '../../../core/run/model.ts'
 import { wholeRun } from '../../../core/trace/scope.ts'
 import { gridOf } from '../../../core/tune/grid.ts'
@@ -79,15 +79,17 @@ function judge(library: Library, { point, run }: Entry, scope: string | undefine
       : { ...base, status: 'failed', reason: 'It made no OpenCL call.' }
 
   for (const { index } of complete) {
-    const fault = openRun(library, run, index)
-      .summary(wholeRun)
-      .findings.find((finding) => failsCheck(finding))
+    const open = openRun(library, run, index)
+    const { findings } = open.summary(wholeRun)
+    const fault = findings.find((finding) => failsCheck(finding))
     if (fault)
       return {
         ...base,
         status: /race|mapped/.test(fault.rule) ? 'race' : 'failed',
         reason: `${fault.rule}: ${fault.message}`,
       }
+    const [unchecked] = uncheckedIn(open.header, findings)
+    if (unchecked) return { ...base, status: 'unchecked', reason: unchecked }
   }
   if (base.spansNs.includes(0)) return { ...base, status: 'failed', reason: 'It ran no timed kernel or transfer.' }
   return { ...base, status: 'ok' }

@@ -12,6 +12,7 @@ const unchecked: Finding = {
   count: 1,
   commands: [],
   costNs: 0,
+  unchecked: true,
 }
 
 function words(race: RaceText): Pick<Finding, 'message' | 'fix'> {

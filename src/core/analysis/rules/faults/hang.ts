@@ -4,6 +4,7 @@ import { findBlockages, type Blockage } from '../../graph/blockage.ts'
 import { buildGraph } from '../../graph/graph.ts'
 import type { Graph } from '../../graph/model.ts'
 import { Access, Kind, none, Role, Status, type Trace } from '../../../trace/model.ts'
+import { commandsAreMissing } from '../../../trace/gaps.ts'
 import { siteName } from '../../../trace/names.ts'
 import { formatNs, plural } from '../../../units.ts'
 import {
@@ -117,6 +118,12 @@ function describeRoot(
     case 'unfinished':
       return describeUnfinished(trace, graph, last)
     case 'driver':
+      if (commandsAreMissing(trace)) {
+        return {
+          cause: ', perhaps on a command that was not recorded',
+          fix: 'Every recorded command that it waits for has finished, so look at those of the unrecorded extension.',
+        }
+      }
       return {
         cause: ', with no unfinished command to wait for',
         fix: 'The time is spent inside the driver. Attach a debugger to see where, or try another driver.',

@@ -2,7 +2,7 @@ import { firstOf } from '../../../columns/table.ts'
 import { hazardsIn, type HazardOf } from '../../graph/hazards.ts'
 import { coversObject } from '../../graph/footprints.ts'
 import { Hazard } from '../../graph/model.ts'
-import { isFineGrained } from '../../graph/race-doubt.ts'
+import { isFineGrained } from '../../graph/race-judge.ts'
 import { shareBytes } from '../../graph/rectangles.ts'
 import { Access, Kind, MemoryType, none, type Trace } from '../../../trace/model.ts'
 import { describeCommand, describeMemory, nameCommand, sentence } from '../../../trace/describe.ts'
@@ -16,16 +16,29 @@ const mostCompared = 8
 
 function gradeOf(trace: Trace, hazardOf: HazardOf, map: number, use: number): number {
   const { mode, memory } = trace.accesses
-  const { offset, size } = trace.memories
+  const { offset, size, type } = trace.memories
   if (!((mode[map] | mode[use]) & Access.write)) return Grade.innocent
   // A mapping makes its whole object count as mapped, but not a sibling that lies beside it.
   const [mapped, used] = [memory[map], memory[use]]
   if (offset[mapped] >= offset[used] + size[used] || offset[used] >= offset[mapped] + size[mapped])
     return Grade.innocent
+  // SVM is mapped by the region, not as one object.
+  const meets = shareBytes(trace, map, use)
+  if (!meets && type[mapped] === MemoryType.svm) return Grade.innocent
   const hazard = hazardOf(map, use)
   if (hazard & Hazard.guessed) return Grade.guessedWrite
   const sameBytes = coversObject(trace, map) || !(hazard & Hazard.partial)
-  return sameBytes && shareBytes(trace, map, use) ? Grade.certain : Grade.otherBytes
+  return sameBytes && meets ? Grade.certain : Grade.otherBytes
+}
+
+/** Whether the device leaves the bytes alone: there are none, they are freed, or they are a transfer's host side. */
+function isNoUse({ accesses, commands, memories }: Trace, command: number, access: number): boolean {
+  const kind = commands.kind[command]
+  if (accesses.begin[access] === accesses.end[access]) return true
+  if (memories.type[accesses.memory[access]] !== MemoryType.svm) return false
+  // Reading or writing a buffer notes that first and the host pointer second. An SVM copy has no buffer.
+  const first = memories.type[accesses.memory[firstOf(commands.accessesEnd, command)]]
+  return kind === Kind.other || (kind !== Kind.kernel && (first === MemoryType.buffer || first === MemoryType.image))
 }
 
 /** A command used memory between its map and its unmap, against the rights that the map gave the host. */
@@ -58,7 +71,7 @@ export const mappedBufferUse: Rule = ({ trace, graph }) => {
       if (type[object] === MemoryType.host || isFineGrained(trace, object)) continue
       if (mode[access] & Access.map) (open[object] ??= new Map()).set(command, access)
       else if (mode[access] & Access.unmap) open[object]?.delete(detail[command])
-      else if (open[object]?.size) judge(command, access, open[object])
+      else if (open[object]?.size && !isNoUse(trace, command, access)) judge(command, access, open[object])
     }
   }
   return tally.problems().map((problem) => {

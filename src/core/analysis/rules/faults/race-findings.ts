@@ -1,7 +1,8 @@
 import type { Finding, RuleName, Severity } from '../../../run/summary.ts'
 import { writesForCertain } from '../../graph/hazards.ts'
 import { baseOf } from '../../graph/footprints.ts'
-import { Doubt, takesAsVolatile } from '../../graph/race-doubt.ts'
+import { isVolatile, takesAs } from '../../graph/kernel-evidence.ts'
+import { Excuse } from '../../graph/race-judge.ts'
 import { racesOf } from '../../graph/races.ts'
 import { Access, MemoryType, none, type Trace } from '../../../trace/model.ts'
 import { formatBytes, formatCount } from '../../../units.ts'
@@ -18,7 +19,7 @@ import { Tally } from './tally.ts'
 
 /** One race in words, for the rule that reports it. */
 export interface RaceText {
-  readonly doubt: number
+  readonly excuse: number
   readonly first: number
   readonly second: number
   /** Such as `write #4 (queue 0) writes "a" (all 4 MiB), which kernel "k" #3 (queue 1) reads`. */
@@ -42,7 +43,7 @@ export function raceFindings(
 ): Finding[] {
   const { trace, graph } = context
   if (!canFindRaces(trace)) return []
-  const { earlier, later, doubt, length } = racesOf(trace, graph)
+  const { earlier, later, excuse, length } = racesOf(trace, graph)
   const { commandOf } = graph.footprints
   const { name, call } = trace.commands
   const { site } = trace.calls
@@ -50,7 +51,7 @@ export function raceFindings(
   const { root, type } = trace.memories
   const placeOf = (command: number) => name[command] * 8191 + (call[command] === none ? none : site[call[command]])
   const ruleOf = (race: number): RuleName => {
-    if (doubt[race] === Doubt.polled) return 'polling-only'
+    if (excuse[race] === Excuse.polled) return 'polling-only'
     // Two buffers can only share bytes by lying in the same host memory.
     const owner = root[memory[earlier[race]]]
     return type[owner] === MemoryType.host || owner !== root[memory[later[race]]] ? 'host-memory-race' : 'buffer-race'
@@ -63,20 +64,20 @@ export function raceFindings(
     const second = commandOf[later[race]]
     // A hash, and a small one, since a map is slow on keys beyond 30 bits. Notes are hints: one of each kind will do.
     const places = (Math.imul(placeOf(first), 0x9e3779b1) + placeOf(second)) >>> 2
-    const problem = tally.problem(doubt[race], doubt[race] >= Doubt.otherBytes ? 0 : places, race)
+    const problem = tally.problem(excuse[race], excuse[race] >= Excuse.otherBytes ? 0 : places, race)
     problem.add(first, second)
     if (!together(problem.example) && together(race)) problem.example = race
   }
   return tally.problems().map((problem) => {
     const race = problem.example
-    const text = describeRace(context, earlier[race], later[race], doubt[race])
-    return problem.finding({ rule, severity: severityOf(doubt[race]), ...words(text) }, [text.first, text.second])
+    const text = describeRace(context, earlier[race], later[race], excuse[race])
+    return problem.finding({ rule, severity: severityOf(excuse[race]), ...words(text) }, [text.first, text.second])
   })
 }
 
-function severityOf(doubt: number): Severity {
-  if (doubt === Doubt.none) return 'error'
-  return doubt < Doubt.otherBytes ? 'warning' : 'note'
+function severityOf(excuse: number): Severity {
+  if (excuse === Excuse.none) return 'error'
+  return excuse < Excuse.otherBytes ? 'warning' : 'note'
 }
 
 function ranTogether({ commands }: Trace, first: number, second: number): boolean {
@@ -114,7 +115,7 @@ function describeBytes(trace: Trace, earlier: number, later: number): string {
   return `${name} (${extent}, ${relation} ${other})`
 }
 
-function describeRace({ trace, graph }: RuleContext, earlier: number, later: number, doubt: number): RaceText {
+function describeRace({ trace, graph }: RuleContext, earlier: number, later: number, excuse: number): RaceText {
   const { mode } = trace.accesses
   const { queue, call } = trace.commands
   const [first, second] = [earlier, later].map((access) => graph.footprints.commandOf[access])
@@ -131,55 +132,65 @@ function describeRace({ trace, graph }: RuleContext, earlier: number, later: num
     return mode[access] & Access.guessed ? 'uses' : 'reads'
   }
   const isFlagTo = (access: number) =>
-    takesAsVolatile(trace, graph.footprints.commandOf[access], trace.accesses.memory[access])
-  const signals = mode[earlier] & mode[later] & Access.somewhere && (isFlagTo(earlier) || isFlagTo(later))
+    takesAs(trace, graph.footprints.commandOf[access], trace.accesses.memory[access], isVolatile)
+  const signals =
+    excuse !== Excuse.selfOrdered &&
+    mode[earlier] & mode[later] & Access.somewhere &&
+    (isFlagTo(earlier) || isFlagTo(later))
   const laterSpins = isFlagTo(later) && (!isFlagTo(earlier) || !(mode[later] & Access.write))
   const [spinner, setter] = laterSpins ? [second, first] : [first, second]
   const flush = queue[first] === queue[second] ? '' : `, and call clFlush on ${describeQueue(trace, queue[first])}`
   return {
-    doubt,
+    excuse,
     first,
     second,
     conflict: `${name(second, threads[1])} ${verb(later)} ${describeBytes(trace, earlier, later)}, which ${name(first, threads[0])} ${verb(earlier)}`,
-    hazard: `${writes(later) ? 'write' : 'read'} after ${writes(earlier) ? 'write' : 'read'}`,
+    hazard:
+      excuse === Excuse.noWrite
+        ? 'if either writes'
+        : `${writes(later) ? 'write' : 'read'} after ${writes(earlier) ? 'write' : 'read'}`,
     edge: `put the event of ${nameCommand(trace, first)} in the wait list of ${nameCommand(trace, second)}${flush}`,
     ranTogether: describeOutcome(trace, first, second),
     signal: signals ? [nameCommand(trace, spinner), nameCommand(trace, setter)] : undefined,
   }
 }
 
-/** For each doubt: what would make the race harmless, and what to do in that case. */
+/** For each excuse: what would make the race harmless, and what to do in that case. */
 const excuses: Readonly<Record<number, readonly [string, string]>> = {
-  [Doubt.threads]: [
+  [Excuse.threads]: [
     "the program's own locks do",
     'A lock is enough only if the first thread waits for its command before it unlocks.',
   ],
-  [Doubt.guessedWrite]: [
+  [Excuse.guessedWrite]: [
     'the kernel only reads that argument',
     'If the kernel only reads it, declare the argument const or create the buffer with CL_MEM_READ_ONLY.',
   ],
-  [Doubt.otherBytes]: [
+  [Excuse.fewItems]: [
+    'the two kernels keep to different parts of it',
+    'If their parts differ, give each a sub-buffer: OpenCL does not promise that two kernels can share one object.',
+  ],
+  [Excuse.otherBytes]: [
     'they work on different parts of the buffer, which a trace cannot show',
     'If their parts differ, nothing is needed; sub-buffers would make that plain to every driver.',
   ],
-  [Doubt.noWrite]: [
+  [Excuse.noWrite]: [
     'both only read it, as seems likely',
     'If both only read it, declare the arguments const or create the buffer with CL_MEM_READ_ONLY.',
   ],
-  [Doubt.selfOrdered]: [
+  [Excuse.selfOrdered]: [
     'the kernels order themselves, by atomics or a pipe',
     'If they are meant to run together, note that OpenCL never promises it.',
   ],
-  [Doubt.unrecorded]: ['a call that was not recorded does', 'If an unrecorded call orders them, nothing is needed.'],
-  [Doubt.threadLife]: [
+  [Excuse.unrecorded]: ['a call that was not recorded does', 'If an unrecorded call orders them, nothing is needed.'],
+  [Excuse.threadLife]: [
     'a thread was started or joined between them, as seems likely',
     'If a thread is started or joined between them, nothing is needed.',
   ],
 }
 
-export function raceWords({ doubt, conflict, hazard, edge, ranTogether }: RaceText, otherFix = '') {
-  const [excuse, advice] = excuses[doubt] ?? []
-  const fault = excuse ? `: a race (${hazard}) unless ${excuse}` : ` (${hazard})`
+export function raceWords({ excuse, conflict, hazard, edge, ranTogether }: RaceText, otherFix = '') {
+  const [condition, advice] = excuses[excuse] ?? []
+  const fault = condition ? `: a race (${hazard}) unless ${condition}` : ` (${hazard})`
   return {
     message: sentence(`${conflict}, and nothing in OpenCL orders them${fault}; ${ranTogether}.`),
     fix: sentence(`${edge}${otherFix}.${advice ? ` ${advice}` : ''}`),
