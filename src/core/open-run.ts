@@ -10,8 +10,10 @@ import type { Circumstances, Figures, Summary } from './run/summary.ts'
 import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
 import type { Trace, TraceHeader } from './trace/model.ts'
-import { defaultScope, type Scope } from './trace/scope.ts'
+import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
 import { sourceOf, type TraceSource } from './trace/source.ts'
+import { findPhases } from './analysis/phases/find-phases.ts'
+import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
 
 /**
  * One repetition of a run, and the only way to read it. Each answer is worked out when it is first asked for. Small
@@ -38,6 +40,20 @@ export class OpenRun {
 
   get header(): TraceHeader {
     return this.source.header
+  }
+
+  phases(): Phases {
+    return this.kept('phases', null, () => this.remember('phases', null, () => findPhases(this.source)))
+  }
+
+  /** The scope that `--scope` names, or the default one. */
+  scope(name: string | undefined): Scope {
+    return scopeNamed(this.header, () => this.phases(), name)
+  }
+
+  /** The regions and the phases. */
+  namedScopes(): NamedScope[] {
+    return namedScopes(this.header, this.phases())
   }
 
   /** The verdict and the findings. */

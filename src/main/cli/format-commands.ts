@@ -10,7 +10,6 @@ import { namedRun, openLibrary, printNewRun, terminalObservers } from './output.
 import type { TerminalObservers } from './progress.ts'
 import { plain } from './text.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
-import { scopeOfRun } from '../../core/open-phases.ts'
 
 interface ExportFlags {
   readonly output: string
@@ -72,7 +71,7 @@ async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<
     import('../library/open.ts'),
   ])
   const open = openRun(library, run, repetition)
-  if (!flags.range) return scopeOfRun(open, flags.scope)
+  if (!flags.range) return open.scope(flags.scope)
   const { trace } = open
   if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
   const [startNs, endNs] = flags.range.map((ns) => ns + extentOf(trace, defaultScope(trace)).startNs)

@@ -9,7 +9,6 @@ import { jsonOption, repetitionOption, runArgument, scopeOption } from './option
 import { namedRun, openLibrary, printJson } from './output.ts'
 import type { ShowOptions } from './run-report.ts'
 import { table, terminalWidth, wrap } from './text.ts'
-import { phasesOfRun, scopeOfRun } from '../../core/open-phases.ts'
 
 const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat(6)).slice(2 + mark.length)}`
 
@@ -23,7 +22,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
   const repetition = options.repetition ?? run.shown
   if (repetition === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to predict from.`)
   const open = openRun(library, run, repetition)
-  const scope = scopeOfRun(open, options.scope)
+  const scope = open.scope(options.scope)
   const predictor = open.predictor(scope)
   const prediction = predictor.prediction()
   if (options.json) return printJson(prediction)
@@ -42,7 +41,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
     colors.bold(wrap(outlook)),
     changes.length > 0 && table(columns, rows),
     best &&
-      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(phasesOfRun(open), scope) ?? scope, terminalWidth())}`,
+      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(open.phases(), scope) ?? scope, terminalWidth())}`,
     best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
     assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
   ]

@@ -10,7 +10,6 @@ import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from
 import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
-import { phasesOfRun, scopeOfRun } from '../../core/open-phases.ts'
 
 export interface ShowOptions {
   readonly scope?: string
@@ -37,8 +36,8 @@ function shownPart(library: Library, run: Run, options: ShowOptions) {
     }
   const open = openRun(library, run, repetition)
   const { trace } = open
-  const scope = scopeOfRun(open, options.scope)
-  return { repetition, trace, scope, phases: phasesOfRun(open).parts, summary: open.summary(scope) }
+  const scope = open.scope(options.scope)
+  return { repetition, trace, scope, phases: open.phases().parts, summary: open.summary(scope) }
 }
 
 function rowsNote({ id, hasRows, repetitions }: Run): string | undefined {

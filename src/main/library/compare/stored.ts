@@ -12,11 +12,10 @@ import { defaultScope, isNamed, scopeName, stretchesOf, type Scope } from '../..
 import type { Library } from '../store/library.ts'
 import { openRun } from '../open.ts'
 import { variablesOf } from '../../../core/run/environment.ts'
-import { namedScopesOfRun, phasesOfRun, scopeOfRun } from '../../../core/open-phases.ts'
 
 export function scopeIn(run: Run, open: OpenRun, name: string | undefined): Scope {
   try {
-    return scopeOfRun(open, name)
+    return open.scope(name)
   } catch (error) {
     throw new InputError(`Run ${run.id}: ${messageOf(error)}`, { cause: error })
   }
@@ -55,7 +54,7 @@ function sideOf(library: Library, run: Run, name?: string): Side {
 
 function timesIn(open: OpenRun, name: string | undefined): { spanNs: number; wallNs: number | null } {
   const { trace } = open
-  const scope = scopeOfRun(open, name)
+  const scope = open.scope(name)
   const regions = isNamed(scope) ? stretchesOf(trace, scope) : []
   const wallNs = regions.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
   return { spanNs: spanOf(trace, scope), wallNs: (trace.has.synchronization && wallNs) || null }
@@ -80,9 +79,7 @@ export function compareWithBaseline(library: Library, runs: readonly Run[], scop
 export function havePhases(library: Library, runs: readonly Run[]): boolean {
   if (runs.some(({ shown }) => shown === null)) return false
   const opened = runs.map((run) => openRun(library, run))
-  return (
-    opened.every(({ header }) => defaultScope(header).type === 'run') && opened.some((open) => phasesOfRun(open).main)
-  )
+  return opened.every(({ header }) => defaultScope(header).type === 'run') && opened.some((open) => open.phases().main)
 }
 
 /** The time of each run that lines up with the others'. */
@@ -90,6 +87,6 @@ export function alignedTimes(library: Library, runs: readonly Run[], alignment: 
   return runs.map((run) => {
     if (run.shown === null) return 0
     const open = openRun(library, run)
-    return anchorOf(open.trace, run.id, scopeIn(run, open, scope), namedScopesOfRun(open), alignment).originNs
+    return anchorOf(open.trace, run.id, scopeIn(run, open, scope), open.namedScopes(), alignment).originNs
   })
 }

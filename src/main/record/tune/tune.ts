@@ -14,7 +14,6 @@ import { mismatchSentence } from '../workload/checks.ts'
 import { RunnerEnded, RunnerProcess } from '../workload/runner-process.ts'
 import { Trial } from '../workload/trial.ts'
 import { openRun } from '../../library/open.ts'
-import { scopeOfRun } from '../../../core/open-phases.ts'
 
 export interface TuneObservers {
   readonly signal?: AbortSignal
@@ -50,7 +49,7 @@ function figuresOf(
   const complete = run.repetitions.filter((repetition) => repetition.complete)
   if (complete.length === 0) return { verdict: run.verdict ?? 'unknown', serial: false, spansNs: [] }
   const opened = complete.map(({ index }) => openRun(library, run, index))
-  const scopes = opened.map((open) => scopeOfRun(open, scope))
+  const scopes = opened.map((open) => open.scope(scope))
   const spansNs = complete.map(({ spanNs }, at) =>
     scope === undefined ? spanNs : spanOf(opened[at].trace, scopes[at]),
   )

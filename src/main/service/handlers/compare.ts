@@ -3,7 +3,6 @@ import { anchorOf } from '../../../core/compare/alignment.ts'
 import { analyseInPairs } from '../../library/compare/analyse.ts'
 import { compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
-import { namedScopesOfRun, scopeOfRun } from '../../../core/open-phases.ts'
 
 export const handlers: Handlers<typeof compareCalls> = {
   async runs({ runs: ids, scope }, { library }) {
@@ -18,9 +17,9 @@ export const handlers: Handlers<typeof compareCalls> = {
       const ref = { run, repetition }
       const opened = open(ref)
       const { trace } = opened
-      const namedScopes = namedScopesOfRun(opened)
+      const namedScopes = opened.namedScopes()
       const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, namedScopes.length)
-      const chosen = scopeOfRun(opened, scope)
+      const chosen = opened.scope(scope)
       return { ...anchorOf(trace, run, chosen, namedScopes, alignment), trace: ref, scope: chosen, lanes, namedScopes }
     }),
 }

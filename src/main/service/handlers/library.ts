@@ -9,14 +9,13 @@ import { yieldTheCores } from '../background.ts'
 import type { Handlers } from '../context.ts'
 import type { RunListing } from '../../../core/run/model.ts'
 import type { Library } from '../../library/store/library.ts'
-import { namedScopesOfRun } from '../../../core/open-phases.ts'
 
 function outlineOf(open: OpenRun, repetition: number): Outline {
   const trace = open.header
   return {
     repetition,
     devices: trace.devices,
-    namedScopes: namedScopesOfRun(open),
+    namedScopes: open.namedScopes(),
     defaultScope: defaultScope(trace),
     notes: trace.notes,
   }

@@ -4,7 +4,6 @@ import { buildTimeline } from '../../../core/timeline/build.ts'
 import { packTimeline } from '../../../core/timeline/pack.ts'
 import { mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
 import type { Handlers } from '../context.ts'
-import { phasesOfRun } from '../../../core/open-phases.ts'
 
 const packedBytes = 8e6
 
@@ -13,7 +12,7 @@ export const handlers: Handlers<typeof predictCalls> = {
 
   timeline({ trace, scope, change }, { open }) {
     const predicted = open(trace).predictor(scope).trace(change)
-    const { startNs } = extentOf(predicted, mainPhaseOf(phasesOfRun(open(trace)), scope) ?? scope)
+    const { startNs } = extentOf(predicted, mainPhaseOf(open(trace).phases(), scope) ?? scope)
     return { packed: packTimeline(buildTimeline(predicted), packedBytes), startNs }
   },
 }

@@ -9,12 +9,11 @@ import { defaultScope, wholeRun, type Scope } from '../../../../core/trace/scope
 import { compareWithBaseline } from '../../compare/stored.ts'
 import type { Library } from '../../store/library.ts'
 import { openRun } from '../../open.ts'
-import { scopeOfRun } from '../../../../core/open-phases.ts'
 
 function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
   const open = openRun(library, run, repetition)
   const { trace } = open
-  const scope = typeof chosen === 'string' ? scopeOfRun(open, chosen) : (chosen ?? defaultScope(trace))
+  const scope = typeof chosen === 'string' ? open.scope(chosen) : (chosen ?? defaultScope(trace))
   const summary = open.summary(scope.type === 'range' ? wholeRun : scope)
   return { run, repetition, trace, scope, summary }
 }
