@@ -3,6 +3,7 @@ import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine } from '../support/cli.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
+import { callUnrecorded } from './faults.ts'
 
 function withRun(traces, { name = 'sample', status = 'complete' } = {}) {
   const cli = commandLine()
@@ -49,11 +50,44 @@ test('a warning of a race fails by default, and passes when only errors count', 
 
 test('lost time fails only when asked to, and an import says what it could not check', async () => {
   const cli = withRun([await exampleTrace('h100-one-queue-pinned.csv')])
-  const { status, stdout } = await cli.run(['check', 'last'])
+  expect(await statusOf(cli)).toBe(1)
+  const { status, stdout } = await cli.run(['check', 'last', '--allow-unchecked'])
   expect(status).toBe(0)
   expect(stdout).toContain('Not failing: warning single-queue')
   expect(stdout).toContain('Races, flushes and hangs were not checked')
-  expect(await statusOf(cli, '--fail-on', 'warning')).toBe(1)
+  expect(await statusOf(cli, '--allow-unchecked', '--fail-on', 'warning')).toBe(1)
+})
+
+test('a run with an unrecorded call fails unless that is allowed, and the reason names the call', async () => {
+  const cli = withRun([
+    simulate((cl) => {
+      callUnrecorded(cl, 'clEnqueueBlurACME')
+      cl.queue('work').fill(cl.buffer('data'), { blocking: true })
+    }),
+  ])
+  const { status, stdout } = await cli.run(['check', 'last', '--fail-on', 'error'])
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/clEnqueueBlurACME.*--allow-unchecked/s)])
+  expect(await cli.json(['check', 'last', '--allow-unchecked'])).toMatchObject({
+    passed: true,
+    unchecked: [expect.any(String)],
+  })
+})
+
+test('so does one in which only the nearest pairs were checked', async () => {
+  const tangled = simulate((cl) => {
+    const [queue, data] = [cl.queue('work', { outOfOrder: true }), cl.buffer('data')]
+    const parts = 1100
+    for (let part = 0; part < parts; part++) queue.fill(data, { offset: part * 4, size: 4 })
+    queue.finish()
+    for (let reader = 0; reader < parts; reader++) queue.run('use', { reads: [data] })
+    queue.finish()
+  })
+  const cli = withRun([tangled])
+  expect(await cli.json(['check', 'last'])).toMatchObject({
+    passed: false,
+    unchecked: [expect.stringContaining('nearest pairs')],
+  })
+  expect(await statusOf(cli, '--allow-unchecked')).toBe(0)
 })
 
 test('a race in a repetition that is not shown fails too', async () => {

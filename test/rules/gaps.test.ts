@@ -1,13 +1,17 @@
 // What is said of a run that lacks commands or times, and what its devices are called.
 import { expect, test } from 'vitest'
-import { summarize } from '../../src/core/analysis/summarize.ts'
+import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
+import { analyze, summarize } from '../../src/core/analysis/summarize.ts'
+import { gateOf } from '../../src/core/compare/gate.ts'
+import { judge } from '../../src/core/compare/judge.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { textGantt } from '../../src/core/timeline/text.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { MiB, simulate } from '../support/simulate.ts'
 import { callUnrecorded } from './faults.ts'
 
-const summaryOf = (trace) => summarize(trace, wholeRun, { status: 'complete', calibrations: [] })
+const circumstances = { status: 'complete', calibrations: [] } as const
+const summaryOf = (trace) => summarize(trace, wholeRun, circumstances)
 
 /** Short commands with long pauses between them, in which the host may have called the extension. */
 const pausing = (...extensions) =>
@@ -37,6 +41,22 @@ test('every picture says first that commands are missing', () => {
   const trace = pausing('clEnqueueBlurACME')
   expect(textGantt(trace, wholeRun, 80)).toMatch(/^Commands are missing/)
   expect(buildTimeline(trace).info.groups[0].note).toMatch(/^Commands are missing/)
+})
+
+test('nothing is predicted from such a run, and it passes no gate', () => {
+  const trace = pausing('clEnqueueBlurACME')
+  const prediction = new Predictor(analyze(trace, wholeRun, circumstances), wholeRun, circumstances).prediction()
+  expect(prediction).toMatchObject({
+    changes: [],
+    reliable: false,
+    match: expect.stringMatching(/^Commands are missing/),
+  })
+
+  const times = [100, 101, 102, 103, 104]
+  const sideOf = (one) => ({ run: circumstances, summary: summaryOf(one), spansNs: times, wallsNs: times })
+  expect(gateOf(judge(sideOf(pausing()), sideOf(pausing())), 10).passed).toBe(true)
+  const judgement = judge(sideOf(pausing()), sideOf(trace))
+  expect([judgement.verdict, gateOf(judgement, 10).passed]).toEqual(['inconclusive', false])
 })
 
 test.each([

@@ -23,6 +23,8 @@ describe('a captured program', () => {
     ['refused_launch', ['error api-error'], /CL_INVALID_WORK_GROUP_SIZE/],
     ['polling', ['note polling-only'], /only a status poll/],
     ['worker_thread', ['note buffer-race'], /a thread was started or joined/],
+    ['images_side_by_side', ['error host-memory-race'], /^Read #2 .* 64 B of host memory .* which fill #1/],
+    ['exit_without_waiting', ['warning unfinished-work'], /2 of its 2 commands/],
   ])('%s', async (situation, expected, message) => {
     const { run, trace } = await capture([compile('situations'), situation])
     const found = faultsIn(trace).filter(({ rule }) => rule !== 'event-leak')
@@ -35,6 +37,11 @@ describe('a captured program', () => {
     const { run, trace } = await capture([compile('situations'), 'correct_patterns'])
     expect(run.status).toBe('complete')
     expect(faultsIn(trace)).toMatchObject([{ rule: 'event-leak', count: 4 }])
+  })
+
+  test('host memory may be reused once the destructor callback has run', async () => {
+    const { run, trace } = await capture([compile('situations'), 'reuse_after_destructor'])
+    expect([run.status, faultsIn(trace)]).toEqual(['complete', []])
   })
 
   test('a user event that nobody sets is explained while the program hangs, and in the stored run', async () => {

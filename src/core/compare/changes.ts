@@ -19,7 +19,9 @@ export function figureChanges(first: Side, second: Side): FigureChange[] {
     change('span', (side) => medianNs(side.spansNs)),
     ...(['compute', 'transfer', 'overlap', 'idle'] as const).map((name) =>
       change(name, ({ summary: { devices } }) =>
-        devices.some((device) => device.spanNs > 0) ? sum(devices.map((device) => device[`${name}Ns`])) : null,
+        devices.some(({ spanNs }) => spanNs > 0) && !devices.some(({ missing }) => missing)
+          ? sum(devices.map((device) => device[`${name}Ns`]))
+          : null,
       ),
     ),
   ]

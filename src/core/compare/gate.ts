@@ -14,6 +14,7 @@ export function gateOf(judgement: Judgement, limitPercent: number): Gate {
   const limit = 1 + limitPercent / 100
   const fail = (reason: string) => ({ limitPercent, passed: false, message: `Gate failed: ${reason}.` })
   if (doubt === 'incomplete') return fail('a run did not complete')
+  if (doubt === 'missing-commands') return fail('commands are missing from a run, so its span is unknown')
   if (doubt === 'untimed') return fail('a run has no span to compare')
   if (!spanInterval) return fail(`the result is inconclusive with fewer than ${minRepetitions} repetitions a side`)
 

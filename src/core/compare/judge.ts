@@ -7,7 +7,10 @@ export type Judgement = Pick<
   'verdict' | 'doubt' | 'spanRatio' | 'spanInterval' | 'wallRatio' | 'wallInterval'
 >
 
-type Times = Pick<Side, 'spansNs' | 'wallsNs'> & { readonly run: Pick<Side['run'], 'status'> }
+type Times = Pick<Side, 'spansNs' | 'wallsNs'> & {
+  readonly run: Pick<Side['run'], 'status'>
+  readonly summary: Pick<Side['summary'], 'devices'>
+}
 
 export function judge(first: Times, second: Times): Judgement {
   const span = ratioOf(first.spansNs, second.spansNs)
@@ -25,6 +28,8 @@ export function judge(first: Times, second: Times): Judgement {
 
 function doubtOf(first: Times, second: Times, span: Ratio | null, wall: Ratio | null): Judgement['doubt'] {
   if (first.run.status !== 'complete' || second.run.status !== 'complete') return 'incomplete'
+  if ([first, second].some(({ summary }) => summary.devices.some(({ missing }) => missing === 'commands')))
+    return 'missing-commands'
   if (!span) return 'untimed'
   if (!span.interval) return 'too-few'
   const [ofSpan, ofWall] = [verdictOf(span), verdictOf(wall)]

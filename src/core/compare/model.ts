@@ -76,7 +76,7 @@ export interface Comparison {
   readonly wallRatio: number | null
   readonly wallInterval: Ratio['interval']
   /** Why the verdict is `inconclusive`, else null. */
-  readonly doubt: 'incomplete' | 'untimed' | 'too-few' | 'noise' | 'wall-time' | 'set-up' | null
+  readonly doubt: 'incomplete' | 'missing-commands' | 'untimed' | 'too-few' | 'noise' | 'wall-time' | 'set-up' | null
   /** Sentences on what limits the comparison, and what to do about it. */
   readonly notes: readonly string[]
   readonly first: ComparedRun

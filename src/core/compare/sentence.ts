@@ -53,6 +53,8 @@ function opening(facts: Facts): string {
       const broken = [first, second].filter((run) => run.status !== 'complete')
       return `Inconclusive, as ${list.format(broken.map((run) => `run ${run.id} did not complete (${run.status})`))}`
     }
+    case 'missing-commands':
+      return 'Inconclusive, as commands are missing from a run'
     case 'untimed':
       return 'Inconclusive, as a run has no timed kernel or transfer'
     case 'too-few':
@@ -133,7 +135,8 @@ const clauses = (reasons: readonly Reason[]): string =>
 
 /** The answer to "did it help?". Rule names stand between backquotes. */
 export function sentenceOf(facts: Facts, first: Side, second: Side): string {
-  if (facts.doubt === 'incomplete' || facts.doubt === 'untimed') return `${opening(facts)}.`
+  if (facts.doubt === 'incomplete' || facts.doubt === 'missing-commands' || facts.doubt === 'untimed')
+    return `${opening(facts)}.`
   const moved = spanMoved(facts)
   const reasons = [overlapReason(first, second), moved ? timeReason(facts) : null, ...findingReasons(facts)].filter(
     (reason) => reason !== null,
@@ -148,6 +151,7 @@ export function sentenceOf(facts: Facts, first: Side, second: Side): string {
 export const advice: Record<NonNullable<Comparison['doubt']>, string> = {
   'set-up': 'The figures are of the whole runs. The scope "main-phase" leaves set-up and tear-down out.',
   incomplete: 'Only complete runs get a verdict. The figures are of what had finished.',
+  'missing-commands': 'A program called an extension that is not recorded. Only wall time covers all of its work.',
   untimed: 'Without device times there is no span to compare.',
   'too-few': `A verdict needs ${minRepetitions} repetitions a side: record with --repeat ${minRepetitions} or more.`,
   noise: 'More repetitions, or a quieter machine, would narrow the interval.',

@@ -14,7 +14,7 @@ async function check(reference: string, options: CheckOptions & { json?: boolean
 export function register(program: Command): void {
   program
     .command('check')
-    .description('exit with 1 if a run has races or other faults, or did not complete')
+    .description('exit with 1 if a run has races or other faults, could not be checked for races, or did not complete')
     .argument(...runArgument)
     .addOption(
       new Option(
@@ -22,6 +22,7 @@ export function register(program: Command): void {
         'the least severity that fails (default: warning for races and flushes, else error)',
       ).choices(['error', 'warning']),
     )
+    .option('--allow-unchecked', 'pass a run that could not be checked for races, in whole or in part')
     .addOption(scopeOption())
     .addOption(jsonOption())
     .action(check)

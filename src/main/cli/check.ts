@@ -12,6 +12,8 @@ import { scopeOfRun } from '../../core/open-phases.ts'
 export interface CheckOptions {
   readonly failOn?: FailOn
   readonly scope?: string
+  /** Pass although races could not be checked, in whole or in part. */
+  readonly allowUnchecked?: boolean
 }
 
 export interface CheckResult extends Pick<Run, 'id' | 'name' | 'status' | 'error'> {
@@ -21,13 +23,18 @@ export interface CheckResult extends Pick<Run, 'id' | 'name' | 'status' | 'error
   readonly repetition: number | null
   readonly findings: readonly (Finding & { readonly fails: boolean; readonly repetition: number })[]
   readonly unchecked: readonly string[]
+  readonly allowUnchecked: boolean
 }
 
 /**
  * The shown repetition's findings, and the faults that only another repetition has: threads interleave differently each
  * time. Lost time is judged on the shown one alone, so that one slow repetition fails no build.
  */
-export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOptions): CheckResult {
+export function checkRun(
+  library: Library,
+  run: Run,
+  { failOn, scope, allowUnchecked = false }: CheckOptions,
+): CheckResult {
   const findings: CheckResult['findings'][number][] = []
   const unchecked = new Set<string>()
   const others = run.repetitions.map(({ index }) => index).filter((index) => index !== run.shown)
@@ -50,22 +57,31 @@ export function checkRun(library: Library, run: Run, { failOn, scope }: CheckOpt
     status,
     error,
     // A job whose program never reached OpenCL must not look like a clean one.
-    passed: status === 'complete' && shown !== null && !findings.some(({ fails }) => fails),
+    passed:
+      status === 'complete' &&
+      shown !== null &&
+      !findings.some(({ fails }) => fails) &&
+      (allowUnchecked || unchecked.size === 0),
     failOn: failOn ?? 'default',
     repetition: shown,
     findings: findings.toSorted((a, b) => Number(b.fails) - Number(a.fails)),
     unchecked: run.shown === null ? [nothingRecorded.headline] : [...unchecked],
+    allowUnchecked,
   }
 }
 
 export function checkText(result: CheckResult): string {
-  const { id, name, status, error, passed, repetition, findings, unchecked } = result
+  const { id, name, status, error, passed, repetition, findings, unchecked, allowUnchecked } = result
   const failing = findings.filter(({ fails }) => fails)
   const others = findings.filter(({ fails }) => !fails)
   const reasons = [
     status !== 'complete' && `it did not complete (${status})`,
     status === 'complete' && repetition === null && 'there is nothing to check',
     failing.length > 0 && `${plural(failing.length, 'finding')} must be mended`,
+    repetition !== null &&
+      unchecked.length > 0 &&
+      !allowUnchecked &&
+      'it could not be fully checked for races (--allow-unchecked accepts that)',
   ]
   const subject = `Run ${id}, ${plain(name)},`
   const otherRules = [...new Set(others.map(({ severity, rule }) => `${severity} ${rule}`))].join(', ')

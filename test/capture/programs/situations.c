@@ -1,6 +1,7 @@
 // Faults that users have reported, and the correct patterns that look like them. The argument names one.
 #include "common.h"
 #include <pthread.h>
+#include <semaphore.h>
 
 enum { count = 4096, bytes = count * sizeof(int) };
 static const size_t global = count;
@@ -141,6 +142,40 @@ static void correct_patterns(void) {
   }
 }
 
+static void post(cl_mem memory, void *semaphore) { (void)memory, sem_post(semaphore); }
+
+static void reuse_after_destructor(void) {
+  static sem_t destroyed;
+  sem_init(&destroyed, 0, 0);
+  cl_mem borrowed = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, result, NULL);
+  CHECK(clSetMemObjectDestructorCallback(borrowed, post, &destroyed));
+  CHECK(clEnqueueCopyBuffer(first, borrowed, in, 0, 0, bytes, 0, NULL, NULL));
+  CHECK(clFlush(first));
+  CHECK(clReleaseMemObject(borrowed));
+  sem_wait(&destroyed);
+  download(second, NULL);
+}
+
+/// Two images hold the left and the right half of one host array. Only the read into the right half races.
+static void images_side_by_side(void) {
+  enum { side = 16, row = side * sizeof(int) };
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, side, side, .image_row_pitch = 2 * row};
+  const size_t corner[3] = {0}, area[3] = {side, side, 1};
+  for (int half = 0; half < 2; half++) {
+    cl_mem image = clCreateImage(context, CL_MEM_USE_HOST_PTR, &format, &shape, result + half * side, NULL);
+    CHECK(clEnqueueFillImage(half ? second : first, image, source, corner, area, 0, NULL, NULL));
+  }
+  CHECK(clEnqueueReadBuffer(first, out, CL_FALSE, 0, row, result + (2 * side - 1) * side, 0, NULL, NULL));
+}
+
+static void exit_without_waiting(void) {
+  cl_event never = clCreateUserEvent(context, NULL);
+  launch(first, add, never);
+  launch(first, add, NULL);
+  exit(0);
+}
+
 #define SITUATION(name) {#name, name}
 
 int main(int argc, char **argv) {
@@ -151,6 +186,7 @@ int main(int argc, char **argv) {
       SITUATION(read_without_wait),  SITUATION(pooled_buffer), SITUATION(shared_host_memory), SITUATION(unflushed_marker),
       SITUATION(write_while_mapped), SITUATION(shared_kernel), SITUATION(refused_launch),     SITUATION(unset_user_event),
       SITUATION(polling),            SITUATION(worker_thread), SITUATION(correct_patterns),
+      SITUATION(reuse_after_destructor), SITUATION(images_side_by_side), SITUATION(exit_without_waiting),
   };
   open_device();
   first = new_queue(0);

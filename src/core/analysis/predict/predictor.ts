@@ -3,6 +3,7 @@ import type { Analysis } from '../summarize.ts'
 import type { Circumstances } from '../../run/summary.ts'
 import { findDataFlow, type DataFlow } from '../attribution/data-flow.ts'
 import type { Holds } from '../attribution/holds.ts'
+import { gapSentence } from '../../trace/gaps.ts'
 import type { Trace } from '../../trace/model.ts'
 import { mainPhaseOf } from '../phases/phases.ts'
 import { commandsInScope, scopeName, type Scope } from '../../trace/scope.ts'
@@ -77,7 +78,7 @@ export class Predictor {
       const serialReplay = this.#spansOf(this.#run(serial, []))
       if (this.#matches(serialReplay)) [this.#fit, this.#replay] = [serial, serialReplay]
     }
-    this.#applicable = singleChanges.filter((change) => this.#applies(change))
+    this.#applicable = gapSentence(trace) ? [] : singleChanges.filter((change) => this.#applies(change))
   }
 
   /** The timeline with one change, or unchanged for null. */
@@ -108,6 +109,7 @@ export class Predictor {
     if (changes.length === 1) changes.push({ ...changes[0], change: 'all' })
     else if (changes.length > 1) changes.push(predicted('all', allSteps))
 
+    const gap = gapSentence(trace)
     const figures = {
       scope: scopeName(this.#scope),
       measuredNs: this.#measured.spanNs,
@@ -116,15 +118,15 @@ export class Predictor {
         ? { scope: this.#focus, measuredNs: this.#measured.focusNs, replayNs: this.#replay.focusNs }
         : undefined,
       calibrated: this.#working.length > 0 && this.#working.every((device) => machine.calibrations[device]),
-      reliable: this.#matches(this.#replay),
+      reliable: !gap && this.#matches(this.#replay),
       changes,
     }
     const untimed = this.#analysis.summary.devices.reduce((sum, { untimedCommands }) => sum + untimedCommands, 0)
     const basis: Basis = { ...context, durations, oneUnit, sharesCores: this.#sharesCores }
     return {
       ...figures,
-      match: matchSentence(figures, untimed),
-      outlook: outlookSentence(figures, basis),
+      match: gap ?? matchSentence(figures, untimed),
+      outlook: gap ? 'What a change would gain cannot be predicted from this run.' : outlookSentence(figures, basis),
       assumptions: assumptionsOf(figures, basis),
     }
   }
