@@ -1,6 +1,6 @@
 import { randomLcg } from 'd3'
-import { halvesOf } from '../../src/core/columns/table.ts'
-import { Given, TraceBuilder } from '../../src/core/trace/builder.ts'
+import { TraceBuilder } from '../../src/core/trace/builder.ts'
+import { Given } from '../../src/core/trace/stamps.ts'
 import { ArgumentTag } from '../../src/core/trace/launch.ts'
 import { Access, CommandFlag, Kind, MemoryType, none, Role } from '../../src/core/trace/model.ts'
 
@@ -48,6 +48,7 @@ export class SyntheticProgram {
     flush: this.builder.intern('clFlush'),
     finish: this.builder.intern('clFinish'),
   }
+  readonly #endsNs: number[] = []
   #nowNs = 1000
   #nextAddress = 2 ** 40
   #rawColumns: object | undefined
@@ -181,19 +182,18 @@ export class SyntheticProgram {
     for (const event of after) {
       if (event === none) continue
       builder.addWait(event)
-      readyNs = Math.max(readyNs, columns.endNs[event])
+      readyNs = Math.max(readyNs, this.#endsNs[event])
     }
     const startNs = readyNs + 200 + Math.floor(random() * 200)
     const outlier = random() < 1e-4 ? 40 : 1
     const endNs = startNs + Math.round(typicalNs * (0.9 + 0.1 * (random() + random())) * outlier)
-    // Kept here for later waits; `finishTrace` fills this column anew from the stamps.
-    columns.endNs[command] = engines[engine] = endNs
+    this.#endsNs.push((engines[engine] = endNs))
     queue.endNs = Math.max(queue.endNs, endNs)
 
-    const raw = builder.tables.raw.columns
-    if (raw !== this.#rawColumns) this.#halves = stamps.map((stamp) => halvesOf(raw[stamp]))
-    this.#rawColumns = raw
-    raw.given[command] = everyStamp
+    const { halves } = builder.tables.commands
+    if (halves !== this.#rawColumns) this.#halves = stamps.map((stamp) => halves[stamp])
+    this.#rawColumns = halves
+    columns.given[command] = everyStamp
     this.#stamp(0, command, deviceEpoch, enterNs + 100 + Math.floor(random() * 700))
     this.#stamp(1, command, deviceEpoch, exitNs + 500)
     this.#stamp(2, command, deviceEpoch, startNs)

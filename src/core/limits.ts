@@ -1,11 +1,15 @@
 import { InputError } from './errors.ts'
 import { formatCount } from './units.ts'
 
-/** In one repetition. Analysis holds a repetition's columns in memory. */
-export const maxCommands = 20_000_000
+/** In one repetition. */
+export const maxCommands = 500_000_000
 
 /** In one repetition: host calls of every kind. */
-export const maxCalls = 100_000_000
+export const maxCalls = 2_000_000_000
+
+/** Where all of a repetition is held in memory: by a workload's runner, and by the importers, which must sort it. */
+export const maxHeldCommands = 20_000_000
+export const maxHeldCalls = 100_000_000
 
 /** A larger run's graph takes so much time and memory that the window neither builds nor keeps it unasked. */
 export const analysedUnaskedUpTo = 2_000_000

@@ -30,7 +30,7 @@ export const pathInput = z.string().min(1).max(4096)
 export const traceInput = z.object({
   run: z.int().nonnegative(),
   repetition: z.int().nonnegative(),
-  snapshot: z.int().optional(),
+  asOfMs: z.int().optional(),
 })
 
 export const scopeInput: z.ZodType<Scope, Scope> = z.discriminatedUnion('type', [

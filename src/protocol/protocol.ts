@@ -1,14 +1,11 @@
 // What travels between the renderer and the service. It is JSON, and Electron's main process only relays it.
 
-/** Stands for the recording in progress, which the library does not hold yet. */
-export const liveRun = 0
-
 /** One repetition of one run. */
 export interface TraceRef {
   readonly run: number
   readonly repetition: number
-  /** Counts up while a live trace grows. A query always gets the newest snapshot. */
-  readonly snapshot?: number
+  /** Only for a run that is still recording: the answer covers at least what was published by this `Date.now()`. */
+  readonly asOfMs?: number
 }
 
 export interface Progress<Detail = unknown> {

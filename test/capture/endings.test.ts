@@ -54,10 +54,8 @@ test('a timeout ends a hang, and the run explains it', async () => {
 })
 
 test('commands that finish while the program hangs are noted', async () => {
-  const stop = new AbortController()
-  const onSnapshot = (trace) => trace.commands.length === 11 && timedCount(trace) === 10 && stop.abort()
-  const observers = { signal: stop.signal, onSnapshot }
-  const { run, trace } = await capture([compile('endings'), 'none', 'hang'], { observers, timeoutS: 60 })
+  const stopWhen = (trace) => trace.commands.length === 11 && timedCount(trace) === 10
+  const { run, trace } = await capture([compile('endings'), 'none', 'hang'], { stopWhen, timeoutS: 60 })
   expect(run.status).toBe('cancelled')
   expectTenWaitedForAndOneStuck(trace)
 })

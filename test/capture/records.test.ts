@@ -7,7 +7,7 @@ import { readLaunch } from '../../src/core/trace/launch.ts'
 import { Access, MemoryType, Role, Status } from '../../src/core/trace/model.ts'
 import { siteName } from '../../src/core/trace/names.ts'
 import { functions } from '../../src/main/record/capture/functions.ts'
-import { briefName, resolveSites } from '../../src/main/record/capture/sites.ts'
+import { briefName, resolveSites } from '../../src/main/record/recording/sites.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { capture, namesOf, programs, rulesOf, sourceOf, timedCount } from './support.ts'
 

@@ -8,6 +8,7 @@ import { captureProgram } from '../../src/main/record/capture/capture.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { repositoryRoot } from '../support/cli.ts'
 import { temporaryFolder } from '../support/scratch.ts'
+import { stoppingWhen } from '../support/stopping.ts'
 import { openRun } from '../../src/main/library/open.ts'
 
 export const sourceOf = (name) => join(import.meta.dirname, 'programs', name.includes('.') ? name : `${name}.c`)
@@ -44,9 +45,10 @@ export const loaders = {
 
 export async function capture(
   command,
-  { environment = {}, repeat = 1, cwd = tmpdir(), observers = {}, ...options } = {},
+  { environment = {}, repeat = 1, cwd = tmpdir(), stopWhen = undefined, observers = {}, ...options } = {},
 ) {
   const library = scratchLibrary()
+  if (stopWhen) observers = stoppingWhen(library, stopWhen)
   const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
   if (run.shown === null) return { run }
   return { run, trace: library.loadTrace(run.id, run.shown), summary: openRun(library, run).summary() }

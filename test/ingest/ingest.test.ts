@@ -7,6 +7,7 @@ import { firstOf } from '../../src/core/columns/table.ts'
 import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { readLaunch } from '../../src/core/trace/launch.ts'
+import { MemorySink } from '../../src/core/trace/memory-sink.ts'
 import { Access, CommandFlag, Kind, Role, none } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { HandleTable, unbound } from '../../src/main/record/ingest/handles.ts'
@@ -167,15 +168,17 @@ test('a stream read as it grows gives the trace of the whole', async () => {
   await fc.assert(
     fc.property(fc.array(fc.nat(bytes.length), { maxLength: 6 }), (cuts) => {
       const folder = scratchFolder()
-      const ingest = new Ingest(folder)
+      const sink = new MemorySink()
+      const ingest = new Ingest(folder, sink, 4)
       writeFileSync(join(folder, '1.qsr'), '')
       let written = 0
       for (const cut of [...cuts.sort((a, b) => a - b), bytes.length]) {
         appendFileSync(join(folder, '1.qsr'), bytes.subarray(written, (written = cut)))
-        while (ingest.advance(true));
-        ingest.trace(5_000_000n)
+        ingest.read(true).toArray()
+        ingest.publish(5_000_000n)
       }
-      expect(ingest.trace()).toEqual(ingested(bytes))
+      ingest.publish()
+      expect(sink.trace()).toEqual(ingested(bytes))
     }),
     { numRuns: 30 },
   )

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { Ingest } from '../../src/main/record/ingest/ingest.ts'
+import { ingestIntoMemory } from '../../src/main/record/ingest/ingest.ts'
 import { Api, EnqueueFlag, RecordType, streamMagic, streamVersion } from '../../src/main/record/stream/format.ts'
 import { fieldsOf } from '../../src/main/record/stream/layout.ts'
 
@@ -33,12 +33,15 @@ export class TestStream {
 
   /**
    * Besides the API's fields: `thread`, `error`, `enter`, `exit` (0 leaves the call open), `result` and `site`; for an
-   * enqueue also `queue`, `waits`, `blocking` and `eventTaken`.
+   * enqueue also `queue`, `waits`, `blocking`, `eventTaken` and `skipped`.
    */
   call(api, fields = {}) {
     const { thread = this.pid, error = 0, enter = this.now, exit = enter + 100, result = 0, site = 0 } = fields
-    const { queue, waits = [], blocking, eventTaken } = fields
-    const flags = (blocking ? EnqueueFlag.blocking : 0) | (eventTaken ? EnqueueFlag.eventTaken : 0)
+    const { queue, waits = [], blocking, eventTaken, skipped } = fields
+    const flags =
+      (blocking ? EnqueueFlag.blocking : 0) |
+      (eventTaken ? EnqueueFlag.eventTaken : 0) |
+      (skipped ? EnqueueFlag.skipped : 0)
     const head = api.startsWith('clEnqueue') ? [queue, flags, waits.length, ...waits] : []
     const own = fieldsOf(api).flatMap(({ name, words }) => {
       const given = [fields[name] ?? []].flat()
@@ -96,12 +99,12 @@ export class TestStream {
 }
 
 /** The trace of some `TestStream`s or byte buffers, through the real ingest. `stoppedAt` is a host time. */
-export function ingested(streams, stoppedAt = undefined) {
+export function ingested(streams, stoppedAt = undefined, rowsInBlock = undefined) {
   const folder = mkdtempSync(join(tmpdir(), 'queuescope-stream-'))
   try {
     for (const [i, stream] of [streams].flat().entries())
       writeFileSync(join(folder, `${i}.qsr`), stream.bytes?.() ?? stream)
-    return new Ingest(folder).drain().trace(stoppedAt === undefined ? undefined : BigInt(stoppedAt))
+    return ingestIntoMemory(folder, stoppedAt === undefined ? undefined : BigInt(stoppedAt), rowsInBlock)
   } finally {
     rmSync(folder, { recursive: true })
   }

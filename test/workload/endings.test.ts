@@ -16,12 +16,6 @@ const stuck = {
   'a driver call': `queue.marker({ after: [cl.userEvent()] }); queue.flush(); ready(); await queue.finish()`,
 }
 
-/** Observers that press Stop once `when` holds for a snapshot of the recording. */
-function stopWhen(when) {
-  const stop = new AbortController()
-  return { signal: stop.signal, onSnapshot: (trace) => when(trace) && stop.abort() }
-}
-
 describe.each(Object.keys(runtimes))('under %s', (runtime) => {
   test.each(Object.keys(stuck))('the runner dies with its parent while in %s, and the run is kept', async (how) => {
     const cli = commandLine()
@@ -70,10 +64,10 @@ test('Ctrl-C in an endless loop keeps the timestamps of commands that the host n
 })
 
 test('while the host waits for an endless kernel, the stream says what has finished and what is running', async () => {
-  const observers = stopWhen(({ commands }) => commands.length === 4 && commands.status[2] === Status.running)
+  const stopWhen = ({ commands }) => commands.length === 4 && commands.status[2] === Status.running
   const { run, trace } = await bench().run(
     `${opening} queue.run(program.kernel('endless'), { args: [buffer], global: 1 }); queue.fill(buffer, 3); await queue.finish()`,
-    { observers, device: 'cpu' },
+    { stopWhen, device: 'cpu' },
   )
   expect(run.status).toBe('cancelled')
   expect(column(trace.commands, 'endNs').map((ns) => ns > 0)).toEqual([true, true, false, false])

@@ -5,6 +5,7 @@ import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { runWorkload } from '../../src/main/record/workload/run.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { stoppingWhen } from '../support/stopping.ts'
 import { openRun } from '../../src/main/library/open.ts'
 
 /** What the runner can run on. */
@@ -33,8 +34,12 @@ export function bench() {
   const folder = scratchFolder()
   const library = scratchLibrary(join(folder, 'library.db'))
 
-  async function runNamed(workload, { params = {}, warmup = 0, repeat = 1, device, observers, ...options } = {}) {
+  async function runNamed(
+    workload,
+    { params = {}, warmup = 0, repeat = 1, device, observers, stopWhen, ...options } = {},
+  ) {
     const origin = { type: 'workload', workload, device, params, warmup, repeat }
+    if (stopWhen) observers = stoppingWhen(library, stopWhen)
     const run = await runWorkload(library, origin, options, observers)
     if (run.shown === null) return { run }
     return { run, trace: library.loadTrace(run.id, run.shown), findings: openRun(library, run).summary().findings }

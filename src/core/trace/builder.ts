@@ -1,41 +1,43 @@
-import { GrowingTable } from '../columns/table.ts'
-import { maxCalls, maxCommands, tooMany } from '../limits.ts'
+import { maxCalls, maxCommands, maxHeldCalls, maxHeldCommands, tooMany } from '../limits.ts'
+import { createTables, type BuilderTables } from './builder-tables.ts'
 import {
   Direction,
   Kind,
   none,
-  stampNames,
-  tableSchemas,
   type Coverage,
   type DeviceInfo,
+  type Pause,
   type Process,
   type Queue,
+  type RecordingCosts,
   type Region,
   type Signature,
   type Site,
   type StampName,
   type TableName,
   type Thread,
+  type TraceHeader,
 } from './model.ts'
+import { blockRows, columnNames, tableNames, type Rows, type TableLengths, type TraceSink } from './source.ts'
+import { Given } from './stamps.ts'
+import { Survey } from './survey.ts'
 
-type GrowingTables = { readonly [Name in TableName]: GrowingTable<(typeof tableSchemas)[Name]> }
+/** Rows are numbered in 31 bits, and this leaves room for those that come between two checks. */
+const maxRows = 2_100_000_000
 
 export const usualDirections = new Uint8Array(Kind.other + 1)
 usualDirections[Kind.write] = usualDirections[Kind.unmap] = usualDirections[Kind.migrate] = Direction.toDevice
 usualDirections[Kind.read] = usualDirections[Kind.map] = Direction.fromDevice
 usualDirections[Kind.copy] = usualDirections[Kind.fill] = Direction.withinDevice
 
-/** Each stamp's bit in `raw.given`. */
-export const Given = Object.fromEntries(stampNames.map((name, bit) => [name, 1 << bit])) as Record<StampName, number>
-
 /**
- * A trace as a source gives it: device times only in `raw`, and the times of calls and regions in host nanoseconds
- * after `hostOrigin`. `finishTrace` puts them all on one axis.
+ * A trace as a source gives it: device times only as raw stamps, and the times of calls and regions in host nanoseconds
+ * after `hostOrigin`. With a sink it holds only its newest rows and the pinned ones; see `WindowTable`. Without one,
+ * a row's place in its columns is the row itself, and `finishTrace` gives the result.
  */
 export class TraceBuilder {
-  readonly tables = Object.fromEntries(
-    Object.entries(tableSchemas).map(([name, schema]) => [name, new GrowingTable(schema)]),
-  ) as unknown as GrowingTables
+  readonly tables: BuilderTables
+  readonly survey = new Survey(this)
   readonly strings: string[] = ['']
   readonly devices: DeviceInfo[] = []
   readonly queues: Queue[] = []
@@ -43,6 +45,9 @@ export class TraceBuilder {
   readonly processes: Process[] = []
   /** An `endNs` of NaN means that it never closed. */
   readonly regions: Region[] = []
+  /** In host time, as regions are. */
+  readonly pauses: Pause[] = []
+  costs: RecordingCosts | undefined
   readonly sites: Site[] = []
   readonly signatures: Signature[] = []
   readonly notes: string[] = []
@@ -61,6 +66,23 @@ export class TraceBuilder {
   stoppedNs = NaN
   readonly #stringIndices = new Map([['', 0]])
 
+  readonly #sink: TraceSink | undefined
+  readonly #blockRows: number
+  readonly #maxCommands: number
+  readonly #maxCalls: number
+
+  constructor(sink?: TraceSink, rowsInBlock = blockRows) {
+    this.tables = createTables(sink)
+    this.#sink = sink
+    this.#blockRows = rowsInBlock
+    this.#maxCommands = sink ? maxCommands : maxHeldCommands
+    this.#maxCalls = sink ? maxCalls : maxHeldCalls
+  }
+
+  get lengths(): TableLengths {
+    return Object.fromEntries(tableNames.map((table) => [table, this.#holderOf(table).length])) as TableLengths
+  }
+
   intern(text: string): number {
     let index = this.#stringIndices.get(text)
     if (index === undefined) this.#stringIndices.set(text, (index = this.strings.push(text) - 1))
@@ -69,62 +91,100 @@ export class TraceBuilder {
 
   /** Adds a complete command with its kind's usual direction and no size, call or stamps. Set other columns after. */
   addCommand(kind: number, queue: number, name: number): number {
-    const { commands, raw, waits, accesses } = this.tables
-    if (commands.length === maxCommands) throw tooMany(maxCommands, 'commands')
+    const { commands, waits, accesses } = this.tables
+    if (commands.length === this.#maxCommands) throw tooMany(this.#maxCommands, 'commands')
     const command = commands.add()
-    raw.add()
-    const columns = commands.columns
-    columns.kind[command] = kind
-    columns.direction[command] = usualDirections[kind]
-    columns.queue[command] = queue
-    columns.name[command] = name
-    columns.bytes[command] = NaN
-    columns.call[command] = columns.detail[command] = none
-    columns.waitsEnd[command] = waits.length
-    columns.accessesEnd[command] = accesses.length
+    const { columns, last: at } = commands
+    columns.kind[at] = kind
+    columns.direction[at] = usualDirections[kind]
+    columns.queue[at] = queue
+    columns.name[at] = name
+    columns.bytes[at] = columns.enterNs[at] = columns.exitNs[at] = columns.doneByNs[at] = NaN
+    columns.call[at] = columns.detail[at] = none
+    columns.waitsEnd[at] = waits.length
+    columns.accessesEnd[at] = accesses.length
     return command
   }
 
   /** Adds to the wait list of the newest command. */
   addWait(event: number): void {
     const { commands, waits } = this.tables
-    const row = waits.add()
-    waits.columns.event[row] = event
-    commands.columns.waitsEnd[commands.length - 1] = waits.length
+    waits.add()
+    waits.columns.event[waits.last] = event
+    commands.columns.waitsEnd[commands.last] = waits.length
   }
 
   /** Adds to what the newest command reads and writes. */
   addAccess(mode: number, memory: number, begin: number, end: number, stride = none): void {
     const { commands, accesses } = this.tables
-    const row = accesses.add()
-    const columns = accesses.columns
-    columns.mode[row] = mode
-    columns.memory[row] = memory
-    columns.begin[row] = begin
-    columns.end[row] = end
-    columns.stride[row] = stride
-    commands.columns.accessesEnd[commands.length - 1] = accesses.length
+    accesses.add()
+    const { columns, last: at } = accesses
+    columns.mode[at] = mode
+    columns.memory[at] = memory
+    columns.begin[at] = begin
+    columns.end[at] = end
+    columns.stride[at] = stride
+    commands.columns.accessesEnd[commands.last] = accesses.length
   }
 
   /** For an enqueue, also point the command's `call` at the result. */
   addCall(role: number, name: number, thread: number, enterNs: number, exitNs: number, target = none): number {
     const { calls } = this.tables
-    if (calls.length === maxCalls) throw tooMany(maxCalls, 'host calls')
+    if (calls.length === this.#maxCalls) throw tooMany(this.#maxCalls, 'host calls')
     const call = calls.add()
-    const columns = calls.columns
-    columns.role[call] = role
-    columns.name[call] = name
-    columns.thread[call] = thread
-    columns.enterNs[call] = enterNs
-    columns.exitNs[call] = exitNs
-    columns.target[call] = target
-    columns.site[call] = none
+    const { columns, last: at } = calls
+    columns.role[at] = role
+    columns.name[at] = name
+    columns.thread[at] = thread
+    columns.enterNs[at] = enterNs
+    columns.exitNs[at] = exitNs
+    columns.target[at] = target
+    columns.site[at] = none
     return call
   }
 
   setStamp(command: number, stamp: StampName, value: bigint): void {
-    const { columns } = this.tables.raw
-    columns[stamp][command] = value
-    columns.given[command] |= Given[stamp]
+    const { commands } = this.tables
+    const at = commands.edit(command)
+    commands.columns[stamp][at] = value
+    commands.columns.given[at] |= Given[stamp]
+  }
+
+  /** The stored columns of rows that are in the window, without a copy. */
+  rows<Table extends TableName>(table: Table, first: number, end: number): Rows<Table> {
+    const view: Record<string, unknown> = this.#holderOf(table).view(first, end)
+    const columns = columnNames(table).flatMap((name) => (view[name] ? [[name, view[name]]] : []))
+    return { ...Object.fromEntries(columns), first, length: end - first }
+  }
+
+  /** Writes and lets go of the blocks that have a whole block after them. Rows move, so call it between records. */
+  writeOldBlocks(): void {
+    for (const [name, table] of Object.entries(this.tables)) {
+      if (table.length > maxRows) throw tooMany(maxRows, `rows of ${name}`)
+      const end = (Math.floor(table.length / this.#blockRows) - 1) * this.#blockRows
+      if (end <= table.first) continue
+      this.#write(name as TableName, end)
+      table.slide(end)
+    }
+  }
+
+  /** Lets the sink's readers see all rows so far. */
+  publish(header: TraceHeader): void {
+    for (const [name, table] of Object.entries(this.tables)) {
+      table.reportEdit()
+      this.#write(name as TableName, table.length)
+    }
+    this.#sink!.publish(header, this.lengths)
+  }
+
+  #holderOf(table: TableName): BuilderTables[keyof BuilderTables] {
+    return this.tables[table === 'raw' ? 'commands' : table]
+  }
+
+  #write(table: TableName, end: number): void {
+    for (let first = this.#holderOf(table).first; first < end; first += this.#blockRows) {
+      this.#sink!.write(table, this.rows(table, first, Math.min(first + this.#blockRows, end)))
+    }
+    if (table === 'commands') this.#write('raw', end)
   }
 }

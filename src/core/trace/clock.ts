@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics'
 
-/** A command's QUEUED, in device ticks, fell between the host times `enter` and `exit` of its enqueue call. */
+/** A stamp, in device ticks, fell between the host times `enter` and `exit`, of which one may be infinite. */
 export interface Bracket {
   readonly ticks: number
   readonly enter: number
@@ -17,9 +17,13 @@ export interface ClockFit {
 }
 
 /** A miss that timer resolution and a driver's own clock conversion can cause. */
-const noiseNs = 20_000
+export const noiseNs = 20_000
 /** Fewer brackets fit some rate by chance. */
 const leastToRescale = 4
+/** A fit with a larger error is worth narrowing. */
+const looseNs = 5000
+/** Some drivers stamp START up to this long before the enqueue, and END rightly. The clock's error covers that. */
+const earlyStartNs = 1e6
 
 /** The offset that suits `rate` best, and by how much it misses the worst bracket; negative when it misses none. */
 function bestOffset(brackets: readonly Bracket[], rate: number): { offset: number; miss: number } {
@@ -50,14 +54,19 @@ function withoutOutliers(brackets: readonly Bracket[]): readonly Bracket[] {
     .map((early, i) => (brackets[i + half].enter - early.enter) / (brackets[i + half].ticks - early.ticks))
     .filter(Number.isFinite)
   if (slopes.length < 3) return brackets
-  const slope = median(slopes)
-  const offsets = brackets.map(({ ticks, enter }) => enter - slope * ticks)
-  const centre = median(offsets)
-  const tolerance = noiseNs + 20 * median(offsets.map((offset) => Math.abs(offset - centre)))
+  const spreadAt = (slope: number) => {
+    const offsets = brackets.map(({ ticks, enter }) => enter - slope * ticks)
+    const centre = median(offsets)
+    return { offsets, centre, spread: median(offsets.map((offset) => Math.abs(offset - centre))) }
+  }
+  // Where a third of the stamps are on another clock, most slopes are wrong.
+  const [measured, usual] = [spreadAt(median(slopes)), spreadAt(1)]
+  const { offsets, centre, spread } = usual.spread * 10 < measured.spread ? usual : measured
+  const tolerance = noiseNs + 20 * spread
   return brackets.filter(({ enter, exit }, i) => Math.abs(offsets[i] - centre) <= tolerance + exit - enter)
 }
 
-/** `all` is in enqueue order and not empty. The rate is exactly 1 whenever one offset fits. */
+/** Fits QUEUED into the enqueue calls. `all` is in enqueue order and not empty. The rate is exactly 1 whenever one offset fits. */
 export function fitClock(all: readonly Bracket[], mayRescale = true): ClockFit {
   const fitted = (brackets: readonly Bracket[], rate: number, misScaled = false): ClockFit => {
     const { offset, miss } = bestOffset(brackets, rate)
@@ -81,4 +90,67 @@ export function fitClock(all: readonly Bracket[], mayRescale = true): ClockFit {
   const prompt = brackets.filter(({ ticks, exit }) => offset + miss + rate * ticks <= exit + noiseNs)
   if (prompt.length > brackets.length / 2) return fitted(prompt, rate)
   return { offset: offset + miss, rate, errorNs: Math.ceil(2 * miss), misScaled: false }
+}
+
+/** How START and END stand to the host's calls. */
+export interface Agreement {
+  /** To add to the fit's offset, for START and END only. */
+  readonly shiftNs: number
+  /** Where no fit agrees: the most by which a START precedes its enqueue, and an END follows the return of its wait. */
+  readonly earlyNs: number
+  readonly lateNs: number
+}
+
+/** The rate nearest to the fit's that suits all brackets, if there is one within 1%. */
+function refitted(fit: ClockFit, brackets: readonly Bracket[]): ClockFit | null {
+  let good = bestRate(brackets, fit.rate * 0.99, fit.rate * 1.01)
+  const allowed = Math.max(bestOffset(brackets, good).miss, 0)
+  if (allowed > noiseNs) return null
+  for (let bad = fit.rate; Math.abs(good - bad) > 1e-13 * good;) {
+    const rate = (good + bad) / 2
+    if (bestOffset(brackets, rate).miss <= allowed) good = rate
+    else bad = rate
+  }
+  return {
+    ...fit,
+    rate: good,
+    offset: bestOffset(brackets, good).offset,
+    errorNs: Math.ceil(Math.max(fit.errorNs, allowed)),
+  }
+}
+
+/** Changes a fit of QUEUED so that no command starts before its enqueue, or ends after a wait for it has returned. */
+export function agreeWithWaits(
+  fit: ClockFit,
+  queued: readonly Bracket[],
+  started: readonly Bracket[],
+  ended: readonly Bracket[],
+): ClockFit & Agreement {
+  const { offset, rate, errorNs } = fit
+  const agreed = { shiftNs: 0, earlyNs: 0, lateNs: 0 }
+  const earliest = Math.max(...started.map(({ ticks, enter }) => enter - rate * ticks))
+  const latest = Math.min(...ended.map(({ ticks, exit }) => exit - rate * ticks))
+  const [earlyNs, lateNs] = [earliest - offset, offset - latest]
+  const tolerance = errorNs + noiseNs
+  if (lateNs <= tolerance && earlyNs <= tolerance + earlyStartNs) {
+    // A few slow enqueues, such as one that compiles, leave the offset loose. The waits then narrow it.
+    const least = offset - errorNs
+    const narrows = rate === 1 && (errorNs > looseNs || lateNs > 0) && Math.abs(lateNs) <= errorNs
+    const narrowed = { offset: (least + latest) / 2, errorNs: Math.ceil((latest - least) / 2) }
+    return { ...fit, ...agreed, ...(narrows && narrowed) }
+  }
+
+  // Enqueues that all come early in a long run say little about the drift.
+  const fitting = queued.filter(({ ticks, enter, exit }) => {
+    const hostNs = offset + rate * ticks
+    return hostNs >= enter - tolerance && hostNs <= exit + tolerance
+  })
+  const drifting = fitting.length > 0 && refitted(fit, [...fitting, ...started, ...ended])
+  if (drifting) return { ...drifting, ...agreed }
+
+  if (earliest > latest + noiseNs) return { ...fit, shiftNs: 0, earlyNs, lateNs: lateNs > tolerance ? lateNs : 0 }
+  // With no wait to go by, the promptest command starts as it is enqueued.
+  if (latest === Infinity) return { ...fit, ...agreed, shiftNs: earlyNs }
+  const shiftNs = (earliest + latest) / 2 - offset
+  return { ...fit, ...agreed, shiftNs, errorNs: Math.ceil(Math.max(errorNs, Math.abs(latest - earliest) / 2)) }
 }

@@ -1,80 +1,69 @@
-import { layAxis, type Axis } from './axis.ts'
+import { layAxis } from './axis.ts'
 import type { TraceBuilder } from './builder.ts'
-import { Timing, type Trace, type TraceTables } from './model.ts'
-import { readStamps } from './stamps.ts'
+import type { Region, Trace, TraceHeader } from './model.ts'
+import { hostTimeOnAxis, onAxis } from './on-axis.ts'
+import { wholeTrace, type TraceSource } from './source.ts'
 
-function placeCommands({ tables, queues }: TraceBuilder, axis: Axis): void {
-  const { queue, timing, queuedNs, submitNs, startNs, endNs } = tables.commands.columns
-  const placements = queues.map(({ device }) => axis.placements[device])
-  const within = (time: number) => (time >= 0 && time <= axis.endNs ? time : NaN)
-  for (let command = 0; command < tables.commands.length; command++) {
-    const { scale, offset } = placements[queue[command]]
-    queuedNs[command] = within(Math.round(queuedNs[command] * scale) + offset)
-    submitNs[command] = within(Math.round(submitNs[command] * scale) + offset)
-    if (timing[command] !== Timing.timed) continue
-    // Only a marker's times can lie off the axis. They time nothing, so they may not stretch it.
-    startNs[command] = Math.min(Math.max(Math.round(startNs[command] * scale) + offset, 0), axis.endNs)
-    endNs[command] = Math.min(Math.max(Math.round(endNs[command] * scale) + offset, 0), axis.endNs)
+/** The header of the trace so far, with the clocks fitted to what the builder's survey has been given. */
+export function headerOf(builder: TraceBuilder): TraceHeader {
+  const { axis, clocks, endNs } = layAxis(builder)
+  const placed = (region: Region): Region => {
+    if (Number.isNaN(region.startNs)) return region
+    const startNs = hostTimeOnAxis(axis, region.startNs)
+    if (Number.isNaN(region.endNs)) return { ...region, startNs, endNs, endCommand: builder.tables.commands.length }
+    return { ...region, startNs, endNs: hostTimeOnAxis(axis, region.endNs) }
   }
-}
-
-/**
- * The trace so far, with timing judged, clocks fitted and every time on one axis. Building may go on afterwards, but
- * that changes the result's columns, which are not copies.
- */
-export function finishTrace(builder: TraceBuilder): Trace {
-  const axis = layAxis(builder, readStamps(builder))
-  placeCommands(builder, axis)
-  const tables = Object.fromEntries(
-    Object.entries(builder.tables).map(([name, table]) => [name, table.view()]),
-  ) as unknown as TraceTables
-
-  const { hostScale, hostOffset, endNs } = axis
-  const onAxis = (time: number) => Math.round(time * hostScale) + hostOffset
-  const allOnAxis = (times: Float64Array) => {
-    if (hostScale === 1 && hostOffset === 0) return times
-    const placed = new Float64Array(times.length)
-    for (let i = 0; i < times.length; i++) placed[i] = onAxis(times[i])
-    return placed
-  }
+  const within = (ns: number) => Math.min(Math.max(hostTimeOnAxis(axis, ns), 0), endNs)
+  const pauses = builder.pauses.map((pause) => ({
+    ...pause,
+    startNs: within(pause.startNs),
+    endNs: within(pause.endNs),
+  }))
   return {
-    ...tables,
-    calls: { ...tables.calls, enterNs: allOnAxis(tables.calls.enterNs), exitNs: allOnAxis(tables.calls.exitNs) },
     strings: [...builder.strings],
-    devices: builder.devices.map((device, i) => ({ ...device, clock: axis.placements[i].clock })),
+    devices: builder.devices.map((device, i) => ({ ...device, clock: clocks[i] })),
     queues: [...builder.queues],
     threads: [...builder.threads],
     processes: [...builder.processes],
-    regions: builder.regions.map((region) => {
-      const closed = !Number.isNaN(region.endNs)
-      const covered =
-        closed || Number.isNaN(region.startNs) ? region : { ...region, endCommand: tables.commands.length }
-      return {
-        ...covered,
-        ...regionTimes(tables, covered, onAxis(region.startNs), closed ? onAxis(region.endNs) : endNs),
-      }
-    }),
+    regions: builder.regions.map(placed),
     sites: [...builder.sites],
     signatures: [...builder.signatures],
     has: { ...builder.has },
+    ...(pauses.length > 0 && { pauses }),
+    ...(builder.costs && { costs: builder.costs }),
     notes: [...builder.notes],
     endNs,
+    axis,
   }
 }
 
+/** Ends a builder that has no sink and whose survey has been given nothing. The result shares its columns. */
+export function finishTrace(builder: TraceBuilder): Trace {
+  const { tables, survey } = builder
+  for (let call = 0; call < tables.calls.length; call++) survey.addCall(call)
+  for (let command = 0; command < tables.commands.length; command++) survey.addCommand(command)
+  const written: TraceSource = {
+    header: headerOf(builder),
+    lengths: builder.lengths,
+    load(table, names, from, to) {
+      const rows = builder.rows(table, from, Math.min(to, builder.lengths[table]))
+      return Object.fromEntries(
+        [...names, 'first' as const, 'length' as const].map((name) => [name, rows[name]]),
+      ) as never
+    },
+  }
+  const trace = wholeTrace(onAxis(written))
+  return { ...trace, regions: trace.regions.map((region) => withTimes(trace, region)) }
+}
+
 /** A region whose source gave no times (a `startNs` of NaN) lasts as long as its commands. */
-function regionTimes(
-  { commands }: TraceTables,
-  { firstCommand, endCommand }: { firstCommand: number; endCommand: number },
-  startNs: number,
-  endNs: number,
-): { startNs: number; endNs: number } {
-  if (!Number.isNaN(startNs)) return { startNs, endNs }
+function withTimes({ commands, endNs }: Trace, region: Region): Region {
+  if (!Number.isNaN(region.startNs)) return region
   let first = endNs
   let last = 0
-  for (let command = firstCommand; command < endCommand; command++) {
+  for (let command = region.firstCommand; command < region.endCommand; command++) {
     if (commands.startNs[command] < first) first = commands.startNs[command]
     if (commands.endNs[command] > last) last = commands.endNs[command]
   }
-  return { startNs: Math.min(first, last), endNs: last }
+  return { ...region, startNs: Math.min(first, last), endNs: last }
 }

@@ -56,6 +56,7 @@ export const Timing = {
   absurd: 6,
   /** It finished, and has no times only because of `CommandFlag.skipped`. That is nobody's fault. */
   skipped: 7,
+  placeholder: 8,
 } as const
 
 /** OpenCL's execution status as last seen; negative values are error codes. */
@@ -256,8 +257,43 @@ export interface Clock {
   readonly rescaled: boolean
   /** How far a host time and one of this device's times may be off against each other. */
   readonly errorNs: number
-  /** The driver gives every command the same made-up stamps, so the device's commands are all untimed. */
+  /** The driver's stamps are constants or a counter, so the device's commands are all untimed. */
   readonly placeholders?: boolean
+  /** Its stamps have 32 bits and wrapped. */
+  readonly wraps?: boolean
+  /** START and END come from another clock than QUEUED, and were moved by this much to agree with the host's waits. */
+  readonly shiftNs?: number
+  /** No fit agrees with the host: a command ends this long after a wait for it has returned. */
+  readonly lateNs?: number
+}
+
+/** How to judge one device's raw stamps, and turn them into ticks. */
+export interface StampRules {
+  /** The stamp that is tick 0, in decimal. */
+  readonly origin: string
+  /** The source has put the stamps on the host's clock, where zero is a time like any other. */
+  readonly sharedClock: boolean
+  /** Only for a clock that wraps at 32 bits: the host clock's own value at the origin, in decimal. */
+  readonly hostAtOrigin?: string
+  readonly placeholder?: boolean
+  /** A command that lies outside these is `Timing.absurd`. */
+  readonly fromTicks?: number
+  readonly toTicks?: number
+}
+
+/** START and END on the axis are `round(ticks * scale) + offset`. QUEUED and SUBMIT take `queuedOffset`. */
+export interface DeviceAxis {
+  readonly rules: StampRules
+  readonly scale: number
+  readonly offset: number
+  readonly queuedOffset: number
+}
+
+/** A call's time on the axis is `round(time * hostScale) + hostOffset`. */
+export interface Axis {
+  readonly devices: readonly DeviceAxis[]
+  readonly hostScale: number
+  readonly hostOffset: number
 }
 
 export interface Device extends DeviceInfo {
@@ -374,6 +410,8 @@ export interface TraceHeader {
   readonly notes: readonly string[]
   /** The end of the axis: the last thing recorded, or the moment the recording was stopped. */
   readonly endNs: number
+  /** Present while the columns hold times as the clocks gave them. `onAxis` applies it. */
+  readonly axis?: Axis
 }
 
 export type Trace = TraceHeader & TraceTables

@@ -1,72 +1,103 @@
-import { halvesOf } from '../columns/table.ts'
-import { Given, type TraceBuilder } from './builder.ts'
-import { CommandFlag, Timing, isWork } from './model.ts'
+import { Timing, stampNames, type StampName, type StampRules } from './model.ts'
+
+/** Each stamp's bit in `raw.given`. */
+export const Given = Object.fromEntries(stampNames.map((name, bit) => [name, 1 << bit])) as Record<StampName, number>
+
+/** The stamps that a command's times are worked out from. */
+export const judgedStamps = ['queued', 'submit', 'start', 'end', 'hostEnter'] as const
+
+/** Their columns, as low and high halves. */
+export type StampHalves = Readonly<Record<(typeof judgedStamps)[number], Uint32Array>>
 
 /** 52 days: beyond it a difference of two stamps is no longer exact in a double, and no run is that long. */
 const farthest = 2 ** 52
 /** A zero is a time only where a file counts from its own start. A driver's clock has run for longer than this. */
 const oldClock = 60e9
-const originSamples = 1000
+const period = 2 ** 32
+/** On a clock that wraps, a stamp this little before the previous one is early, and not a whole period later. */
+const earliestStep = -(2 ** 27)
 
-/** Each device's median START, which a few garbage values cannot move. */
-function deviceOrigins({ tables, queues, devices }: TraceBuilder): bigint[] {
-  const { queue, kind } = tables.commands.columns
-  const start = halvesOf(tables.raw.columns.start)
-  const samples = devices.map((): bigint[] => [])
-  const seen = new Uint32Array(devices.length)
-  const step = Math.ceil(tables.commands.length / originSamples)
-  for (let command = 0; command < tables.commands.length; command++) {
-    if ((start[command * 2] | start[command * 2 + 1]) === 0) continue
-    const { device } = queues[queue[command]]
-    if (!isWork(kind[command]) && seen[device] > 0) continue
-    if (seen[device]++ < 8 || seen[device] % step === 0) samples[device].push(tables.raw.columns.start[command])
+const halvesOfText = (digits: string) => [Number(BigInt(digits) & 0xffffffffn), Number(BigInt(digits) >> 32n)]
+
+const following = (previous: number, stamp: number) =>
+  stamp - Math.floor((stamp - previous - earliestStep) / period) * period
+
+/** Judges one device's stamps, a command at a time, and gives them in ticks after its origin. NaN is unknown. */
+export class StampReader {
+  queued = NaN
+  submit = NaN
+  start = NaN
+  end = NaN
+  /** Some stamp had wrapped. */
+  unwrapped = false
+  readonly #low: number
+  readonly #high: number
+  readonly #hostLow: number
+  readonly #hostHigh: number
+  readonly #wraps: boolean
+  readonly #sharedClock: boolean
+  readonly #placeholder: boolean
+  readonly #fromTicks: number
+  readonly #toTicks: number
+
+  constructor(rules: StampRules) {
+    ;[this.#low, this.#high] = halvesOfText(rules.origin)
+    ;[this.#hostLow, this.#hostHigh] = halvesOfText(rules.hostAtOrigin ?? '0')
+    this.#wraps = rules.hostAtOrigin !== undefined
+    this.#sharedClock = rules.sharedClock
+    this.#placeholder = rules.placeholder ?? false
+    this.#fromTicks = rules.fromTicks ?? -farthest
+    this.#toTicks = rules.toTicks ?? farthest
   }
-  return samples.map((values) => BigUint64Array.from(values).sort()[values.length >> 1] ?? 0n)
-}
 
-/**
- * Judges each command's stamps, and fills its `timing` and its times in ticks after its device's origin, subtracting
- * in integers. Returns the origins.
- */
-export function readStamps(builder: TraceBuilder): bigint[] {
-  const origins = deviceOrigins(builder)
-  const originHalves = halvesOf(BigUint64Array.from(builder.queues, ({ device }) => origins[device]))
-  const { queue, flags, status, timing, queuedNs, submitNs, startNs, endNs } = builder.tables.commands.columns
-  const raw = builder.tables.raw.columns
-  const [queued, submit, start, end] = [raw.queued, raw.submit, raw.start, raw.end].map(halvesOf)
+  /** Returns the command's `Timing`. */
+  read(stamps: StampHalves, row: number, given: number, status: number): number {
+    const low = this.#low
+    const high = this.#high
+    const zero = -(high * period + low)
+    let queued = given & Given.queued ? ticks(stamps.queued, row, low, high) : NaN
+    let submit = given & Given.submit ? ticks(stamps.submit, row, low, high) : NaN
+    let start = ticks(stamps.start, row, low, high)
+    let end = ticks(stamps.end, row, low, high)
+    const zeroIsMissing = !this.#sharedClock && Math.min(-zero, end - zero) > oldClock
 
-  for (let command = 0; command < builder.tables.commands.length; command++) {
-    const low = originHalves[queue[command] * 2]
-    const high = originHalves[queue[command] * 2 + 1]
-    const zero = -(high * 2 ** 32 + low)
-    const given = raw.given[command]
-    const queuedAt = given & Given.queued ? ticks(queued, command, low, high) : NaN
-    const submitAt = given & Given.submit ? ticks(submit, command, low, high) : NaN
-    const startAt = ticks(start, command, low, high)
-    const endAt = ticks(end, command, low, high)
-    const zeroIsMissing = !builder.sharedClock && Math.min(-zero, endAt - zero) > oldClock
+    let timing: number = Timing.timed
+    if (status !== 0) timing = status < 0 ? Timing.failed : Timing.unfinished
+    else if (!(given & Given.start && given & Given.end)) timing = Timing.unprofiled
+    else if (end === zero && !this.#sharedClock) timing = Timing.zero
+    else if (start === zero && (zeroIsMissing || queued > zero)) timing = Timing.zero
+    else if (this.#placeholder) timing = Timing.placeholder
 
-    let verdict: number = Timing.timed
-    if (status[command] !== 0) verdict = status[command] < 0 ? Timing.failed : Timing.unfinished
-    else if (flags[command] & CommandFlag.skipped) verdict = Timing.skipped
-    else if (!(given & Given.start && given & Given.end)) verdict = Timing.unprofiled
-    else if (endAt === zero && !builder.sharedClock) verdict = Timing.zero
-    else if (startAt === zero && (zeroIsMissing || queuedAt > zero)) verdict = Timing.zero
-    else if (endAt < startAt) verdict = Timing.inverted
-    else if (startAt < -farthest || endAt > farthest) verdict = Timing.absurd
-    else if (queuedAt - startAt > 1e9 && Math.abs(queuedAt) < Math.abs(startAt)) verdict = Timing.absurd
+    if (this.#wraps && given & Given.hostEnter && timing === Timing.timed) {
+      // The enqueue's host time says how often the clock had wrapped by then.
+      const earliest = Number.isNaN(queued) ? start : queued
+      const hostNs = ticks(stamps.hostEnter, row, this.#hostLow, this.#hostHigh)
+      const enqueued = earliest + Math.round((hostNs - earliest) / period) * period
+      const stamped = end
+      queued = following(enqueued, queued)
+      submit = following(enqueued, submit)
+      start = following(enqueued, start)
+      end = following(start, end)
+      if (end !== stamped) this.unwrapped = true
+    }
+    if (timing === Timing.timed) {
+      if (end < start) timing = Timing.inverted
+      else if (start < this.#fromTicks || end > this.#toTicks) timing = Timing.absurd
+      else if (queued - start > 1e9 && Math.abs(queued) < Math.abs(start)) timing = Timing.absurd
+    }
 
-    const timed = verdict === Timing.timed
+    const timed = timing === Timing.timed
     const missing = zeroIsMissing || !timed ? zero : NaN
-    timing[command] = verdict
-    queuedNs[command] = queuedAt !== missing && Math.abs(queuedAt) < farthest ? queuedAt : NaN
-    submitNs[command] = submitAt !== missing && Math.abs(submitAt) < farthest ? submitAt : NaN
-    startNs[command] = timed ? startAt : NaN
-    endNs[command] = timed ? endAt : NaN
+    const usable = !this.#placeholder && (timed || !this.#wraps)
+    this.queued = usable && queued !== missing && Math.abs(queued) < farthest ? queued : NaN
+    this.submit = usable && submit !== missing && Math.abs(submit) < farthest ? submit : NaN
+    this.start = timed ? start : NaN
+    this.end = timed ? end : NaN
+    return timing
   }
-  return origins
 }
 
+/** Subtracts half by half, which is exact where a double could not hold the stamp. */
 function ticks(halves: Uint32Array, row: number, originLow: number, originHigh: number): number {
-  return (halves[row * 2 + 1] - originHigh) * 2 ** 32 + (halves[row * 2] - originLow)
+  return (halves[row * 2 + 1] - originHigh) * period + (halves[row * 2] - originLow)
 }

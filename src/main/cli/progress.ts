@@ -1,6 +1,5 @@
 import colors from 'picocolors'
-import { plural } from '../../core/units.ts'
-import type { Observers } from '../record/recording/recording.ts'
+import type { Observers } from '../record/observers.ts'
 import { plain, wrap } from './text.ts'
 
 export interface TerminalObservers extends Observers, Disposable {
@@ -50,9 +49,7 @@ export function terminalObservers({ progress = true } = {}): TerminalObservers {
     status,
     close,
     [Symbol.dispose]: close,
-    onProgress({ repetition, warmup, commandCount }) {
-      status(`${warmup ? 'Warm-up' : 'Repetition'} ${repetition + 1}: ${plural(commandCount, 'command')}`)
-    },
+    onProgress: ({ message }) => status(message),
     onOutput(text) {
       print(text)
       if (text) midLine = !text.endsWith('\n')

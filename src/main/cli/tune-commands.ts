@@ -11,6 +11,7 @@ import {
   wholeNumber,
   workloadArgument,
 } from './options.ts'
+import type { Observers } from '../record/observers.ts'
 import { openLibrary, printJson, terminalObservers, writeSqlRows } from './output.ts'
 
 interface TuneOptions {
@@ -23,12 +24,10 @@ interface TuneOptions {
 }
 
 /** Runs a job with a line of progress and Ctrl-C. Null if it was stopped with nothing to show. */
-async function withProgress<Result>(
-  job: (observers: ReturnType<typeof observersOf>) => Promise<Result>,
-): Promise<Result | null> {
+async function withProgress<Result>(job: (observers: Observers) => Promise<Result>): Promise<Result | null> {
   const terminal = terminalObservers()
   try {
-    return await job(observersOf(terminal))
+    return await job(terminal)
   } catch (error) {
     if (error !== terminal.signal.reason) throw error
     process.exitCode = 1
@@ -37,12 +36,6 @@ async function withProgress<Result>(
     terminal.close()
   }
 }
-
-const observersOf = ({ signal, status, onOutput }: ReturnType<typeof terminalObservers>) => ({
-  signal,
-  onOutput,
-  onProgress: ({ message }: { message: string }) => status(message),
-})
 
 async function calibrateDevice(options: { device?: string; json?: boolean }, command: Command): Promise<void> {
   const [library, { calibrate }, { calibrationText }] = await Promise.all([

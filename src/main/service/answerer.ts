@@ -64,7 +64,6 @@ export class Answerer {
         return shelf.library
       },
       open: (ref) => shelf.open(ref),
-      setLiveTrace: (trace) => shelf.setLive(trace),
       signal,
       progress: (progress) => this.#reply({ type: 'progress', id, progress }),
     }

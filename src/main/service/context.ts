@@ -1,15 +1,12 @@
 import type { z } from 'zod'
 import type { Call } from '../../protocol/declare.ts'
 import type { Progress, TraceRef } from '../../protocol/protocol.ts'
-import type { Trace } from '../../core/trace/model.ts'
 import type { Library } from '../library/store/library.ts'
 import type { OpenRun } from '../../core/open-run.ts'
 
 export interface Context<Detail = unknown> {
   readonly library: Library
   open(ref: TraceRef): OpenRun
-  /** Makes a recording's newest snapshot the live trace. */
-  setLiveTrace(trace: Trace): TraceRef
   readonly signal: AbortSignal
   progress(progress: Progress<Detail>): void
 }

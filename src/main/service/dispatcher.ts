@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { callsByName } from '../../protocol/areas.ts'
-import { type Lane, traceInput } from '../../protocol/declare.ts'
-import { liveRun, type Reply, type Request } from '../../protocol/protocol.ts'
+import type { Lane } from '../../protocol/declare.ts'
+import type { Reply, Request } from '../../protocol/protocol.ts'
 import { Thread } from './thread.ts'
 
 /** How long a lane may go on with an unwanted answer after the user has turned to another run. */
@@ -14,14 +14,11 @@ const warmUpAfterMs = 700
 /** How long jobs get to store what they have when the window closes. */
 const farewellMs = 30_000
 
-const aboutLiveTrace = z.object({ trace: traceInput.extend({ run: z.literal(liveRun) }) })
-
-/** Checks each call and hands it to its lane, to a new job thread, or to the job that holds the live trace. */
+/** Checks each call and hands it to its lane, or to a new job thread. */
 export class Dispatcher {
   readonly #reply: (reply: Reply) => void
   readonly #lanes: Record<Lane, Thread>
   readonly #jobs = new Map<number, Thread>()
-  #recording: Thread | undefined
 
   constructor(reply: (reply: Reply) => void) {
     this.#reply = reply
@@ -60,17 +57,13 @@ export class Dispatcher {
     const input = call.input.safeParse(request.input)
     if (!input.success) return refuse(`Bad input for ${name}: ${z.prettifyError(input.error)}`)
 
-    const live = aboutLiveTrace.safeParse(input.data).success
-    const thread = call.lane === 'job' ? this.#newJob(id) : live ? this.#recording : this.#lanes[call.lane]
-    if (!thread) return refuse('The recording has ended.')
-    if (name === 'record.start') this.#recording = thread
+    const thread = call.lane === 'job' ? this.#newJob(id) : this.#lanes[call.lane]
     thread.send({ ...request, input: input.data })
   }
 
   #newJob(id: number): Thread {
     const job = new Thread((reply) => {
       this.#reply(reply)
-      if (reply.id === id && reply.type !== 'progress' && this.#recording === job) this.#recording = undefined
       if (job.busy) return
       this.#jobs.delete(id)
       void job.end()

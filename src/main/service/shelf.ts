@@ -1,50 +1,50 @@
-import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
-import type { Trace } from '../../core/trace/model.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import { Library } from '../library/store/library.ts'
 import { collectSoon } from './garbage.ts'
-import { OpenRun } from '../../core/open-run.ts'
-import { memoryCache } from '../../core/byte-cache.ts'
+import type { OpenRun } from '../../core/open-run.ts'
 import { openRun } from '../library/open.ts'
 
 /** Traces that are off screen stay open up to this many commands in all, so that going back is instant. */
 const spareCommands = 1_500_000
 
+interface Entry {
+  readonly run: number
+  readonly open: OpenRun
+  /** When it was opened, if the run was still recording then. */
+  readonly asOfMs?: number
+}
+
 /** One thread's connection to the library, and the traces that it has open. */
 export class Shelf {
   #library: Library | undefined
   /** Least recently used first. */
-  readonly #open = new Map<string, { readonly run: number; readonly open: OpenRun }>()
+  readonly #open = new Map<string, Entry>()
   #retained: readonly number[] = []
-  #live: OpenRun | undefined
-  #snapshots = 0
 
   get library(): Library {
     return (this.#library ??= Library.open())
   }
 
-  open({ run, repetition }: TraceRef): OpenRun {
-    if (run === liveRun) {
-      if (!this.#live) throw new Error('Nothing has been recorded yet.')
-      return this.#live
-    }
+  open({ run, repetition, asOfMs = Infinity }: TraceRef): OpenRun {
     const key = `${run}/${repetition}`
     const known = this.#open.get(key)
-    const open = known?.open ?? openRun(this.library, this.library.run(run), repetition)
     this.#open.delete(key)
-    this.#open.set(key, { run, open })
-    if (!known) this.#evict([run, ...this.#retained])
-    return open
-  }
-
-  setLive(trace: Trace): TraceRef {
-    const ref = { run: liveRun, repetition: 0, snapshot: ++this.#snapshots }
-    this.#live = new OpenRun(trace, memoryCache(), () => ({ status: 'recording', calibrations: [] }))
-    return ref
+    const entry = known && asOfMs <= (known.asOfMs ?? Infinity) ? known : this.#openAnew(run, repetition)
+    this.#open.set(key, entry)
+    if (entry !== known) this.#evict([run, ...this.#retained])
+    return entry.open
   }
 
   retain(runs: readonly number[]): void {
     this.#retained = runs
     this.#evict(runs)
+  }
+
+  #openAnew(id: number, repetition: number): Entry {
+    const nowMs = Date.now()
+    const run = this.library.run(id)
+    const open = openRun(this.library, run, repetition)
+    return { run: id, open, asOfMs: run.status === 'recording' ? nowMs : undefined }
   }
 
   /** Keeps the last used repetition of each of these runs, and whatever else fits. */

@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react'
 import { useState } from 'react'
-import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import { analysedUnaskedUpTo } from '../../core/limits.ts'
 import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'
@@ -66,7 +66,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
   const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnaskedUpTo)
   const [askedFor, setAskedFor] = useState<number>()
   const timed = timing === Timing.timed
-  const live = trace.run === liveRun
+  const live = trace.asOfMs !== undefined
   const wanted = !live && (!large || askedFor === trace.run)
   const { data: relations, error } = useQuery('commands.relations', wanted ? { trace, scope, command: id } : null)
   return (

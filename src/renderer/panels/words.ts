@@ -8,6 +8,7 @@ export const untimedReasons: Readonly<Record<number, readonly [string, string]>>
   [Timing.zero]: ['untimed', 'The driver gave zero for its START or END.'],
   [Timing.inverted]: ['untimed', 'The driver gave an END before its START.'],
   [Timing.absurd]: ['untimed', 'The driver gave times far outside the run.'],
+  [Timing.placeholder]: ['untimed', 'The driver gave placeholders instead of times.'],
   [Timing.skipped]: [
     'not timed',
     'It ran, but timing it would have slowed the program. --timing all times every command.',

@@ -24,7 +24,11 @@ export async function showRun(id: number, repetition?: number): Promise<void> {
       ...nothingShown,
       run,
       outline,
-      trace: outline && { run: id, repetition: outline.repetition },
+      trace: outline && {
+        run: id,
+        repetition: outline.repetition,
+        ...(run.status === 'recording' && { asOfMs: Date.now() }),
+      },
       scope: sameRun && sameScope ? sameScope : (outline?.defaultScope ?? nothingShown.scope),
     })
     if (!sameRun || usePage.getState().page === null) showPage('timeline')

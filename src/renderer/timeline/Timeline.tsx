@@ -1,7 +1,7 @@
 import { Funnel, Maximize2, Route, Undo2, X, ZoomIn, ZoomOut } from 'lucide-react'
 import { useEffect, useSyncExternalStore } from 'react'
 import { create } from 'zustand'
-import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import { maxMarkedCommands } from '../../protocol/timeline.ts'
 import { plural } from '../../core/units.ts'
 import { runAction, useActions } from '../actions/registry.ts'
@@ -106,7 +106,7 @@ function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; re
 }
 
 function ShownTimeline({ trace }: { readonly trace: TraceRef }) {
-  const live = trace.run === liveRun
+  const live = trace.asOfMs !== undefined
   const highlight = useHighlight(live)
   const filtered = useSwitches((switches) => switches.filtered)
   const otherScope = useView(({ scope, outline }) =>

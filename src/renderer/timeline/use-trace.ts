@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { liveRun, type TraceRef } from '../../protocol/protocol.ts'
+import type { TraceRef } from '../../protocol/protocol.ts'
 import { messageOf } from '../../core/errors.ts'
 import {
   isCommand,
@@ -34,12 +34,14 @@ function frameOf(trace: TraceRef, request: FrameRequest, highlight: Highlight | 
 interface Opened {
   readonly key: string
   readonly info?: TimelineInfo
+  readonly asOfMs?: number
   readonly error?: string
 }
 
-/** A live trace's snapshots may come faster than they are indexed, so each answer is awaited and then the newest asked for. */
-function useInfo({ run, repetition, snapshot }: TraceRef): Opened {
-  const key = `${run} ${repetition}`
+/** A recording may grow faster than it is indexed, so each answer is awaited and then the newest asked for. */
+function useInfo({ run, repetition, asOfMs }: TraceRef): Opened {
+  const live = asOfMs !== undefined
+  const key = `${run} ${repetition} ${live}`
   const [opened, setOpened] = useState<Opened>({ key })
   const asking = useRef({ key, turn: Promise.resolve() })
   useEffect(() => {
@@ -48,30 +50,30 @@ function useInfo({ run, repetition, snapshot }: TraceRef): Opened {
     let superseded = false
     queue.turn = queue.turn.then(async () => {
       if (superseded) return
-      const answer = await ask('timeline.info', { trace: { run, repetition, snapshot } }).then(
-        (info) => ({ info }),
+      const answer = await ask('timeline.info', { trace: { run, repetition, asOfMs } }).then(
+        (info) => ({ info, asOfMs }),
         (error) => ({ error: messageOf(error) }),
       )
-      // A recording that has just ended has no live trace to ask about.
-      if (asking.current === queue && (run !== liveRun || 'info' in answer)) setOpened({ key, ...answer })
+      // A warm-up that has just ended is no longer in the library.
+      if (asking.current === queue && (!live || 'info' in answer)) setOpened({ key, ...answer })
     })
     return () => void (superseded = true)
-  }, [key, run, repetition, snapshot])
+  }, [key, run, repetition, asOfMs, live])
   return opened.key === key ? opened : { key }
 }
 
 /** Feeds a chart with a stored or live trace. */
 export function useTrace(chart: Chart | null, trace: TraceRef, highlight: Highlight | null): Opened {
   const opened = useInfo(trace)
-  const { key, info = null } = opened
+  const { key, asOfMs, info = null } = opened
   const { run, repetition } = trace
   const highlightKey = JSON.stringify(highlight)
   const source = useMemo(
     (): TimelineSource => ({
-      frame: (request) => frameOf({ run, repetition }, request, JSON.parse(highlightKey)),
-      step: (request) => ask('timeline.step', { trace: { run, repetition }, request }),
+      frame: (request) => frameOf({ run, repetition, asOfMs }, request, JSON.parse(highlightKey)),
+      step: (request) => ask('timeline.step', { trace: { run, repetition, asOfMs }, request }),
     }),
-    [run, repetition, highlightKey],
+    [run, repetition, asOfMs, highlightKey],
   )
   const shownKey = useRef<string>(null)
   useEffect(() => {

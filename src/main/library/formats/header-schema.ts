@@ -23,6 +23,9 @@ const clock = z.object({
   rescaled: z.boolean(),
   errorNs: z.number().min(0),
   placeholders: z.boolean().optional(),
+  wraps: z.boolean().optional(),
+  shiftNs: z.number().optional(),
+  lateNs: z.number().optional(),
 })
 
 const order = z.enum(['in-order', 'out-of-order', 'unknown'])

@@ -1,5 +1,5 @@
 import { firstAbove, rowsWhere, sortRows } from '../../../core/columns/order.ts'
-import { GrowingTable, firstOf, halvesOf, type Column, type Schema } from '../../../core/columns/table.ts'
+import { GrowingTable, firstOf, halvesOf, type Column, type Columns, type Schema } from '../../../core/columns/table.ts'
 import { InputError } from '../../../core/errors.ts'
 import { tooMany } from '../../../core/limits.ts'
 import { TraceBuilder } from '../../../core/trace/builder.ts'
@@ -21,7 +21,7 @@ function orderBy(keys: Float64Array, length: number): Uint32Array | null {
   )
 }
 
-function permute<S extends Schema>(table: GrowingTable<S>, order: Uint32Array): void {
+function permute(table: { readonly columns: Columns<Schema> }, order: Uint32Array): void {
   for (const column of Object.values<Column>(table.columns)) {
     if (column instanceof BigUint64Array) {
       const halves = halvesOf(column)
@@ -50,13 +50,13 @@ export class ImportedTrace {
   readonly #calls = new GrowingTable({ id: 'f64' })
   readonly #keys = { devices: new Map(), queues: new Map(), threads: new Map(), processes: new Map() }
   readonly #regions = new Map<string, number>()
-  #rawColumns: unknown
+  #halves: unknown
   #stamps: Uint32Array[] = []
 
   /** Room for this many commands and as many calls. Unused room costs no memory; growing leaves copies behind. */
   reserve(rows: number): void {
-    const { commands, raw, calls } = this.builder.tables
-    for (const table of [commands, raw, calls, this.#commands, this.#calls]) table.reserve(rows)
+    const { commands, calls } = this.builder.tables
+    for (const table of [commands, calls, this.#commands, this.#calls]) table.reserve(rows)
   }
 
   /** The index of the device, queue, thread or process that has this key; `make` describes it the first time. */
@@ -77,9 +77,9 @@ export class ImportedTrace {
     const columns = this.#commands.columns
     columns.id[command] = id
     columns.region[command] = none
-    const raw = this.builder.tables.raw.columns
-    if (raw !== this.#rawColumns) this.#stamps = stampNames.map((stamp) => halvesOf(raw[stamp]))
-    this.#rawColumns = raw
+    const { halves } = this.builder.tables.commands
+    if (halves !== this.#halves) this.#stamps = stampNames.map((stamp) => halves[stamp])
+    this.#halves = halves
     return command
   }
 
@@ -103,7 +103,7 @@ export class ImportedTrace {
     const low = (Math.imul(seconds, 1e9) + (ns >>> 0)) >>> 0
     this.#stamps[stamp][command * 2] = low
     this.#stamps[stamp][command * 2 + 1] = Math.round((seconds * 1e9 + ns - low) / 2 ** 32)
-    this.builder.tables.raw.columns.given[command] |= 1 << stamp
+    this.builder.tables.commands.columns.given[command] |= 1 << stamp
   }
 
   /** `id` is that of the command that it enqueued. If the file has no such command, the call keeps `role`. */
@@ -122,11 +122,10 @@ export class ImportedTrace {
 
   /** Puts commands and calls in order and turns ids into indices. */
   link({ uniqueIds }: { uniqueIds: boolean }): void {
-    const { commands, raw, calls } = this.builder.tables
+    const { commands, calls } = this.builder.tables
     const commandOrder = orderBy(this.#commands.columns.id, commands.length)
     if (commandOrder) {
       permute(commands, commandOrder)
-      permute(raw, commandOrder)
       permute(this.#commands, commandOrder)
     }
     const callOrder = orderBy(calls.columns.enterNs, calls.length)

@@ -1,4 +1,4 @@
-/** The most that an imported file may hold, besides `maxCommands` and `maxCalls`. */
+/** The most that an imported file may hold, besides `maxHeldCommands` and `maxHeldCalls`. */
 export const importLimits = { devices: 256, queues: 100_000, threads: 100_000, processes: 100_000, repetitions: 10_000 }
 
 /** The longest CSV row or JSON value. A stray quote would otherwise swallow the rest of the file into memory. */

@@ -1,6 +1,7 @@
 import { rowsByDefaultUpTo } from '../../../core/limits.ts'
 import { stampNames, type TraceHeader } from '../../../core/trace/model.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
+import { onAxis } from '../../../core/trace/on-axis.ts'
 import { StoredSource } from './blocks/reader.ts'
 import type { Connection } from './connection.ts'
 
@@ -61,7 +62,7 @@ function* writeRepetition(connection: Connection, id: number): Generator<number>
   let source: TraceSource | undefined
   for (let next; (next = connection.get<{ written: number }>(progress, id));) {
     const { written } = next
-    const { header, lengths } = (source ??= new StoredSource(connection, id))
+    const { header, lengths } = (source ??= onAxis(new StoredSource(connection, id)))
     const to = Math.min(written + rowsPerTransaction, lengths.commands)
     const values = valuesOf(source, id, written, to)
     connection.transaction(() => {

@@ -4,6 +4,7 @@ import type { Calibration, Origin, Run, RunDetails, RunListing, RunStatus } from
 import type { Overview } from '../../../core/run/overview.ts'
 import { lazyTrace } from '../../../core/trace/lazy-trace.ts'
 import type { Trace } from '../../../core/trace/model.ts'
+import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import { defaultLibraryPath, libraryInDataFolder } from '../../paths.ts'
 import { StoredSource } from './blocks/reader.ts'
@@ -64,9 +65,9 @@ export class Library {
     this.#connection.run('UPDATE runs SET notes = ? WHERE id = ?', notes, id)
   }
 
-  /** The values as they were written. Quick at any size; keep the library open while it is used. */
+  /** With its times on the axis. Quick at any size; keep the library open while it is used. */
   source(runId: number, repetition: number): TraceSource {
-    return new StoredSource(this.#connection, repetitionId(this.#connection, runId, repetition))
+    return onAxis(new StoredSource(this.#connection, repetitionId(this.#connection, runId, repetition)))
   }
 
   /** @deprecated Use `openRun`. */

@@ -7,16 +7,12 @@ import { InputError } from '../../../core/errors.ts'
 import type { Calibration } from '../../../core/run/model.ts'
 import { deviceInfoOf } from '../../../core/workload/model.ts'
 import { resolveParameters } from '../../../core/workload/parameters.ts'
-import { Ingest } from '../ingest/ingest.ts'
+import { ingestIntoMemory } from '../ingest/ingest.ts'
 import type { Library } from '../../library/store/library.ts'
+import type { Observers } from '../observers.ts'
 import { builtInFolder, locateWorkload } from '../workload/built-ins.ts'
 import { checkFailure } from '../workload/checks.ts'
 import { RunnerEnded, RunnerProcess } from '../workload/runner-process.ts'
-
-export interface CalibrationObservers {
-  readonly signal?: AbortSignal
-  readonly onProgress?: (progress: { message: string; fraction: number }) => void
-}
 
 /** Only a driver that hangs comes near it. */
 const timeoutS = 120
@@ -32,7 +28,7 @@ async function load(runner: RunnerProcess, name: string, device: string | undefi
     const { error, checks, wallNs } = await runner.ask('repeat', { params, warmup: false, spoolFolder })
     const failure = error ?? checkFailure(checks)
     if (failure) throw new InputError(`The calibration failed. ${failure}`)
-    return { wallNs: wallNs!, trace: () => new Ingest(spoolFolder!).drain().trace() }
+    return { wallNs: wallNs!, trace: () => ingestIntoMemory(spoolFolder!) }
   }
   return { repeat, params, device: devices[0] }
 }
@@ -41,7 +37,7 @@ async function measure(
   runner: RunnerProcess,
   choice: string | undefined,
   scratch: string,
-  { onProgress }: CalibrationObservers,
+  { onProgress }: Observers,
 ): Promise<Calibration> {
   onProgress?.({ message: 'Measuring bandwidth', fraction: 0 })
   const { repeat, device } = await load(runner, 'transfers', choice, scratch)
@@ -74,7 +70,7 @@ async function measure(
 export async function calibrate(
   library: Library,
   { device }: { readonly device?: string } = {},
-  observers: CalibrationObservers = {},
+  observers: Observers = {},
 ): Promise<Calibration> {
   const runner = new RunnerProcess({ signal: observers.signal, timeoutS })
   const scratch = mkdtempSync(join(tmpdir(), 'queuescope-calibration-'))

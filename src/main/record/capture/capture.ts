@@ -3,12 +3,12 @@ import { basename, delimiter, resolve } from 'node:path'
 import which from 'which'
 import { InputError } from '../../../core/errors.ts'
 import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../../core/run/model.ts'
-import { Recording, type Observers } from '../recording/recording.ts'
+import type { Observers } from '../observers.ts'
+import { Recording } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
 import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
 import { exitCodeOf, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
-import { resolveSites } from './sites.ts'
 import { supervise, type Launch } from './supervise.ts'
 
 export interface CaptureOptions {
@@ -66,7 +66,7 @@ export async function captureProgram(
 
   const injection = await openInjection(tools.library)
   try {
-    const recording = new Recording(library, { name, origin, resolveSites }, observers)
+    const recording = new Recording(library, { name, origin }, observers)
     const overhead = { profiledNs: [] as number[], unprofiledNs: [] as number[] }
     const finish = (details?: Parameters<Recording['finish']>[0]) => {
       const measured: RunDetails = overhead.unprofiledNs.length > 0 ? { overhead } : {}

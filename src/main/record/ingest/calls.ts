@@ -18,9 +18,12 @@ export interface HostCall {
   readonly apply?: (record: RecordCursor, objects: ProcessObjects, call: number, result: number) => number | void
 }
 
-function demote({ builder }: ProcessObjects, call: number): void {
-  builder.tables.calls.columns.role[call] = Role.other
+function setRole({ builder }: ProcessObjects, call: number, role: number): void {
+  const { calls } = builder.tables
+  calls.columns.role[calls.edit(call)] = role
 }
+
+const demote = (objects: ProcessObjects, call: number) => setRole(objects, call, Role.other)
 
 function onQueue(role: number): HostCall {
   return {
@@ -92,16 +95,17 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
       const count = record.wordsLeft
       const list = builder.tables.eventLists.add(count + 1)
       const { value } = builder.tables.eventLists.columns
-      value[list] = count
-      for (let i = 1; i <= count; i++) value[list + i] = events.named(record.next())
+      const at = builder.tables.eventLists.at(list)
+      value[at] = count
+      for (let i = 1; i <= count; i++) value[at + i] = events.named(record.next())
       return list
     },
   },
   clGetEventInfo: {
     role: Role.poll,
-    apply(record, { builder, events }, call, status) {
-      if ((status | 0) <= Status.complete) builder.tables.calls.columns.role[call] = Role.pollFinished
-      return events.named(record.next())
+    apply(record, objects, call, status) {
+      if ((status | 0) <= Status.complete) setRole(objects, call, Role.pollFinished)
+      return objects.events.named(record.next())
     },
   },
   clCreateUserEvent: {
@@ -112,13 +116,7 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
     role: Role.setUserEvent,
     apply(record, objects, call) {
       const event = objects.events.named(record.next())
-      if (event >= 0) return demote(objects, call)
-      const { setBy, status } = objects.builder.tables.userEvents.columns
-      // It can be set only once.
-      if (setBy[~event] !== none) return demote(objects, call)
-      setBy[~event] = call
-      status[~event] = codeOf(record.half())
-      return event
+      return objects.events.setUserEvent(event, call, codeOf(record.half())) ? event : demote(objects, call)
     },
   },
   clSetEventCallback: { role: Role.setCallback, apply: (record, { events }) => events.named(record.next()) },
@@ -164,7 +162,7 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
   destructorCallback: {
     role: Role.destroyed,
     apply(record, objects, call) {
-      const memory = objects.memories.known(record.next())
+      const memory = objects.memories.lastNamed(record.next())
       return memory === unbound ? demote(objects, call) : memory
     },
   },
@@ -215,7 +213,11 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
     apply(record, { kernels, memories }) {
       const state = kernels.named(record.next())
       const ranges = Array.from({ length: record.wordsLeft }, () => memories.svmAt(record.next()))
-      if (ranges.length > 0) state.indirect = ranges.flatMap((range) => (range ? [range.memory] : []))
+      if (ranges.length > 0)
+        kernels.setIndirect(
+          state,
+          ranges.flatMap((range) => (range ? [range.memory] : [])),
+        )
       return state.kernel
     },
   },

@@ -188,13 +188,13 @@ export const enqueues: Readonly<Record<EnqueueName, Enqueue>> = {
 
   clEnqueueMigrateMemObjects: {
     kind: Kind.migrate,
-    describe(record, { memories, transfers, builder }) {
+    describe(record, { memories, transfers }) {
       transfers.migrate(record.next(), (mode) => {
         let total = 0
         while (record.wordsLeft > 0) {
           const memory = memories.named(record.next())
           transfers.whole(mode, memory)
-          total += builder.tables.memories.columns.size[memory]
+          total += memories.givenSizeOf(memory)
         }
         return total
       })
@@ -228,13 +228,13 @@ export const enqueues: Readonly<Record<EnqueueName, Enqueue>> = {
 
   clEnqueueNDRangeKernel: {
     kind: Kind.kernel,
-    describe(record, { kernels }, command) {
-      kernels.launch(command, kernels.named(record.next()), Math.min(record.next(), 3), record)
+    describe(record, { kernels }) {
+      kernels.launch(kernels.named(record.next()), Math.min(record.next(), 3), record)
     },
   },
   clEnqueueTask: {
     kind: Kind.kernel,
-    describe: (record, { kernels }, command) => kernels.launch(command, kernels.named(record.next()), 1, null),
+    describe: (record, { kernels }) => kernels.launch(kernels.named(record.next()), 1, null),
   },
   clEnqueueNativeKernel: {
     kind: Kind.kernel,

@@ -1,108 +1,204 @@
-import { halvesOf } from '../../../core/columns/table.ts'
-import { Given, type TraceBuilder } from '../../../core/trace/builder.ts'
-import { CommandFlag, Status, none, stampNames, storedCode, type EventRef } from '../../../core/trace/model.ts'
+import { firstAbove } from '../../../core/columns/order.ts'
+import { gone } from '../../../core/columns/window-table.ts'
+import type { TraceBuilder } from '../../../core/trace/builder.ts'
+import { CommandFlag, Status, none, storedCode, type EventRef } from '../../../core/trace/model.ts'
+import { Given } from '../../../core/trace/stamps.ts'
 import type { RecordCursor } from '../stream/record.ts'
-import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
+import { HandleTable, Retains, unbound, type UnknownObjects } from './handles.ts'
 
 const deviceStamps = 5
 
 /** A record's word holds a signed 32-bit code. */
 export const codeOf = (code: number): number => storedCode(code | 0)
 
-/** One process's events: who they belong to, who holds them, and their timestamps. */
+/** A workload numbers its events 1, 2, 3 and may name any of them at any time. Each unbroken series takes one entry. */
+class NumberedEvents {
+  readonly #firstHandles: number[] = []
+  readonly #series: { readonly firstCommand: number; count: number }[] = []
+  #nextHandle = 1
+
+  /** Says whether the handle was the next number. */
+  add(handle: number, command: number): boolean {
+    if (handle !== this.#nextHandle) return false
+    this.#nextHandle++
+    const newest = this.#series.at(-1)
+    if (newest && newest.firstCommand + newest.count === command) newest.count++
+    else {
+      this.#firstHandles.push(handle)
+      this.#series.push({ firstCommand: command, count: 1 })
+    }
+    return true
+  }
+
+  holds(handle: number): boolean {
+    return handle < this.#nextHandle && handle > 0
+  }
+
+  commandOf(handle: number): number {
+    const series = firstAbove(this.#firstHandles, handle) - 1
+    return this.#series[series].firstCommand + handle - this.#firstHandles[series]
+  }
+}
+
+/** Commands that have no event and have not been seen to end, ascending from `next`. */
+interface Eventless {
+  readonly commands: number[]
+  next: number
+}
+
+/**
+ * One process's events: who they belong to, who holds them, and their timestamps. A command is pinned until it has
+ * ended, and again while the program holds its event.
+ */
 export class Events {
   /** Rises whenever a command ends. */
   ended = 0
   readonly #builder: TraceBuilder
-  readonly #strangers: Strangers
-  readonly #handles = new HandleTable()
+  readonly #unknown: UnknownObjects
+  readonly #handles: HandleTable
+  readonly #numbered = new NumberedEvents()
   readonly #retains = new Retains()
-  /** By queue: commands that have no event, such as `clEnqueueBarrier`, and have not been seen to end. */
-  readonly #eventless = new Map<number, number[]>()
-  #rawColumns: unknown
-  #stamps: Uint32Array[] = []
+  /** By queue: those that have ended once a later command of the queue has, and those that only `clFinish` ends. */
+  readonly #ordered = new Map<number, Eventless>()
+  readonly #unordered = new Map<number, Eventless>()
 
-  constructor(builder: TraceBuilder, strangers: Strangers) {
+  constructor(builder: TraceBuilder, unknown: UnknownObjects) {
+    const { commands, userEvents } = builder.tables
     this.#builder = builder
-    this.#strangers = strangers
+    this.#unknown = unknown
+    this.#handles = new HandleTable((event) => (event >= 0 ? commands.at(event) : userEvents.at(~event)) !== gone)
   }
 
+  /** The handle is 0 for a command that has no event. */
   bind(handle: number, command: number): void {
-    if (handle !== 0) return this.#handles.set(handle, command)
-    const queue = this.#builder.tables.commands.columns.queue[command]
-    if (!this.#eventless.get(queue)?.push(command)) this.#eventless.set(queue, [command])
+    const { commands } = this.#builder.tables
+    const at = commands.at(command)
+    commands.pin(command)
+    if (commands.columns.flags[at] & CommandFlag.eventHeld) commands.pin(command)
+    if (handle !== 0) {
+      // Only a recorder that manages the events itself never uses a handle twice.
+      if (this.#builder.has.eventLifetimes || !this.#numbered.add(handle, command)) this.#handles.set(handle, command)
+      return
+    }
+    const queue = commands.columns.queue[at]
+    const ordered = !(commands.columns.flags[at] & CommandFlag.skipped) || this.isInOrder(queue)
+    const lists = ordered ? this.#ordered : this.#unordered
+    if (!lists.get(queue)?.commands.push(command)) lists.set(queue, { commands: [command], next: 0 })
+  }
+
+  isInOrder(queue: number): boolean {
+    return this.#builder.queues[queue].order === 'in-order'
   }
 
   createUserEvent(handle: number, createdBy: number): EventRef {
     const { userEvents } = this.#builder.tables
     const index = userEvents.add()
-    userEvents.columns.createdBy[index] = createdBy
-    userEvents.columns.setBy[index] = none
-    userEvents.columns.status[index] = createdBy === none ? Status.unseen : Status.submitted
-    userEvents.columns.held[index] = Number(createdBy !== none)
+    const { columns, last: at } = userEvents
+    columns.createdBy[at] = createdBy
+    columns.setBy[at] = none
+    columns.status[at] = createdBy === none ? Status.unseen : Status.submitted
+    columns.held[at] = Number(createdBy !== none)
+    if (createdBy !== none) userEvents.pin(index)
     this.#handles.set(handle, ~index)
     return ~index
   }
 
+  /** Says whether it took: a user event can be set only once. */
+  setUserEvent(event: EventRef, call: number, status: number): boolean {
+    const { userEvents } = this.#builder.tables
+    const at = event < 0 ? userEvents.edit(~event) : gone
+    if (at === gone || userEvents.columns.setBy[at] !== none) return false
+    userEvents.columns.setBy[at] = call
+    userEvents.columns.status[at] = status
+    return true
+  }
+
   named(handle: number): EventRef {
-    const event = this.#handles.get(handle)
+    const event = this.#known(handle)
     if (event !== unbound) return event
-    this.#strangers.count++
+    this.#unknown.count++
     return this.createUserEvent(handle, none)
   }
 
   retain(handle: number): void {
-    this.#retains.retain(this.#handles.get(handle))
+    const event = this.#known(handle)
+    if (event !== unbound) this.#retains.retain(event)
   }
 
   release(handle: number): void {
-    const event = this.#handles.get(handle)
-    if (!this.#retains.release(event) || event === unbound) return
+    const event = this.#known(handle)
+    if (event === unbound || !this.#retains.release(event)) return
     const { commands, userEvents } = this.#builder.tables
-    if (event >= 0) commands.columns.flags[event] &= ~CommandFlag.eventHeld
-    else userEvents.columns.held[~event] = 0
+    if (event >= 0) {
+      const at = commands.edit(event)
+      if (commands.columns.flags[at] & CommandFlag.eventHeld) commands.unpin(event)
+      commands.columns.flags[at] &= ~CommandFlag.eventHeld
+    } else {
+      userEvents.columns.held[userEvents.edit(~event)] = 0
+      userEvents.unpin(~event)
+    }
   }
 
-  /** From a `times` record. */
+  /** From a `times` record. A command's first final record stands. */
   noteTimes(record: RecordCursor): void {
     record.require(2 + deviceStamps)
-    const command = this.#handles.get(record.next())
-    if (command < 0) return
-    const { status, queue } = this.#builder.tables.commands.columns
+    const command = this.#known(record.next())
+    const { commands } = this.#builder.tables
+    const at = command < 0 ? gone : commands.edit(command)
+    const { columns, halves } = commands
+    if (at === gone || columns.surveyed[at]) return
     const reached = codeOf(record.half())
     const given = record.half() & (2 ** deviceStamps - 1)
-    if (reached > 0 && status[command] <= 0) return
-    status[command] = reached
-    for (let stamp = 0; stamp < deviceStamps; stamp++) {
-      if (given & (1 << stamp)) this.#copyStamp(command, stamp, record.halves, record.at + stamp * 2)
+    if (reached > 0 && columns.status[at] <= 0) return
+    columns.status[at] = reached
+    columns.given[at] |= given
+    if (given & Given.queued) copyStamp(record, record.at, halves.queued, at)
+    if (given & Given.submit) copyStamp(record, record.at + 2, halves.submit, at)
+    if (given & Given.start) copyStamp(record, record.at + 4, halves.start, at)
+    if (given & Given.end) copyStamp(record, record.at + 6, halves.end, at)
+    if (given & Given.complete) copyStamp(record, record.at + 8, halves.complete, at)
+    const queue = columns.queue[at]
+    if (reached <= 0) {
+      this.ended++
+      this.#builder.survey.addCommand(command)
+      commands.unpin(command)
     }
-    if (reached > 0) return
-    this.ended++
-    if (this.#eventless.size > 0) this.passed(queue[command], command)
+    if (this.#ordered.size > 0 && reached <= Status.running) this.passed(queue, command)
   }
 
-  /** Keeps the host clock's own value, which lies at `at` in the record. */
-  noteHostTime(command: number, stamp: 'hostEnter' | 'hostExit', record: RecordCursor, at: number): void {
-    this.#copyStamp(command, 31 - Math.clz32(Given[stamp]), record.halves, at)
-  }
-
-  /** The queue has run its barriers before `command`. */
+  /** The queue has started `command`, so it has run the eventless commands that it orders before it. */
   passed(queue: number, command: number): void {
-    const waiting = this.#eventless.get(queue) ?? []
-    const { status } = this.#builder.tables.commands.columns
-    let count = 0
-    for (; waiting[count] < command; count++) status[waiting[count]] = Status.complete
-    waiting.splice(0, count)
+    this.#complete(this.#ordered, queue, command)
   }
 
-  #copyStamp(command: number, stamp: number, from: Uint32Array, at: number): void {
-    const { columns } = this.#builder.tables.raw
-    if (columns !== this.#rawColumns) {
-      this.#rawColumns = columns
-      this.#stamps = stampNames.map((name) => halvesOf(columns[name]))
-    }
-    this.#stamps[stamp][command * 2] = from[at]
-    this.#stamps[stamp][command * 2 + 1] = from[at + 1]
-    columns.given[command] |= 1 << stamp
+  /** The queue has finished all its commands before `command`. */
+  finished(queue: number, command: number): void {
+    this.#complete(this.#ordered, queue, command)
+    this.#complete(this.#unordered, queue, command)
   }
+
+  #known(handle: number): EventRef {
+    return this.#numbered.holds(handle) ? this.#numbered.commandOf(handle) : this.#handles.get(handle)
+  }
+
+  #complete(lists: Map<number, Eventless>, queue: number, before: number): void {
+    const list = lists.get(queue)
+    if (!list) return
+    const { commands } = this.#builder.tables
+    for (; list.next < list.commands.length && list.commands[list.next] < before; list.next++) {
+      const command = list.commands[list.next]
+      commands.columns.status[commands.edit(command)] = Status.complete
+      commands.unpin(command)
+      this.ended++
+    }
+    if (list.next === list.commands.length) lists.delete(queue)
+    else if (list.next * 2 > list.commands.length)
+      lists.set(queue, { commands: list.commands.slice(list.next), next: 0 })
+  }
+}
+
+/** Copies the 64-bit value at `from` in the record, digit for digit. */
+export function copyStamp({ halves }: RecordCursor, from: number, column: Uint32Array, at: number): void {
+  column[at * 2] = halves[from]
+  column[at * 2 + 1] = halves[from + 1]
 }

@@ -1,13 +1,22 @@
 export const unbound = -(2 ** 31)
 
+/** A smaller table is not worth sifting. */
+const siftedFrom = 1 << 16
+
 /**
- * What each handle last named. Drivers recycle handles, so a creation overwrites and nothing is deleted. A `Map` would
- * box every address and holds at most 16 million.
+ * What each handle last named. Drivers recycle handles, so a creation overwrites. A `Map` would box every address and
+ * holds at most 16 million.
  */
 export class HandleTable {
   #handles = new Float64Array(64)
   #values = new Int32Array(64)
   #count = 0
+  readonly #isLive: (value: number) => boolean
+
+  /** Handles whose value fails `isLive` are forgotten when the table is large and full. */
+  constructor(isLive: (value: number) => boolean = () => true) {
+    this.#isLive = isLive
+  }
 
   get(handle: number): number {
     const slot = this.#slotOf(handle)
@@ -20,7 +29,7 @@ export class HandleTable {
     this.#values[slot] = value
     if (this.#handles[slot] !== 0) return
     this.#handles[slot] = handle
-    if (++this.#count * 3 > this.#handles.length * 2) this.#grow()
+    if (++this.#count * 3 > this.#handles.length * 2) this.#rebuild()
   }
 
   #slotOf(handle: number): number {
@@ -31,10 +40,16 @@ export class HandleTable {
     return slot
   }
 
-  #grow(): void {
+  #rebuild(): void {
     const [handles, values] = [this.#handles, this.#values]
-    this.#handles = new Float64Array(handles.length * 2)
-    this.#values = new Int32Array(handles.length * 2)
+    let live = 0
+    for (let slot = 0; slot < handles.length; slot++) {
+      if (handles[slot] !== 0 && (handles.length < siftedFrom || this.#isLive(values[slot]))) live++
+      else handles[slot] = 0
+    }
+    const size = live * 3 > handles.length ? handles.length * 2 : handles.length
+    this.#handles = new Float64Array(size)
+    this.#values = new Int32Array(size)
     this.#count = 0
     for (let slot = 0; slot < handles.length; slot++) this.set(handles[slot], values[slot])
   }
@@ -59,6 +74,6 @@ export class Retains {
 }
 
 /** Counts the uses of objects that no recorded call made. Any such use means that calls went unrecorded. */
-export interface Strangers {
+export interface UnknownObjects {
   count: number
 }

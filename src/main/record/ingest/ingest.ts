@@ -1,9 +1,12 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { RowHeap } from '../../../core/columns/heap.ts'
 import { InputError } from '../../../core/errors.ts'
 import { TraceBuilder } from '../../../core/trace/builder.ts'
-import { finishTrace } from '../../../core/trace/finish.ts'
-import type { Trace } from '../../../core/trace/model.ts'
+import { headerOf } from '../../../core/trace/finish.ts'
+import { MemorySink } from '../../../core/trace/memory-sink.ts'
+import type { Trace, TraceHeader } from '../../../core/trace/model.ts'
+import { blockRows, type TraceSink } from '../../../core/trace/source.ts'
 import { formatCount } from '../../../core/units.ts'
 import { streamExtension } from '../stream/format.ts'
 import { StreamReader } from '../stream/reader.ts'
@@ -17,44 +20,71 @@ interface Stream {
   ended: boolean
 }
 
-/** Turns the record streams in one folder into a trace, while they are written or afterwards. */
+/** One process's records may get this far ahead of another's in the trace. */
+const leadNs = 20e6
+
+/** Turns the record streams in one folder into a trace, while they are written or afterwards, in bounded memory. */
 export class Ingest {
-  readonly builder = new TraceBuilder()
+  readonly builder: TraceBuilder
   /** Why some records could not be read. The trace's notes say so too. */
   problem: string | undefined
+  /** Rises with every record. */
+  recordCount = 0
   readonly #folder: string
-  readonly #clock = new HostClock(this.builder)
-  readonly #streams = new Map<string, Stream>()
+  readonly #clock: HostClock
+  readonly #streams: Stream[] = []
+  readonly #names = new Set<string>()
+  readonly #processes: ProcessIngest[] = []
+  /** Blocks are written after this many records, which is far fewer than fill one. */
+  readonly #recordsPerWrite: number
+  #nextWrite = 0
 
-  constructor(folder: string) {
+  constructor(folder: string, sink: TraceSink, rowsInBlock = blockRows) {
     this.#folder = folder
+    this.builder = new TraceBuilder(sink, rowsInBlock)
+    this.#clock = new HostClock(this.builder)
+    this.#recordsPerWrite = Math.ceil(rowsInBlock / 16)
     const has = { waitLists: true, buffers: true, synchronization: true, eventLifetimes: true, everyCall: true }
     Object.assign(this.builder.has, has)
   }
 
-  /** Reads a chunk of each stream, and says whether any had more. `live`: the recorders may still be writing. */
-  advance(live: boolean): boolean {
+  /**
+   * Reads what the streams hold, roughly in order of time, and pauses after each chunk. It may be left there, and a
+   * later call goes on. `live`: the recorders may still be writing.
+   */
+  *read(live: boolean): Generator<void> {
     for (const name of readdirSync(this.#folder).sort()) {
-      if (!name.endsWith(streamExtension) || this.#streams.has(name)) continue
-      this.#streams.set(name, { reader: new StreamReader(join(this.#folder, name)), ended: false })
+      if (!name.endsWith(streamExtension) || this.#names.has(name)) continue
+      this.#names.add(name)
+      const stream = { reader: new StreamReader(join(this.#folder, name)), ended: false }
+      this.#streams.push(stream)
+      // This stops at its first call, whose time gives the stream its turn.
+      this.#readChunk(stream, live, -Infinity)
     }
-    let more = false
-    for (const stream of this.#streams.values()) if (!stream.ended && this.#advance(stream, live)) more = true
-    return more
+    const turns = new RowHeap()
+    this.#streams.forEach(({ reader, ended }, i) => ended || turns.push(reader.reachedNs, i))
+    while (turns.size > 0) {
+      const i = turns.pop()
+      if (!this.#readChunk(this.#streams[i], live, turns.leastKey + leadNs)) continue
+      turns.push(this.#streams[i].reader.reachedNs, i)
+      yield
+    }
   }
 
   /** Reads all that is left, once the recorders have ended. */
   drain(): this {
-    while (this.advance(false));
+    this.read(false).forEach(() => {})
     return this
   }
 
-  /** The trace so far. `now` is the host's clock, if the recording goes on or was cut off. */
-  trace(now?: bigint): Trace {
+  /** Lets the sink's readers see the trace so far. `now` is the host's clock, if the recording goes on or was cut off. */
+  publish(now?: bigint): TraceHeader {
     this.builder.stoppedNs = now === undefined ? NaN : Number(now - this.builder.hostOrigin)
-    const trace = finishTrace(this.builder)
-    const strangers = this.#processes.some(({ objects }) => objects.strangers.count > 0)
-    return strangers ? { ...trace, has: { ...trace.has, everyCall: false } } : trace
+    const found = headerOf(this.builder)
+    const missing = this.#processes.some(({ objects }) => objects.unknown.count > 0)
+    const header = missing ? { ...found, has: { ...found.has, everyCall: false } } : found
+    this.builder.publish(header)
+    return header
   }
 
   /** Rises whenever a command is enqueued or ends. */
@@ -68,15 +98,18 @@ export class Ingest {
     return Number(now - this.builder.hostOrigin) - since
   }
 
-  get #processes(): ProcessIngest[] {
-    return [...this.#streams.values()].flatMap(({ process }) => process ?? [])
-  }
-
-  #advance(stream: Stream, live: boolean): boolean {
+  /** Says whether the stream may have more. */
+  #readChunk(stream: Stream, live: boolean, untilNs: number): boolean {
     try {
-      return stream.reader.readChunk(live, (record) => {
-        stream.process ??= new ProcessIngest(this.builder, this.#clock, stream.reader.pid!)
+      return stream.reader.readChunk(live, untilNs, (record) => {
+        if (!stream.process) {
+          stream.process = new ProcessIngest(this.builder, this.#clock, stream.reader.pid!)
+          this.#processes.push(stream.process)
+        }
         stream.process.take(record)
+        if (++this.recordCount < this.#nextWrite) return
+        this.#nextWrite = this.recordCount + this.#recordsPerWrite
+        this.builder.writeOldBlocks()
       })
     } catch (error) {
       if (!(error instanceof DamagedRecord || error instanceof InputError)) throw error
@@ -89,4 +122,11 @@ export class Ingest {
       return false
     }
   }
+}
+
+/** The trace of a small recording that has ended and is not to be stored. */
+export function ingestIntoMemory(folder: string, stoppedAt?: bigint, rowsInBlock?: number): Trace {
+  const sink = new MemorySink()
+  new Ingest(folder, sink, rowsInBlock).drain().publish(stoppedAt)
+  return sink.trace()
 }

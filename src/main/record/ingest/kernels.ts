@@ -4,7 +4,7 @@ import { Access, CommandFlag, none, type Parameter, type Signature } from '../..
 import { MemoryFlag, Qualifier } from '../opencl/constants.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
-import { HandleTable, unbound, type Strangers } from './handles.ts'
+import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import type { Memories } from './memories.ts'
 import { Transfers } from './transfers.ts'
 
@@ -27,11 +27,13 @@ interface KernelState {
   readonly kernel: number
   readonly name: number
   readonly signature: Signature
+  readonly signatureIndex: number
   readonly arguments: (Argument | undefined)[]
   /** SVM allocations that it reaches through pointers in memory. */
   indirect: readonly number[]
   lastLaunch: number
-  lastLength: number
+  /** The words of that launch. */
+  lastWords: number[]
 }
 
 function parameterOf([name, type, address, access, qualifiers]: string[]): Parameter {
@@ -46,20 +48,21 @@ function parameterOf([name, type, address, access, qualifiers]: string[]): Param
   return Number(qualifiers) & Qualifier.volatile ? { ...parameter, volatile: true } : parameter
 }
 
-/** One process's kernel objects and the arguments that they hold. */
+/** One process's kernel objects and the arguments that they hold. A memory that is an argument is pinned. */
 export class Kernels {
   readonly #builder: TraceBuilder
-  readonly #strangers: Strangers
+  readonly #unknown: UnknownObjects
   readonly #memories: Memories
   readonly #transfers: Transfers
   readonly #handles = new HandleTable()
+  /** One for each handle: a kernel takes the place of the one whose handle it recycles. */
   readonly #states: KernelState[] = []
   readonly #signatures = new Map<string, number>()
   readonly #words: number[] = []
 
-  constructor(builder: TraceBuilder, strangers: Strangers, memories: Memories) {
+  constructor(builder: TraceBuilder, unknown: UnknownObjects, memories: Memories) {
     this.#builder = builder
-    this.#strangers = strangers
+    this.#unknown = unknown
     this.#memories = memories
     this.#transfers = new Transfers(builder, memories)
   }
@@ -75,19 +78,21 @@ export class Kernels {
       this.#builder.signatures.push({ name, parameters })
       this.#signatures.set(text.join('\0'), signature)
     }
-    return this.#add(handle, signature, [])
+    return this.#add(handle, signature)
   }
 
   clone(handle: number, original: number): void {
     const state = this.named(original)
-    const signature = this.#builder.tables.kernels.columns.signature[state.kernel]
-    this.#add(handle, signature, [...state.arguments]).indirect = state.indirect
+    const { arguments: values, indirect } = state
+    const copy = this.#add(handle, state.signatureIndex)
+    values.forEach((argument, index) => this.#hold(copy, index, argument))
+    this.setIndirect(copy, indirect)
   }
 
   named(handle: number): KernelState {
     const index = this.#handles.get(handle)
     if (index !== unbound) return this.#states[index]
-    this.#strangers.count++
+    this.#unknown.count++
     return this.create(handle, ['unknown kernel'])
   }
 
@@ -95,21 +100,29 @@ export class Kernels {
   setArgument(state: KernelState, record: RecordCursor): void {
     const index = record.next()
     const size = record.next()
-    if (index < maxParameters) state.arguments[index] = this.#argument(state.signature.parameters[index], size, record)
+    if (index < maxParameters) this.#hold(state, index, this.#argument(state.signature.parameters[index], size, record))
   }
 
   setPointer(state: KernelState, index: number, address: number): void {
     const range = this.#memories.svmAt(address)
-    if (!range && address !== 0) this.#strangers.count++
+    if (!range && address !== 0) this.#unknown.count++
     if (index >= maxParameters) return
-    state.arguments[index] = range
+    const argument = range
       ? { tag: ArgumentTag.memory, number: range.memory, offset: address - range.begin }
       : { tag: ArgumentTag.value, number: 8, value: [address % 2 ** 32, address / 2 ** 32] }
+    this.#hold(state, index, argument)
+  }
+
+  setIndirect(state: KernelState, indirect: readonly number[]): void {
+    const { memories } = this.#builder.tables
+    for (const memory of indirect) memories.pin(memory)
+    for (const memory of state.indirect) memories.unpin(memory)
+    state.indirect = indirect
   }
 
   /** Completes the newest command. `sizes` holds `offset[3] global[3] local[3]`; null for a task. */
-  launch(command: number, state: KernelState, dimensions: number, sizes: RecordCursor | null): void {
-    const columns = this.#builder.tables.commands.columns
+  launch(state: KernelState, dimensions: number, sizes: RecordCursor | null): void {
+    const { columns, last: at } = this.#builder.tables.commands
     const count = Math.max(state.arguments.length, state.signature.parameters.length)
     const words = this.#words
     let length = 0
@@ -121,7 +134,7 @@ export class Kernels {
     for (let triple = 0; triple < 3; triple++) {
       for (let half = 0; half < dimensions * 2; half++) {
         const value = sizes ? sizes.halves[sizes.at + triple * 6 + half] : Number(triple > 0 && half === 0)
-        if (triple === 0 && value !== 0) columns.flags[command] |= CommandFlag.offsetLaunch
+        if (triple === 0 && value !== 0) columns.flags[at] |= CommandFlag.offsetLaunch
         if (triple === 1 && half % 2 === 1 && value === 0 && words[length - 1] === 0) runs = false
         words[length++] = value
       }
@@ -132,39 +145,57 @@ export class Kernels {
       words[length++] = argument?.number ?? 0
       if (argument?.value) for (const half of argument.value) words[length++] = half
       if (argument?.tag !== ArgumentTag.memory) continue
-      if (argument.offset) columns.flags[command] |= CommandFlag.offsetLaunch
+      if (argument.offset) columns.flags[at] |= CommandFlag.offsetLaunch
       if (runs) this.touch(argument.number, state.signature.parameters[index]?.access, argument.offset)
     }
     if (runs) for (const memory of state.indirect) this.touch(memory)
-    columns.name[command] = state.name
-    columns.detail[command] = this.#store(state, length)
+    columns.name[at] = state.name
+    columns.detail[at] = this.#store(state, length)
   }
 
   /** Notes that the newest command, a kernel, may use any part of `memory` after `skipped` bytes. */
   touch(memory: number, declared: Parameter['access'] = 'unknown', skipped = 0): void {
-    const { flags } = this.#builder.tables.memories.columns
+    // A program that releases an object too often takes away an argument's pin.
+    if (!this.#memories.isHeld(memory)) return
+    const flags = this.#memories.flagsOf(memory)
     let mode = Access.read | Access.write | Access.guessed
-    if (declared === 'read' || flags[memory] & MemoryFlag.readOnly) mode = Access.read
-    else if (declared === 'write' || flags[memory] & MemoryFlag.writeOnly) mode = Access.write
+    if (declared === 'read' || flags & MemoryFlag.readOnly) mode = Access.read
+    else if (declared === 'write' || flags & MemoryFlag.writeOnly) mode = Access.write
     if (skipped === 0) this.#transfers.whole(mode | Access.somewhere, memory)
     else this.#transfers.range(mode | Access.somewhere, memory, skipped, this.#memories.sizeOf(memory) - skipped)
   }
 
-  #add(handle: number, signature: number, values: KernelState['arguments']): KernelState {
+  #hold(state: KernelState, index: number, argument: Argument | undefined): void {
+    const { memories } = this.#builder.tables
+    const before = state.arguments[index]
+    if (argument?.tag === ArgumentTag.memory) memories.pin(argument.number)
+    if (before?.tag === ArgumentTag.memory) memories.unpin(before.number)
+    state.arguments[index] = argument
+  }
+
+  #add(handle: number, signature: number): KernelState {
     const { tables, signatures } = this.#builder
     const kernel = tables.kernels.add()
-    tables.kernels.columns.signature[kernel] = signature
+    tables.kernels.columns.signature[tables.kernels.last] = signature
     const state = {
       kernel,
       name: this.#builder.intern(signatures[signature].name),
       signature: signatures[signature],
-      arguments: values,
+      signatureIndex: signature,
+      arguments: [],
       indirect: [],
       lastLaunch: none,
-      lastLength: 0,
+      lastWords: [],
     }
-    this.#handles.set(handle, this.#states.push(state) - 1)
-    return state
+    const place = this.#handles.get(handle)
+    if (place === unbound) {
+      this.#handles.set(handle, this.#states.push(state) - 1)
+      return state
+    }
+    const replaced = this.#states[place]
+    replaced.arguments.forEach((_, index) => this.#hold(replaced, index, undefined))
+    this.setIndirect(replaced, [])
+    return (this.#states[place] = state)
   }
 
   #argument(parameter: Parameter | undefined, size: number, record: RecordCursor): Argument {
@@ -186,12 +217,14 @@ export class Kernels {
   /** A loop launches one kernel the same way again and again, so a repeat shares its words. */
   #store(state: KernelState, length: number): number {
     const { launches } = this.#builder.tables
-    let same = state.lastLength === length
-    for (let i = 0; same && i < length; i++) same = launches.columns.word[state.lastLaunch + i] === this.#words[i]
+    const { lastWords } = state
+    let same = lastWords.length === length
+    for (let i = 0; same && i < length; i++) same = lastWords[i] === this.#words[i]
     if (same) return state.lastLaunch
     state.lastLaunch = launches.add(length)
-    state.lastLength = length
-    for (let i = 0; i < length; i++) launches.columns.word[state.lastLaunch + i] = this.#words[i]
+    const at = launches.at(state.lastLaunch)
+    for (let i = 0; i < length; i++) launches.columns.word[at + i] = lastWords[i] = this.#words[i]
+    lastWords.length = length
     return state.lastLaunch
   }
 }

@@ -1,8 +1,9 @@
+import { gone } from '../../../core/columns/window-table.ts'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { CommandFlag, MemoryType, none } from '../../../core/trace/model.ts'
 import { MemoryFlag } from '../opencl/constants.ts'
 import { AddressRanges, type AddressRange } from './address-ranges.ts'
-import { HandleTable, Retains, unbound, type Strangers } from './handles.ts'
+import { HandleTable, Retains, unbound, type UnknownObjects } from './handles.ts'
 import type { ImageLayout } from './rectangles.ts'
 
 const accessFlags = MemoryFlag.readWrite | MemoryFlag.writeOnly | MemoryFlag.readOnly
@@ -22,18 +23,19 @@ export interface Creation {
   readonly image?: ImageLayout
 }
 
-/** A map that has not been ended: its host addresses, its command, and its row of `accesses`. */
+/** A map that has not been ended: its host addresses, its command with that one's size, and its access. */
 export interface Mapping extends AddressRange {
   readonly command: number
-  readonly access: number
+  readonly bytes: number
+  readonly access: { readonly mode: number; readonly begin: number; readonly end: number; readonly stride: number }
   readonly writes: boolean
 }
 
-/** One process's memory objects, and which of its host addresses belong to them. */
+/** One process's memory objects, and which of its host addresses belong to them. Each is pinned while it lives. */
 export class Memories {
   readonly #builder: TraceBuilder
-  readonly #strangers: Strangers
-  readonly #handles = new HandleTable()
+  readonly #unknown: UnknownObjects
+  readonly #handles = new HandleTable((memory) => this.isHeld(memory))
   readonly #retains = new Retains()
   readonly #images = new Map<number, ImageLayout>()
   readonly #svm = new AddressRanges()
@@ -44,10 +46,11 @@ export class Memories {
   readonly #backing = new AddressRanges()
   readonly #backingOf = new Map<number, AddressRange>()
   #host = none
+  #siftImagesAt = 1024
 
-  constructor(builder: TraceBuilder, strangers: Strangers) {
+  constructor(builder: TraceBuilder, unknown: UnknownObjects) {
     this.#builder = builder
-    this.#strangers = strangers
+    this.#unknown = unknown
   }
 
   /** The process's address space. */
@@ -64,16 +67,18 @@ export class Memories {
     const hostAddress = svm ? 0 : address
     const table = this.#builder.tables.memories
     const memory = table.add()
-    const columns = table.columns
-    const inherited = parent === none ? 0 : columns.flags[parent] & (creation.flags & accessFlags ? hostFlags : ~0)
-    columns.type[memory] = type
-    columns.root[memory] = svm?.memory ?? (parent === none ? memory : columns.root[parent])
-    columns.offset[memory] = svm ? address - svm.begin : parent === none ? 0 : columns.offset[parent] + offset
-    columns.size[memory] = size
-    columns.flags[memory] = creation.flags | inherited
-    columns.hostAddress[memory] = hostAddress
-    columns.createdBy[memory] = creation.createdBy
-    if (creation.image) this.#images.set(memory, creation.image)
+    const { columns, last: at } = table
+    const parentAt = parent === none ? gone : table.at(parent)
+    table.pin(memory)
+    const inherited = parent === none ? 0 : columns.flags[parentAt] & (creation.flags & accessFlags ? hostFlags : ~0)
+    columns.type[at] = type
+    columns.root[at] = svm?.memory ?? (parent === none ? memory : columns.root[parentAt])
+    columns.offset[at] = svm ? address - svm.begin : parent === none ? 0 : columns.offset[parentAt] + offset
+    columns.size[at] = size
+    columns.flags[at] = creation.flags | inherited
+    columns.hostAddress[at] = hostAddress
+    columns.createdBy[at] = creation.createdBy
+    if (creation.image) this.#addImage(memory, creation.image)
     const range = { begin: hostAddress, end: hostAddress + size, memory }
     if (type === MemoryType.svm) this.#svm.add(range)
     else if (hostAddress !== 0) this.#back(range)
@@ -81,21 +86,43 @@ export class Memories {
     return memory
   }
 
-  /** `unbound` if no recorded call made it. */
-  known(handle: number): number {
+  /** Whether its row is still in memory, as it is for a while after its release. */
+  isHeld(memory: number): boolean {
+    return this.#builder.tables.memories.at(memory) !== gone
+  }
+
+  /** The memory that the handle last named, even if that was released long ago; else `unbound`. */
+  lastNamed(handle: number): number {
     return this.#handles.get(handle)
+  }
+
+  /** `unbound` if no recorded call made it, or it is long gone. */
+  known(handle: number): number {
+    const memory = this.#handles.get(handle)
+    return memory !== unbound && this.isHeld(memory) ? memory : unbound
   }
 
   /** Also for an object that an extension made, such as one shared with OpenGL. */
   named(handle: number): number {
-    const memory = this.#handles.get(handle)
+    const memory = this.known(handle)
     if (memory !== unbound) return memory
-    this.#strangers.count++
+    this.#unknown.count++
     return this.create(handle, { type: MemoryType.buffer, flags: 0, size: NaN, createdBy: none })
   }
 
+  flagsOf(memory: number): number {
+    const { memories } = this.#builder.tables
+    return memories.columns.flags[memories.at(memory)]
+  }
+
+  /** NaN if it is unknown. */
+  givenSizeOf(memory: number): number {
+    const { memories } = this.#builder.tables
+    return memories.columns.size[memories.at(memory)]
+  }
+
   sizeOf(memory: number): number {
-    const size = this.#builder.tables.memories.columns.size[memory]
+    const size = this.givenSizeOf(memory)
     return Number.isNaN(size) ? anySize : size
   }
 
@@ -109,7 +136,8 @@ export class Memories {
 
   release(handle: number): void {
     const memory = this.known(handle)
-    if (!this.#retains.release(memory)) return
+    if (!this.#retains.release(memory) || memory === unbound) return
+    this.#builder.tables.memories.unpin(memory)
     // Its addresses may now be given to anything else.
     const backing = this.#backingOf.get(memory)
     if (backing) this.#backing.remove(backing.begin, memory)
@@ -124,15 +152,17 @@ export class Memories {
 
   freeSvm(address: number): number {
     const range = this.#svm.holding(address)
-    if (range) this.#svm.remove(range.begin, range.memory)
-    return range?.memory ?? none
+    if (!range) return none
+    this.#svm.remove(range.begin, range.memory)
+    this.#builder.tables.memories.unpin(range.memory)
+    return range.memory
   }
 
   map(mapping: Mapping): void {
     const { memory } = mapping
     this.#mapped.add(mapping)
     if (!this.#mappingsOf.get(memory)?.add(mapping)) this.#mappingsOf.set(memory, new Set([mapping]))
-    const hostAllocated = this.#builder.tables.memories.columns.flags[memory] & MemoryFlag.allocHostPointer
+    const hostAllocated = this.flagsOf(memory) & MemoryFlag.allocHostPointer
     if (hostAllocated && !this.#backingOf.has(memory)) this.#back(mapping)
   }
 
@@ -156,8 +186,15 @@ export class Memories {
 
   /** `CommandFlag.pinned` or `pageable`, or 0 where drivers differ. `mapping` is the one at that address. */
   pinning(address: number, mapping: Mapping | undefined): number {
-    if (mapping) return this.#builder.tables.memories.columns.flags[mapping.memory] & hostFlags ? CommandFlag.pinned : 0
+    if (mapping) return this.flagsOf(mapping.memory) & hostFlags ? CommandFlag.pinned : 0
     return this.#backing.holding(address) || this.#svm.holding(address) ? 0 : CommandFlag.pageable
+  }
+
+  #addImage(memory: number, layout: ImageLayout): void {
+    this.#images.set(memory, layout)
+    if (this.#images.size < this.#siftImagesAt) return
+    for (const image of this.#images.keys()) if (!this.isHeld(image)) this.#images.delete(image)
+    this.#siftImagesAt = Math.max(this.#siftImagesAt, 2 * this.#images.size)
   }
 
   #back(range: AddressRange): void {

@@ -1,7 +1,7 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { DeviceInfo, Queue } from '../../../core/trace/model.ts'
 import { Events } from './events.ts'
-import { HandleTable, unbound, type Strangers } from './handles.ts'
+import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import { Kernels } from './kernels.ts'
 import { Memories } from './memories.ts'
 import { Transfers } from './transfers.ts'
@@ -12,7 +12,7 @@ const unknownDevice: DeviceInfo = { id: '', name: 'Unknown device', type: 'unkno
 /** The OpenCL objects of one process, by handle. */
 export class ProcessObjects {
   readonly builder: TraceBuilder
-  readonly strangers: Strangers = { count: 0 }
+  readonly unknown: UnknownObjects = { count: 0 }
   readonly events: Events
   readonly memories: Memories
   readonly kernels: Kernels
@@ -21,16 +21,18 @@ export class ProcessObjects {
   readonly #devices = new Map<number, DeviceInfo>()
   readonly #queues = new HandleTable()
   #queueCount = 0
-  #strangeQueue = 0
+  /** The handle of the newest queue that no recorded call made, and whether it brought a device with it. */
+  #unknownQueue = 0
+  #addedDevice = false
   /** The memory that each queue's handle had named before, to tell when it is recycled for a newer one. */
   readonly #lastMemoryAtQueue = new Map<number, number>()
 
   constructor(builder: TraceBuilder, process: number) {
     this.builder = builder
     this.#process = process
-    this.events = new Events(builder, this.strangers)
-    this.memories = new Memories(builder, this.strangers)
-    this.kernels = new Kernels(builder, this.strangers, this.memories)
+    this.events = new Events(builder, this.unknown)
+    this.memories = new Memories(builder, this.unknown)
+    this.kernels = new Kernels(builder, this.unknown, this.memories)
     this.transfers = new Transfers(builder, this.memories)
   }
 
@@ -60,19 +62,22 @@ export class ProcessObjects {
   queueNamed(handle: number): number {
     const queue = this.#queues.get(handle)
     if (queue !== unbound) return queue
-    this.strangers.count++
-    this.#strangeQueue = handle
-    return this.createQueue(handle, 0, 'unknown')
+    this.unknown.count++
+    const deviceCount = this.builder.devices.length
+    const added = this.createQueue(handle, 0, 'unknown')
+    this.#unknownQueue = handle
+    this.#addedDevice = this.builder.devices.length > deviceCount
+    return added
   }
 
-  /** Takes back the stranger that `queueNamed` has just added, when the driver says that it is no queue. */
+  /** Takes back the unknown queue that `queueNamed` has just added, when the driver says that it is no queue. */
   forgetQueue(queue: number): void {
     const { devices, queues } = this.builder
     if (queue !== queues.length - 1 || queues[queue].order !== 'unknown') return
     const { device } = queues.pop()!
     this.#queueCount--
-    this.#queues.set(this.#strangeQueue, unbound)
-    if (device === devices.length - 1 && queues.every((other) => other.device !== device)) devices.pop()
+    this.#queues.set(this.#unknownQueue, unbound)
+    if (device === devices.length - 1 && this.#addedDevice) devices.pop()
   }
 
   label(handle: number, name: string): void {
@@ -80,6 +85,6 @@ export class ProcessObjects {
     const memory = this.memories.known(handle)
     const queue = this.#queues.get(handle)
     if (this.#lastMemoryAtQueue.get(handle) === memory && queue !== unbound) queues[queue] = { ...queues[queue], name }
-    else if (memory !== unbound) tables.memories.columns.name[memory] = this.builder.intern(name)
+    else if (memory !== unbound) tables.memories.columns.name[tables.memories.edit(memory)] = this.builder.intern(name)
   }
 }

@@ -1,17 +1,17 @@
-import { firstOf } from '../../../core/columns/table.ts'
 import { InputError } from '../../../core/errors.ts'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { awaitedEventFailed } from '../../../core/trace/error-names.ts'
-import { CommandFlag, Direction, Kind, Role, Status, none } from '../../../core/trace/model.ts'
-import { EnqueueFlag, Notice, RecordType, apiNames } from '../stream/format.ts'
+import { Role, none } from '../../../core/trace/model.ts'
+import { Notice, RecordType, apiNames } from '../stream/format.ts'
 import { fieldsOf } from '../stream/layout.ts'
 import { DamagedRecord, RecordCursor } from '../stream/record.ts'
 import { hostCalls, type HostCall } from './calls.ts'
+import { Commands, isRefusal } from './commands.ts'
 import { enqueues, type Enqueue } from './enqueues.ts'
 import { codeOf } from './events.ts'
 import { HandleTable, unbound } from './handles.ts'
 import type { HostClock } from './host-clock.ts'
 import { ProcessObjects } from './objects.ts'
+import { PollingLoop } from './polls.ts'
 import { Threads, type OpenCall, type ThreadState } from './threads.ts'
 
 const apiTable = apiNames.map((name) => ({
@@ -21,13 +21,12 @@ const apiTable = apiNames.map((name) => ({
   call: (hostCalls as Partial<Record<string, HostCall>>)[name],
 }))
 
-const isRefusal = (error: number) => error !== 0 && error !== awaitedEventFailed
-
 /** Reads one process's records into the trace. */
 export class ProcessIngest {
   readonly objects: ProcessObjects
   readonly threads: Threads
   readonly #builder: TraceBuilder
+  readonly #commands: Commands
   readonly #clock: HostClock
   readonly #process: number
   readonly #sites = new HandleTable()
@@ -39,6 +38,7 @@ export class ProcessIngest {
     this.#process = builder.processes.push({ pid, name: `process ${pid}` }) - 1
     this.objects = new ProcessObjects(builder, this.#process)
     this.threads = new Threads(builder, this.#process)
+    this.#commands = new Commands(this.objects, this.threads)
   }
 
   take(record: RecordCursor): void {
@@ -62,91 +62,51 @@ export class ProcessIngest {
     if (Number.isNaN(enterNs)) throw new DamagedRecord()
     if (api.enqueue) record.require(3 + record.halves[record.at + 4] + api.words)
 
+    const { tables, queues, survey } = this.#builder
     const name = (this.#names[record.api] ||= this.#builder.intern(api.name))
     const call = this.#builder.addCall(api.call?.role ?? Role.enqueue, name, thread.index, enterNs, exitNs)
-    const calls = this.#builder.tables.calls.columns
-    calls.status[call] = error
-    if (site !== unbound) calls.site[call] = site
+    const { columns, last: at } = tables.calls
+    columns.status[at] = error
+    if (site !== unbound) columns.site[at] = site
     const open = Number.isNaN(exitNs)
-    const strangers = this.objects.strangers.count
-    const queueCount = this.#builder.queues.length
+    const unknownBefore = this.objects.unknown.count
+    const queueCount = queues.length
+    const commandCount = tables.commands.length
     let deferred: OpenCall['deferred']
     if (api.enqueue) {
-      if (!isRefusal(error)) this.#enqueue(api.enqueue, record, call, timesAt)
-      if (!open) this.#settle(call, result, record, timesAt + 2)
+      if (!isRefusal(error)) columns.target[at] = this.#commands.enqueue(api.enqueue, record, call, timesAt)
     } else if (open && api.call!.role === Role.create) {
-      const words = Object.assign(new RecordCursor(), { halves: record.halves.slice(record.at, record.end) })
-      words.end = words.halves.length
-      deferred = (handle) => api.call!.apply?.(words, this.objects, call, handle)
+      deferred = this.#deferCreation(api.call!, record, call)
     } else if (isRefusal(error)) {
       // It names nothing, and ordered nothing.
-      if (api.call!.apply && api.call!.role !== Role.create) calls.role[call] = Role.other
+      if (api.call!.apply && api.call!.role !== Role.create) columns.role[at] = Role.other
     } else {
-      calls.target[call] = api.call!.apply?.(record, this.objects, call, result) ?? none
-      if (!open) this.#returned(thread, call)
+      columns.target[at] = api.call!.apply?.(record, this.objects, call, result) ?? none
     }
-    if (!open) return
-    const strangeQueue = this.#builder.queues.length > queueCount
-    thread.open.push({ call, deferred, strangers: this.objects.strangers.count - strangers, strangeQueue })
-  }
-
-  #enqueue({ kind, describe }: Enqueue, record: RecordCursor, call: number, enterAt: number): void {
-    const builder = this.#builder
-    const { objects } = this
-    const calls = builder.tables.calls.columns
-    const command = builder.addCommand(kind, objects.queueNamed(record.next()), calls.name[call])
-    const columns = builder.tables.commands.columns
-    const flags = record.next()
-    calls.target[call] = command
-    columns.call[command] = call
-    columns.status[command] = Status.unseen
-    columns.flags[command] =
-      (flags & EnqueueFlag.blocking ? CommandFlag.blocking : 0) |
-      (flags & EnqueueFlag.eventTaken ? CommandFlag.eventTaken : 0)
-    objects.events.noteHostTime(command, 'hostEnter', record, enterAt)
-    const waitCount = record.half()
-    record.half()
-    for (let wait = 0; wait < waitCount; wait++) builder.addWait(objects.events.named(record.next()))
-    describe?.(record, objects, command)
-  }
-
-  /** An enqueue has returned, with its exit time at `exitAt` in the record. */
-  #settle(call: number, event: number, record: RecordCursor, exitAt: number): void {
-    const calls = this.#builder.tables.calls.columns
-    const { flags, status } = this.#builder.tables.commands.columns
-    const command = calls.target[call]
-    if (command === none) return
-    if (isRefusal(calls.status[call])) return this.#withdraw(call, command)
-    this.objects.events.noteHostTime(command, 'hostExit', record, exitAt)
-    if (calls.status[call] === awaitedEventFailed) status[command] = awaitedEventFailed
-    else if (flags[command] & CommandFlag.blocking) status[command] = Status.complete
-    if (event !== 0 && flags[command] & CommandFlag.eventTaken) flags[command] |= CommandFlag.eventHeld
-    if (event !== 0 || status[command] > 0) this.objects.events.bind(event, command)
-  }
-
-  /** The driver refused a command that was noted at the call's entry. */
-  #withdraw(call: number, command: number): void {
-    const { commands, raw, waits, accesses, calls } = this.#builder.tables
-    const { kind, direction, flags, status, bytes, detail, waitsEnd, accessesEnd } = commands.columns
-    if (
-      command === commands.length - 1 &&
-      this.#builder.regions.every((r) => r.firstCommand <= command && r.endCommand <= command)
-    ) {
-      calls.columns.target[call] = none
-      waits.truncate(firstOf(waitsEnd, command))
-      accesses.truncate(firstOf(accessesEnd, command))
-      commands.truncate(command)
-      raw.truncate(command)
-      return
+    if (!open) {
+      if (api.enqueue) this.#commands.settle(call, result, record, timesAt + 2)
+      return this.#returned(thread, call, commandCount)
     }
-    // Later commands have their ids already, so it stays, as a failed command that touched nothing.
-    accesses.columns.mode.fill(0, firstOf(accessesEnd, command), accessesEnd[command])
-    kind[command] = Kind.other
-    direction[command] = Direction.none
-    flags[command] = 0
-    bytes[command] = NaN
-    detail[command] = none
-    status[command] = calls.columns.status[call]
+    survey.addHostTime(enterNs)
+    this.#pinRowsOf(call, columns.role[at], columns.target[at], 'pin')
+    const unknownObjects = this.objects.unknown.count - unknownBefore
+    thread.open.push({ call, commandCount, deferred, unknownObjects, unknownQueue: queues.length > queueCount })
+  }
+
+  #deferCreation({ apply }: HostCall, record: RecordCursor, call: number): OpenCall['deferred'] {
+    const words = Object.assign(new RecordCursor(), { halves: record.halves.slice(record.at, record.end) })
+    words.end = words.halves.length
+    return (handle) => apply?.(words, this.objects, call, handle)
+  }
+
+  /** The rows that the return of a call in progress will need. */
+  #pinRowsOf(call: number, role: number, target: number, change: 'pin' | 'unpin'): void {
+    const { calls, eventLists } = this.#builder.tables
+    calls[change](call)
+    if (target === none) return
+    if (role === Role.enqueue) this.#commands.pinRowsOf(target, change)
+    if (role !== Role.wait) return
+    for (let i = eventLists.columns.value[eventLists.at(target)]; i >= 0; i--) eventLists[change](target + i)
   }
 
   #return(record: RecordCursor): void {
@@ -157,34 +117,44 @@ export class ProcessIngest {
     const exitNs = this.#clock.read(record)
     const result = record.next()
     if (thread.open.length === 0 || Number.isNaN(exitNs)) throw new DamagedRecord()
-    const { call, deferred, strangers, strangeQueue } = thread.open.pop()!
+    const { call, commandCount, deferred, unknownObjects, unknownQueue } = thread.open.pop()!
     const { calls, commands } = this.#builder.tables
-    calls.columns.status[call] = error
-    calls.columns.exitNs[call] = Math.max(exitNs, calls.columns.enterNs[call])
+    const { columns } = calls
+    const at = calls.edit(call)
+    const role = columns.role[at]
+    const target = columns.target[at]
+    // Rows stay where they are until this record has been dealt with.
+    this.#pinRowsOf(call, role, target, 'unpin')
+    columns.status[at] = error
+    columns.exitNs[at] = Math.max(exitNs, columns.enterNs[at])
     if (error === 0) deferred?.(result)
-    if (isRefusal(error)) this.objects.strangers.count -= strangers
-    if (calls.columns.role[call] !== Role.enqueue) return this.#returned(thread, call)
-    const command = calls.columns.target[call]
-    const address = record.wordsLeft > 0 && error === 0 && command !== none ? record.next() : 0
-    if (address !== 0 && commands.columns.kind[command] === Kind.map) this.objects.transfers.mapped(command, address)
-    const queue = commands.columns.queue[command]
-    this.#settle(call, result, record, exitAt)
-    if (strangeQueue && calls.columns.target[call] === none) this.objects.forgetQueue(queue)
+    if (isRefusal(error)) this.objects.unknown.count -= unknownObjects
+    if (role === Role.enqueue && target !== none) {
+      const queue = commands.columns.queue[commands.at(target)]
+      if (error === 0 && record.wordsLeft > 0) this.#commands.mapped(target, record.next())
+      this.#commands.settle(call, result, record, exitAt)
+      if (unknownQueue && columns.target[at] === none) this.objects.forgetQueue(queue)
+    } else if (isRefusal(error) && target !== none) {
+      // A refused call ordered nothing, whenever that became known.
+      columns.role[at] = Role.other
+      columns.target[at] = none
+    }
+    this.#returned(thread, call, commandCount)
   }
 
-  #returned(thread: ThreadState, call: number): void {
-    const { calls, commands } = this.#builder.tables
-    const { role, target, status, exitNs } = calls.columns
-    // A refused call ordered nothing, whenever that became known.
-    if (isRefusal(status[call]) && target[call] !== none) [role[call], target[call]] = [Role.other, none]
-    if (role[call] === Role.finish && status[call] === 0) this.objects.events.passed(target[call], commands.length)
-    if (role[call] !== Role.poll) return
-    // A loop that spins on one event makes millions of calls; they become one that lasts as long as the loop.
-    const before = call - 1
-    const spinning = before === thread.lastPoll && target[before] === target[call] && call === calls.length - 1
-    if (!spinning) return void (thread.lastPoll = call)
-    exitNs[before] = Math.max(exitNs[before], exitNs[call])
-    calls.truncate(call)
+  /** `commandCount` is that at the call's entry. */
+  #returned(thread: ThreadState, call: number, commandCount: number): void {
+    const { tables, survey } = this.#builder
+    const { columns } = tables.calls
+    const at = tables.calls.at(call)
+    const role = columns.role[at]
+    survey.addCall(call)
+    if (role === Role.finish && columns.status[at] === 0) this.objects.events.finished(columns.target[at], commandCount)
+    if (role === Role.poll) thread.polling ??= new PollingLoop(this.#builder)
+    if (!thread.polling) return
+    if (PollingLoop.takes(role)) return thread.polling.add(call)
+    thread.polling.end()
+    thread.polling = null
   }
 
   #note(record: RecordCursor): void {

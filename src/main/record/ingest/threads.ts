@@ -1,12 +1,16 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { Role, none } from '../../../core/trace/model.ts'
+import { Role } from '../../../core/trace/model.ts'
 import { DamagedRecord } from '../stream/record.ts'
+import type { PollingLoop } from './polls.ts'
 
+/** Its row of `calls` is pinned, and so are those of its command or its list of events. */
 export interface OpenCall {
   readonly call: number
+  /** How many commands there were at its entry. */
+  readonly commandCount: number
   /** How many unknown objects it named. They are no sign of unrecorded calls if the driver refuses them. */
-  readonly strangers: number
-  readonly strangeQueue: boolean
+  readonly unknownObjects: number
+  readonly unknownQueue: boolean
   /** Binds what the call creates, once it has returned the handle. */
   readonly deferred?: (handle: number) => void
 }
@@ -16,16 +20,20 @@ export interface ThreadState {
   /** Calls in progress, outermost first. */
   readonly open: OpenCall[]
   readonly openRegions: number[]
-  lastPoll: number
+  polling: PollingLoop | null
 }
 
 const waitingRoles: readonly number[] = [Role.enqueue, Role.finish, Role.wait]
 
 /** One process's threads, with the calls and regions that each is in. */
 export class Threads {
+  /** How many commands there were when a region last began or ended. */
+  regionEdge = 0
   readonly #builder: TraceBuilder
   readonly #process: number
   readonly #states = new Map<number, ThreadState>()
+  #lastId = NaN
+  #last: ThreadState | undefined
 
   constructor(builder: TraceBuilder, process: number) {
     this.#builder = builder
@@ -33,13 +41,15 @@ export class Threads {
   }
 
   named(id: number): ThreadState {
+    if (id === this.#lastId) return this.#last!
     let state = this.#states.get(id)
     if (!state) {
       const name = id === this.#builder.processes[this.#process].pid ? 'main' : `thread ${id}`
       const index = this.#builder.threads.push({ name, process: this.#process }) - 1
-      this.#states.set(id, (state = { index, open: [], openRegions: [], lastPoll: none - 1 }))
+      this.#states.set(id, (state = { index, open: [], openRegions: [], polling: null }))
     }
-    return state
+    this.#lastId = id
+    return (this.#last = state)
   }
 
   rename(id: number, name: string | undefined): void {
@@ -50,7 +60,7 @@ export class Threads {
     if (Number.isNaN(startNs)) throw new DamagedRecord()
     const { regions, tables } = this.#builder
     const { index, openRegions } = this.named(id)
-    const firstCommand = tables.commands.length
+    const firstCommand = (this.regionEdge = tables.commands.length)
     const region = { name, measured, thread: index, startNs, endNs: NaN, firstCommand, endCommand: firstCommand }
     openRegions.push(regions.push(region) - 1)
   }
@@ -60,21 +70,30 @@ export class Threads {
     const index = this.named(id).openRegions.pop()
     if (index === undefined) throw new DamagedRecord()
     const region = regions[index]
+    this.regionEdge = tables.commands.length
     regions[index] = { ...region, endNs: Math.max(endNs, region.startNs), endCommand: tables.commands.length }
   }
 
   /** The stream breaks off. Calls in progress may well have returned, so they must not look like a hang. */
   abandonOpenCalls(): void {
-    const { enterNs, exitNs } = this.#builder.tables.calls.columns
-    for (const { open } of this.#states.values()) for (const { call } of open.splice(0)) exitNs[call] = enterNs[call]
+    const { calls } = this.#builder.tables
+    for (const { open } of this.#states.values()) {
+      for (const { call } of open.splice(0)) {
+        const at = calls.edit(call)
+        calls.columns.exitNs[at] = calls.columns.enterNs[at]
+      }
+    }
   }
 
   /** When the longest wait still in progress began; Infinity if no thread waits. */
   blockedSince(): number {
-    const { role, enterNs } = this.#builder.tables.calls.columns
+    const { calls } = this.#builder.tables
+    const { role, enterNs } = calls.columns
     let since = Infinity
     for (const { open } of this.#states.values()) {
-      for (const { call } of open) if (waitingRoles.includes(role[call])) since = Math.min(since, enterNs[call])
+      for (const { call } of open) {
+        if (waitingRoles.includes(role[calls.at(call)])) since = Math.min(since, enterNs[calls.at(call)])
+      }
     }
     return since
   }

@@ -16,11 +16,12 @@ export class Transfers {
   }
 
   set bytes(bytes: number) {
-    this.#builder.tables.commands.columns.bytes[this.#command] = bytes
+    this.#builder.tables.commands.columns.bytes[this.#at] = bytes
   }
 
   range(mode: number, memory: number, offset: number, size: number, stride = none): void {
-    const begin = this.#builder.tables.memories.columns.offset[memory] + offset
+    const { memories } = this.#builder.tables
+    const begin = memories.columns.offset[memories.at(memory)] + offset
     this.#builder.addAccess(mode, memory, begin, begin + size, stride)
   }
 
@@ -39,11 +40,12 @@ export class Transfers {
     if (size > volumeOf(region)) {
       const { strides } = this.#builder.tables
       stride = strides.add()
-      strides.columns.rowBytes[stride] = rowBytes
-      strides.columns.rows[stride] = rows
-      strides.columns.slices[stride] = slices
-      strides.columns.rowPitch[stride] = rowPitch
-      strides.columns.slicePitch[stride] = slicePitch
+      const { columns, last: at } = strides
+      columns.rowBytes[at] = rowBytes
+      columns.rows[at] = rows
+      columns.slices[at] = slices
+      columns.rowPitch[at] = rowPitch
+      columns.slicePitch[at] = slicePitch
     }
     this.range(mode, memory, base + origin[0] + origin[1] * rowPitch + origin[2] * slicePitch, size, stride)
   }
@@ -85,8 +87,8 @@ export class Transfers {
     this.bytes = size
     if (fromSvm === toSvm) return
     const { kind, direction } = this.#builder.tables.commands.columns
-    kind[this.#command] = toSvm ? Kind.write : Kind.read
-    direction[this.#command] = toSvm ? Direction.toDevice : Direction.fromDevice
+    kind[this.#at] = toSvm ? Kind.write : Kind.read
+    direction[this.#at] = toSvm ? Direction.toDevice : Direction.fromDevice
     this.#noteHostSide(toSvm ? source : target)
   }
 
@@ -100,23 +102,27 @@ export class Transfers {
   /** The address is 0 until a blocking map returns. */
   mapped(command: number, address: number): void {
     if (address === 0) return
-    const access = this.#builder.tables.commands.columns.accessesEnd[command] - 1
-    const { mode, memory, begin, end } = this.#builder.tables.accesses.columns
-    const size = end[access] - begin[access]
-    const writes = (mode[access] & Access.write) !== 0
-    this.#memories.map({ begin: address, end: address + size, memory: memory[access], command, access, writes })
+    const { commands, accesses } = this.#builder.tables
+    const { mode, memory, begin, end, stride } = accesses.columns
+    const at = accesses.at(commands.columns.accessesEnd[commands.at(command)] - 1)
+    this.#memories.map({
+      begin: address,
+      end: address + end[at] - begin[at],
+      memory: memory[at],
+      command,
+      bytes: commands.columns.bytes[commands.at(command)],
+      access: { mode: mode[at], begin: begin[at], end: end[at], stride: stride[at] },
+      writes: (mode[at] & Access.write) !== 0,
+    })
   }
 
   unmap(memory: number, address: number): void {
     const mapping = this.#memories.unmap(address, memory)
     if (!mapping) return
-    const { access, command } = mapping
-    const { mode, begin, end, stride } = this.#builder.tables.accesses.columns
-    const { detail, bytes } = this.#builder.tables.commands.columns
-    detail[this.#command] = command
-    this.bytes = mode[access] & Access.write ? bytes[command] || end[access] - begin[access] : 0
-    const ending = (mode[access] & ~Access.map) | Access.unmap
-    this.#builder.addAccess(ending, memory, begin[access], end[access], stride[access])
+    const { mode, begin, end, stride } = mapping.access
+    this.#builder.tables.commands.columns.detail[this.#at] = mapping.command
+    this.bytes = mapping.writes ? mapping.bytes || end - begin : 0
+    this.#builder.addAccess((mode & ~Access.map) | Access.unmap, memory, begin, end, stride)
   }
 
   /** `touch` adds the accesses, given their mode, and returns their size. */
@@ -124,18 +130,18 @@ export class Transfers {
     const discards = flags & MigrationFlag.contentUndefined
     const size = touch(discards ? Access.write : Access.read)
     this.bytes = discards ? 0 : size
-    if (flags & MigrationFlag.toHost)
-      this.#builder.tables.commands.columns.direction[this.#command] = Direction.fromDevice
+    if (flags & MigrationFlag.toHost) this.#builder.tables.commands.columns.direction[this.#at] = Direction.fromDevice
   }
 
-  get #command(): number {
-    return this.#builder.tables.commands.length - 1
+  /** The newest command's place in its columns. */
+  get #at(): number {
+    return this.#builder.tables.commands.last
   }
 
   #noteHostSide(address: number): void {
     const { flags, detail } = this.#builder.tables.commands.columns
     const mapping = this.#memories.mappingAt(address)
-    flags[this.#command] |= this.#memories.pinning(address, mapping)
-    if (mapping && this.#memories.isSoleMapping(mapping)) detail[this.#command] = mapping.command
+    flags[this.#at] |= this.#memories.pinning(address, mapping)
+    if (mapping && this.#memories.isSoleMapping(mapping)) detail[this.#at] = mapping.command
   }
 }

@@ -1,47 +1,57 @@
 import { setImmediate, setTimeout } from 'node:timers/promises'
-import type { Finding } from '../../../core/run/summary.ts'
 import { explainHang, hangAfterNs } from '../../../core/analysis/rules/faults/hang.ts'
-import type { Trace } from '../../../core/trace/model.ts'
-import type { Ingest } from '../ingest/ingest.ts'
-
-export interface Followers {
-  readonly onCommands: (count: number) => void
-  /** The trace so far. Its columns change once this returns. */
-  readonly onSnapshot?: (trace: Trace) => void
-  /** A blocking call has made no progress for a while; null once it has again. */
-  readonly onHang?: (finding: Finding | null) => void
-}
+import type { Finding } from '../../../core/run/summary.ts'
+import { wholeTrace } from '../../../core/trace/source.ts'
+import type { RepetitionReader } from './repetition.ts'
 
 /** A shorter repetition runs with the cores to itself. */
 const firstPollMs = 1000
 const pollMs = 250
-/** For this long a poll reads one chunk only: on a small machine, ingest would slow a burst of tiny commands. */
+/** For this long a poll reads a few chunks only: on a small machine, ingest would slow a burst of tiny commands. */
 const gentleMs = 2000
-/** Snapshots get at most this share of the time, however large the trace grows. */
-const snapshotShare = 0.1
+const gentleChunks = 8
+/** Publishing writes the newest blocks again, and gets at most this share of the time. */
+const publishingShare = 0.05
 
-/** Ingests the streams as they are written, until `done`. */
-export async function follow(ingest: Ingest, followers: Followers, done: AbortSignal): Promise<void> {
+/** What one poll found. */
+export interface News {
+  readonly commandCount: number
+  /** The library now shows the repetition as it is. */
+  readonly published: boolean
+  /** A blocking call has made no progress for a while; null once it has again. */
+  readonly hang?: Finding | null
+}
+
+/** Reads the streams into the library as they are written, until `done`. */
+export async function* follow(reader: RepetitionReader, done: AbortSignal): AsyncGenerator<News> {
+  const { ingest } = reader
   let progress = 0
   let progressAt = process.hrtime.bigint()
-  let nextSnapshotMs = 0
+  let publishAtMs = 0
   let hung = false
   const eagerFromMs = performance.now() + gentleMs
-  for (let waitMs = firstPollMs; await setTimeout(waitMs, true, { signal: done }).catch(() => false); waitMs = pollMs) {
-    const until = performance.now() < eagerFromMs ? 0 : performance.now() + 4 * pollMs
-    while (!done.aborted && ingest.advance(true) && performance.now() < until) await setImmediate()
+  let waitMs = firstPollMs
+  while (await setTimeout(waitMs, true, { signal: done }).catch(() => false)) {
+    const chunks = ingest.read(true).take(performance.now() < eagerFromMs ? gentleChunks : Infinity)
+    const untilMs = performance.now() + 4 * pollMs
+    while (!done.aborted && performance.now() < untilMs && !chunks.next().done) await setImmediate()
     if (done.aborted) return
-    followers.onCommands(ingest.builder.tables.commands.length)
+    const behind = performance.now() >= untilMs
+    waitMs = behind ? 0 : pollMs
 
     const now = process.hrtime.bigint()
-    if (ingest.progress !== progress) [progress, progressAt] = [ingest.progress, now]
-    const stuck = Math.min(ingest.blockedNs(now), Number(now - progressAt)) >= hangAfterNs
-    if (stuck !== hung) followers.onHang?.(stuck ? explainHang(ingest.trace(now)) : null)
-    hung = stuck
-
+    if (behind || ingest.progress !== progress) [progress, progressAt] = [ingest.progress, now]
+    const stuck = Number(now - progressAt) >= hangAfterNs && ingest.blockedNs(now) >= hangAfterNs
+    const { calls, commands: commandCount } = ingest.builder.lengths
     const startMs = performance.now()
-    if (!followers.onSnapshot || startMs < nextSnapshotMs || ingest.builder.tables.calls.length === 0) continue
-    followers.onSnapshot(ingest.trace(now))
-    nextSnapshotMs = startMs + (performance.now() - startMs) / snapshotShare
+    let source
+    if (calls > 0 && (startMs >= publishAtMs || (stuck && !hung))) {
+      // The time that is still unread would look idle.
+      source = await reader.publish(behind || startMs < eagerFromMs ? undefined : now)
+      publishAtMs = performance.now() + Math.min((performance.now() - startMs) / publishingShare, 5000)
+    }
+    const hang = stuck === hung ? undefined : stuck ? explainHang(wholeTrace(source!)) : null
+    hung = stuck
+    yield { commandCount, published: source !== undefined, hang }
   }
 }

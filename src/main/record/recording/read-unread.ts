@@ -3,28 +3,19 @@ import type { Origin } from '../../../core/run/model.ts'
 import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
-import { resolveSites } from '../capture/sites.ts'
-import { Ingest } from '../ingest/ingest.ts'
 import { beingRead, conditionsOf, stoppedEarly } from './recover.ts'
+import { RepetitionReader } from './repetition.ts'
 import { readOutcome, unstoredSpool, type Spool } from './spool.ts'
 
 /** Another process may be reading it, in which case this one has only to wait. */
 const longestWaitMs = 2 ** 31 - 1
 
 async function store(draft: RunDraft, spool: Spool, origin: Origin): Promise<void> {
-  const outcome = readOutcome(spool)
-  const ingest = new Ingest(spool.path).drain()
-  const complete = outcome?.status === 'complete' && !ingest.problem
-  const found = ingest.trace()
-  if (found.calls.length > 0 && !(spool.warmup && complete)) {
-    const trace = origin.type === 'capture' ? { ...found, sites: await resolveSites(found.sites) } : found
-    draft.addRepetition({ trace, warmup: spool.warmup, complete, wallNs: outcome?.wallNs })
-  }
+  const interrupted = { status: 'interrupted', error: stoppedEarly } as const
+  const recorded = await new RepetitionReader(draft, spool).store(readOutcome(spool) ?? interrupted)
   const wasLast = origin.type !== 'file' && draft.repetitionCount === origin.repeat
-  if (outcome && outcome.status !== 'complete') draft.finish(outcome.status, { error: outcome.error })
-  else if (outcome && ingest.problem) draft.finish('failed', { error: ingest.problem })
-  else if (outcome && wasLast) draft.finish('complete')
-  else draft.finish('interrupted', { error: stoppedEarly })
+  const { status, error } = recorded.status === 'complete' && !wasLast ? interrupted : recorded
+  draft.finish(status, { error })
 }
 
 /** Stores the recording of an unread run, or notes why it cannot. This may well kill the process. */

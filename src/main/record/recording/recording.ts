@@ -2,52 +2,25 @@ import { rmSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { InputError, messageOf } from '../../../core/errors.ts'
 import type { Origin, Run, RunDetails, RunStatus } from '../../../core/run/model.ts'
-import type { Site, Trace } from '../../../core/trace/model.ts'
-import { Ingest } from '../ingest/ingest.ts'
+import { plural } from '../../../core/units.ts'
 import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
-import { follow, type Followers } from './follow.ts'
-import { createSpool, saveOutcome, type Outcome } from './spool.ts'
-
-export interface Progress {
-  readonly runId: number
-  /** From 0, counting warm-ups and repetitions apart. */
-  readonly repetition: number
-  readonly warmup: boolean
-  readonly commandCount: number
-}
-
-export interface Observers extends Omit<Followers, 'onCommands'> {
-  readonly onProgress?: (progress: Progress) => void
-  /** The recorder calls this with what the workload or program prints. */
-  readonly onOutput?: (text: string) => void
-  /** The recorder stops on this, with the status `cancelled`. */
-  readonly signal?: AbortSignal
-}
+import type { Observers } from '../observers.ts'
+import { follow } from './follow.ts'
+import { RepetitionReader, type Recorded } from './repetition.ts'
+import { createSpool, saveOutcome, type Outcome, type Spool } from './spool.ts'
 
 export type { Outcome }
-
-export interface Recorded extends Outcome {
-  /** 0 if the recorders saw no OpenCL call. Such a repetition is not stored. */
-  readonly callCount: number
-  readonly commandCount: number
-}
 
 export interface Plan {
   readonly name: string
   readonly origin: Origin
   /** Known from the start, such as sources, and so kept even if this process is killed. */
   readonly details?: RunDetails
-  readonly resolveSites?: (sites: readonly Site[]) => Promise<readonly Site[]>
 }
 
-function measuredNs({ regions }: Trace): number | undefined {
-  const measured = regions.filter((region) => region.measured)
-  return measured.length > 0 ? measured.reduce((sum, { startNs, endNs }) => sum + endNs - startNs, 0) : undefined
-}
-
-/** One run as it is recorded. Each repetition is stored when it ends; until then its streams are on disk. */
+/** One run as it is recorded. A repetition goes into the library as it grows, and its streams stay until it is whole. */
 export class Recording {
   readonly #library: Library
   readonly #plan: Plan
@@ -109,36 +82,46 @@ export class Recording {
   }
 
   async #record(warmup: boolean, record: (folder: string) => Promise<Outcome>, onEnded: () => void): Promise<Recorded> {
-    const draft = this.#draft
-    const spool = createSpool(draft.folder, draft.repetitionCount, warmup)
-    const repetition = warmup ? this.#warmups++ : spool.repetition
-    const onCommands = (commandCount: number) =>
-      this.#observers.onProgress?.({ runId: draft.id, repetition, warmup, commandCount })
-    onCommands(0)
+    const spool = createSpool(this.#draft.folder, this.#draft.repetitionCount, warmup)
+    const reader = new RepetitionReader(this.#draft, spool)
+    this.#tellProgress(spool, 0)
 
-    const ingest = new Ingest(spool.path)
     const done = new AbortController()
     const recording = record(spool.path).finally(() => done.abort())
     // The recorders must have ended before any failure of the ingest is thrown.
-    const following = follow(ingest, { ...this.#observers, onCommands }, done.signal)
+    const following = this.#follow(reader, spool, done.signal)
     await Promise.allSettled([recording, following])
     const stoppedAt = process.hrtime.bigint()
-    let outcome = await recording
+    const outcome = await recording
     onEnded()
     saveOutcome(spool, outcome)
     await following
     this.#observers.onHang?.(null)
 
-    ingest.drain()
-    if (ingest.problem && outcome.status === 'complete') outcome = { status: 'failed', error: ingest.problem }
-    const complete = outcome.status === 'complete'
-    const { calls, commands } = ingest.builder.tables
-    if (calls.length > 0 && !(warmup && complete)) {
-      const found = ingest.trace(complete ? undefined : stoppedAt)
-      const trace = { ...found, sites: (await this.#plan.resolveSites?.(found.sites)) ?? found.sites }
-      draft.addRepetition({ trace, warmup, complete, wallNs: measuredNs(trace) ?? outcome.wallNs })
-    }
+    const recorded = await reader.store(outcome, stoppedAt)
     rmSync(spool.path, { recursive: true, force: true, maxRetries: 3 })
-    return { ...outcome, callCount: calls.length, commandCount: commands.length }
+    if (warmup) this.#warmups++
+    return recorded
+  }
+
+  async #follow(reader: RepetitionReader, spool: Spool, done: AbortSignal): Promise<void> {
+    const { onPublished, onHang } = this.#observers
+    for await (const { commandCount, published, hang } of follow(reader, done)) {
+      this.#tellProgress(spool, commandCount)
+      if (published) onPublished?.({ run: this.#draft.id, repetition: spool.repetition, commandCount })
+      if (hang !== undefined) onHang?.(hang)
+    }
+  }
+
+  #tellProgress({ repetition, warmup }: Spool, commandCount: number): void {
+    const { origin } = this.#plan
+    const repeat = origin.type === 'file' ? 1 : origin.repeat
+    const steps = repeat + (origin.type === 'workload' ? origin.warmup : 0)
+    const step = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${repeat}`
+    this.#observers.onProgress?.({
+      message: `${step}, ${plural(commandCount, 'command')}`,
+      fraction: steps > 1 ? (repetition + this.#warmups) / steps : undefined,
+      runId: this.#draft.id,
+    })
   }
 }

@@ -1,9 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import { InputError } from '../../../core/errors.ts'
-import { streamHeaderBytes, streamMagic, streamVersion } from './format.ts'
+import { RecordType, streamHeaderBytes, streamMagic, streamVersion } from './format.ts'
 import { DamagedRecord, RecordCursor } from './record.ts'
 
 const chunkBytes = 1 << 20
+const leastChunkBytes = 1 << 14
 /** A wait list of two million events. */
 const maxRecordBytes = 1 << 24
 
@@ -13,6 +14,10 @@ export class StreamReader {
   pid: number | null = null
   /** Of the next record. */
   position = 0
+  /** The host clock, roughly, at the last call that was read or is the next to be. */
+  reachedNs = -Infinity
+  /** A stream that gets short turns reads little at a time. */
+  #wantedBytes = leastChunkBytes
   readonly #path: string
   readonly #cursor = new RecordCursor()
   // Shared, because a launcher can start thousands of processes.
@@ -22,8 +27,11 @@ export class StreamReader {
     this.#path = path
   }
 
-  /** Hands over the next chunk's whole records, and says whether there were any. `live`: the writer may be at work. */
-  readChunk(live: boolean, take: (record: RecordCursor) => void): boolean {
+  /**
+   * Hands over the next chunk's whole records, up to the first call that began after `untilNs`. Says whether the chunk
+   * had any. `live`: the writer may be at work.
+   */
+  readChunk(live: boolean, untilNs: number, take: (record: RecordCursor) => void): boolean {
     const file = openSync(this.#path, 'r')
     try {
       if (this.pid === null && !this.#readHeader(file)) return false
@@ -32,14 +40,20 @@ export class StreamReader {
       if (live) readSync(file, StreamReader.#chunk, 0, bytes, this.position)
       const cursor = this.#cursor
       const halves = (cursor.halves = StreamReader.#chunk)
+      const from = this.position
       for (let at = 0; at < bytes / 4; at = cursor.end) {
         cursor.type = halves[at + 1] & 0xffff
         cursor.api = halves[at + 1] >>> 16
         cursor.at = at + 2
         cursor.end = at + halves[at] / 4
+        if (cursor.type === RecordType.call && cursor.end >= at + 6) {
+          this.reachedNs = halves[at + 5] * 2 ** 32 + halves[at + 4]
+          if (this.reachedNs > untilNs) break
+        }
         take(cursor)
         this.position += halves[at]
       }
+      this.#wantedBytes = Math.min(Math.max(2 * (this.position - from), leastChunkBytes), chunkBytes)
       return bytes > 0
     } finally {
       closeSync(file)
@@ -60,15 +74,16 @@ export class StreamReader {
 
   #readWholeRecords(file: number): number {
     const chunk = StreamReader.#chunk
-    const available = readSync(file, chunk, 0, chunk.byteLength, this.position)
+    const available = readSync(file, chunk, 0, this.#wantedBytes, this.position)
     let bytes = 0
     while (bytes + 8 <= available) {
       const size = chunk[bytes / 4]
       if (size === 0) break
       const sound = size % 8 === 0 && size <= maxRecordBytes
       if (bytes === 0 && !sound) throw new DamagedRecord()
-      if (bytes === 0 && size > chunk.byteLength) {
-        StreamReader.#chunk = new Uint32Array(size / 4)
+      if (bytes === 0 && size > this.#wantedBytes) {
+        if (size > chunk.byteLength) StreamReader.#chunk = new Uint32Array(size / 4)
+        this.#wantedBytes = size
         return this.#readWholeRecords(file)
       }
       if (!sound || bytes + size > available) break

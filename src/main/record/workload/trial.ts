@@ -1,6 +1,7 @@
 import { basename, dirname, relative } from 'node:path'
 import type { Check, Run, RunDetails, RunStatus, WorkloadOrigin } from '../../../core/run/model.ts'
-import { Recording, type Observers, type Outcome } from '../recording/recording.ts'
+import type { Observers } from '../observers.ts'
+import { Recording, type Outcome } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
 import type { Located } from './built-ins.ts'
 import { checkFailure, mergeChecks } from './checks.ts'

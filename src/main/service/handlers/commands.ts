@@ -9,7 +9,6 @@ import { matchCommands } from '../../../core/queries/search.ts'
 import { none } from '../../../core/trace/model.ts'
 import type { Handlers } from '../context.ts'
 import type { OpenRun } from '../../../core/open-run.ts'
-import { liveRun } from '../../../protocol/protocol.ts'
 
 const columnsFor = {
   search: ['name', 'kind', 'queue'],
@@ -34,7 +33,7 @@ export const handlers: Handlers<typeof commandCalls> = {
   },
   details({ trace: ref, command }, { open, library }) {
     const { trace } = having(open(ref), command)
-    return commandDetails(trace, command, ref.run === liveRun ? undefined : library.run(ref.run).sources)
+    return commandDetails(trace, command, library.run(ref.run).sources)
   },
   relations({ trace: ref, scope, command }, context) {
     const open = having(context.open(ref), command)

@@ -3,34 +3,34 @@ import { existsSync, watch } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import type { recordCalls, RecordingNews } from '../../../protocol/record.ts'
 import type { Progress } from '../../../protocol/protocol.ts'
-import type { CaptureOrigin, WorkloadOrigin } from '../../../core/run/model.ts'
-import { plural } from '../../../core/units.ts'
-import type { Observers } from '../../record/recording/recording.ts'
+import type { Observers } from '../../record/observers.ts'
 import { describeWorkload, listBuiltIns, listDevices } from '../../record/workload/inspect.ts'
 import type { Context, Handlers } from '../context.ts'
 
 const shownOutputLength = 8000
 /** A program may print far faster than a window can draw. */
 const outputEveryMs = 200
+/** The live chart is indexed anew each time, in memory. So it is redrawn less often as it grows, and then no more. */
+const redrawMsPerCommand = 0.01
+const followedUpTo = 10_000_000
 
-function observersFor(origin: WorkloadOrigin | CaptureOrigin, context: Context<RecordingNews>): Observers {
-  const warmups = origin.type === 'workload' ? origin.warmup : 0
+function observersFor(context: Context<RecordingNews>): Observers {
+  let redrawAtMs = 0
   let stage: Progress<never> = { message: 'Starting' }
   let output = ''
   let outputTimer: NodeJS.Timeout | undefined
   const tell = (detail: RecordingNews) => context.progress({ ...stage, detail })
   return {
     signal: context.signal,
-    onProgress({ runId, repetition, warmup, commandCount }) {
-      const steps = warmups + origin.repeat
-      const step = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${origin.repeat}`
-      stage = {
-        message: `${step}, ${plural(commandCount, 'command')}`,
-        fraction: steps > 1 ? (repetition + (warmup ? 0 : warmups)) / steps : undefined,
-      }
+    onProgress({ runId, ...progress }) {
+      stage = progress
       tell({ runId })
     },
-    onSnapshot: (trace) => tell({ live: context.setLiveTrace(trace) }),
+    onPublished({ run, repetition, commandCount }) {
+      if (commandCount > followedUpTo || performance.now() < redrawAtMs) return
+      redrawAtMs = performance.now() + commandCount * redrawMsPerCommand
+      tell({ live: { run, repetition, asOfMs: Date.now() } })
+    },
     onHang: (hang) => tell({ hang }),
     onOutput(text) {
       output = (output + text).slice(-shownOutputLength)
@@ -61,7 +61,7 @@ export const handlers: Handlers<typeof recordCalls> = {
     (await builtIns()).find((builtIn) => builtIn.workload === workload) ?? describeWorkload(workload),
 
   async start({ origin, ...options }, context) {
-    const observers = observersFor(origin, context)
+    const observers = observersFor(context)
     if (origin.type === 'capture') {
       const { captureProgram } = await import('../../record/capture/capture.ts')
       return (await captureProgram(context.library, origin, options, observers)).id

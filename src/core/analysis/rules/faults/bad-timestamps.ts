@@ -1,7 +1,7 @@
 import type { Finding } from '../../../run/summary.ts'
 import { rowsWhere, sortRows } from '../../../columns/order.ts'
 import { firstOf } from '../../../columns/table.ts'
-import { isWork, none, Timing, type Trace } from '../../../trace/model.ts'
+import { isWork, none, Timing, type Device, type Trace } from '../../../trace/model.ts'
 import { formatNs, plural } from '../../../units.ts'
 import { describeQueue, nameCommand, sentence } from '../../../trace/describe.ts'
 import type { Rule } from './rule.ts'
@@ -20,6 +20,7 @@ const untimedBecause: Readonly<Record<number, string>> = {
   [Timing.zero]: 'a START or END of zero',
   [Timing.inverted]: 'an END before the START',
   [Timing.absurd]: 'times far outside the run',
+  [Timing.placeholder]: 'placeholders instead of times',
 }
 
 function untimed(trace: Trace): Finding[] {
@@ -133,20 +134,43 @@ function beforeSubmitted(trace: Trace): Finding[] {
   )
 }
 
-function misScaled({ devices }: Trace): Finding[] {
-  return devices
-    .filter(({ clock }) => clock.rescaled)
-    .map(({ name, clock }) => ({
-      rule,
-      severity: 'note',
-      message: `Measured against the host clock, ${name} counts in ticks of ${Number(clock.rate.toPrecision(4))} ns instead of nanoseconds, so its times have been multiplied by that.`,
-      fix: "Nothing here. Any timing code of the program's own that reads CL_PROFILING values on this device is off by the same factor.",
-      count: 1,
-      commands: [],
-      costNs: 0,
-    }))
+/** What fitting one device's clock to the host's has shown. */
+function ofClock({ name, clock }: Device): Finding[] {
+  const found = (severity: Finding['severity'], message: string, fix: string): Finding[] => [
+    { rule, severity, message, fix, count: 1, commands: [], costNs: 0 },
+  ]
+  const ownTiming = "Nothing here. Any timing code of the program's own that reads CL_PROFILING values on this device"
+  const { rescaled, wraps, shiftNs, lateNs } = clock
+  return [
+    rescaled &&
+      found(
+        'note',
+        `Measured against the host clock, ${name} counts in ticks of ${Number(clock.rate.toPrecision(4))} ns instead of nanoseconds, so its times have been multiplied by that.`,
+        `${ownTiming} is off by the same factor.`,
+      ),
+    wraps &&
+      found(
+        'note',
+        `The timestamps of ${name} have only 32 bits and start again every 4.29 s, so the host clock was used to tell which period each belongs to.`,
+        `${ownTiming} must allow for that.`,
+      ),
+    shiftNs &&
+      found(
+        'note',
+        `${name} stamps START and END on another clock than QUEUED, so they have been moved ${formatNs(Math.abs(shiftNs))} ${shiftNs < 0 ? 'earlier' : 'later'} to lie between the enqueues and the host's waits. Durations and overlap stand; waiting times may be off by ${formatNs(clock.errorNs)}.`,
+        `${ownTiming} must not compare START or END with QUEUED or SUBMIT.`,
+      ),
+    lateNs &&
+      found(
+        'warning',
+        `On ${name}, a command seems to end ${formatNs(lateNs)} after the host's wait for it returned, and no offset between the clocks explains that, so gaps and waiting times may be off by as much.`,
+        "The fault is the driver's, not the program's: try a newer one. The raw values are kept, and a CSV export shows them.",
+      ),
+  ].flatMap((findings) => findings || [])
 }
+
+const oddClocks = ({ devices }: Trace) => devices.flatMap(ofClock)
 
 /** The driver's times are missing, inverted, mis-scaled or impossible. */
 export const badTimestamps: Rule = ({ trace }) =>
-  [untimed, togetherInOrder, beforeAwaited, beforeSubmitted, misScaled].flatMap((check) => check(trace))
+  [untimed, togetherInOrder, beforeAwaited, beforeSubmitted, oddClocks].flatMap((check) => check(trace))

@@ -1,6 +1,6 @@
 import { rowsWhere, sortRows } from '../../../../core/columns/order.ts'
 import { GrowingTable } from '../../../../core/columns/table.ts'
-import { maxCommands, tooMany } from '../../../../core/limits.ts'
+import { maxHeldCommands, tooMany } from '../../../../core/limits.ts'
 import { Kind, Role, isTransfer, kindNames, none, type Trace } from '../../../../core/trace/model.ts'
 import { plural } from '../../../../core/units.ts'
 import { Stamp } from '../imported-trace.ts'
@@ -139,7 +139,7 @@ export class GenericDialect implements Dialect {
   }
 
   #addSlice(track: Track, event: TraceEvent, duration: number): number {
-    if (this.#slices.length === maxCommands) throw tooMany(maxCommands, 'events')
+    if (this.#slices.length === maxHeldCommands) throw tooMany(maxHeldCommands, 'events')
     const slice = this.#slices.add()
     const columns = this.#slices.columns
     const name = textOf(event.name)

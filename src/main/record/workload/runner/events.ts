@@ -1,4 +1,4 @@
-import { maxCommands, tooMany } from '../../../../core/limits.ts'
+import { maxHeldCommands, tooMany } from '../../../../core/limits.ts'
 import { Status } from '../../../../core/trace/model.ts'
 import { addressOf, failure, type Handle } from '../../opencl/driver.ts'
 import { Api } from '../../stream/format.ts'
@@ -20,7 +20,7 @@ export interface Backlog {
 
 export class Event implements api.Event {
   readonly session: Session
-  /** Its handle in the stream: the command's index plus one, or above `maxCommands` for a user event. */
+  /** Its handle in the stream: the command's index plus one, or above `maxHeldCommands` for a user event. */
   readonly id: number
   readonly backlog: Backlog | null
 
@@ -49,7 +49,7 @@ export class UserEvent extends Event implements api.UserEvent {
   private readonly own: Handle
 
   constructor(session: Session) {
-    const id = maxCommands + ++session.userEventCount
+    const id = maxHeldCommands + ++session.userEventCount
     super(session, id, null)
     this.own = session.create(
       'clCreateUserEvent',
@@ -136,7 +136,7 @@ export class Commands {
 
   add(handle: Handle, backlog: Backlog): Event {
     const { shared } = this.session
-    if (this.count === maxCommands) throw tooMany(maxCommands, 'commands')
+    if (this.count === maxHeldCommands) throw tooMany(maxHeldCommands, 'commands')
     shared.events[this.count] = handle
     backlog.commands.push(this.count)
     Atomics.store(shared.control, Slot.commandCount, ++this.count)

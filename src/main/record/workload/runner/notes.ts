@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, openSync } from 'node:fs'
-import { maxCalls, tooMany } from '../../../../core/limits.ts'
+import { maxHeldCalls, tooMany } from '../../../../core/limits.ts'
 import { RecordType, streamMagic, streamVersion } from '../../stream/format.ts'
 import { CallField, RecordBuffer, writePublished } from './records.ts'
 import { CallState, locked, Slot, type Shared } from './shared.ts'
@@ -72,7 +72,7 @@ export class Notes extends RecordBuffer {
 
   /** Follow with the call's words, then `enter` and `exit`, or `enterBlocking` and `returned`. Nothing may throw between. */
   call(api: number, thread: number, site: number): void {
-    if (++this.calls > maxCalls) throw tooMany(maxCalls, 'host calls')
+    if (++this.calls > maxHeldCalls) throw tooMany(maxHeldCalls, 'host calls')
     this.begin(RecordType.call, api)
     this.halves[this.start + CallField.thread] = thread
     this.at = this.start + CallField.site

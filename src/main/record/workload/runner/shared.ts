@@ -1,4 +1,4 @@
-import { maxCommands } from '../../../../core/limits.ts'
+import { maxHeldCommands } from '../../../../core/limits.ts'
 
 /** Places in `Shared.control`. */
 export const Slot = {
@@ -40,8 +40,8 @@ export interface Shared {
 export const createShared = (): Shared => ({
   control: new Int32Array(new SharedArrayBuffer(64)),
   records: new Uint8Array(new SharedArrayBuffer(4 << 20)),
-  events: new Float64Array(new SharedArrayBuffer(maxCommands * 8)),
-  noted: new Uint8Array(new SharedArrayBuffer(maxCommands)),
+  events: new Float64Array(new SharedArrayBuffer(maxHeldCommands * 8)),
+  noted: new Uint8Array(new SharedArrayBuffer(maxHeldCommands)),
 })
 
 /** Not re-entrant. */

@@ -1,5 +1,6 @@
 // Turns return addresses into functions, files and lines with binutils, which come with the compiler.
 import { execFile } from 'node:child_process'
+import { stat } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import type { Site } from '../../../core/trace/model.ts'
 
@@ -59,15 +60,20 @@ async function resolveModule(module: string, sites: readonly Site[]): Promise<Si
   })
 }
 
-/** The same sites in the same order, with whatever their modules' symbols add. */
-export async function resolveSites(sites: readonly Site[]): Promise<Site[]> {
+/**
+ * The same sites in the same order, with whatever their modules' symbols add. A module that has changed since
+ * `builtByMs` adds nothing, since its addresses now mean other lines.
+ */
+export async function resolveSites(sites: readonly Site[], builtByMs = Infinity): Promise<Site[]> {
   const resolved = [...sites]
   const byModule = Map.groupBy(sites.keys(), (index) => (sites[index].offset ? sites[index].module : undefined))
   for (const [module, indices] of byModule) {
     if (!module) continue
     const unresolved = indices.map((index) => sites[index])
     // The program may be gone by now, or binutils missing. The module and the offset still say where.
-    const found = await resolveModule(module, unresolved).catch(() => unresolved)
+    const found = await stat(module)
+      .then(({ mtimeMs }) => (mtimeMs > builtByMs ? unresolved : resolveModule(module, unresolved)))
+      .catch(() => unresolved)
     indices.forEach((index, at) => (resolved[index] = found[at]))
   }
   return resolved

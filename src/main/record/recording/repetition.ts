@@ -1,0 +1,68 @@
+import { overviewOf } from '../../../core/analysis/overview.ts'
+import type { TraceHeader } from '../../../core/trace/model.ts'
+import { onAxis } from '../../../core/trace/on-axis.ts'
+import type { TraceSource } from '../../../core/trace/source.ts'
+import type { RunDraft } from '../../library/store/draft.ts'
+import type { RepetitionWriter } from '../../library/store/repetition-writer.ts'
+import { Ingest } from '../ingest/ingest.ts'
+import { resolveSites } from './sites.ts'
+import { filesOf, type Outcome, type Spool } from './spool.ts'
+
+export interface Recorded extends Outcome {
+  /** 0 if the recorders saw no OpenCL call. Such a repetition is not stored. */
+  readonly callCount: number
+  readonly commandCount: number
+}
+
+function measuredNs({ regions }: TraceHeader): number | undefined {
+  const measured = regions.filter((region) => region.measured)
+  return measured.length > 0 ? measured.reduce((sum, { startNs, endNs }) => sum + endNs - startNs, 0) : undefined
+}
+
+/** Reads one spool into the library as the run's next repetition: during the recording, after it, or after a kill. */
+export class RepetitionReader {
+  readonly ingest: Ingest
+  readonly #spool: Spool
+  readonly #writer: RepetitionWriter
+  #resolvedSites = 0
+
+  constructor(draft: RunDraft, spool: Spool) {
+    this.#spool = spool
+    this.#writer = draft.beginRepetition({ warmup: spool.warmup })
+    this.ingest = new Ingest(spool.path, this.#writer)
+  }
+
+  /** Lets any process open what has been read. `now` is the host's clock, if the recording goes on or was cut off. */
+  async publish(now?: bigint, builtByMs = Infinity): Promise<TraceSource> {
+    const { sites } = this.ingest.builder
+    for (const site of await resolveSites(sites.slice(this.#resolvedSites), builtByMs)) {
+      sites[this.#resolvedSites++] = site
+    }
+    this.ingest.publish(now)
+    return onAxis(this.#writer.source())
+  }
+
+  /**
+   * Reads the rest, and keeps the repetition unless it is empty or a warm-up that went well. `stoppedAt` is the host's
+   * clock when the recorders ended; it is unknown after a kill.
+   */
+  async store(given: Outcome, stoppedAt?: bigint): Promise<Recorded> {
+    const { problem, builder } = this.ingest.drain()
+    const outcome: Outcome = problem && given.status === 'complete' ? { status: 'failed', error: problem } : given
+    const complete = outcome.status === 'complete'
+    const { calls, commands } = builder.lengths
+    if (calls > 0 && !(this.#spool.warmup && complete)) {
+      const builtByMs = stoppedAt === undefined ? this.#lastWrittenMs() : Infinity
+      const source = await this.publish(complete ? undefined : stoppedAt, builtByMs)
+      const wallNs = measuredNs(source.header) ?? outcome.wallNs ?? null
+      this.#writer.finish({ complete, wallNs, overview: overviewOf(source) })
+    } else {
+      this.#writer.discard()
+    }
+    return { ...outcome, callCount: calls, commandCount: commands }
+  }
+
+  #lastWrittenMs(): number {
+    return filesOf(this.#spool).reduce((last, { mtimeMs }) => Math.max(last, mtimeMs), 0)
+  }
+}
