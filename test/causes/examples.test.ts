@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { judged, ms } from './support.ts'

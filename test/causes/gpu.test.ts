@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { median } from 'simple-statistics'
 import { expect, test } from 'vitest'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { judged } from './support.ts'
 
 /** Every repetition of a built-in workload as it ran on an H200. */

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { Timing } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { csvOf, fileWith, namesOf, traceOf } from './support.ts'
 

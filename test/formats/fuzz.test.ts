@@ -12,8 +12,9 @@ import { figureOf } from '../../src/core/report/typeset.ts'
 import { linksOf } from '../../src/core/timeline/links.ts'
 import { tableSchemas } from '../../src/core/trace/model.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { checkTrace } from '../../src/main/library/formats/qscope/check.ts'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { examplePath } from '../support/examples.ts'
 import { expectModestMemory } from '../support/memory.ts'
 import { richTrace } from './rich-run.ts'
@@ -25,7 +26,7 @@ const numRuns = Number(process.env.FUZZ_RUNS ?? 300)
 const measure = (text) => text.length * 6
 
 function exercise(trace, file) {
-  checkTrace(trace)
+  checkTrace(sourceOf(trace))
   const scope = defaultScope(trace)
   const { summary, holds } = analyze(trace, scope, { status: file.status, calibrations: [] })
   for (let command = 0; command < trace.commands.length; command++) {

@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { zstdDecompressSync } from 'node:zlib'
+import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { tableSchemas } from '../../src/core/trace/model.ts'
+import { blockRows, sourceOf, wholeTrace } from '../../src/core/trace/source.ts'
 import { exportRun } from '../../src/main/library/formats/export.ts'
 import { importFile } from '../../src/main/library/formats/import.ts'
 import { checkTrace } from '../../src/main/library/formats/qscope/check.ts'
-import { blockRows, packBlock, preambleBytes, unpackBlock } from '../../src/main/library/formats/qscope/layout.ts'
+import { preambleBytes } from '../../src/main/library/formats/qscope/layout.ts'
+import { unpackBlock } from '../../src/main/library/formats/qscope/version-1.ts'
 import { randomProgram, runRandom } from '../graph/random-program.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { addRichRun, calibrationOf, richTrace } from './rich-run.ts'
@@ -75,38 +77,85 @@ test('columns longer than a block survive, in a few bytes a command', async () =
       expect(before.equals(after), name).toBe(true)
     }
   }
-  expect(bytes.length / trace.commands.length).toBeLessThan(40)
+  expect(bytes.length / trace.commands.length).toBeLessThan(30)
 })
 
-test('a block holds the differences of its values, a byte plane at a time', async () => {
+test('a block of version 1 holds the differences of its values, a byte plane at a time', async () => {
   await fc.assert(
-    fc.property(fc.bigUint64Array(), (values) => {
-      const steps = values.map((value, row) => value - (values[row - 1] ?? 0n))
-      const planes = [0n, 1n, 2n, 3n, 4n, 5n, 6n, 7n].flatMap((plane) =>
-        [...steps].map((step) => Number((step >> (8n * plane)) & 255n)),
-      )
-      const packed = packBlock(new Uint8Array(values.buffer), 8)
-      expect([...packed]).toEqual(planes)
-      const back = new BigUint64Array(values.length)
-      unpackBlock(packed, 8, new Uint8Array(back.buffer))
-      expect(back).toEqual(values)
-    }),
+    fc.property(
+      fc.bigUint64Array(),
+      fc.constantFrom(Uint8Array, Uint16Array, Uint32Array, BigUint64Array),
+      ({ buffer }, Type) => {
+        const values = Array.from(new Type(buffer), BigInt)
+        const steps = values.map((value, row) => value - (values[row - 1] ?? 0n))
+        const planes = Array.from({ length: Type.BYTES_PER_ELEMENT }, (_, plane) =>
+          steps.map((step) => Number((step >> BigInt(8 * plane)) & 255n)),
+        )
+        const back = new Uint8Array(buffer.byteLength)
+        unpackBlock(Uint8Array.from(planes.flat()), Type.BYTES_PER_ELEMENT, back)
+        expect(back).toEqual(new Uint8Array(buffer))
+      },
+    ),
   )
 })
 
-test('blocks of every width come back', async () => {
+test('a run with 200,002 queues comes back', async () => {
+  const trace = richTrace()
+  const queues = [...trace.queues, ...Array(200_002 - trace.queues.length).fill(trace.queues[0])]
+  expect((await traceOf(await qscopeBytes([{ ...trace, queues }]))).queues).toHaveLength(200_002)
+})
+
+/** A file of one repetition whose first JSON block and list of blocks have gone through `change`. */
+async function rewritten(trace, change) {
+  const bytes = await qscopeBytes([trace])
+  const body = zstdDecompressSync(bytes.subarray(preambleBytes))
+  const pieces = []
+  for (let at = 0; at < body.length; at += 4 + pieces.at(-1).length)
+    pieces.push(body.subarray(at + 4, at + 4 + body.readUInt32LE(at)))
+  const [manifest, repetition] = pieces.splice(0, 2).map((json) => JSON.parse(json))
+  change({ manifest, repetition, blocks: pieces })
+  const parts = [...[manifest, repetition].map((value) => Buffer.from(JSON.stringify(value))), ...pieces]
+  const sized = parts.flatMap((part) => [Buffer.from(Uint32Array.of(part.length).buffer), part])
+  return Buffer.concat([bytes.subarray(0, preambleBytes), zstdCompressSync(Buffer.concat(sized))])
+}
+
+test('a column that a file lacks reads as zeros, and one that is unknown is named', async () => {
+  const trace = richTrace()
+  const older = await rewritten(trace, ({ manifest, blocks }) => {
+    blocks.splice(Object.keys(manifest.tables.commands).indexOf('flags'), 1)
+    delete manifest.tables.commands.flags
+  })
+  const library = scratchLibrary()
+  await importFile(library, fileWith(older))
+  const { commands } = wholeTrace(library.source(1, 0))
+  expect(trace.commands.flags.some(Boolean)).toBe(true)
+  expect([commands.flags.some(Boolean), commands.endNs]).toEqual([false, trace.commands.endNs])
+
+  const later = await rewritten(trace, ({ manifest }) => (manifest.tables.commands.colour = 'u8'))
+  await expect(traceOf(later)).rejects.toThrow('the column "commands.colour"')
+})
+
+test('a damaged block under a sound checksum is refused or gives a sound run', async () => {
+  const library = scratchLibrary()
   await fc.assert(
-    fc.property(fc.bigUint64Array(), fc.constantFrom(1, 2, 4, 8), ({ buffer }, width) => {
-      const [values, back] = [new Uint8Array(buffer), new Uint8Array(buffer.byteLength)]
-      unpackBlock(packBlock(values, width), width, back)
-      expect(back).toEqual(values)
+    fc.asyncProperty(fc.noBias(fc.nat()), fc.noBias(fc.nat()), fc.nat(255), async (block, at, byte) => {
+      const bytes = await rewritten(richTrace(), ({ blocks }) => {
+        const damaged = blocks[block % blocks.length]
+        damaged[at % damaged.length] = byte
+      })
+      const outcome = await importFile(library, fileWith(bytes)).catch((error) => error)
+      expect(outcome.name).toMatch(/^(InputError|run)$/)
     }),
+    { numRuns: 50 },
   )
 })
 
 test('whatever a recording can hold passes the checks', async () => {
   await fc.assert(
-    fc.property(randomProgram, (program) => void expect(() => checkTrace(runRandom(program).trace)).not.toThrow()),
+    fc.property(
+      randomProgram,
+      (program) => void expect(() => checkTrace(sourceOf(runRandom(program).trace))).not.toThrow(),
+    ),
   )
 })
 
@@ -131,10 +180,12 @@ test.each([
 
 test('a newer version, a cut file and a claim of absurd size are refused', async () => {
   const bytes = await qscopeBytes([richTrace()])
-  await expect(traceOf(Buffer.from(bytes).fill(2, 8, 9))).rejects.toThrow(
-    /A newer Queuescope wrote this file, in format 2/,
+  await expect(traceOf(Buffer.from(bytes).fill(3, 8, 9))).rejects.toThrow(
+    /A newer Queuescope wrote this file, in format 3/,
   )
   await expect(traceOf(bytes.subarray(0, -100))).rejects.toThrow(/cut short/)
-  const boastful = { ...richTrace(), strides: { ...richTrace().strides, length: 2 ** 28 } }
-  await expect(traceOf(await qscopeBytes([boastful]))).rejects.toThrow(/unpacks to more than 8 GiB/)
+  const boastful = await rewritten(richTrace(), ({ repetition: { rows } }) => {
+    rows.strides = rows.memories = rows.accesses = 2 ** 32 - 1
+  })
+  await expect(traceOf(boastful)).rejects.toThrow(/unpacks to more than/)
 })

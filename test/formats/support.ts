@@ -4,11 +4,12 @@ import { buffer } from 'node:stream/consumers'
 import { afterAll } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { defaultScope, wholeRun } from '../../src/core/trace/scope.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { writeChromeTrace } from '../../src/main/library/formats/chrome/write.ts'
 import { writeCsv } from '../../src/main/library/formats/csv/write.ts'
 import { checkTrace } from '../../src/main/library/formats/qscope/check.ts'
 import { writeQscope } from '../../src/main/library/formats/qscope/write.ts'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { temporaryFolder } from '../support/scratch.ts'
 
 export const scratch = temporaryFolder(afterAll)
@@ -21,7 +22,7 @@ export function fileWith(content, name = 'input') {
 /** Whatever an importer makes must pass the checks that a .qscope file of it would face. */
 export async function traceOf(content) {
   const { trace } = (await readRunFile(fileWith(content))).repetitions[0]
-  checkTrace(trace)
+  checkTrace(sourceOf(trace))
   return trace
 }
 
@@ -45,7 +46,12 @@ export const qscopeBytes = (traces, more = {}) =>
       status: 'complete',
       origin: { type: 'file', fileName: 'run', format: 'test' },
       details: {},
-      repetitions: traces.map((trace) => ({ trace, warmup: false, complete: true, wallNs: null })),
+      repetitions: traces.map((trace) => ({
+        open: () => sourceOf(trace),
+        warmup: false,
+        complete: true,
+        wallNs: null,
+      })),
       ...more,
     }),
   )

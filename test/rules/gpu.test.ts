@@ -1,7 +1,7 @@
 // The correctness rules on runs recorded on an NVIDIA H200.
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from '../support/files.ts'
 import { faultsIn, grades } from './faults.ts'
 import { variants } from './variants.ts'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Trace } from '../../src/core/trace/model.ts'
-import { readRunFile } from '../../src/main/library/formats/read-file.ts'
+import { readRunFile } from './files.ts'
 import { packageRoot } from '../../src/main/paths.ts'
 
 export const examplePath = (name: string): string => join(packageRoot, 'examples', name)

@@ -1,15 +1,19 @@
+import { memoryCache, rememberIn } from '../byte-cache.ts'
 import type { Overview } from '../run/overview.ts'
-import { lazyTrace } from '../trace/lazy-trace.ts'
-import { commandsInScope, defaultScope } from '../trace/scope.ts'
+import { defaultScope } from '../trace/scope.ts'
 import type { TraceSource } from '../trace/source.ts'
+import { CommandStretches } from './figures/command-blocks.ts'
 import { figuresOf, spanOf } from './figures/figures.ts'
 
-/** The source's times are on the axis. */
-export function overviewOf(source: TraceSource): Overview {
-  const trace = lazyTrace(source)
-  const scope = defaultScope(trace)
-  const busiest = figuresOf(trace, scope).toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]
-  const commandCount =
-    scope.type === 'run' ? trace.commands.length : commandsInScope(trace, scope).reduce((a, b) => a + b, 0)
-  return { commandCount, spanNs: spanOf(trace, scope), verdict: busiest?.verdict ?? 'not-applicable' }
+/** The source's times are on the axis. Given the run's own `remember`, its passes serve later questions too. */
+export function overviewOf(source: TraceSource, remember = rememberIn(memoryCache())): Overview {
+  const scope = defaultScope(source.header)
+  const figures = figuresOf(source, scope, remember)
+  const busiest = figures.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]
+  const stretches = CommandStretches.of(source.header, scope).within({ first: 0, end: source.lengths.commands })
+  return {
+    commandCount: stretches.reduce((sum, [from, to]) => sum + to - from, 0),
+    spanNs: spanOf(source, scope, remember),
+    verdict: busiest?.verdict ?? 'not-applicable',
+  }
 }

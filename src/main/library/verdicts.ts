@@ -9,7 +9,8 @@ export function judgeAgain(library: Library, listing: RunListing): RunListing {
   if (listing.verdict !== null) return listing
   try {
     const run = library.run(listing.id)
-    const overview = overviewOf(openRun(library, run).source)
+    const { source, remember } = openRun(library, run)
+    const overview = overviewOf(source, remember)
     library.saveOverview(run.id, run.shown!, overview)
     return { ...listing, ...overview }
   } catch (error) {

@@ -44,7 +44,7 @@ async function contentOf(library: Library, run: Run, format: ExportFormat, optio
       if ((scope && scope.type !== 'run') || typeof repetition === 'number') {
         throw new InputError('A .qscope file holds a whole run. For a part of one, choose another format.')
       }
-      return (await import('./qscope/stored.ts')).qscopeOf(library, run)
+      return (await import('./qscope/export.ts')).qscopeOf(library, run)
     case 'csv': {
       const all = repetition === 'all' && run.shown !== null
       const indices = all ? run.repetitions.map(({ index }) => index) : [chosenRepetition(run, repetition)]

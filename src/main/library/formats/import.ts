@@ -1,6 +1,6 @@
 import type { Run } from '../../../core/run/model.ts'
 import type { Library } from '../store/library.ts'
-import { readRunFile } from './read-file.ts'
+import { withRunFile } from './read-file.ts'
 import type { ReadOptions } from './source.ts'
 
 export interface ImportOptions extends ReadOptions {
@@ -13,12 +13,22 @@ const readingShare = 0.85
 /** Adds the whole run, or nothing. A cancelled import rejects with the signal's reason. */
 export async function importFile(library: Library, path: string, options: ImportOptions = {}): Promise<Run> {
   const { name, signal, onProgress } = options
-  const { repetitions, details, ...run } = await readRunFile(path, {
-    signal,
-    onProgress: (fraction) => onProgress?.(fraction * readingShare),
+  const reading = { signal, onProgress: (fraction: number) => onProgress?.(fraction * readingShare) }
+  const id = await withRunFile(path, reading, async (file) => {
+    const { notes, origin, createdAt } = file
+    signal?.throwIfAborted()
+    const draft = library.beginRun({ name: name || file.name, notes, origin, createdAt, imported: true })
+    try {
+      if ('stream' in file) await (await import('./qscope/import.ts')).storeQscope(draft, file)
+      else for (const repetition of file.repetitions) draft.addRepetition(repetition)
+      signal?.throwIfAborted()
+      draft.finish(file.status, file.details)
+    } catch (error) {
+      draft.discard()
+      throw error
+    }
+    return draft.id
   })
-  signal?.throwIfAborted()
-  const added = library.addRun({ ...run, name: name || run.name }, repetitions, details)
   onProgress?.(1)
-  return added
+  return library.run(id)
 }

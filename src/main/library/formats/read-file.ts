@@ -1,7 +1,9 @@
 import { basename } from 'node:path'
 import { InputError } from '../../../core/errors.ts'
 import type { Trace } from '../../../core/trace/model.ts'
+import { LibraryError } from '../store/connection.ts'
 import { hasMagic } from './qscope/layout.ts'
+import type { QscopeFile } from './qscope/read.ts'
 import { fileRefusal, located } from './refusal.ts'
 import type { RunFile } from './run-file.ts'
 import { asText, isJson, withSource, type ReadOptions, type Source } from './source.ts'
@@ -22,7 +24,7 @@ function runOf(fileName: string, format: string, traces: readonly Trace[]): RunF
   }
 }
 
-async function readSource(fileName: string, source: Source, signal?: AbortSignal): Promise<RunFile> {
+async function readSource(fileName: string, source: Source, signal?: AbortSignal): Promise<RunFile | QscopeFile> {
   if (!source.head) throw new InputError('The file is empty.')
   if (hasMagic(source.head)) return (await import('./qscope/read.ts')).readQscope(source, signal)
   if (source.head.toString('latin1', 0, 4) === 'PK\x03\x04') {
@@ -39,11 +41,17 @@ async function readSource(fileName: string, source: Source, signal?: AbortSignal
   return runOf(fileName, 'CSV', await (await import('./csv/read.ts')).readCsv(text))
 }
 
-/** Reads a file of any format that can be imported, told by its content. */
-export async function readRunFile(path: string, options: ReadOptions = {}): Promise<RunFile> {
+/** Gives `use` a file of any format that can be imported, told by its content. The file is open until `use` ends. */
+export async function withRunFile<Result>(
+  path: string,
+  options: ReadOptions,
+  use: (file: RunFile | QscopeFile) => Promise<Result>,
+): Promise<Result> {
   try {
-    return await withSource(path, options, (source) => readSource(basename(path), source, options.signal))
+    return await withSource(path, options, async (source) =>
+      use(await readSource(basename(path), source, options.signal)),
+    )
   } catch (error) {
-    throw fileRefusal('read', path, located(basename(path), error))
+    throw error instanceof LibraryError ? error : fileRefusal('read', path, located(basename(path), error))
   }
 }

@@ -1,19 +1,29 @@
+import type { Column } from '../../../../core/columns/table.ts'
 import { ArgumentTag } from '../../../../core/trace/launch.ts'
-import { Direction, Kind, MemoryType, Role, Status, Timing, none, type Trace } from '../../../../core/trace/model.ts'
+import {
+  Direction,
+  Kind,
+  MemoryType,
+  Role,
+  Status,
+  Timing,
+  none,
+  type TableName,
+} from '../../../../core/trace/model.ts'
+import { blockRows, columnNames, scan, type ColumnName, type TraceSource } from '../../../../core/trace/source.ts'
 import { checkHeaderIndices, damaged } from '../header-schema.ts'
 
 // Analysis trusts a trace's indices and times, so one from a file must keep every promise of trace/model.ts.
+// Besides a few blocks, this holds one bit for each word of the launches and the lists of events.
 
 const mostBytes = 2 ** 64
 const mostRectangleRows = 2 ** 32
-
-type Numbers = ArrayLike<number>
 
 function demand(holds: boolean, what: string): void {
   if (!holds) throw damaged(`${what} is not valid`)
 }
 
-function within(what: string, values: Numbers, least: number, end: number): void {
+function within(what: string, values: ArrayLike<number>, least: number, end: number): void {
   for (let row = 0; row < values.length; row++) demand(values[row] >= least && values[row] < end, what)
 }
 
@@ -25,148 +35,200 @@ function amounts(what: string, values: Float64Array, most: number): void {
   }
 }
 
-/** Where each row's part of a child table ends. */
-function partition(what: string, ends: Uint32Array, total: number): void {
-  for (let row = 1; row < ends.length; row++) demand(ends[row] >= ends[row - 1], what)
-  demand((ends.at(-1) ?? 0) <= total, what)
+const allOf = <Table extends TableName>(source: TraceSource, table: Table) => scan(source, table, columnNames(table))
+
+/** Reads single values of a column, quickly while they lie close together. A row outside the table gives NaN. */
+function lookup<Table extends TableName>(source: TraceSource, table: Table, name: ColumnName<Table>) {
+  const length = source.lengths[table]
+  let values: ArrayLike<number> = []
+  let first = 0
+  return (row: number): number => {
+    if (!(row >= 0 && row < length)) return NaN
+    if (row < first || row >= first + values.length) {
+      first = row - (row % blockRows)
+      values = source.load(table, [name], first, first + blockRows)[name] as Exclude<Column, BigUint64Array>
+    }
+    return values[row - first]
+  }
 }
 
-/** Marks where each launch begins. */
-function checkLaunches({ launches, kernels, memories }: Trace): Uint8Array {
-  const { word, length } = launches
-  const starts = new Uint8Array(length)
+class RowSet {
+  readonly #bits: Uint8Array
+
+  constructor(rows: number) {
+    this.#bits = new Uint8Array(Math.ceil(rows / 8))
+  }
+
+  add(row: number): void {
+    this.#bits[row >>> 3] |= 1 << (row & 7)
+  }
+
+  has(row: number): boolean {
+    return row >= 0 && (this.#bits[row >>> 3] & (1 << (row & 7))) !== 0
+  }
+}
+
+/** Returns where each launch begins. */
+function checkLaunches(source: TraceSource): RowSet {
+  const { launches, kernels, memories } = source.lengths
+  const word = lookup(source, 'launches', 'word')
+  const starts = new RowSet(launches)
   let at = 0
-  while (at < length) {
-    starts[at] = 1
-    const dimensions = word[at + 1]
-    const argumentCount = word[at + 2]
-    demand(word[at] < kernels.length && dimensions <= 3 && argumentCount < length, 'a kernel launch')
+  while (at < launches) {
+    starts.add(at)
+    const kernel = word(at)
+    const dimensions = word(at + 1)
+    const argumentCount = word(at + 2)
+    demand(kernel < kernels && dimensions <= 3 && argumentCount < launches, 'a kernel launch')
     at += 3 + dimensions * 6
     for (let argument = 0; argument < argumentCount; argument++) {
-      const tag = word[at++]
-      const number = word[at++]
-      demand(tag <= ArgumentTag.value && (tag !== ArgumentTag.memory || number < memories.length), 'a kernel argument')
+      const tag = word(at++)
+      const number = word(at++)
+      demand(tag <= ArgumentTag.value && (tag !== ArgumentTag.memory || number < memories), 'a kernel argument')
       if (tag === ArgumentTag.value) at += Math.ceil(number / 4)
     }
   }
-  demand(at === length, 'a kernel launch')
+  demand(at === launches, 'a kernel launch')
   return starts
 }
 
-function checkCommands(trace: Trace): void {
-  const { commands, raw, calls, waits, accesses, userEvents } = trace
-  const { kind, timing, call, detail, startNs, endNs, waitsEnd } = commands
-  demand(raw.length === commands.length, 'the number of timestamps')
-  within('a kind', kind, 0, Kind.other + 1)
-  within('a direction', commands.direction, 0, Direction.withinDevice + 1)
-  within("a command's timing", timing, 0, Object.keys(Timing).length)
-  within("a command's status", commands.status, -Infinity, Status.unseen + 1)
-  within("a command's queue", commands.queue, 0, trace.queues.length)
-  within("a command's name", commands.name, 0, trace.strings.length)
-  within("a command's call", call, none, calls.length)
-  amounts("a command's size", commands.bytes, mostBytes)
-  for (const times of [commands.queuedNs, commands.submitNs, startNs, endNs]) amounts('a time', times, trace.endNs)
-  partition('a wait list', waitsEnd, waits.length)
-  partition('a list of accesses', commands.accessesEnd, accesses.length)
+function checkCommands(source: TraceSource): void {
+  const { header, lengths } = source
+  demand(lengths.raw === lengths.commands, 'the number of timestamps')
+  const launchStarts = checkLaunches(source)
+  const [kindOf, waitedFor] = [lookup(source, 'commands', 'kind'), lookup(source, 'waits', 'event')]
+  const [roleOf, targetOf] = [lookup(source, 'calls', 'role'), lookup(source, 'calls', 'target')]
+  let [wait, access] = [0, 0]
+  for (const commands of allOf(source, 'commands')) {
+    const { kind, timing, call, detail, startNs, endNs, waitsEnd, accessesEnd } = commands
+    within('a kind', kind, 0, Kind.other + 1)
+    within('a direction', commands.direction, 0, Direction.withinDevice + 1)
+    within("a command's timing", timing, 0, Object.keys(Timing).length)
+    within("a command's status", commands.status, -Infinity, Status.unseen + 1)
+    within("a command's queue", commands.queue, 0, header.queues.length)
+    within("a command's name", commands.name, 0, header.strings.length)
+    amounts("a command's size", commands.bytes, mostBytes)
+    for (const times of [commands.queuedNs, commands.submitNs, startNs, endNs]) amounts('a time', times, header.endNs)
 
-  const launchStarts = checkLaunches(trace)
-  for (let command = 0, w = 0; command < commands.length; command++) {
-    const untimed = Number.isNaN(startNs[command]) && Number.isNaN(endNs[command])
-    demand(timing[command] === Timing.timed ? startNs[command] <= endNs[command] : untimed, "a command's timing")
-    for (; w < waitsEnd[command]; w++) demand(waits.event[w] < command && ~waits.event[w] < userEvents.length, 'a wait')
-    const by = call[command]
-    demand(by === none || (calls.role[by] === Role.enqueue && calls.target[by] === command), "a command's call")
-    if (detail[command] === none) continue
-    const namesMap = detail[command] < command && kind[detail[command]] === Kind.map
-    demand(kind[command] === Kind.kernel ? launchStarts[detail[command]] === 1 : namesMap, "a command's detail")
+    for (let row = 0, command = commands.first; row < commands.length; row++, command++) {
+      const untimed = Number.isNaN(startNs[row]) && Number.isNaN(endNs[row])
+      demand(timing[row] === Timing.timed ? startNs[row] <= endNs[row] : untimed, "a command's timing")
+      demand(accessesEnd[row] >= access && accessesEnd[row] <= lengths.accesses, 'a list of accesses')
+      access = accessesEnd[row]
+      demand(waitsEnd[row] >= wait && waitsEnd[row] <= lengths.waits, 'a wait list')
+      for (; wait < waitsEnd[row]; wait++)
+        demand(waitedFor(wait) < command && ~waitedFor(wait) < lengths.userEvents, 'a wait')
+      const by = call[row]
+      demand(by === none || (roleOf(by) === Role.enqueue && targetOf(by) === command), "a command's call")
+      if (detail[row] === none) continue
+      if (kind[row] === Kind.kernel) demand(launchStarts.has(detail[row]), "a command's detail")
+      else demand(detail[row] < command && kindOf(detail[row]) === Kind.map, "a command's detail")
+    }
   }
 }
 
-/** Marks where each list begins. */
-function checkEventLists({ eventLists, commands, userEvents }: Trace): Uint8Array {
-  const { value, length } = eventLists
-  const starts = new Uint8Array(length)
-  for (let at = 0; at < length;) {
-    starts[at] = 1
-    const end = at + 1 + value[at]
-    demand(value[at] >= 0 && end <= length, 'a list of events')
-    while (++at < end) demand(value[at] < commands.length && ~value[at] < userEvents.length, 'a list of events')
+/** Returns where each list begins. */
+function checkEventLists(source: TraceSource): RowSet {
+  const { eventLists, commands, userEvents } = source.lengths
+  const value = lookup(source, 'eventLists', 'value')
+  const starts = new RowSet(eventLists)
+  for (let at = 0; at < eventLists;) {
+    starts.add(at)
+    const end = at + 1 + value(at)
+    demand(value(at) >= 0 && end <= eventLists, 'a list of events')
+    while (++at < end) demand(value(at) < commands && ~value(at) < userEvents, 'a list of events')
   }
   return starts
 }
 
-function checkCalls(trace: Trace): void {
-  const { calls, commands, userEvents } = trace
-  const { role, target, status, thread, enterNs, exitNs } = calls
-  within("a call's role", role, 0, Object.keys(Role).length)
-  within("a call's name", calls.name, 0, trace.strings.length)
-  within("a call's thread", thread, 0, trace.threads.length)
-  within("a call's site", calls.site, none, trace.sites.length)
-  for (const times of [enterNs, exitNs]) amounts("a call's time", times, trace.endNs)
-
-  const listStarts = checkEventLists(trace)
-  const isTarget = (call: number, at: number): boolean => {
-    switch (role[call]) {
+function checkCalls(source: TraceSource): void {
+  const { header, lengths } = source
+  const listStarts = checkEventLists(source)
+  const callOf = lookup(source, 'commands', 'call')
+  const isTarget = (call: number, role: number, at: number): boolean => {
+    switch (role) {
       case Role.enqueue:
-        return commands.call[at] === call
+        return callOf(at) === call
       case Role.flush:
       case Role.finish:
-        return at >= 0 && at < trace.queues.length
+        return at >= 0 && at < header.queues.length
       case Role.wait:
-        return listStarts[at] === 1
+        return listStarts.has(at)
       case Role.setArgument:
-        return at >= 0 && at < trace.kernels.length
+        return at >= 0 && at < lengths.kernels
       case Role.free:
       case Role.destroyed:
-        return at >= 0 && at < trace.memories.length
+        return at >= 0 && at < lengths.memories
       case Role.setUserEvent:
-        return at < 0 && ~at < userEvents.length
+        return at < 0 && ~at < lengths.userEvents
       case Role.poll:
       case Role.pollFinished:
       case Role.setCallback:
       case Role.callback:
-        return at < commands.length && ~at < userEvents.length
+        return at < lengths.commands && ~at < lengths.userEvents
       default:
         return true
     }
   }
-  for (let call = 0; call < calls.length; call++) {
-    demand(enterNs[call] >= 0 && !(exitNs[call] < enterNs[call]), "a call's time")
-    const mayLackTarget = status[call] !== 0 || role[call] === Role.enqueue || !trace.has.synchronization
-    demand((target[call] === none && mayLackTarget) || isTarget(call, target[call]), "a call's target")
+  for (const calls of allOf(source, 'calls')) {
+    const { role, target, status, enterNs, exitNs } = calls
+    within("a call's role", role, 0, Object.keys(Role).length)
+    within("a call's name", calls.name, 0, header.strings.length)
+    within("a call's thread", calls.thread, 0, header.threads.length)
+    within("a call's site", calls.site, none, header.sites.length)
+    for (const times of [enterNs, exitNs]) amounts("a call's time", times, header.endNs)
+    for (let row = 0; row < calls.length; row++) {
+      demand(enterNs[row] >= 0 && !(exitNs[row] < enterNs[row]), "a call's time")
+      const mayLackTarget = status[row] !== 0 || role[row] === Role.enqueue || !header.has.synchronization
+      demand(
+        (target[row] === none && mayLackTarget) || isTarget(calls.first + row, role[row], target[row]),
+        "a call's target",
+      )
+    }
   }
 }
 
-function checkMemories({ memories, accesses, strides, calls, strings }: Trace): void {
-  const { root } = memories
-  within('a type of memory', memories.type, 0, Object.keys(MemoryType).length)
-  within("a memory's name", memories.name, 0, strings.length)
-  within("a memory's creation", memories.createdBy, none, calls.length)
-  for (let memory = 0; memory < memories.length; memory++) demand(root[root[memory]] === root[memory], 'a sub-buffer')
-  within('a sub-buffer', root, 0, memories.length)
-  for (const sizes of [memories.offset, memories.size, memories.hostAddress]) amounts('a size', sizes, mostBytes)
-  within("an access's memory", accesses.memory, 0, memories.length)
-  within("an access's rectangle", accesses.stride, none, strides.length)
-  for (const bounds of [accesses.begin, accesses.end]) amounts("an access's range", bounds, mostBytes)
-  for (let row = 0; row < accesses.length; row++) demand(accesses.begin[row] <= accesses.end[row], "an access's range")
-  for (const sizes of [strides.rowBytes, strides.rows, strides.slices, strides.rowPitch, strides.slicePitch]) {
-    amounts('a rectangle', sizes, mostBytes)
+function checkMemories(source: TraceSource): void {
+  const { header, lengths } = source
+  const rootOf = lookup(source, 'memories', 'root')
+  for (const memories of allOf(source, 'memories')) {
+    within('a type of memory', memories.type, 0, Object.keys(MemoryType).length)
+    within("a memory's name", memories.name, 0, header.strings.length)
+    within("a memory's creation", memories.createdBy, none, lengths.calls)
+    memories.root.forEach((root, row) => demand(root === memories.first + row || rootOf(root) === root, 'a sub-buffer'))
+    for (const sizes of [memories.offset, memories.size, memories.hostAddress]) amounts('a size', sizes, mostBytes)
   }
-  for (let row = 0; row < strides.length; row++) {
-    demand(Math.max(strides.rows[row], 1) * Math.max(strides.slices[row], 1) <= mostRectangleRows, 'a rectangle')
+  for (const { memory, stride, begin, end, length } of allOf(source, 'accesses')) {
+    within("an access's memory", memory, 0, lengths.memories)
+    within("an access's rectangle", stride, none, lengths.strides)
+    for (const bounds of [begin, end]) amounts("an access's range", bounds, mostBytes)
+    for (let row = 0; row < length; row++) demand(begin[row] <= end[row], "an access's range")
+  }
+  for (const { rowBytes, rows, slices, rowPitch, slicePitch, length } of allOf(source, 'strides')) {
+    for (const sizes of [rowBytes, rows, slices, rowPitch, slicePitch]) amounts('a rectangle', sizes, mostBytes)
+    for (let row = 0; row < length; row++) {
+      demand(Math.max(rows[row], 1) * Math.max(slices[row], 1) <= mostRectangleRows, 'a rectangle')
+    }
   }
 }
 
-export function checkTrace(trace: Trace): void {
-  const { regions, commands, calls, userEvents } = trace
-  checkHeaderIndices(trace)
-  for (const region of regions) {
-    demand(region.endCommand <= commands.length && region.startNs >= 0 && region.endNs <= trace.endNs, 'a region')
+export function checkTrace(source: TraceSource): void {
+  const { header, lengths } = source
+  checkHeaderIndices(header)
+  for (const region of header.regions) {
+    demand(region.endCommand <= lengths.commands && region.startNs >= 0 && region.endNs <= header.endNs, 'a region')
   }
-  within("a kernel's signature", trace.kernels.signature, 0, trace.signatures.length)
-  within("a user event's creation", userEvents.createdBy, none, calls.length)
-  within("a user event's setter", userEvents.setBy, none, calls.length)
-  checkMemories(trace)
-  checkCommands(trace)
-  checkCalls(trace)
+  for (const { process, nextCommand, nextCall, startNs, endNs } of header.pauses ?? []) {
+    const inTables = process < header.processes.length && nextCommand <= lengths.commands && nextCall <= lengths.calls
+    demand(inTables && startNs <= endNs, 'a pause')
+  }
+  for (const { signature } of allOf(source, 'kernels'))
+    within("a kernel's signature", signature, 0, header.signatures.length)
+  for (const { createdBy, setBy } of allOf(source, 'userEvents')) {
+    within("a user event's creation", createdBy, none, lengths.calls)
+    within("a user event's setter", setBy, none, lengths.calls)
+  }
+  checkMemories(source)
+  checkCommands(source)
+  checkCalls(source)
 }

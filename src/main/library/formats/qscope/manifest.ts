@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import type { Calibration, Origin, RunDetails } from '../../../../core/run/model.ts'
 import { count, deviceInfoSchema } from '../header-schema.ts'
-import { importLimits } from '../limits.ts'
 
 const amount = z.number().min(0)
 
@@ -70,8 +69,6 @@ export const manifestSchema = z.object({
   createdAt: z.iso.datetime({ offset: true }).optional(),
   origin,
   details: z.object(detailFields).partial(),
-  repetitions: z
-    .array(z.object({ warmup: z.boolean(), complete: z.boolean(), wallNs: amount.nullable() }))
-    .max(importLimits.repetitions),
+  repetitions: z.array(z.object({ warmup: z.boolean(), complete: z.boolean(), wallNs: amount.nullable() })),
   tables: z.record(z.string(), z.record(z.string(), z.string())),
 })

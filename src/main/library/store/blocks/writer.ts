@@ -40,15 +40,21 @@ export class BlockWriter implements Omit<TraceSink, 'publish'> {
     for (let from = 0; from < rows.length; from += blockRows) {
       // Commands are encoded against their raw timestamps, which come next.
       if (this.#heldBytes > (table === 'raw' ? 2 : 1) * mostHeldBytes) this.flush()
-      const { written, amended } = this.#changesOf((rows.first + from) / blockRows)
       for (const name of Object.keys(tableSchemas[table])) {
         const column = (rows as unknown as Record<string, Column | undefined>)[name]
-        const lanes = column && lanesOf(column.subarray(from, Math.min(from + blockRows, rows.length)))
-        written.set(`${table}.${name}`, lanes)
-        amended.delete(`${table}.${name}`)
-        this.#heldBytes += (lanes?.low.byteLength ?? 0) + (lanes?.high?.byteLength ?? 0)
+        this.#hold(
+          `${table}.${name}`,
+          rows.first + from,
+          column?.subarray(from, Math.min(from + blockRows, rows.length)),
+        )
       }
     }
+  }
+
+  /** One block of one column, for a source that does not have a block's columns together. */
+  writeColumn(key: ColumnKey, first: number, column: Column): void {
+    if (this.#heldBytes > mostHeldBytes) this.flush()
+    this.#hold(key, first, column)
   }
 
   amend(table: TableName, name: string, row: number, value: number | bigint): void {
@@ -75,6 +81,14 @@ export class BlockWriter implements Omit<TraceSink, 'publish'> {
     })
     this.#changes.clear()
     this.#heldBytes = 0
+  }
+
+  #hold(key: ColumnKey, first: number, column: Column | undefined): void {
+    const { written, amended } = this.#changesOf(first / blockRows)
+    const lanes = column && lanesOf(column)
+    written.set(key, lanes)
+    amended.delete(key)
+    this.#heldBytes += (lanes?.low.byteLength ?? 0) + (lanes?.high?.byteLength ?? 0)
   }
 
   #changesOf(block: number): Changes {

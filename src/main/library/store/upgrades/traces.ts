@@ -63,12 +63,17 @@ export const version1Tables = {
 /** Not validated yet, if it comes from a file. */
 type StoredHeader = Readonly<Record<string, unknown>>
 
-/** Step i upgrades a header of format i + 1. `origin` is the type of the run's origin. */
-const headerSteps: readonly ((header: StoredHeader, origin: string) => StoredHeader)[] = [
-  // Version 1 stored a captured program's set-up, main phase and tear-down as regions, and it had no others.
-  (header, origin) => (origin === 'capture' ? { ...header, regions: [] } : header),
-]
+/** Version 1 stored a captured program's set-up, main phase and tear-down as regions. */
+function withoutPhases(header: StoredHeader, origin: string): StoredHeader {
+  if (origin !== 'capture' || !Array.isArray(header.regions)) return header
+  const phases = ['set-up', 'main-phase', 'tear-down']
+  return { ...header, regions: header.regions.filter((region) => !phases.includes(region?.name)) }
+}
 
+/** Step i upgrades a header of format i + 1. `origin` is the type of the run's origin. */
+const headerSteps: readonly ((header: StoredHeader, origin: string) => StoredHeader)[] = [withoutPhases]
+
+/** The format that is written today, which is also the version of a .qscope file. */
 export const traceFormat = headerSteps.length + 1
 
 export function upgradeHeader(header: StoredHeader, format: number, origin: string): StoredHeader {

@@ -21,9 +21,7 @@ export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array>
       warmup,
       complete,
       wallNs,
-      get trace() {
-        return openRun(library, run, index).trace
-      },
+      open: () => openRun(library, run, index).source,
     })),
   })
 }
