@@ -9,9 +9,10 @@ import { quickStatisticsOf, statisticsOf } from './queries/statistics.ts'
 import type { Circumstances, Figures, Summary } from './run/summary.ts'
 import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
+import { lazyTrace } from './trace/lazy-trace.ts'
 import type { Trace, TraceHeader } from './trace/model.ts'
 import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
-import { sourceOf, type TraceSource } from './trace/source.ts'
+import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
 
@@ -30,9 +31,9 @@ export class OpenRun {
   readonly #cache: ByteCache
   readonly #latest = new Map<string, { readonly key: string; readonly value: unknown }>()
 
-  constructor(trace: Trace, cache: ByteCache, circumstances: () => Circumstances) {
-    this.trace = trace
-    this.source = sourceOf(trace)
+  constructor(source: TraceSource, cache: ByteCache, circumstances: () => Circumstances) {
+    this.source = source
+    this.trace = lazyTrace(source)
     this.#cache = cache
     this.remember = rememberIn(cache)
     this.circumstances = circumstances

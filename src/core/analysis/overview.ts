@@ -1,12 +1,12 @@
-import { memoryCache, rememberIn } from '../byte-cache.ts'
+import type { Remember } from '../byte-cache.ts'
 import type { Overview } from '../run/overview.ts'
 import { defaultScope } from '../trace/scope.ts'
 import type { TraceSource } from '../trace/source.ts'
 import { CommandStretches } from './figures/command-blocks.ts'
 import { figuresOf, spanOf } from './figures/figures.ts'
 
-/** The source's times are on the axis. Given the run's own `remember`, its passes serve later questions too. */
-export function overviewOf(source: TraceSource, remember = rememberIn(memoryCache())): Overview {
+/** The source's times are on the axis. */
+export function overviewOf(source: TraceSource, remember: Remember): Overview {
   const scope = defaultScope(source.header)
   const figures = figuresOf(source, scope, remember)
   const busiest = figures.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]

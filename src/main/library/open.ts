@@ -17,6 +17,6 @@ function circumstancesOf(library: Library, run: Run, repetition: number, { devic
 /** Quick at any size. The library must stay open while the result is used. */
 export function openRun(library: Library, run: Run, repetition = run.shown ?? 0): OpenRun {
   const cache = library.cacheOf(run.id, repetition)
-  const trace = library.loadTrace(run.id, repetition)
-  return new OpenRun(trace, cache, () => circumstancesOf(library, run, repetition, trace))
+  const source = library.source(run.id, repetition)
+  return new OpenRun(source, cache, () => circumstancesOf(library, run, repetition, source.header))
 }

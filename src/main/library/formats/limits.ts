@@ -7,5 +7,5 @@ export const maxRecordLength = 64 * 1024 * 1024
 /** Of one description in a .qscope file: the run's, or a repetition's names and regions. */
 export const maxJsonBlockBytes = 256 * 1024 * 1024
 
-/** Of a whole .qscope file, which is checked in memory before any of it is stored. */
-export const maxUnpackedBytes = 8 * 1024 ** 3
+/** Of a whole .qscope file, with every column counted at its full width. */
+export const maxUnpackedBytes = 256 * 1024 ** 3

@@ -1,4 +1,3 @@
-import { overviewOf } from '../../../core/analysis/overview.ts'
 import type { Origin, RunDetails, RunStatus } from '../../../core/run/model.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { blockRows, columnNames, sourceOf, tableNames } from '../../../core/trace/source.ts'
@@ -120,7 +119,7 @@ export class RunDraft {
         writer.write(table, source.load(table, columnNames(table), first, first + blockRows))
     }
     writer.publish(source.header, source.lengths)
-    writer.finish({ complete, wallNs, overview: overviewOf(source) })
+    writer.finish({ complete, wallNs })
   }
 
   /** Adds to the run's details. */

@@ -1,8 +1,11 @@
-import type { Overview } from '../../../core/run/overview.ts'
+import { overviewOf } from '../../../core/analysis/overview.ts'
+import { rememberIn } from '../../../core/byte-cache.ts'
 import type { TraceHeader } from '../../../core/trace/model.ts'
+import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TableLengths, TraceSink, TraceSource } from '../../../core/trace/source.ts'
 import { StoredSource } from './blocks/reader.ts'
 import { BlockWriter } from './blocks/writer.ts'
+import { cacheOf } from './caches.ts'
 import { saveOverview } from './catalog.ts'
 import { deletedRun, type Connection } from './connection.ts'
 import { purgeRepetition } from './purge.ts'
@@ -11,8 +14,6 @@ import { traceFormat } from './upgrades/traces.ts'
 export interface RepetitionEnd {
   readonly complete: boolean
   readonly wallNs: number | null
-  /** What the list of runs shows; see `overviewOf`. */
-  readonly overview: Overview
 }
 
 /** Takes one repetition of a run. Call `publish` with its last rows and then `finish`, or else `discard`. */
@@ -64,11 +65,17 @@ export class RepetitionWriter extends BlockWriter implements TraceSink {
     return new StoredSource(this.#connection, this.#id)
   }
 
-  finish({ complete, wallNs, overview }: RepetitionEnd): void {
+  /** Works out what the list shows. What that derives on the way is cached for the questions that follow. */
+  finish({ complete, wallNs }: RepetitionEnd): void {
+    const derived = new Map<string, Uint8Array>()
+    const remember = rememberIn({ get: (key) => derived.get(key), put: (key, bytes) => void derived.set(key, bytes) })
+    const overview = overviewOf(onAxis(this.source()), remember)
     this.flush(() => {
       const sql = 'UPDATE repetitions SET whole = 1, growing = 0, complete = ?, wall_ns = ? WHERE id = ?'
       this.#connection.run(sql, Number(complete), wallNs, this.#id)
       saveOverview(this.#connection, this.#runId, this.#repetition, overview)
+      const cache = cacheOf(this.#connection, this.#id)
+      for (const [key, bytes] of derived) cache.put(key, bytes)
     })
   }
 

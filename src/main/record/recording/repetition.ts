@@ -1,4 +1,3 @@
-import { overviewOf } from '../../../core/analysis/overview.ts'
 import type { TraceHeader } from '../../../core/trace/model.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
@@ -55,7 +54,7 @@ export class RepetitionReader {
       const builtByMs = stoppedAt === undefined ? this.#lastWrittenMs() : Infinity
       const source = await this.publish(complete ? undefined : stoppedAt, builtByMs)
       const wallNs = measuredNs(source.header) ?? outcome.wallNs ?? null
-      this.#writer.finish({ complete, wallNs, overview: overviewOf(source) })
+      this.#writer.finish({ complete, wallNs })
     } else {
       this.#writer.discard()
     }

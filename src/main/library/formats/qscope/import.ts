@@ -1,4 +1,3 @@
-import { overviewOf } from '../../../../core/analysis/overview.ts'
 import type { RunDraft } from '../../store/draft.ts'
 import { checkTrace } from './check.ts'
 import type { QscopeFile } from './read.ts'
@@ -9,8 +8,7 @@ export async function storeQscope(draft: RunDraft, file: QscopeFile): Promise<vo
     const writer = draft.beginRepetition({ warmup })
     for await (const { table, name, first, column } of blocks) writer.writeColumn(`${table}.${name}`, first, column)
     writer.publish(header, lengths)
-    const source = writer.source()
-    checkTrace(source)
-    writer.finish({ complete, wallNs, overview: overviewOf(source) })
+    checkTrace(writer.source())
+    writer.finish({ complete, wallNs })
   }
 }
