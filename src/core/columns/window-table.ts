@@ -7,6 +7,12 @@ export const gone = -1
 /** Hears of a changed value in a row that has left the window. */
 export type Amend = (name: string, row: number, value: number | bigint) => void
 
+function pinnedIn(pins: Uint32Array, from: number, to: number): number[] {
+  const places: number[] = []
+  for (let at = from; at < to; at++) if (pins[at] > 0) places.push(at)
+  return places
+}
+
 /**
  * A table under construction that need not hold its old rows. `columns` has first the old rows that were pinned, and
  * then the window: every row from `first` on. So a row's place in them is `at(row)`, which is the row itself until
@@ -118,8 +124,7 @@ export class WindowTable<S extends Schema> {
     // Old rows are sifted only once half of them can go, so that each is moved a few times at most.
     const siftFrom = this.#unpinnedOld * 2 >= old.length ? 0 : old.length
     if (siftFrom === 0) this.#unpinnedOld = 0
-    const staying: number[] = []
-    for (let at = siftFrom; at < windowAt; at++) if (this.#pins[at] > 0) staying.push(at)
+    const staying = pinnedIn(this.#pins, siftFrom, windowAt)
     const rows = staying.map((at) => (at < old.length ? old.columns.row[at] : at + this.#shift))
     old.length = siftFrom
     old.add(rows.length)

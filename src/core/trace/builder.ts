@@ -157,7 +157,12 @@ export class TraceBuilder {
     return { ...Object.fromEntries(columns), first, length: end - first }
   }
 
-  /** Writes and lets go of the blocks that have a whole block after them. Rows move, so call it between records. */
+  /** An old block has a whole block after it. */
+  get hasOldBlocks(): boolean {
+    return Object.values(this.tables).some(({ first, length }) => length - first >= 2 * this.#blockRows)
+  }
+
+  /** Writes the old blocks and lets go of them. Rows move, so call it between records. */
   writeOldBlocks(): void {
     for (const [name, table] of Object.entries(this.tables)) {
       if (table.length > maxRows) throw tooMany(maxRows, `rows of ${name}`)

@@ -28,16 +28,14 @@ export class Ingest {
   readonly builder: TraceBuilder
   /** Why some records could not be read. The trace's notes say so too. */
   problem: string | undefined
-  /** Rises with every record. */
-  recordCount = 0
   readonly #folder: string
   readonly #clock: HostClock
   readonly #streams: Stream[] = []
   readonly #names = new Set<string>()
   readonly #processes: ProcessIngest[] = []
-  /** Blocks are written after this many records, which is far fewer than fill one. */
+  /** It looks for blocks to write after this many records, which is far fewer than fill one. */
   readonly #recordsPerWrite: number
-  #nextWrite = 0
+  #recordsToWrite = 1
 
   constructor(folder: string, sink: TraceSink, rowsInBlock = blockRows) {
     this.#folder = folder
@@ -98,6 +96,14 @@ export class Ingest {
     return Number(now - this.builder.hostOrigin) - since
   }
 
+  #writeOldBlocks(): void {
+    this.#recordsToWrite = this.#recordsPerWrite
+    if (!this.builder.hasOldBlocks) return
+    for (const process of this.#processes) process.pinOpenCalls('pin')
+    this.builder.writeOldBlocks()
+    for (const process of this.#processes) process.pinOpenCalls('unpin')
+  }
+
   /** Says whether the stream may have more. */
   #readChunk(stream: Stream, live: boolean, untilNs: number): boolean {
     try {
@@ -107,9 +113,7 @@ export class Ingest {
           this.#processes.push(stream.process)
         }
         stream.process.take(record)
-        if (++this.recordCount < this.#nextWrite) return
-        this.#nextWrite = this.recordCount + this.#recordsPerWrite
-        this.builder.writeOldBlocks()
+        if (--this.#recordsToWrite === 0) this.#writeOldBlocks()
       })
     } catch (error) {
       if (!(error instanceof DamagedRecord || error instanceof InputError)) throw error

@@ -48,6 +48,11 @@ export class ProcessIngest {
     else this.#note(record)
   }
 
+  /** The rows that the calls in progress will need when they return. */
+  pinOpenCalls(change: 'pin' | 'unpin'): void {
+    for (const { call } of this.threads.openCalls()) this.#pinRowsOf(call, change)
+  }
+
   #call(record: RecordCursor): void {
     const api = apiTable[record.api]
     if (!api) throw new DamagedRecord()
@@ -88,9 +93,14 @@ export class ProcessIngest {
       return this.#returned(thread, call, commandCount)
     }
     survey.addHostTime(enterNs)
-    this.#pinRowsOf(call, columns.role[at], columns.target[at], 'pin')
     const unknownObjects = this.objects.unknown.count - unknownBefore
-    thread.open.push({ call, commandCount, deferred, unknownObjects, unknownQueue: queues.length > queueCount })
+    this.threads.enter(thread, {
+      call,
+      commandCount,
+      deferred,
+      unknownObjects,
+      unknownQueue: queues.length > queueCount,
+    })
   }
 
   #deferCreation({ apply }: HostCall, record: RecordCursor, call: number): OpenCall['deferred'] {
@@ -99,9 +109,10 @@ export class ProcessIngest {
     return (handle) => apply?.(words, this.objects, call, handle)
   }
 
-  /** The rows that the return of a call in progress will need. */
-  #pinRowsOf(call: number, role: number, target: number, change: 'pin' | 'unpin'): void {
+  #pinRowsOf(call: number, change: 'pin' | 'unpin'): void {
     const { calls, eventLists } = this.#builder.tables
+    const role = calls.columns.role[calls.at(call)]
+    const target = calls.columns.target[calls.at(call)]
     calls[change](call)
     if (target === none) return
     if (role === Role.enqueue) this.#commands.pinRowsOf(target, change)
@@ -123,8 +134,6 @@ export class ProcessIngest {
     const at = calls.edit(call)
     const role = columns.role[at]
     const target = columns.target[at]
-    // Rows stay where they are until this record has been dealt with.
-    this.#pinRowsOf(call, role, target, 'unpin')
     columns.status[at] = error
     columns.exitNs[at] = Math.max(exitNs, columns.enterNs[at])
     if (error === 0) deferred?.(result)

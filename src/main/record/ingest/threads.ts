@@ -3,7 +3,6 @@ import { Role } from '../../../core/trace/model.ts'
 import { DamagedRecord } from '../stream/record.ts'
 import type { PollingLoop } from './polls.ts'
 
-/** Its row of `calls` is pinned, and so are those of its command or its list of events. */
 export interface OpenCall {
   readonly call: number
   /** How many commands there were at its entry. */
@@ -20,6 +19,8 @@ export interface ThreadState {
   /** Calls in progress, outermost first. */
   readonly open: OpenCall[]
   readonly openRegions: number[]
+  /** It is among the active threads. */
+  active: boolean
   polling: PollingLoop | null
 }
 
@@ -32,7 +33,9 @@ export class Threads {
   readonly #builder: TraceBuilder
   readonly #process: number
   readonly #states = new Map<number, ThreadState>()
-  #lastId = NaN
+  /** All threads that are in a call, and some that have left it. A program may start millions. */
+  #active: ThreadState[] = []
+  #lastId = -1
   #last: ThreadState | undefined
 
   constructor(builder: TraceBuilder, process: number) {
@@ -46,10 +49,22 @@ export class Threads {
     if (!state) {
       const name = id === this.#builder.processes[this.#process].pid ? 'main' : `thread ${id}`
       const index = this.#builder.threads.push({ name, process: this.#process }) - 1
-      this.#states.set(id, (state = { index, open: [], openRegions: [], polling: null }))
+      this.#states.set(id, (state = { index, open: [], openRegions: [], active: false, polling: null }))
     }
     this.#lastId = id
     return (this.#last = state)
+  }
+
+  enter(thread: ThreadState, call: OpenCall): void {
+    thread.open.push(call)
+    if (!thread.active) this.#active.push(thread)
+    thread.active = true
+  }
+
+  openCalls(): OpenCall[] {
+    for (const thread of this.#active) thread.active = thread.open.length > 0
+    this.#active = this.#active.filter(({ active }) => active)
+    return this.#active.flatMap(({ open }) => open)
   }
 
   rename(id: number, name: string | undefined): void {
@@ -77,7 +92,7 @@ export class Threads {
   /** The stream breaks off. Calls in progress may well have returned, so they must not look like a hang. */
   abandonOpenCalls(): void {
     const { calls } = this.#builder.tables
-    for (const { open } of this.#states.values()) {
+    for (const { open } of this.#active) {
       for (const { call } of open.splice(0)) {
         const at = calls.edit(call)
         calls.columns.exitNs[at] = calls.columns.enterNs[at]
@@ -90,10 +105,8 @@ export class Threads {
     const { calls } = this.#builder.tables
     const { role, enterNs } = calls.columns
     let since = Infinity
-    for (const { open } of this.#states.values()) {
-      for (const { call } of open) {
-        if (waitingRoles.includes(role[calls.at(call)])) since = Math.min(since, enterNs[calls.at(call)])
-      }
+    for (const { call } of this.openCalls()) {
+      if (waitingRoles.includes(role[calls.at(call)])) since = Math.min(since, enterNs[calls.at(call)])
     }
     return since
   }

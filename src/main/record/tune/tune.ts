@@ -9,17 +9,12 @@ import { rankSettings } from '../../../core/tune/ranking.ts'
 import { formatParameters, type ParameterValues } from '../../../core/workload/parameters.ts'
 import type { Outcome } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
+import type { Observers } from '../observers.ts'
 import { locateWorkload, type Located } from '../workload/built-ins.ts'
 import { mismatchSentence } from '../workload/checks.ts'
 import { RunnerEnded, RunnerProcess } from '../workload/runner-process.ts'
 import { Trial } from '../workload/trial.ts'
 import { openRun } from '../../library/open.ts'
-
-export interface TuneObservers {
-  readonly signal?: AbortSignal
-  readonly onProgress?: (progress: { message: string; fraction: number }) => void
-  readonly onOutput?: (text: string) => void
-}
 
 interface Entry {
   readonly point: ParameterValues
@@ -30,7 +25,7 @@ interface Entry {
   run?: Run
 }
 
-async function startRunner(located: Located, { device, timeoutS }: TuneRequest, observers: TuneObservers) {
+async function startRunner(located: Located, { device, timeoutS }: TuneRequest, observers: Observers) {
   const runner = new RunnerProcess({ ...observers, timeoutS })
   try {
     return { runner, ...(await runner.ask('open', { located, device })) }
@@ -98,7 +93,7 @@ function judge(library: Library, { point, run }: Entry, scope: string | undefine
  * Runs a workload over a grid, one repetition of every setting in each round, so that drift falls on all alike. Each
  * setting becomes a stored run. When it is stopped, it ranks what it has measured.
  */
-export async function tune(library: Library, request: TuneRequest, observers: TuneObservers = {}): Promise<Tuning> {
+export async function tune(library: Library, request: TuneRequest, observers: Observers = {}): Promise<Tuning> {
   const { signal, onProgress } = observers
   const { repeat, timeoutS } = request
   const located = locateWorkload(request.workload)
