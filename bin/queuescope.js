@@ -1,4 +1,7 @@
-#!/usr/bin/env node
+#!/bin/sh
+':' //; [ -d /proc/self ] && queuescope_file=$(readlink -f "$0") && . "${queuescope_file%/*}/inheritance.sh"
+':' //; exec node "$0" "$@"
+// A shell runs the lines above, and Node, to which they mean nothing, runs the rest.
 import './node-version.js'
 import nodeModule from 'module'
 

@@ -30,7 +30,7 @@ static void identify(handle device, handle platform, const char *platform_name, 
   }
   handle devices[MOST_DEVICES];
   cl_uint count = 0, at = 0;
-  real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+  if (platform) real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
   while (at < count && at < MOST_DEVICES && devices[at] != device) at++;
   sprintf(id, "%s/%u", platform_name, at);
 }
@@ -44,7 +44,7 @@ void describe_device(handle device) {
   real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
-  real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
+  if (platform) real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
   identify(device, platform, trimmed(platform_name), type & CL_DEVICE_TYPE_GPU, id);
   const char *pairs[] = {
       "id", id,

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "recorder.h"
@@ -87,6 +88,17 @@ void prepare_window(void) {
   if (file.wants_window) map_window(file.length - OVERLAP_BYTES, file.length, &file.ahead);
   file.wants_window = false;
   unlock(&mutex);
+}
+
+void mark_first_command(void) {
+  static bool marked;
+  if (__atomic_load_n(&marked, __ATOMIC_RELAXED) || !file.length) return;
+  __atomic_store_n(&marked, true, __ATOMIC_RELAXED);
+  char path[PATH_MAX];
+  int saved_errno = errno;
+  snprintf(path, sizeof path, "%.*s" COMMANDS_MARK, (int)(basename(file.path) - file.path), file.path);
+  mknod(path, S_IFREG | 0600, 0);
+  errno = saved_errno;
 }
 
 static void forget_parent(void) {

@@ -15,6 +15,7 @@ _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define EXPORT __attribute__((visibility("default")))
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define WORD(value) ((uint64_t)(value))
+#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 
 /// `lock` fails on a mutex that this thread holds, which happens when a signal handler or the driver calls back in.
 #define MUTEX_INITIALIZER ((pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP)
@@ -30,13 +31,29 @@ struct hook {
   /// Null for a function that the recorder calls but does not intercept.
   void *wrapper;
   void **original;
+  /// Stands in for a function that the loader lacks, and fails.
+  void *missing;
+  /// Its answer depends on which loader is asked.
+  bool per_loader;
 };
 extern const struct hook hooks[HOOK_COUNT];
 /// The functions of the program's OpenCL library.
 extern struct functions real;
 extern bool loader_adopted;
 void adopt_loader(void);
+/// Adopts the functions `below`, unless another way in came first, and puts the wrappers into `table`.
+void adopt_as_layer(void *loader_code, void *const *below, void **table, size_t count);
 const struct hook *find_hook(const char *name);
+/// What the code at `caller` would have been linked to without this library, or null.
+void *linked_definition(const struct hook *hook, void *caller);
+void *next_definition(const char *name);
+void *callers_function(const char *name, void *caller);
+/// In the wrapper of a function that is `per_loader`: that function of the caller's own loader.
+#define IN_CALLERS_LOADER(name) ((__typeof__(real.name))callers_function(#name, __builtin_return_address(0)))
+
+// weak_references.c
+
+void hide_missing_functions(void);
 
 // file.c: the stream's file.
 
@@ -48,6 +65,8 @@ struct window {
 /// Replaces the window with one that holds `[from, to)`. The first creates the file in `folder`. Returns an errno.
 int move_window(struct window *window, const char *folder, size_t from, size_t to);
 void prepare_window(void);
+/// Tells the supervisor that there is something to show. Nearly free after the first call.
+void mark_first_command(void);
 
 // watcher.c
 

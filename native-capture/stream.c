@@ -62,7 +62,8 @@ static void stop(int error) {
   snprintf(text, sizeof text, "The recording stopped early, because it could not be written (%s).", strerror(error));
   if (stream.window.start) write_in_spare_room(RECORD_notice, NOTICE_stopped, 1, text, strlen(text) + 1);
   // The library of runs may be on the same full disk, so the notice alone might never be seen.
-  dprintf(STDERR_FILENO, "queuescope: %s The program goes on.\n", text);
+  // With no folder, the capture is over, and this is a process that the program left running.
+  if (error != ENOENT) dprintf(STDERR_FILENO, "queuescope: %s The program goes on.\n", text);
   stream.stopped = true;
 }
 

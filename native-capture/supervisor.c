@@ -1,16 +1,25 @@
-// Starts the captured program and sees to it that none of its descendants outlives the recording, even when they
-// leave its process group, as MPI ranks do, or when Queuescope is killed.
+// Starts the captured program, passes signals on to it, and says when its recording is over. It depends on nothing
+// that Queuescope does afterwards, so the program finishes whatever happens to Queuescope.
 //
-// Usage: supervisor PROGRAM [ARGUMENT]...
-// Descriptor 3 is a socket to Queuescope. Each byte from it is a signal for every descendant, and its end kills them
-// all. When the program ends, one line goes back: "exit CODE NS", "signal NUMBER NS" or "error ERRNO 0".
-// The supervisor exits once it has no descendant.
-#include <dirent.h>
+// Usage: supervisor -c CONTROL [OPTION]... -- PROGRAM [ARGUMENT]...
+//   -s FOLDER   the spool. Without it, nothing that the program leaves running is waited for
+//   -t SECONDS  the time limit
+//   -p          gives the program a terminal, and copies its output to standard output
+//   -i, -b, -x, -n NUMBER   the fields of `struct inheritance`, in its order
+//
+// CONTROL is the descriptor of a socket to Queuescope. Each byte from it is a signal that Queuescope received; Stop is
+// SIGINT. These lines go back:
+//   exit CODE NS, signal NUMBER NS, error ERRNO 0   how the program ended
+//   stopped cancel, stopped timeout                 why it was told to
+//   using NAMES, may-use NAMES                      descendants that are waited for, and what they do with OpenCL
+//   left NAMES                                      descendants that run on after the recording
+// The socket is closed when the recording is over.
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,93 +29,208 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CONTROL = 3, KILL_AGAIN_MS = 20 };
+#include "generated_names.h"
+#include "supervisor.h"
 
-static long long now_ns(void) {
+enum { CHECK_MS = 200, NAMES_BYTES = 256 };
+/// For a program to clean up, between being told to stop and being killed.
+static const double CLEAN_UP_S = 3;
+/// For a descendant to reach its first OpenCL call.
+static const double START_UP_S = 1;
+
+static int control = -1;
+static const char *spool;
+static struct inheritance inheritance;
+static struct terminal own_terminal, *terminal;
+
+/// 0 once it has ended.
+static pid_t program;
+static double started_at, time_out_at = INFINITY, kill_at = INFINITY;
+/// When the program, or a descendant that uses OpenCL, was last seen.
+static double last_seen_at;
+static bool stopped;
+/// The stop came after the program's end, so it applies only to descendants that use OpenCL.
+static bool stopped_late;
+/// Signals that came to the whole process group, so that Queuescope's word of them is no news.
+static bool came_to_group[NSIG];
+
+static double now_s(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000LL + time.tv_nsec;
+  return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static pid_t parent_of(pid_t pid) {
-  char path[32], line[256] = "";
-  snprintf(path, sizeof path, "/proc/%d/stat", pid);
-  int file = open(path, O_RDONLY);
-  if (file < 0) return 0;
-  // The line starts "pid (name) state parent", and the name may hold anything.
-  const char *name_end = read(file, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
-  close(file);
-  return name_end ? atoi(name_end + 4) : 0;
+static const char *in_spool(const char *name) {
+  static char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", spool, name);
+  return path;
 }
 
-static bool is_descendant(pid_t pid) {
-  while (pid > 1) {
-    pid = parent_of(pid);
-    if (pid == getpid()) return true;
+static void note_stop(const char *reason) {
+  if (!stopped) dprintf(control, "stopped %s\n", reason), stopped_late = !program;
+  stopped = true;
+}
+
+/// A group that has had the signal is spared: many programs take a second one as "skip the clean-up".
+static void signal_job(int signal, bool group_has_it) {
+  signal_descendants(stopped_late ? spool : NULL, signal, group_has_it ? getpgrp() : 0);
+}
+
+static void stop(const char *reason, int signal, bool group_has_it) {
+  note_stop(reason);
+  if (kill_at < INFINITY) return;
+  signal_job(signal, group_has_it);
+  kill_at = now_s() + CLEAN_UP_S;
+}
+
+static void pass_on(int signal, bool group_has_it) {
+  bool ignored = has_signal(inheritance.ignored_signals, signal);
+  if (signal == SIGINT && !(ignored && group_has_it)) {
+    stop("cancel", signal, group_has_it);
+  } else if (signal == SIGTERM && !ignored) {
+    // Its sender, such as a batch system, decides how long the program may take over a checkpoint.
+    note_stop("cancel");
+    signal_job(signal, group_has_it);
+  } else if (program && !group_has_it) {
+    kill(program, signal);
   }
-  return false;
 }
 
-/// `spared_group` has had the signal already, or is 0.
-static void signal_descendants(int signal, pid_t spared_group) {
-  DIR *processes = opendir("/proc");
-  for (struct dirent *entry; processes && (entry = readdir(processes));) {
-    pid_t pid = atoi(entry->d_name);
-    if (is_descendant(pid) && getpgid(pid) != spared_group) kill(pid, signal);
+static void read_signals(int signals) {
+  struct signalfd_siginfo received;
+  while (read(signals, &received, sizeof received) > 0) {
+    came_to_group[received.ssi_signo] = true;
+    // A script's `kill 0` is its own business.
+    if (!is_descendant(received.ssi_pid)) pass_on(received.ssi_signo, true);
   }
-  if (processes) closedir(processes);
 }
 
-static pid_t start_program(char **command, const sigset_t *mask) {
-  pid_t program = fork();
-  if (program > 0) return program;
-  if (program == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(command[0], command);
-  }
-  dprintf(CONTROL, "error %d 0\n", errno);
-  _exit(127);
+/// Returns false once Queuescope has gone.
+static bool read_control(void) {
+  unsigned char signal;
+  if (read(control, &signal, 1) <= 0) return false;
+  if (!came_to_group[signal]) pass_on(signal, false);
+  came_to_group[signal] = false;
+  return true;
 }
 
 /// Returns whether any descendant is left.
-static bool reap(pid_t program, long long start) {
+static bool reap(void) {
   int status;
   pid_t ended;
   while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
     if (ended != program) continue;
-    if (WIFEXITED(status)) dprintf(CONTROL, "exit %d %lld\n", WEXITSTATUS(status), now_ns() - start);
-    else dprintf(CONTROL, "signal %d %lld\n", WTERMSIG(status), now_ns() - start);
+    program = 0;
+    last_seen_at = now_s();
+    double wall_ns = (last_seen_at - started_at) * 1e9;
+    if (WIFEXITED(status)) dprintf(control, "exit %d %.0f\n", WEXITSTATUS(status), wall_ns);
+    else dprintf(control, "signal %d %.0f\n", WTERMSIG(status), wall_ns);
   }
   return ended == 0;
 }
 
+/// Each reason is given once, and only for a wait that is long enough to notice.
+static void announce_wait(const char *reason, const char *names, bool *given) {
+  static double first_wait_at = INFINITY;
+  if (first_wait_at == INFINITY) first_wait_at = now_s();
+  if (*given || now_s() < first_wait_at + CHECK_MS / 2e3) return;
+  if (terminal) relay_output(terminal);
+  dprintf(control, "%s %s\n", reason, names);
+  *given = true;
+}
+
+/// Asked while the program has ended and descendants are left.
+static bool is_worth_waiting(void) {
+  static bool said_using, said_may_use;
+  char names[NAMES_BYTES];
+  if (kill_at < INFINITY && !stopped_late) return true;
+  if (!spool) return false;
+  if (name_descendants(spool, names, sizeof names)) {
+    last_seen_at = now_s();
+    if (!stopped) announce_wait("using", names, &said_using);
+    return true;
+  }
+  if (stopped) return false;
+  if (access(in_spool(COMMANDS_MARK), F_OK) == 0) return now_s() < last_seen_at + START_UP_S;
+  if (name_descendants(NULL, names, sizeof names)) announce_wait("may-use", names, &said_may_use);
+  return true;
+}
+
+static void watch(int signals) {
+  enum { SIGNALS, CONTROL, OUTPUT, SOURCE_COUNT };
+  struct pollfd sources[] = {{signals, POLLIN, 0}, {control, POLLIN, 0}, {terminal ? terminal->master : -1, POLLIN, 0}};
+  for (double check_at = 0; reap();) {
+    if (now_s() >= time_out_at) stop("timeout", SIGTERM, false);
+    if (!program && now_s() >= check_at) {
+      if (!is_worth_waiting()) return;
+      check_at = now_s() + CHECK_MS / 2e3;
+    }
+    if (now_s() >= kill_at) signal_job(SIGKILL, false);
+    poll(sources, SOURCE_COUNT, program && !stopped && time_out_at == INFINITY ? -1 : CHECK_MS);
+    read_signals(signals);
+    if (sources[OUTPUT].revents) relay_output(terminal);
+    if (sources[CONTROL].revents && !read_control()) {
+      sources[CONTROL].fd = -1;
+      dprintf(STDERR_FILENO, "queuescope: Queuescope has ended early. The program goes on and is still recorded; "
+                             "once it has ended, `queuescope show last` stores and shows the run.\n");
+    }
+  }
+}
+
+/// Descendants that run on could not write to a terminal that nobody holds.
+static void serve_terminal(int signals) {
+  close(STDOUT_FILENO);
+  struct pollfd sources[] = {{signals, POLLIN, 0}, {terminal->master, POLLIN, 0}};
+  while (reap()) {
+    poll(sources, 2, -1);
+    struct signalfd_siginfo received;
+    while (read(signals, &received, sizeof received) > 0) continue;
+    relay_output(terminal);
+  }
+}
+
+static void read_options(int count, char **arguments) {
+  for (int option; (option = getopt(count, arguments, "+c:s:t:pi:b:x:n:")) > 0;) {
+    if (option == 'c') control = atoi(optarg);
+    if (option == 's') spool = optarg;
+    if (option == 't') time_out_at = now_s() + atof(optarg);
+    if (option == 'p') terminal = &own_terminal;
+    if (option == 'i') inheritance.ignored_signals = strtoull(optarg, NULL, 10);
+    if (option == 'b') inheritance.blocked_signals = strtoull(optarg, NULL, 10);
+    if (option == 'x') inheritance.closed_descriptors = atoi(optarg);
+    if (option == 'n') inheritance.open_file_limit = strtoull(optarg, NULL, 10);
+  }
+}
+
+static void mark_spool(void) {
+  FILE *mark = fopen(in_spool(SUPERVISOR_MARK), "w");
+  if (mark) fprintf(mark, "%d", getpid()), fclose(mark);
+}
+
 int main(int count, char **arguments) {
-  if (count < 2 || fcntl(CONTROL, F_SETFD, FD_CLOEXEC) < 0) return 2;
+  read_options(count, arguments);
+  if (optind == count || fcntl(control, F_SETFD, FD_CLOEXEC) < 0) return 2;
   // Orphans become this process's children, not init's.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   // Ctrl-Z stops the supervisor with the rest of its job. Any other signal is the program's business.
-  sigset_t blocked, original;
+  sigset_t blocked;
   sigfillset(&blocked);
-  sigdelset(&blocked, SIGTSTP);
-  sigprocmask(SIG_BLOCK, &blocked, &original);
+  if (!has_signal(inheritance.ignored_signals, SIGTSTP)) sigdelset(&blocked, SIGTSTP);
+  sigprocmask(SIG_BLOCK, &blocked, NULL);
   int signals = signalfd(-1, &blocked, SFD_CLOEXEC | SFD_NONBLOCK);
+  if (terminal && !open_terminal(terminal)) return dprintf(control, "error %d 0\n", errno), 2;
+  if (spool) mark_spool();
 
-  long long start = now_ns();
-  pid_t program = start_program(arguments + 1, &original);
-  struct pollfd sources[] = {{signals, POLLIN, 0}, {CONTROL, POLLIN, 0}};
-  for (bool killing = false, group_interrupted = false; reap(program, start);) {
-    poll(sources, 2, killing ? KILL_AGAIN_MS : -1);
-    struct signalfd_siginfo received;
-    while (read(signals, &received, sizeof received) > 0) group_interrupted |= received.ssi_signo == SIGINT;
-    if (sources[1].revents) {
-      unsigned char signal;
-      killing = read(CONTROL, &signal, 1) <= 0;
-      // The terminal sends Ctrl-C to the whole group, and many programs take a second one as "skip the clean-up".
-      if (killing) sources[1].fd = -1;
-      else signal_descendants(signal, signal == SIGINT && group_interrupted ? getpgrp() : 0);
-    }
-    if (killing) signal_descendants(SIGKILL, 0);
-  }
+  started_at = now_s();
+  program = start_program(arguments + optind, &inheritance, terminal, control);
+  close_descriptors_except(control, signals, terminal);
+  watch(signals);
+
+  char names[NAMES_BYTES];
+  if (terminal) relay_output(terminal);
+  if (spool) unlink(in_spool(SUPERVISOR_MARK));
+  if (reap() && name_descendants(NULL, names, sizeof names)) dprintf(control, "left %s\n", names);
+  close(control);
+  if (terminal) serve_terminal(signals);
   return 0;
 }

@@ -46,8 +46,13 @@ test('a crash inside the driver leaves the call that caused it', async () => {
 })
 
 test('a timeout ends a hang, and the run explains it', async () => {
-  // Long enough for a slow machine to start the driver and reach the hang.
-  const { run, trace, summary } = await capture([compile('endings'), 'finish', 'hang'], { timeoutS: 12 })
+  // However slow the machine, some limit is long enough to start the driver and reach the hang.
+  const hangingFor = async (timeoutS) => {
+    const captured = await capture([compile('endings'), 'finish', 'hang'], { timeoutS })
+    const isInWait = captured.trace && namesOf(captured.trace, 'calls').at(-1) === 'clFinish'
+    return isInWait && captured.run.output ? captured : hangingFor(2 * timeoutS)
+  }
+  const { run, trace, summary } = await hangingFor(1)
   expect(run.status).toBe('timed-out')
   expectTenWaitedForAndOneStuck(trace)
   expect(summary.findings.find(({ rule }) => rule === 'hang').message).toMatch(/clFinish.*user event/s)
@@ -67,21 +72,6 @@ test('Ctrl-C keeps the run, and ends even a program that ignores it in a session
   expect((await ended).status).toBe(130)
   expect(isRunning(pid)).toBe(false)
   expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'cancelled', commandCount: 11 })
-})
-
-test('killing Queuescope leaves no program behind, and the run opens as interrupted', async () => {
-  const cli = commandLine()
-  const { child, ended, pid } = await startHanging(cli, 'stubborn', ['sh', '-c', '"$0" "$@"; true'])
-  child.kill('SIGKILL')
-  await ended
-  await vi.waitFor(() => expect(isRunning(pid)).toBe(false), patience)
-  expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'interrupted', commandCount: 11 })
-})
-
-test('what the program leaves running without OpenCL is ended', async () => {
-  const { run } = await capture(['sh', '-c', 'sleep 1000 & echo $!; "$0" >/dev/null', compile('stamps')])
-  expect(run.status).toBe('complete')
-  expect(isRunning(Number(run.output))).toBe(false)
 })
 
 test('when the stream can grow no more, the recording stops with a message and the program goes on', async () => {

@@ -59,11 +59,6 @@ test('a plug-in that bypasses preloading is reached as a layer', async () => {
   expectOwnStamps(await capture([compile('plugin-host'), plugin(), 'deep']))
 })
 
-test('a program built with AddressSanitizer starts', async () => {
-  const program = compile('stamps', ['-fsanitize=address'], 'sanitized')
-  expectOwnStamps(await capture([program], { environment: { ASAN_OPTIONS: 'detect_leaks=0' } }))
-})
-
 test('a launcher that leaves the program in the background is waited for', async () => {
   const { run, trace } = await capture(['sh', '-c', '"$0" & exit 0', compile('stamps')])
   expect(run.status).toBe('complete')

@@ -6,9 +6,9 @@ import { temporaryFolder } from './scratch.ts'
 export const repositoryRoot = join(import.meta.dirname, '../..')
 export const cliEntry = join(repositoryRoot, 'src/main/entries/cli.ts')
 
-// A test that fails halfway must not leave an endless recording behind.
+// A test that fails halfway must not leave an endless recording behind. A captured program outlives a SIGKILL.
 const started = []
-afterAll(() => started.forEach((child) => child.kill('SIGKILL')))
+afterAll(() => started.forEach((child) => child.kill(child.spawnargs.includes('capture') ? 'SIGINT' : 'SIGKILL')))
 
 /** An empty folder that goes when the test ends. */
 export const scratchFolder = () => temporaryFolder(onTestFinished)

@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander'
+import { inheritance } from '../inheritance.ts'
 import { nameOption, timeoutOption, wholeNumber } from './options.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 
@@ -24,7 +25,7 @@ async function capture(program: string, args: string[], options: Options, comman
   const run = await captureProgram(
     library,
     origin,
-    { name, timeoutS, measureOverhead, stdio: 'inherit' },
+    { name, timeoutS, measureOverhead, inheritance },
     observers,
   ).finally(observers.close)
   await printNewRun(library, run, { scope: options.scope, stream: process.stderr })

@@ -32,7 +32,8 @@ export function statusLine() {
 /** Progress, output and hang reports on standard error, and Ctrl-C as Stop. `progress: false` leaves the line alone. */
 export function terminalObservers({ progress = true } = {}): TerminalObservers {
   const stop = new AbortController()
-  const onSignal = () => stop.abort()
+  // Another listener means that the signal is to be ignored, or is passed on to a captured program.
+  const onSignal = (name: NodeJS.Signals) => process.listenerCount(name) === 1 && stop.abort()
   for (const signal of stopSignals) process.on(signal, onSignal)
 
   const { print, show } = statusLine()

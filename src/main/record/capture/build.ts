@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import which from 'which'
@@ -16,10 +17,14 @@ export interface CaptureTools {
 }
 
 const sourceFolder = join(packageRoot, 'native-capture')
-const supervisorSource = 'supervisor.c'
+const isOfSupervisor = (name: string) => name.startsWith('supervisor')
+/** More gain little, since one file takes a third of the time. */
+const mostCompilers = 4
 const commonFlags = ['-std=gnu11', '-D_GNU_SOURCE', '-O2']
-// Hidden and symbolic, so that the program's symbols and the library's never stand in for each other.
-const libraryFlags = ['-shared', '-fPIC', '-fvisibility=hidden', '-ftls-model=initial-exec', '-Wl,-Bsymbolic']
+// Hidden and symbolic, so that the program's symbols and the library's never stand in for each other. It is never
+// unloaded, since its thread runs on. Its thread-local variables keep the default model: as a layer it is loaded late,
+// when there may be no room for the faster one.
+const libraryFlags = ['-shared', '-fPIC', '-fvisibility=hidden', '-Wl,-Bsymbolic', '-Wl,-z,nodelete']
 const systemLibraries = ['-pthread', '-ldl', '-static-libgcc']
 
 const toolsIn = (folder: string): CaptureTools => ({
@@ -49,12 +54,19 @@ async function findCompiler(): Promise<string> {
 async function compile(compiler: string, sources: Record<string, string>, folder: string): Promise<void> {
   for (const [name, text] of Object.entries(sources)) await writeFile(join(folder, name), text)
   const { library, supervisor } = toolsIn('.')
-  const librarySources = Object.keys(sources).filter((name) => name.endsWith('.c') && name !== supervisorSource)
+  const names = Object.keys(sources).filter((name) => name.endsWith('.c'))
+  const librarySources = names.filter((name) => !isOfSupervisor(name))
   const run = (...options: string[]) => promisify(execFile)(compiler, [...commonFlags, ...options], { cwd: folder })
-  await Promise.all([
-    run(...libraryFlags, '-o', library, ...librarySources, ...systemLibraries),
-    run('-o', supervisor, supervisorSource),
-  ])
+  const jobs = [
+    ...librarySources.map((name) => [...libraryFlags, '-c', name]),
+    ['-o', supervisor, ...names.filter(isOfSupervisor)],
+  ].values()
+  const work = async () => {
+    for (const job of jobs) await run(...job)
+  }
+  await Promise.all(Array.from({ length: Math.min(availableParallelism(), mostCompilers) }, work))
+  const objects = librarySources.map((name) => name.replace(/c$/, 'o'))
+  await run(...libraryFlags, '-o', library, ...objects, ...systemLibraries)
 }
 
 /** Compiles on first use. Several processes may do so at once: each builds aside and moves its result into place. */

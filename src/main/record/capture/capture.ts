@@ -4,11 +4,14 @@ import which from 'which'
 import { InputError } from '../../../core/errors.ts'
 import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../../core/run/model.ts'
 import type { Observers } from '../observers.ts'
+import type { Inheritance } from '../../inheritance.ts'
+import { OutputTail } from '../recording/output.ts'
+import { streamExtension } from '../stream/format.ts'
 import { Recording } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
 import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
-import { exitCodeOf, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
+import { exitCodeOf, leftoverNotice, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
 import { supervise, type Launch } from './supervise.ts'
 
 export interface CaptureOptions {
@@ -17,8 +20,8 @@ export interface CaptureOptions {
   readonly timeoutS?: number
   /** After each repetition, runs the program once more without the recorder. */
   readonly measureOverhead?: boolean
-  /** `collect` (the default): it has no input, and its output goes to `onOutput` and the run. */
-  readonly stdio?: 'inherit' | 'collect'
+  /** The program takes these over. Otherwise it has no input, and its output goes to `onOutput` and the run. */
+  readonly inheritance?: Inheritance
 }
 
 /** So that a mistyped name leaves no run behind. */
@@ -34,10 +37,6 @@ async function checkStartable([program]: readonly string[], cwd: string, env: No
   throw new InputError(`There is no program "${program}" on the PATH. For the one in this folder, write ./${program}.`)
 }
 
-/** A stream's name ends in its process's id. */
-const isStillRecording = (spoolFolder: string) =>
-  readdirSync(spoolFolder).some((name) => existsSync(`/proc/${/(\d+)\.\w+$/.exec(name)?.[1]}`))
-
 /** Runs a program with the capture library in it and in all that it starts. Stops at a repetition that goes wrong. */
 export async function captureProgram(
   library: Library,
@@ -46,19 +45,20 @@ export async function captureProgram(
   observers: Observers = {},
 ): Promise<Run> {
   const { command, cwd, environment, repeat } = origin
-  const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, stdio = 'collect' } = options
+  const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, inheritance } = options
   const env = { ...process.env, ...environment }
   await checkStartable(command, cwd, env)
   const tools = await captureTools()
 
-  let output = ''
+  const output = new OutputTail(keptOutputLength)
   const onOutput = (text: string) => {
-    output = (output + text).slice(-keptOutputLength)
+    if (!inheritance) output.add(text)
     observers.onOutput?.(text)
   }
+  const onLeftovers: Launch['onLeftovers'] = (state, names) => onOutput(leftoverNotice(state, names))
   let exitCode: number | undefined
-  const run = async (more: Pick<Launch, 'env' | 'isWorthWaiting'>) => {
-    const launch = { command, cwd, timeoutS, signal: observers.signal, ...(stdio === 'collect' && { onOutput }) }
+  const run = async (more: Pick<Launch, 'env' | 'spool'>) => {
+    const launch = { command, cwd, timeoutS, inheritance, signal: observers.signal, onOutput, onLeftovers }
     const ending = await supervise(tools.supervisor, { ...launch, ...more })
     exitCode = exitCodeOf(ending)
     return outcomeOf(ending, command[0], timeoutS)
@@ -70,16 +70,13 @@ export async function captureProgram(
     const overhead = { profiledNs: [] as number[], unprofiledNs: [] as number[] }
     const finish = (details?: Parameters<Recording['finish']>[0]) => {
       const measured: RunDetails = overhead.unprofiledNs.length > 0 ? { overhead } : {}
-      return recording.finish({ exitCode, output: output || undefined, ...measured, ...details })
+      return recording.finish({ exitCode, output: output.text || undefined, ...measured, ...details })
     }
     for (let repetition = 0; repetition < repeat; repetition++) {
       let sawOpenCl = false
       const recorded = await recording.repetition({ warmup: false }, async (folder) => {
-        const outcome = await run({
-          env: injection.environment(env, folder),
-          isWorthWaiting: () => isStillRecording(folder),
-        })
-        sawOpenCl = readdirSync(folder).length > 0
+        const outcome = await run({ env: injection.environment(env, folder), spool: folder })
+        sawOpenCl = readdirSync(folder).some((file) => file.endsWith(streamExtension))
         return outcome
       })
       const { status, error, commandCount } = recorded

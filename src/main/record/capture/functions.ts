@@ -64,8 +64,11 @@ const describedImage = (slot: number, start: string) =>
     'image ? image->parent : NULL',
   )
 
+/** For a function whose answer depends on the loader, of which a process may hold several. */
+const ofOwnLoader = (name: string) => `IN_CALLERS_LOADER(${name})($all)`
+
 const lookUp = (slot: number, parameters: string, name: string) =>
-  call(slot, parameters, { returns: 'void *', noted: 'never', instead: `wrap_extension(name, real.${name}($all))` })
+  call(slot, parameters, { returns: 'void *', noted: 'never', instead: `wrap_extension(name, ${ofOwnLoader(name)})` })
 
 const bufferAndHost = 'handle memory, cl_bool blocking, size_t offset, size_t size, void *host'
 const area = 'const size_t *origin, const size_t *region'
@@ -156,8 +159,10 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   clRetainEvent: call(43, 'handle event', { noted: 'after' }),
   clReleaseEvent: call(44, 'handle event'),
 
-  clCreateContext: create(4, `const void *list, ${devices}, ${notify}`),
-  clCreateContextFromType: create(5, `const void *list, cl_bitfield type, ${notify}`),
+  clCreateContext: create(4, `const void *list, ${devices}, ${notify}`, { instead: ofOwnLoader('clCreateContext') }),
+  clCreateContextFromType: create(5, `const void *list, cl_bitfield type, ${notify}`, {
+    instead: ofOwnLoader('clCreateContextFromType'),
+  }),
   clReleaseContext: call(7, 'handle context', { before: collect }),
   clCreateCommandQueue: create(9, 'handle context, handle device, cl_bitfield properties', {
     noted: 'never',
@@ -241,6 +246,7 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
   clGetPlatformIDs: call(0, 'cl_uint room, handle *platforms, cl_uint *count', {
     noted: 'never',
     before: 'open_stream();',
+    instead: ofOwnLoader('clGetPlatformIDs'),
   }),
   clGetExtensionFunctionAddress: lookUp(65, 'const char *name', 'clGetExtensionFunctionAddress'),
   clGetExtensionFunctionAddressForPlatform: lookUp(

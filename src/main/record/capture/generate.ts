@@ -1,10 +1,13 @@
 // Writes the repetitive half of the capture library from the table of functions and the stream's format.
 import { maxCommands } from '../../../core/limits.ts'
+import { supervisorMark } from '../recording/supervised.ts'
 import * as format from '../stream/format.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
 /** Names the folder for the streams in the captured program's environment. */
 export const spoolVariable = 'QUEUESCOPE_SPOOL'
+/** A file in that folder, made once any process has enqueued a command. */
+const commandsMark = 'has-commands'
 
 const namesOf = ({ parameters }: OpenClFunction) => parameters.split(', ').map((one) => /\w+$/.exec(one)![0])
 
@@ -80,18 +83,37 @@ function wrapper(name: string, spec: OpenClFunction): string {
     noted === 'around' && `leave_call(error, ${result}, ${enqueue && hasResult ? 'result' : 'NULL'});`,
     noted === 'after' && `note_call(API_${name}, site, enter, error, ${result}, ${parts});`,
     enqueue?.after,
+    enqueue && 'mark_first_command();',
     spec.after,
     returns !== 'void' && `return ${hasResult ? 'result' : 'error'};`,
   ]
   return `EXPORT ${returns} ${name}(${spec.parameters}) {\n  ${body.filter(Boolean).join('\n  ')}\n}\n`
 }
 
+/** The name of what stands in for the function where the loader lacks it, and its definition if it needs its own. */
+function standIn(name: string, spec: OpenClFunction): { name: string; definition?: string } {
+  if (!namesOf(spec).includes('errorOut')) return { name: spec.returns ? 'missing_pointer' : 'missing_status' }
+  const body = 'if (errorOut) *errorOut = CL_INVALID_OPERATION; return NULL;'
+  return { name: `missing_${name}`, definition: `static void *missing_${name}(${spec.parameters}) { ${body} }` }
+}
+
+function hook(name: string, spec: OpenClFunction): string {
+  const intercepting = spec.noted === 'unwrapped' ? 'NULL' : name
+  const perLoader = spec.instead?.includes('IN_CALLERS_LOADER') ?? false
+  return `  {"${name}", ${spec.slot}, ${intercepting}, (void **)&real.${name}, ${standIn(name, spec).name}, ${perLoader}},`
+}
+
 /** By file name. */
 export function generatedSources(): Record<string, string> {
   const entries = Object.entries(functions)
-  const header = [
-    `#define SPOOL_VARIABLE "${spoolVariable}"`,
+  const names = [
+    `#define COMMANDS_MARK "${commandsMark}"`,
+    `#define SUPERVISOR_MARK "${supervisorMark}"`,
     `#define STREAM_EXTENSION "${format.streamExtension}"`,
+  ]
+  const header = [
+    '#include "generated_names.h"',
+    `#define SPOOL_VARIABLE "${spoolVariable}"`,
     `#define STREAM_MAGIC "${format.streamMagic}"`,
     `#define STREAM_VERSION ${format.streamVersion}`,
     `#define MAX_ARGUMENT_BYTES ${format.maxArgumentBytes}`,
@@ -108,12 +130,16 @@ export function generatedSources(): Record<string, string> {
   const source = [
     '#include "recorder.h"',
     ...entries.filter(([, spec]) => spec.noted !== 'unwrapped').map(([name, spec]) => wrapper(name, spec)),
+    'static cl_int missing_status(void) { return CL_INVALID_OPERATION; }',
+    'static void *missing_pointer(void) { return NULL; }',
+    ...entries.flatMap(([name, spec]) => standIn(name, spec).definition ?? []),
     'const struct hook hooks[] = {',
-    ...entries.map(
-      ([name, { slot, noted }]) =>
-        `  {"${name}", ${slot}, ${noted === 'unwrapped' ? 'NULL' : name}, (void **)&real.${name}},`,
-    ),
+    ...entries.map(([name, spec]) => hook(name, spec)),
     '};',
   ]
-  return { 'generated.h': `${header.join('\n')}\n`, 'generated.c': `${source.join('\n')}\n` }
+  return {
+    'generated_names.h': `${names.join('\n')}\n`,
+    'generated.h': `${header.join('\n')}\n`,
+    'generated.c': `${source.join('\n')}\n`,
+  }
 }

@@ -3,7 +3,7 @@ import { constants } from 'node:os'
 import { getSystemErrorMessage } from 'node:util'
 import { InputError } from '../../../core/errors.ts'
 import type { Outcome } from '../recording/recording.ts'
-import type { Ending } from './supervise.ts'
+import type { Ending, LeftoverState } from './supervise.ts'
 
 const signalName = (number: number) =>
   Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`
@@ -17,17 +17,31 @@ export function outcomeOf(ending: Ending, program: string, timeoutS: number | un
     const cause = number === constants.errno.ENOENT ? 'its interpreter was not found' : getSystemErrorMessage(-number)
     throw new InputError(`"${program}" could not be started: ${cause}.`)
   }
+  if (how === 'unknown') {
+    return { status: 'interrupted', error: "Queuescope's supervisor was killed, so the program's end was not seen." }
+  }
   if (stoppedFor === 'timeout') {
     return { status: 'timed-out', error: `The program was stopped after ${timeoutS} s.`, wallNs }
   }
-  // Ctrl-C on a terminal may end the program before it reaches this process.
-  if (stoppedFor === 'cancel' || (how === 'signal' && number === constants.signals.SIGINT)) {
+  // A closed terminal is no crash.
+  const { SIGINT, SIGHUP } = constants.signals
+  if (stoppedFor === 'cancel' || (how === 'signal' && (number === SIGINT || number === SIGHUP))) {
     return { status: 'cancelled', wallNs }
   }
   if (how === 'signal') return { status: 'crashed', error: `The program was ended by ${signalName(number)}.`, wallNs }
   if (number !== 0) return { status: 'failed', error: `The program exited with status ${number}.`, wallNs }
   return { status: 'complete', wallNs }
 }
+
+const leftoverSentences: Record<LeftoverState, (names: string) => string> = {
+  using: (names) => `The program has ended, and left OpenCL in use. Waiting for ${names}.`,
+  'may-use': (names) =>
+    `The program has ended with no command recorded. Waiting for ${names}, which may yet use OpenCL.`,
+  left: (names) => `Still running, and not recorded from here on: ${names}.`,
+}
+
+export const leftoverNotice = (state: LeftoverState, names: string): string =>
+  `queuescope: ${leftoverSentences[state](names)}\n`
 
 /** `sawOpenCl`: some process got as far as asking for the platforms. */
 export function whyNothingWasRecorded(sawOpenCl: boolean): string {

@@ -1,10 +1,11 @@
 // Runs one program under `native-capture/supervisor.c`, which has the protocol.
-import { spawn } from 'node:child_process'
+import { spawn, type StdioOptions } from 'node:child_process'
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import { createInterface } from 'node:readline'
-import type { Duplex } from 'node:stream'
-import { isatty } from 'node:tty'
+import type { Duplex, Readable } from 'node:stream'
+import { setImmediate } from 'node:timers/promises'
+import type { Inheritance } from '../../inheritance.ts'
 
 export interface Launch {
   readonly command: readonly string[]
@@ -12,74 +13,103 @@ export interface Launch {
   readonly env: NodeJS.ProcessEnv
   readonly timeoutS?: number
   readonly signal?: AbortSignal
-  /** Receives both output streams, and the program has no input. Without it, the program has this process's three. */
-  readonly onOutput?: (text: string) => void
-  /** Asked while processes that the program left behind still run. They are ended once it says no. */
-  readonly isWorthWaiting?: () => boolean
+  /**
+   * With it, the program takes this process's place in the user's job: its descriptors, terminal and signals.
+   * Without it, the program has no input, and writes to a terminal of its own that `onOutput` reads.
+   */
+  readonly inheritance?: Inheritance
+  readonly onOutput: (text: string) => void
+  /** The folder of its streams. Descendants that may still write there are waited for. */
+  readonly spool?: string
+  /** `names` lists processes that the program left running. */
+  readonly onLeftovers: (state: LeftoverState, names: string) => void
 }
 
+/** The first two are waited for, because they use OpenCL or may yet. */
+export type LeftoverState = 'using' | 'may-use' | 'left'
+
 export interface Ending {
-  /** `error`: it could not be started. */
-  readonly how: 'exit' | 'signal' | 'error'
+  /** `error`: it could not be started. `unknown`: the supervisor was killed first. */
+  readonly how: 'exit' | 'signal' | 'error' | 'unknown'
   /** The exit status, the signal or the errno. */
   readonly number: number
   readonly wallNs?: number
   readonly stoppedFor?: 'timeout' | 'cancel'
 }
 
-const { SIGINT, SIGTERM, SIGKILL } = constants.signals
-/** For a program to clean up, between being asked to end and being killed. */
-const graceMs = 3000
-const leftoverCheckMs = 1000
-/** A timer with a longer delay fires at once. */
-const longestDelayMs = 2 ** 31 - 1
+/** Those that shells, `mpirun` and batch systems send to a job. */
+const passedSignals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const
 
-/** Resolves when the program and all its descendants have ended. */
-export async function supervise(supervisor: string, launch: Launch): Promise<Ending> {
-  const { command, cwd, env, timeoutS, signal, onOutput, isWorthWaiting } = launch
-  if (signal?.aborted) return { how: 'signal', number: SIGINT, stoppedFor: 'cancel' }
-  const child = spawn(supervisor, command, {
-    cwd,
-    env,
-    stdio: onOutput ? ['ignore', 'pipe', 'pipe', 'pipe'] : ['inherit', 'inherit', 'inherit', 'pipe'],
-    // On a terminal it stays part of the shell's job, for Ctrl-Z and /dev/tty. Elsewhere its `kill 0` must not reach us.
-    detached: Boolean(onOutput) || ![0, 1, 2].some(isatty),
-  })
-  await once(child, 'spawn')
-  if (onOutput) for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput)
+/** Each inherited descriptor keeps its number, and the socket to the supervisor takes the first that is free. */
+function descriptorsFor(inheritance: Inheritance | undefined): { stdio: StdioOptions; control: number } {
+  if (!inheritance) return { stdio: ['ignore', 'pipe', 'ignore', 'pipe'], control: 3 }
+  const kept = new Set([0, 1, 2, ...inheritance.descriptors])
+  let control = 3
+  while (kept.has(control)) control++
+  const stdio = Array.from({ length: Math.max(control, ...kept) + 1 }, (_, descriptor) =>
+    kept.has(descriptor) ? descriptor : descriptor === control ? 'pipe' : 'ignore',
+  )
+  return { stdio, control }
+}
 
-  const control = child.stdio[3] as Duplex
-  const timers: NodeJS.Timeout[] = []
+function inheritanceOptions({ ignoredSignals, blockedSignals, descriptors, openFileLimit }: Inheritance) {
+  const closed = [0, 1, 2].reduce((mask, one) => (descriptors.includes(one) ? mask : mask | (1 << one)), 0)
+  return ['-i', ignoredSignals, '-b', blockedSignals, '-x', closed, '-n', openFileLimit]
+}
+
+/** Resolves once the supervisor has said all. */
+async function listen(control: Duplex, onLeftovers: Launch['onLeftovers']): Promise<Ending> {
   let ending: Ending | undefined
   let stoppedFor: Ending['stoppedFor']
-  let stopping = false
-  const stop = (number: number, reason?: Ending['stoppedFor']) => {
-    if (stopping) return
-    stopping = true
-    stoppedFor = reason
-    control.write(Uint8Array.of(number))
-    timers.push(setTimeout(() => control.end(), graceMs))
-  }
-  const cancel = () => stop(SIGINT, 'cancel')
-  signal?.addEventListener('abort', cancel)
-  if (signal?.aborted) cancel()
-  if (timeoutS) timers.push(setTimeout(stop, Math.min(timeoutS * 1000, longestDelayMs), SIGTERM, 'timeout'))
   createInterface({ input: control })
     .on('line', (line) => {
-      const [how, number, wallNs] = line.split(' ')
-      ending ??= { how: how as Ending['how'], number: Number(number), wallNs: Number(wallNs) || undefined }
-      timers.push(setInterval(() => isWorthWaiting?.() || stop(SIGTERM), leftoverCheckMs))
+      const [word, ...rest] = line.split(' ')
+      if (word === 'stopped') stoppedFor = rest[0] as Ending['stoppedFor']
+      else if (word === 'using' || word === 'may-use' || word === 'left') onLeftovers(word, rest.join(' '))
+      else ending ??= { how: word as Ending['how'], number: Number(rest[0]), wallNs: Number(rest[1]) || undefined }
     })
     // The supervisor may have left by the time that it is written to.
     .on('error', () => {})
-  control.on('error', () => {})
+  await closed(control.on('error', () => {}))
+  return { ...(ending ?? { how: 'unknown', number: 1 }), stoppedFor }
+}
 
-  try {
-    await once(child, 'close')
-  } finally {
-    signal?.removeEventListener('abort', cancel)
-    timers.forEach(clearTimeout)
-  }
-  // With no word from the supervisor, it was killed, and the program with it.
-  return { ...(ending ?? { how: 'signal', number: SIGKILL }), stoppedFor }
+const closed = (stream: Readable) => new Promise((resolve) => stream.on('close', resolve))
+
+/** Resolves when the program has ended, and so have the descendants that are worth waiting for. */
+export async function supervise(supervisor: string, launch: Launch): Promise<Ending> {
+  const { command, cwd, env, timeoutS, signal, inheritance, spool } = launch
+  if (signal?.aborted) return { how: 'signal', number: constants.signals.SIGINT, stoppedFor: 'cancel' }
+  const descriptors = descriptorsFor(inheritance)
+  const options = [
+    ['-c', descriptors.control],
+    spool ? ['-s', spool] : [],
+    timeoutS ? ['-t', timeoutS] : [],
+    inheritance ? inheritanceOptions(inheritance) : ['-p'],
+  ]
+  const child = spawn(supervisor, [...options.flat().map(String), '--', ...command], {
+    cwd,
+    env,
+    stdio: descriptors.stdio,
+    detached: !inheritance,
+  })
+  await once(child, 'spawn')
+  // It stays for as long as something that the program left running needs its terminal.
+  child.unref()
+
+  const control = child.stdio[descriptors.control] as Duplex
+  const passOn = (name: NodeJS.Signals) => control.writable && control.write(Uint8Array.of(constants.signals[name]))
+  const cancel = () => passOn('SIGINT')
+  const signalNames = inheritance ? passedSignals : []
+  for (const name of signalNames) process.on(name, passOn)
+  signal?.addEventListener('abort', cancel)
+  if (signal?.aborted) cancel()
+
+  const output = child.stdout?.setEncoding('utf8').on('data', launch.onOutput)
+  const [ending] = await Promise.all([listen(control, launch.onLeftovers), output && closed(output)])
+  // A signal that came with the program's end is still the program's.
+  await setImmediate()
+  for (const name of signalNames) process.off(name, passOn)
+  signal?.removeEventListener('abort', cancel)
+  return ending
 }

@@ -11,6 +11,7 @@ import type { Library } from '../../library/store/library.ts'
 import { entryPath } from '../../paths.ts'
 import { nodeBinary } from '../workload/node-binary.ts'
 import { filesOf, unstoredSpool, type Spool } from './spool.ts'
+import { isStillSupervised } from './supervised.ts'
 
 // A recording whose writer died, or could not read it, has the status `unread`. Reading it may take minutes, or kill
 // the reader as it killed the writer, so that happens in a process of its own (`entries/recoverer.ts`).
@@ -49,6 +50,7 @@ function survey(draft: RunDraft): number | undefined {
   try {
     const spool = unstoredSpool(draft)
     if (!spool) return void draft.finish('interrupted', { error: stoppedEarly })
+    if (isStillSupervised(spool.path)) return
     const { unread } = draft
     if (!unread) draft.markUnread('Queuescope was stopped before it had read it.')
     else if (unread.reason === beingRead) draft.markUnread('The process that read it died, perhaps for lack of memory.')

@@ -123,7 +123,7 @@ export async function tune(library: Library, request: TuneRequest, observers: Ob
     let outcome: Outcome = { status: 'complete' }
     for (const warmup of entry.warmIn === current ? [false] : [true, false]) {
       // What the runner printed before is another setting's.
-      current.output = ''
+      current.forgetOutput()
       current.limitTime(timeoutS)
       if (outcome.status === 'complete') outcome = await entry.trial.repeat(current, warmup)
       current.limitTime(undefined)

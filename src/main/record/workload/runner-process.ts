@@ -5,6 +5,7 @@ import { InputError } from '../../../core/errors.ts'
 import { keptOutputLength, type RunStatus } from '../../../core/run/model.ts'
 import { formatBytes } from '../../../core/units.ts'
 import { entryPath } from '../../paths.ts'
+import { OutputTail } from '../recording/output.ts'
 import { nodeBinary } from './node-binary.ts'
 import { lifelineDescriptor, maxThreads, type Answer, type Requests, type SourceNote } from './protocol.ts'
 
@@ -31,10 +32,9 @@ export interface RunnerOptions {
 
 /** The child process that holds the driver and the workload's code. Always `close` it. */
 export class RunnerProcess {
-  /** The end of what it printed. */
-  output = ''
   /** The workload's modules and the kernels that it has built, by path. */
   readonly sources = new Map<string, string>()
+  private tail = new OutputTail(keptOutputLength)
   private printed = 0
   private killed = false
   private timer?: NodeJS.Timeout
@@ -92,6 +92,15 @@ export class RunnerProcess {
     if (signal?.aborted) cancel()
   }
 
+  /** The end of what it printed. */
+  get output(): string {
+    return this.tail.text
+  }
+
+  forgetOutput(): void {
+    this.tail = new OutputTail(keptOutputLength)
+  }
+
   /** Rejects with an `InputError` for what the user must mend, or with `RunnerEnded`. */
   async ask<Name extends keyof Requests>(
     name: Name,
@@ -143,7 +152,7 @@ export class RunnerProcess {
   }
 
   private take(text: string, onOutput: RunnerOptions['onOutput']): void {
-    this.output = (this.output + text).slice(-keptOutputLength)
+    this.tail.add(text)
     if (this.printed > forwardedOutput) return
     this.printed += text.length
     onOutput?.(text)

@@ -3,6 +3,7 @@ import { existsSync, watch } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import type { recordCalls, RecordingNews } from '../../../protocol/record.ts'
 import type { Progress } from '../../../protocol/protocol.ts'
+import { OutputTail } from '../../record/recording/output.ts'
 import type { Observers } from '../../record/observers.ts'
 import { describeWorkload, listBuiltIns, listDevices } from '../../record/workload/inspect.ts'
 import type { Context, Handlers } from '../context.ts'
@@ -17,7 +18,7 @@ const followedUpTo = 10_000_000
 function observersFor(context: Context<RecordingNews>): Observers {
   let redrawAtMs = 0
   let stage: Progress<never> = { message: 'Starting' }
-  let output = ''
+  const output = new OutputTail(shownOutputLength)
   let outputTimer: NodeJS.Timeout | undefined
   const tell = (detail: RecordingNews) => context.progress({ ...stage, detail })
   return {
@@ -33,10 +34,10 @@ function observersFor(context: Context<RecordingNews>): Observers {
     },
     onHang: (hang) => tell({ hang }),
     onOutput(text) {
-      output = (output + text).slice(-shownOutputLength)
+      output.add(text)
       outputTimer ??= setTimeout(() => {
         outputTimer = undefined
-        tell({ output })
+        tell({ output: output.text })
       }, outputEveryMs)
     },
   }

@@ -1,0 +1,29 @@
+# Sourced just before Node starts, which resets ignored and blocked signals, raises the limit on open files and hides
+# descriptors from its children. This notes them, and the environment before any shell changed it, for
+# src/main/inheritance.ts. It needs Linux's /proc.
+
+queuescope_note_inheritance() {
+  # Through a child, since a shell handles some signals in its own way.
+  QUEUESCOPE_INHERITED=$(exec 2>/dev/null; exec cat /proc/self/status /proc/self/limits) || return 0
+  QUEUESCOPE_INHERITED="$QUEUESCOPE_INHERITED
+Descriptors:"
+  for queuescope_item in /proc/$$/fd/*; do
+    [ -L "$queuescope_item" ] || continue
+    queuescope_item=${queuescope_item##*/}
+    { read -r queuescope_flags && read -r queuescope_flags; } <"/proc/$$/fdinfo/$queuescope_item" || continue
+    # Those that close on exec are the shell's own.
+    if [ $((${queuescope_flags##*[!0-7]} & 02000000)) = 0 ]; then
+      QUEUESCOPE_INHERITED="$QUEUESCOPE_INHERITED $queuescope_item"
+    fi
+  done
+  export QUEUESCOPE_INHERITED
+
+  # In pieces, since one variable holds at most 128 KiB.
+  queuescope_piece=0
+  for queuescope_item in $(exec 2>/dev/null; exec base64 -w 100000 </proc/$$/environ); do
+    export "QUEUESCOPE_INHERITED_$queuescope_piece=$queuescope_item"
+    queuescope_piece=$((queuescope_piece + 1))
+  done
+}
+
+if [ -r /proc/$$/environ ]; then queuescope_note_inheritance; fi

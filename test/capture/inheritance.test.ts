@@ -1,0 +1,98 @@
+// The program takes Queuescope's place in the user's job.
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect, test } from 'vitest'
+import { cliEntry, commandLine, repositoryRoot } from '../support/cli.ts'
+import { eventually, patience } from '../support/waiting.ts'
+import { programs } from './support.ts'
+
+const compile = programs()
+
+/** The real `bin` folder behind a link on the PATH, as npm installs it, with the source in place of a build. */
+function installed() {
+  const cli = commandLine()
+  const root = join(cli.folder, 'an ïnstall')
+  cpSync(join(repositoryRoot, 'bin'), join(root, 'bin'), { recursive: true })
+  mkdirSync(join(root, 'out/main'), { recursive: true })
+  writeFileSync(join(root, 'package.json'), '{ "type": "module" }')
+  writeFileSync(join(root, 'out/main/cli.js'), `import '${pathToFileURL(cliEntry)}'`)
+  symlinkSync(join(root, 'bin/queuescope.js'), join(cli.folder, 'queuescope'))
+  const PATH = [cli.folder, dirname(process.execPath), process.env.PATH].join(':')
+  const options = { cwd: cli.folder, env: { ...process.env, PATH, QUEUESCOPE_DB: cli.db, NO_COLOR: '1' } }
+  const bash = (script, input = '') =>
+    spawnSync('bash', ['-c', script, compile('inherited')], { ...options, ...patience, input, encoding: 'utf8' })
+  const file = (name) => (existsSync(join(cli.folder, name)) ? readFileSync(join(cli.folder, name), 'utf8') : '')
+  return { cli, options, bash, file }
+}
+
+test('descriptors, signals, limits, group and environment are as without capture', () => {
+  const { bash, file } = installed()
+  bash(`
+    trap '' HUP USR1 PIPE; ulimit -Sn 300; umask 027
+    module() { :; }; export -f module
+    export long=$(printf %0120000d 0) node=mine
+    exec 3</dev/null 4>/dev/null 9>>/dev/null 10</dev/null 150>/dev/null <&-
+    env a.b=c "$0" block "$0" >bare 2>/dev/null
+    env a.b=c "$0" block queuescope capture -- "$0" >captured 2>/dev/null`)
+  const ours = /^variable (LD_PRELOAD|OPENCL_LAYERS|ASAN_OPTIONS|QUEUESCOPE_SPOOL)=/
+  const linesOf = (name) =>
+    file(name)
+      .split('\n')
+      .filter((line) => !ours.test(line))
+      .sort()
+  expect(file('bare')).toMatch(/^descriptor 1 .*descriptor 150 .*ignored 1\n.*blocked 12.*is 300.*BASH_FUNC_module/s)
+  expect(linesOf('captured')).toEqual(linesOf('bare'))
+})
+
+test('it reads its terminal, though no standard descriptor is one', () => {
+  const { bash, file } = installed()
+  bash(`script -qec 'queuescope capture -- head -1 /dev/tty </dev/null >out 2>err' /dev/null`, 'typed\n')
+  expect(file('out')).toBe('typed\n')
+})
+
+test('under nohup, it survives the end of its terminal', async () => {
+  const { cli, options } = installed()
+  const child = spawn('nohup', ['queuescope', 'capture', '--', compile('fills'), 'gate'], {
+    ...options,
+    detached: true,
+  })
+  await once(child.stdout, 'data')
+  process.kill(-child.pid, 'SIGHUP')
+  child.kill('SIGHUP')
+  writeFileSync(join(cli.folder, 'gate'), '')
+  expect(await once(child, 'exit')).toEqual([0, null])
+  expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'complete', commandCount: 10 })
+})
+
+test.each([
+  ['Queuescope', 1],
+  ['the whole group', -1],
+])('a signal to %s reaches it once', async (_, sign) => {
+  const cli = commandLine()
+  const names = ['USR1', 'USR2', 'HUP', 'QUIT', 'TERM']
+  const script = `
+    for (const name of ${JSON.stringify(names)}) process.on('SIG' + name, () => console.log(name))
+    console.log('ready')
+    setInterval(() => fs.existsSync('gate') && process.exit(), 10)`
+  const { child, seen, ended } = cli.start(['capture', '--', process.execPath, '-e', script], { detached: true })
+  let expected = 'ready\n'
+  await eventually(() => seen.stdout).toBe(expected)
+  for (const name of names) {
+    process.kill(sign * child.pid, `SIG${name}`)
+    await eventually(() => seen.stdout).toBe((expected += `${name}\n`))
+  }
+  writeFileSync(join(cli.folder, 'gate'), '')
+  expect((await ended).stdout).toBe(expected)
+  expect((await cli.json(['show', 'last'])).status).toBe('cancelled')
+})
+
+test("a script's own `kill 0` does not stop the capture", async () => {
+  const cli = commandLine()
+  const command = ['capture', '--repeat', 2, '--', 'sh', '-c', 'trap : TERM; kill 0; "$0"', compile('fills')]
+  const { status, stderr } = await cli.run(command, { detached: true })
+  expect(status, stderr).toBe(0)
+  expect((await cli.json(['show', 'last'])).repetitions).toHaveLength(2)
+})
