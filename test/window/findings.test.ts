@@ -1,4 +1,10 @@
-import { expect, test } from 'vitest'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { Library } from '../../src/main/library/store/library.ts'
+import { callUnrecorded } from '../rules/faults.ts'
+import { commandLine } from '../support/cli.ts'
+import { temporaryFolder } from '../support/scratch.ts'
+import { simulate } from '../support/simulate.ts'
 import { examplePath } from '../support/examples.ts'
 import { testWindow } from './support.ts'
 
@@ -6,4 +12,23 @@ test('a likely race is named in the verdict and listed first, although it costs 
   const { page } = await testWindow({ args: [examplePath('h200-shared-input-unsynchronized.qscope')] })
   await page.getByText('may rely on an order that OpenCL does not promise (buffer-race)').waitFor()
   expect(await page.locator('.finding-rule code').first().textContent()).toBe('buffer-race')
+})
+
+test('a run with missing commands says so first, and shows no idle time', async () => {
+  const path = join(temporaryFolder(onTestFinished), 'gap.qscope')
+  const cli = commandLine()
+  const library = Library.open(cli.db)
+  const trace = simulate((cl) => {
+    const [queue, data] = [cl.queue('work'), cl.buffer('data')]
+    callUnrecorded(cl, 'clEnqueueBlurACME')
+    for (let step = 0; step < 4; step++) cl.sleep(10 + queue.write(data, { blocking: true }).id)
+  })
+  library.addRun({ name: 'gap', origin: { type: 'file', fileName: 'gap', format: 'csv' }, status: 'complete' }, [
+    { trace },
+  ])
+  library.close()
+  await cli.run(['export', 'last', '-o', path])
+  const { page, verdict } = await testWindow({ args: [path] })
+  await verdict(/^Commands are missing/)
+  expect(await page.locator('.span-bar').count()).toBe(0)
 })

@@ -13,7 +13,7 @@ export function figuresTable(devices: readonly Described[]): TextTable {
   const time = (title: string, value: (figures: Described) => number | null | undefined): TextColumn<Described> => ({
     title,
     numeric: true,
-    text: (figures) => cell(value(figures), formatNs),
+    text: (figures) => cell(figures.missing ? null : value(figures), formatNs),
   })
   const columns: TextColumn<Described>[] = [
     { title: 'Device', text: ({ label }) => label },
@@ -22,7 +22,7 @@ export function figuresTable(devices: readonly Described[]): TextTable {
     time('Compute', ({ computeNs }) => computeNs),
     time('Transfer', ({ transferNs }) => transferNs),
     time('Overlap', ({ overlapNs }) => overlapNs),
-    time('Idle', ({ idleNs, missing }) => (missing ? null : idleNs)),
+    time('Idle', ({ idleNs }) => idleNs),
     time('Hideable', ({ hideableNs }) => hideableNs),
     time('Kernel overlap', ({ kernelOverlapNs }) => nonZero(kernelOverlapNs)),
     time('Duplex', ({ duplexNs }) => nonZero(duplexNs)),

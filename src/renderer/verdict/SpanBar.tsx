@@ -21,9 +21,7 @@ function partsOf(figures: Known) {
     { ink: 'compute', title: 'Compute only', ns: computeNs - overlapNs, more: '' },
     { ink: 'both', title: 'Both', ns: overlapNs, more: '' },
     { ink: 'transfer', title: 'Transfer only', ns: spanNs - idleNs - computeNs, more: '' },
-    figures.missing
-      ? { ink: 'idle', title: 'Unknown', ns: idleNs, more: '\nCommands that were not recorded may have run then' }
-      : { ink: 'idle', title: 'Idle', ns: idleNs, more: idleCauses(figures) },
+    { ink: 'idle', title: 'Idle', ns: idleNs, more: idleCauses(figures) },
   ].map((part) => ({ ...part, tip: `${part.title}: ${formatPercent(part.ns / spanNs)} of the span${part.more}` }))
 }
 

@@ -23,8 +23,7 @@ export function Verdict() {
   const { data, error, loading, explaining } = useVerdict()
   // Until a range has its figures, the scope's hold their place, so that the chart does not move under the pointer.
   const shown = data ?? summary.data
-  const devices =
-    (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && missing !== 'kinds') ?? []
+  const devices = (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && !missing) ?? []
   return (
     <section className="verdict" aria-label="Verdict" aria-busy={loading && run !== null}>
       <div className="verdict-line">

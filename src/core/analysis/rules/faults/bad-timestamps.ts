@@ -1,7 +1,7 @@
 import type { Finding } from '../../../run/summary.ts'
 import { rowsWhere, sortRows } from '../../../columns/order.ts'
 import { firstOf } from '../../../columns/table.ts'
-import { isWork, none, Timing, type Device, type Trace } from '../../../trace/model.ts'
+import { isWork, none, Timing, type Clock, type Trace } from '../../../trace/model.ts'
 import { deviceLabel } from '../../../trace/names.ts'
 import { formatNs, plural } from '../../../units.ts'
 import { describeQueue, nameCommand, sentence } from '../../../trace/describe.ts'
@@ -136,7 +136,7 @@ function beforeSubmitted(trace: Trace): Finding[] {
 }
 
 /** What fitting one device's clock to the host's has shown. */
-function ofClock({ name, clock }: Device): Finding[] {
+function ofClock(name: string, clock: Clock): Finding[] {
   const found = (severity: Finding['severity'], message: string, fix: string): Finding[] => [
     { rule, severity, message, fix, count: 1, commands: [], costNs: 0 },
   ]
@@ -170,7 +170,8 @@ function ofClock({ name, clock }: Device): Finding[] {
   ].flatMap((findings) => findings || [])
 }
 
-const oddClocks = ({ devices }: Trace) => devices.flatMap(ofClock)
+const oddClocks = ({ devices }: Trace) =>
+  devices.flatMap(({ clock }, device) => ofClock(deviceLabel({ devices }, device), clock))
 
 /** The driver's times are missing, inverted, mis-scaled or impossible. */
 export const badTimestamps: Rule = ({ trace }) =>
