@@ -20,7 +20,7 @@ const library = scratchLibrary()
 const origin = { type: 'file', fileName: 'trial.csv', format: 'CSV' } as const
 const small = await exampleTrace('h100-one-queue-pinned.csv')
 for (let index = 0; index < 1000; index++) library.addRun({ name: `trial ${index}`, origin }, [{ trace: small }])
-library.writeAllCommandRows()
+library.writeCommandRows().toArray()
 
 async function start(title: string, args: string[], selectors: string[]) {
   const times = []
@@ -40,7 +40,7 @@ async function actions(count: number) {
     openRun(library, library.run(id), repetition).summary()
     openRun(library, library.run(id), repetition).timeline()
   }
-  library.writeAllCommandRows()
+  library.writeCommandRows().toArray()
   const { page, folder, answerDialogs, close } = await openWindow({ library: library.path })
   await page.waitForTimeout(2000)
   const has = (selector: string, text = '') =>

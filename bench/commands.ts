@@ -80,7 +80,7 @@ const parts = {
     const trace = shapedTrace('dense', 36)
     const repetitions = Array.from({ length: 5 }, () => ({ trace }))
     for (let i = 0; i < 1000; i++) library.addRun({ name: `run-${i}`, origin }, repetitions)
-    library.writeAllCommandRows()
+    library.writeCommandRows().toArray()
     library.close()
     heading('A library of 1,000 runs')
     for (const line of chosen(['--help', 'list', 'list --json', 'show run-500', 'show last --json'])) {

@@ -72,7 +72,7 @@ async function libraryWith(shape: string, count: number): Promise<string> {
     (shape === 'captured' ? await capture() : storeRun(library, 'the run', shapedTrace(shape as ShapeName, count)))
   openRun(library, run, 0).summary()
   openRun(library, run, 0).timeline()
-  library.writeAllCommandRows()
+  library.writeCommandRows().toArray()
   library.close()
   return library.path
 }

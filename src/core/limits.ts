@@ -14,6 +14,9 @@ export const maxHeldCalls = 100_000_000
 /** A larger run's graph takes so much time and memory that the window neither builds nor keeps it unasked. */
 export const analysedUnaskedUpTo = 2_000_000
 
+/** From this many commands, working out a run's answers takes longer than starting a thread to help. */
+export const largeRunFrom = 100_000
+
 /** In all repetitions. A larger run gets its rows for SQL only from `queuescope rows`. */
 export const rowsByDefaultUpTo = 1_000_000
 

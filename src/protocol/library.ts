@@ -3,6 +3,7 @@ import type { Run, RunListing } from '../core/run/model.ts'
 import type { Device } from '../core/trace/model.ts'
 import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { job, query, runInput } from './declare.ts'
+import { derivedNames } from '../core/run/derived.ts'
 
 /** What the window's frame needs to know of one repetition. */
 export interface Outline {
@@ -33,6 +34,7 @@ export const libraryCalls = {
   restore: query('library', oneRun).returns<void>(),
   /** Deletes for good what this window has trashed. The service calls it when the window closes. */
   emptyTrash: query('library', z.object({})).returns<void>(),
-  /** Recovers what killed processes left, and writes new runs' rows for SQL. */
+  /** Recovers what killed processes left, and derives what the newest run lacks. The service calls it when it is idle. */
   tidy: job(z.object({})).returns<void>(),
+  derive: job(oneRun.extend({ through: z.enum(derivedNames) })).returns<void>(),
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Figures, Summary } from '../core/run/summary.ts'
-import { job, query, scopeInput, traceInput } from './declare.ts'
+import { query, scopeInput, traceInput } from './declare.ts'
 
 /** The verdict without its causes. */
 export interface Glance {
@@ -14,6 +14,4 @@ export const verdictCalls = {
   summary: query('analysis', scoped).returns<Summary>(),
   /** For a selected range, and for a recording in progress. */
   glance: query('tables', scoped).returns<Glance>(),
-  /** Stores what makes a large run's ranges quick. Its thread ends with it, and so does the memory that it needs. */
-  prepare: job(z.object({ trace: traceInput })).returns<void>(),
 }

@@ -4,7 +4,6 @@ import './styles/controls.css'
 import { createRoot } from 'react-dom/client'
 import { connectActions } from './actions/menus.ts'
 import { desktop } from './bridge/desktop.ts'
-import { tidySoon } from './bridge/tidying.ts'
 import { Window } from './frame/Window.tsx'
 import { openTarget } from './library/transfer.ts'
 import { useLaunch, useSettings } from './state/layout.ts'
@@ -16,7 +15,6 @@ import { applyPalette } from './styles/theme.ts'
 applyPalette()
 connectActions()
 void followLibrary()
-tidySoon()
 
 const { settings, target, ...launch } = await desktop('start', null)
 useLaunch.setState(launch)

@@ -29,7 +29,7 @@ async function scene() {
     await eventually(() => processesMarked(`KILL_TEST=${cli.folder}`)).toEqual([])
     const reader = scratchLibrary(cli.db)
     await recoverRuns(reader)
-    reader.writeAllCommandRows()
+    reader.writeCommandRows().toArray()
     expect(integrityOf(cli.db)).toBe('ok')
     expect(digestOf(reader.loadTrace(1, 0))).toBe(digestOf(earlier))
     const runs = reader.list().map(({ id }) => reader.run(id))

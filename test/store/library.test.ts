@@ -99,7 +99,7 @@ test('deleting a run gives its disk space back', () => {
   const sizeAfter = (work) => {
     const library = Library.open(path)
     work(library)
-    library.writeAllCommandRows()
+    library.writeCommandRows().toArray()
     library.close()
     return statSync(path).size
   }

@@ -8,6 +8,7 @@ import { cachedTimeline } from '../../src/core/timeline/build.ts'
 import { ServiceProcess } from '../../src/main/service/process.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { openRun } from '../../src/main/library/open.ts'
 
 const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
 
@@ -57,14 +58,14 @@ test('a long analysis delays neither the timeline nor the list, and a query canc
   expect(await unwanted).toEqual({ message: expect.stringContaining('aborted') })
 })
 
-test('a range has the same figures before and after its run is prepared', async () => {
+test('a range has the same figures before and after its run is derived', async () => {
   const trace = shapedTrace('out-of-order', 120_000)
   const { call, library } = serviceWith(trace)
   const scope = { type: 'range', startNs: trace.endNs * 0.03, endNs: trace.endNs * 0.97 } as const
   const input = { trace: { run: 1, repetition: 0 }, scope }
   expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(trace, scope))
-  await call('verdict.prepare', input)
-  expect(library.getCache(1, 0, 'activity/index')).toBeDefined()
+  await call('library.derive', { run: 1, through: 'summary' })
+  expect(openRun(library, library.run(1)).hasSummary({ type: 'run' })).toBe(true)
   expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(trace, scope))
 })
 

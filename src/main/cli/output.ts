@@ -52,10 +52,11 @@ export async function printRun(
   else (options.stream ?? process.stdout).write(`${runText(library, run, options)}\n`)
 }
 
-/** For a command that has made a run: prints it, sets the exit status, and then writes its rows for SQL. */
+/** For a command that has made a run: prints it, sets the exit status, and derives all the rest. */
 export async function printNewRun(...[library, run, options]: Parameters<typeof printRun>): Promise<void> {
   if (run.status !== 'complete' && !run.imported) process.exitCode = 1
   try {
+    await analyseOnTwoCores(library, run)
     await printRun(library, run, options)
   } catch (error) {
     // Whether a region exists is known only now, and a run that ended early may not have reached it.
@@ -65,28 +66,34 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
     console.error(`queuescope: ${plain(error.message)}`)
     await printRun(library, run, { ...options, scope: undefined })
   } finally {
-    await prepareTimeline(library, run)
-    writeSqlRows(library)
+    await deriveRest(library, run)
   }
 }
 
-export function writeSqlRows(library: Library): void {
+/** What comes before the summary in the list of derived things needs no summary, so a large run gets both at once. */
+async function analyseOnTwoCores(library: Library, run: Run): Promise<void> {
+  const { isLarge, onSecondCore } = await import('../service/second-core.ts')
+  if (!isLarge(run)) return
   const { show, print } = statusLine()
-  library.writeAllCommandRows((fraction) => {
-    if (fraction < 1)
-      show(`The run is stored. Adding its rows for SQL: ${formatPercent(fraction)} (Ctrl-C leaves them for later)`)
-  })
-  print('')
+  show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
+  const others = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
+  const { openRun } = await import('../library/open.ts')
+  try {
+    openRun(library, run).summary()
+  } finally {
+    await others
+    print('')
+  }
 }
 
-/** A smaller run's timeline is built faster than the window can draw it. */
-const indexedFromCommands = 100_000
-
-/** So that the window opens a large run at once. */
-async function prepareTimeline(library: Library, run: Run): Promise<void> {
-  const commandCount = run.shown === null ? 0 : run.repetitions[run.shown].commandCount
-  if (commandCount < indexedFromCommands) return
-  const open = (await import('../library/open.ts')).openRun(library, run)
-  open.timeline()
-  if (commandCount > 1_500_000) open.prepare()
+export async function deriveRest(library: Library, run?: Run): Promise<void> {
+  const { derive } = await import('../library/derive.ts')
+  const { show, print } = statusLine()
+  await derive(library, run, {
+    onProgress(step, fraction) {
+      if (fraction < 1)
+        show(`The run is stored. Adding its ${step}: ${formatPercent(fraction)} (Ctrl-C leaves that for later)`)
+    },
+  })
+  print('')
 }

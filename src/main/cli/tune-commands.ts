@@ -12,7 +12,7 @@ import {
   workloadArgument,
 } from './options.ts'
 import type { Observers } from '../record/observers.ts'
-import { openLibrary, printJson, terminalObservers, writeSqlRows } from './output.ts'
+import { openLibrary, printJson, terminalObservers, deriveRest } from './output.ts'
 
 interface TuneOptions {
   readonly device?: string
@@ -64,7 +64,7 @@ async function tuneWorkload(workload: string, options: TuneOptions, command: Com
   if (tuning.status !== 'complete' || !tuning.best) process.exitCode = 1
   if (options.json) printJson(tuning)
   else console.log(tuningText(tuning))
-  writeSqlRows(library)
+  await deriveRest(library)
 }
 
 export function register(program: Command): void {

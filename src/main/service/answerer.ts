@@ -6,7 +6,8 @@ import { messageOf } from '../../core/errors.ts'
 import { handlerModules } from './handlers/index.ts'
 import type { Context } from './context.ts'
 import { collectSoon } from './garbage.ts'
-import { Shelf } from './shelf.ts'
+import { OpenRuns } from './open-runs.ts'
+import type { ThreadOptions } from './thread.ts'
 
 type AnyHandlers = Record<string, (input: unknown, context: Context) => unknown>
 
@@ -22,11 +23,12 @@ async function handlersOf(area: string): Promise<AnyHandlers> {
 /** Answers the calls that reach one worker thread. The dispatcher has checked them. */
 export class Answerer {
   readonly #reply: (reply: Reply) => void
-  readonly #shelf = new Shelf()
+  readonly #runs: OpenRuns
   readonly #running = new Map<number, AbortController>()
   #turn: Promise<unknown> = Promise.resolve()
 
-  constructor(reply: (reply: Reply) => void, firstArea?: string) {
+  constructor(reply: (reply: Reply) => void, { firstArea, libraryPath }: ThreadOptions) {
+    this.#runs = new OpenRuns(libraryPath)
     this.#reply = reply
     if (firstArea && firstArea in handlerModules) void handlersOf(firstArea)
   }
@@ -34,7 +36,7 @@ export class Answerer {
   receive(request: Request): void {
     if (request.type === 'call') void this.#answer(request.id, request.name, request.input)
     else if (request.type === 'cancel') this.#running.get(request.id)?.abort()
-    else this.#shelf.retain(request.runs)
+    else this.#runs.retain(request.runs)
   }
 
   async #answer(id: number, name: string, input: unknown): Promise<void> {
@@ -58,12 +60,12 @@ export class Answerer {
   }
 
   #contextOf(id: number, signal: AbortSignal): Context {
-    const shelf = this.#shelf
+    const runs = this.#runs
     return {
       get library() {
-        return shelf.library
+        return runs.library
       },
-      open: (ref) => shelf.open(ref),
+      open: (ref) => runs.open(ref),
       signal,
       progress: (progress) => this.#reply({ type: 'progress', id, progress }),
     }

@@ -4,6 +4,7 @@ import { callsByName } from '../../protocol/areas.ts'
 import type { Lane } from '../../protocol/declare.ts'
 import type { Reply, Request } from '../../protocol/protocol.ts'
 import { Thread } from './thread.ts'
+import { Housekeeping } from './housekeeping.ts'
 
 /** How long a lane may go on with an unwanted answer after the user has turned to another run. */
 const patienceMs = 200
@@ -19,16 +20,20 @@ export class Dispatcher {
   readonly #reply: (reply: Reply) => void
   readonly #lanes: Record<Lane, Thread>
   readonly #jobs = new Map<number, Thread>()
+  /** The jobs that use the cores. A watch for saved files only waits. */
+  readonly #working = new Set<number>()
+  readonly #housekeeping = new Housekeeping()
 
   constructor(reply: (reply: Reply) => void) {
     this.#reply = reply
     this.#lanes = {
-      library: new Thread(reply, 'library'),
-      timeline: new Thread(reply, 'timeline'),
-      tables: new Thread(reply, 'verdict'),
-      analysis: new Thread(reply, 'verdict'),
+      library: new Thread(reply, { firstArea: 'library' }),
+      timeline: new Thread(reply, { firstArea: 'timeline' }),
+      tables: new Thread(reply, { firstArea: 'verdict' }),
+      analysis: new Thread(reply, { firstArea: 'verdict' }),
     }
     this.#lanes.library.start()
+    this.#housekeeping.startSoon()
     setTimeout(() => Object.values(this.#lanes).forEach((lane) => lane.start()), warmUpAfterMs)
   }
 
@@ -43,6 +48,7 @@ export class Dispatcher {
 
   async stop(): Promise<void> {
     const { library } = this.#lanes
+    this.#housekeeping.stop()
     for (const thread of [library, ...this.#jobs.values()]) thread.cancelAll()
     library.send({ type: 'call', id: 0, name: 'library.emptyTrash', input: {} })
     const deadline = Date.now() + farewellMs
@@ -57,17 +63,22 @@ export class Dispatcher {
     const input = call.input.safeParse(request.input)
     if (!input.success) return refuse(`Bad input for ${name}: ${z.prettifyError(input.error)}`)
 
-    const thread = call.lane === 'job' ? this.#newJob(id) : this.#lanes[call.lane]
+    const thread = call.lane === 'job' ? this.#newJob(id, name) : this.#lanes[call.lane]
     thread.send({ ...request, input: input.data })
   }
 
-  #newJob(id: number): Thread {
+  #newJob(id: number, name: string): Thread {
     const job = new Thread((reply) => {
       this.#reply(reply)
       if (job.busy) return
       this.#jobs.delete(id)
       void job.end()
+      if (this.#working.delete(id) && this.#working.size === 0) this.#housekeeping.startSoon()
     })
+    if (name !== 'record.watch') {
+      this.#working.add(id)
+      this.#housekeeping.stop()
+    }
     this.#jobs.set(id, job)
     return job
   }

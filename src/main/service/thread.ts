@@ -5,20 +5,25 @@ import { entryPath } from '../paths.ts'
 
 type CallRequest = Extract<Request, { type: 'call' }>
 
+export interface ThreadOptions {
+  /** Handlers to load before they are needed. */
+  readonly firstArea?: string
+  readonly libraryPath?: string
+}
+
 /** Data lives in columns, outside the heap. Left alone, each thread's young generation grows to tens of megabytes. */
 const resourceLimits = { maxYoungGenerationSizeMb: 12 }
 
 /** A worker thread and the calls that it has not answered yet. It starts on demand, and again after a crash. */
 export class Thread {
   readonly #reply: (reply: Reply) => void
-  readonly #area: string | undefined
+  readonly #options: ThreadOptions
   #worker: Worker | null = null
   readonly #calls = new Map<number, { request: CallRequest; cancelled: boolean }>()
 
-  /** @param area Handlers to load before they are needed. */
-  constructor(reply: (reply: Reply) => void, area?: string) {
+  constructor(reply: (reply: Reply) => void, options: ThreadOptions = {}) {
     this.#reply = reply
-    this.#area = area
+    this.#options = options
   }
 
   get busy(): boolean {
@@ -32,7 +37,7 @@ export class Thread {
 
   start(): Worker {
     if (this.#worker) return this.#worker
-    const worker = new Worker(entryPath('answerer'), { workerData: this.#area, resourceLimits })
+    const worker = new Worker(entryPath('answerer'), { workerData: this.#options, resourceLimits })
     worker.on('message', (reply: Reply) => {
       if (reply.type !== 'progress') this.#calls.delete(reply.id)
       this.#reply(reply)

@@ -5,7 +5,6 @@ import { messageOf } from '../../core/errors.ts'
 import { refreshLibrary } from '../state/library.ts'
 import { notify } from '../state/notices.ts'
 import { call } from './calls.ts'
-import { postponeTidying, tidySoon } from './tidying.ts'
 
 export interface Job {
   readonly key: number
@@ -41,7 +40,6 @@ export async function runJob<Name extends CallName>(
 
   const job = { key, title, progress: null, stopping: false, stop: () => controller.abort() }
   useJobs.setState(({ jobs }) => ({ jobs: [...jobs, job] }))
-  postponeTidying()
   signal.addEventListener('abort', () => update({ stopping: true }))
   try {
     const result = await call(name, input, {
@@ -59,6 +57,5 @@ export async function runJob<Name extends CallName>(
   } finally {
     await refreshLibrary()
     useJobs.setState(({ jobs }) => ({ jobs: jobs.filter((other) => other.key !== key) }))
-    if (useJobs.getState().jobs.length === 0) tidySoon()
   }
 }

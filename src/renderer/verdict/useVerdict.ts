@@ -4,9 +4,6 @@ import { type Answer, useQuery } from '../bridge/queries.ts'
 import { activeScope, useView } from '../state/view.ts'
 import { useSummary } from './useSummary.ts'
 
-/** Below this many commands, a range's figures are quick without any preparation. */
-const largeFrom = 300_000
-
 /** True once `key` has been the same, and not null, for this long. */
 function useSettled(key: unknown, ms: number): boolean {
   const [settled, setSettled] = useState<unknown>()
@@ -27,10 +24,6 @@ export function useVerdict(): Answer<Glance> & { readonly explaining: boolean } 
   const scope = useView((view) => view.scope)
   const range = useView((view) => view.range)
   const summary = useSummary()
-
-  const large = run?.repetitions.some(({ commandCount }) => commandCount > largeFrom)
-  const prepare = useSettled(large && !summary.loading ? trace : null, 500)
-  useQuery('verdict.prepare', prepare && trace ? { trace } : null)
 
   const explaining = useSettled(summary.loading ? summary : null, 1500) && range === null
   const glancing = range !== null || run === null || explaining

@@ -137,11 +137,6 @@ export class Library {
     return writeCommandRows(this.#connection)
   }
 
-  /** If the disk fills, the run is whole all the same, and the next call goes on. */
-  writeAllCommandRows(onProgress: (fraction: number) => void = () => {}): void {
-    this.#connection.ifPossible(() => this.writeCommandRows().forEach(onProgress))
-  }
-
   /** For a run of any size that has ended. */
   writeRowsOf(runId: number): Generator<number> {
     return writeRowsOf(this.#connection, runId)

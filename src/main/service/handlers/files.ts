@@ -23,10 +23,10 @@ export const handlers: Handlers<typeof filesCalls> = {
     const { importFile } = await import('../../library/formats/import.ts')
     const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
     const run = await importFile(library, path, { name, signal, onProgress })
-    // Left to the window, the index would be built beside the verdict: later, and with the columns in memory twice.
-    const { openRun } = await import('../../library/open.ts')
+    // The window shows the run once it can draw it. The rest follows when the service is idle.
+    const { derive } = await import('../../library/derive.ts')
     collectNow()
-    if (run.shown !== null) openRun(library, run).timeline()
+    await derive(library, run, { through: 'timeline' })
     return run.id
   },
   async exportRun({ path, run, repetition, scope }, { library, signal }) {

@@ -63,6 +63,12 @@ export const handlers: Handlers<typeof libraryCalls> = {
       judgeAgain(library, run)
       await nextTurn(undefined, { signal })
     }
-    for (const _step of library.writeCommandRows()) await nextTurn(undefined, { signal })
+    const { derive } = await import('../../library/derive.ts')
+    const newest = library.list().at(0)
+    await derive(library, newest && library.run(newest.id), { signal })
+  },
+  async derive({ run, through }, { library, signal }) {
+    const { derive } = await import('../../library/derive.ts')
+    await derive(library, library.run(run), { through, signal })
   },
 }

@@ -1,6 +1,5 @@
 import { headline } from '../../../core/analysis/headline.ts'
 import type { verdictCalls } from '../../../protocol/verdict.ts'
-import { yieldTheCores } from '../background.ts'
 import type { Handlers } from '../context.ts'
 
 export const handlers: Handlers<typeof verdictCalls> = {
@@ -9,9 +8,5 @@ export const handlers: Handlers<typeof verdictCalls> = {
     const open = context.open(trace)
     const devices = open.figures(scope)
     return { devices, headline: headline(open.trace, devices, open.circumstances().status) }
-  },
-  prepare({ trace }, { open }) {
-    yieldTheCores()
-    open(trace).prepare()
   },
 }

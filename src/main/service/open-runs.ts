@@ -15,14 +15,19 @@ interface Entry {
 }
 
 /** One thread's connection to the library, and the traces that it has open. */
-export class Shelf {
+export class OpenRuns {
+  readonly #libraryPath: string | undefined
   #library: Library | undefined
   /** Least recently used first. */
   readonly #open = new Map<string, Entry>()
   #retained: readonly number[] = []
 
+  constructor(libraryPath?: string) {
+    this.#libraryPath = libraryPath
+  }
+
   get library(): Library {
-    return (this.#library ??= Library.open())
+    return (this.#library ??= Library.open(this.#libraryPath))
   }
 
   open({ run, repetition, asOfMs = Infinity }: TraceRef): OpenRun {

@@ -1,0 +1,24 @@
+import { largeRunFrom } from '../../core/limits.ts'
+import type { Run } from '../../core/run/model.ts'
+import type { CallName, InputOf } from '../../protocol/areas.ts'
+import type { Library } from '../library/store/library.ts'
+import { Thread } from './thread.ts'
+
+export const isLarge = ({ shown, repetitions }: Run): boolean =>
+  shown !== null && repetitions[shown].commandCount >= largeRunFrom
+
+/**
+ * Has a thread answer a call, for what that leaves in the library's cache. It never rejects: what the thread could not do
+ * is worked out by whoever needs it, who then explains the failure.
+ */
+export async function onSecondCore<Name extends CallName>(
+  library: Library,
+  name: Name,
+  input: InputOf<Name>,
+): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>()
+  const thread = new Thread((reply) => reply.type !== 'progress' && resolve(), { libraryPath: library.path })
+  thread.send({ type: 'call', id: 1, name, input })
+  await promise
+  await thread.end()
+}
