@@ -43,18 +43,22 @@ test('the recorded runs give the output that the page shows', async () => {
 
 test('a loop that pinning made faster is not called slower for its set-up', async () => {
   const { json, run } = await withRecordedRuns()
-  const whole = await json(['compare', 'serial', 'pipeline'])
-  expect(whole).toMatchObject({ verdict: 'inconclusive', doubt: 'set-up' })
-  expect(whole.spanRatio).toBeGreaterThan(3)
-  expect((await json(['compare', 'serial', 'pipeline', '--scope', 'run'])).verdict).toBe('slower')
+  const unasked = await json(['compare', 'serial', 'pipeline'])
+  expect(unasked).toMatchObject({ verdict: 'faster', wholeRuns: { verdict: 'slower' } })
+  expect(unasked.sentence).toMatch(/^Between set-up and tear-down, 9\.54× faster.* With them, .* the span went from/)
+  const whole = await json(['compare', 'serial', 'pipeline', '--scope', 'run'])
+  expect(whole).toMatchObject({ verdict: 'slower', spanRatio: unasked.wholeRuns.spanRatio })
+  expect(whole.sentence).toContain('Between set-up and tear-down it is 9.54× faster')
   // The serial program's wall time covers more than its main phase, so it has none to compare.
   const main = await json(['compare', 'serial', 'pipeline', '--scope', 'main-phase'])
-  expect(main).toMatchObject({ verdict: 'faster', wallRatio: null, notes: [] })
+  expect(main).toMatchObject({ verdict: 'faster', spanRatio: unasked.spanRatio, wallRatio: null, notes: [] })
   expect((await json(['compare', 'pipeline', 'serial'])).sentence).toMatch(
     /^Between set-up and tear-down, 9\.54× slower/,
   )
-  expect((await run(['compare', 'pipeline', 'serial', '--fail-if-slower', '5'])).status).toBe(1)
-  expect((await json(['compare', 'race', 'pipeline'])).sentence).not.toContain('set-up')
+  // Unless it is given a scope, a gate lets neither the loop nor the set-up get slower.
+  const gate = async (...args) => (await run(['compare', ...args, '--fail-if-slower', '5'])).status
+  expect([await gate('pipeline', 'serial'), await gate('serial', 'pipeline')]).toEqual([1, 1])
+  expect(await gate('serial', 'pipeline', '--scope', 'main-phase')).toBe(0)
 })
 
 test('a report draws the pipeline, not the set-up that dwarfs it', async () => {

@@ -1,7 +1,7 @@
-import { extentOf } from '../analysis/figures/figures.ts'
+import type { OpenRun } from '../open-run.ts'
 import { stepToMatch } from '../queries/command-table.ts'
-import type { Trace } from '../trace/model.ts'
-import { stretchesOf, type NamedScope, type Scope } from '../trace/scope.ts'
+import { valueAt } from '../trace/pick.ts'
+import { stretchesOf, type Scope } from '../trace/scope.ts'
 
 /** Which moment of each compared run is drawn at time zero. */
 export type Alignment =
@@ -17,27 +17,22 @@ export interface Anchor {
   readonly command: number | null
 }
 
-export function anchorOf(
-  trace: Trace,
-  run: number,
-  scope: Scope,
-  named: readonly NamedScope[],
-  alignment: Alignment,
-): Anchor {
-  const atStart = (found: boolean) => ({ originNs: extentOf(trace, scope).startNs, found, command: null })
+export function anchorOf(open: OpenRun, run: number, scope: Scope, alignment: Alignment): Anchor {
+  const atStart = (found: boolean) => ({ originNs: open.extent(scope).startNs, found, command: null })
   switch (alignment.type) {
     case 'start':
       return atStart(true)
     case 'region': {
-      const found = named.find(({ name }) => name === alignment.name)
-      const region = found && stretchesOf(trace, found)[0]
+      const found = open.namedScopes().find(({ name }) => name === alignment.name)
+      const region = found && stretchesOf(open.header, found)[0]
       return region ? { originNs: region.startNs, found: true, command: null } : atStart(false)
     }
     case 'command': {
       const { search, chosen } = alignment
       if (!(run in chosen) && !search.trim()) return atStart(true)
-      const command = chosen[run] ?? stepToMatch(trace, search, null, 1).match?.command
-      const originNs = trace.commands.startNs[command]
+      const command = chosen[run] ?? stepToMatch(open.trace, search, null, 1).match?.command
+      const originNs =
+        command < open.source.lengths.commands ? valueAt(open.source, 'commands', 'startNs', command) : NaN
       return originNs >= 0 ? { originNs, found: true, command } : atStart(false)
     }
   }

@@ -1,6 +1,7 @@
 import { minRepetitions } from './interval.ts'
 import type { Judgement } from './judge.ts'
 import { signedPercent } from './sentence.ts'
+import type { Comparison } from './model.ts'
 
 export interface Gate {
   readonly limitPercent: number
@@ -8,8 +9,19 @@ export interface Gate {
   readonly message: string
 }
 
-/** Passes only when the data rule out a slowdown beyond the limit, so doubt fails it just as a regression does. */
-export function gateOf(judgement: Judgement, limitPercent: number): Gate {
+/**
+ * Passes only when the data rule out a slowdown beyond the limit, so doubt fails it just as a regression does. Where
+ * main phases were compared unasked, that holds for the whole runs, and a main phase that is certainly slower fails too.
+ */
+export function gateOf(comparison: Judgement & Pick<Comparison, 'wholeRuns'>, limitPercent: number): Gate {
+  const { wholeRuns, spanInterval } = comparison
+  if (!wholeRuns || (spanInterval && spanInterval[0] > 1 + limitPercent / 100)) return gateOn(comparison, limitPercent)
+  const gate = gateOn(wholeRuns, limitPercent)
+  const hint = gate.passed ? '' : ' Use --scope main-phase to leave them out.'
+  return { ...gate, message: `${gate.message} That is with set-up and tear-down.${hint}` }
+}
+
+function gateOn(judgement: Judgement, limitPercent: number): Gate {
   const { verdict, doubt, spanInterval, wallInterval } = judgement
   const limit = 1 + limitPercent / 100
   const fail = (reason: string) => ({ limitPercent, passed: false, message: `Gate failed: ${reason}.` })
@@ -17,9 +29,6 @@ export function gateOf(judgement: Judgement, limitPercent: number): Gate {
   if (doubt === 'missing-commands') return fail('commands are missing from a run, so its span is unknown')
   if (doubt === 'untimed') return fail('a run has no span to compare')
   if (!spanInterval) return fail(`the result is inconclusive with fewer than ${minRepetitions} repetitions a side`)
-
-  if (doubt === 'set-up')
-    return fail('the whole run and its main phase changed in opposite directions; choose one with --scope')
 
   // Work that moved to the host shows only in wall time, whatever the noise in the span.
   const wallCounts = wallInterval && (doubt === 'wall-time' || wallInterval[0] > limit)

@@ -7,7 +7,7 @@ export type Judgement = Pick<
   'verdict' | 'doubt' | 'spanRatio' | 'spanInterval' | 'wallRatio' | 'wallInterval'
 >
 
-type Times = Pick<Side, 'spansNs' | 'wallsNs'> & {
+export type Times = Pick<Side, 'spansNs' | 'wallsNs'> & {
   readonly run: Pick<Side['run'], 'status'>
   readonly summary: Pick<Side['summary'], 'devices'>
 }

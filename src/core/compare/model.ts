@@ -76,7 +76,12 @@ export interface Comparison {
   readonly wallRatio: number | null
   readonly wallInterval: Ratio['interval']
   /** Why the verdict is `inconclusive`, else null. */
-  readonly doubt: 'incomplete' | 'missing-commands' | 'untimed' | 'too-few' | 'noise' | 'wall-time' | 'set-up' | null
+  readonly doubt: 'incomplete' | 'missing-commands' | 'untimed' | 'too-few' | 'noise' | 'wall-time' | null
+  /** Given when main phases were compared unasked: the same judgement with set-up and tear-down. */
+  readonly wholeRuns?: Pick<
+    Comparison,
+    'verdict' | 'doubt' | 'spanRatio' | 'spanInterval' | 'wallRatio' | 'wallInterval'
+  >
   /** Sentences on what limits the comparison, and what to do about it. */
   readonly notes: readonly string[]
   readonly first: ComparedRun

@@ -28,7 +28,7 @@ export function signedPercent(ratio: number): string {
 const percentRange = (interval: readonly number[]): string => interval.map(signedPercent).join(' to ')
 
 /** Such as `1.74× faster (1.68 to 1.77)`. */
-function speed(ratio: number, interval: Ratio['interval']): string {
+export function speed(ratio: number, interval: Ratio['interval']): string {
   const upright = (value: number) => (ratio < 1 ? 1 / value : value)
   const words = `${factor(upright(ratio))}× ${ratio < 1 ? 'faster' : 'slower'}`
   if (!interval) return words
@@ -63,7 +63,6 @@ function opening(facts: Facts): string {
       return `Inconclusive, as the span's ${signedPercent(spanRatio!)} is within the noise (${percentRange(spanInterval!)})`
     case 'wall-time':
       return `Inconclusive, as the span changed by ${signedPercent(spanRatio!)} but wall time by ${signedPercent(wallRatio!)} (${percentRange(wallInterval!)})`
-    case 'set-up':
     case null:
       return verdict === 'no-change' ? `No change (${percentRange(spanInterval!)})` : speed(spanRatio!, spanInterval)
   }
@@ -149,7 +148,6 @@ export function sentenceOf(facts: Facts, first: Side, second: Side): string {
 }
 
 export const advice: Record<NonNullable<Comparison['doubt']>, string> = {
-  'set-up': 'The figures are of the whole runs. The scope "main-phase" leaves set-up and tear-down out.',
   incomplete: 'Only complete runs get a verdict. The figures are of what had finished.',
   'missing-commands': 'A program called an extension that is not recorded. Only wall time covers all of its work.',
   untimed: 'Without device times there is no span to compare.',

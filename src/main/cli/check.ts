@@ -7,7 +7,6 @@ import type { Library } from '../library/store/library.ts'
 import { findingText } from './run-report.ts'
 import { plain, wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
-import { scopeOfRun } from '../../core/open-phases.ts'
 
 export interface CheckOptions {
   readonly failOn?: FailOn
@@ -42,7 +41,7 @@ export function checkRun(
     const open = openRun(library, run, repetition)
     const shown = repetition === run.shown
     const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
-    const found = open.summary(scopeOfRun(open, shown ? scope : undefined)).findings
+    const found = open.summary(open.scope(shown ? scope : undefined)).findings
     for (const finding of found) {
       const fails = failsCheck(finding, failOn)
       if (shown || (fails && failsCheck(finding) && !failing.has(finding.rule)))

@@ -13,7 +13,7 @@ const lineColors: Partial<Record<string, (text: string) => string>> = {
 const maxPatchLines = 40
 
 function runLine(role: string, { id, name, scope, spansNs }: ComparedRun): string {
-  const facts = [plural(spansNs.length, 'repetition'), ...(scope === 'run' ? [] : [`region ${scope}`])]
+  const facts = [plural(spansNs.length, 'repetition'), ...(scope === 'run' ? [] : [`in "${scope}"`])]
   return `${colors.dim(role)}  #${id} ${plain(name)} ${colors.dim(`(${plain(facts.join(', '))})`)}`
 }
 

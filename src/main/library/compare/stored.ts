@@ -1,9 +1,8 @@
-import { spanOf } from '../../../core/analysis/figures/figures.ts'
 import { nothingRecorded } from '../../../core/run/summary.ts'
 import { anchorOf, type Alignment } from '../../../core/compare/alignment.ts'
 import { compareSides } from '../../../core/compare/compare.ts'
 import type { Comparison, Side } from '../../../core/compare/model.ts'
-import { withMainPhase } from '../../../core/compare/phases.ts'
+import { withMainPhases, withWholeRuns } from '../../../core/compare/phases.ts'
 import { InputError, messageOf } from '../../../core/errors.ts'
 import type { Run } from '../../../core/run/model.ts'
 import type { OpenRun } from '../../../core/open-run.ts'
@@ -30,53 +29,58 @@ function sideOf(library: Library, run: Run, name?: string): Side {
     return { run, variables, summary, devices: [], spansNs: [], wallsNs: [], kernels: [], transfers: [] }
   }
   const open = openRun(library, run)
-  const { trace } = open
   const scope = scopeIn(run, open, name)
-  const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
-  // The library keeps the times of the default scope; any other's come from the traces, one at a time.
-  const scopeAsked = name ?? scopeName(scope)
-  const times =
-    scopeAsked === scopeName(defaultScope(trace))
-      ? counted
-      : counted.map(({ index }) => timesIn(openRun(library, run, index), name))
-  const wallsNs = times.map(({ wallNs }) => wallNs)
   return {
     run,
     variables,
-    summary: { ...open.summary(scope), scope: scopeAsked },
-    devices: trace.devices,
-    spansNs: times.map(({ spanNs }) => spanNs),
-    wallsNs: wallsNs.every((ns) => ns !== null) ? wallsNs : [],
+    summary: { ...open.summary(scope), scope: name ?? scopeName(scope) },
+    devices: open.header.devices,
+    ...timesOf(library, run, name),
     kernels: open.statistics(scope, 'kernel').groups,
     transfers: open.statistics(scope, 'transfer').groups,
   }
 }
 
-function timesIn(open: OpenRun, name: string | undefined): { spanNs: number; wallNs: number | null } {
-  const { trace } = open
-  const scope = open.scope(name)
-  const regions = isNamed(scope) ? stretchesOf(trace, scope) : []
-  const wallNs = regions.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
-  return { spanNs: spanOf(trace, scope), wallNs: (trace.has.synchronization && wallNs) || null }
+/** Of each complete repetition. The library keeps those of the default scope. */
+function timesOf(library: Library, run: Run, name: string | undefined): Pick<Side, 'spansNs' | 'wallsNs'> {
+  const counted = run.repetitions.filter(({ complete, warmup }) => complete && !warmup)
+  const isDefault = name === undefined || name === scopeName(defaultScope(openRun(library, run).header))
+  const times = isDefault ? counted : counted.map(({ index }) => timesIn(openRun(library, run, index), name))
+  const wallsNs = times.map(({ wallNs }) => wallNs)
+  return { spansNs: times.map(({ spanNs }) => spanNs), wallsNs: wallsNs.every((ns) => ns !== null) ? wallsNs : [] }
 }
 
-/** The second run against the first. `scope` is `run` or a region's name; without it each has its default. */
+function timesIn(open: OpenRun, name: string): { spanNs: number; wallNs: number | null } {
+  const scope = open.scope(name)
+  const stretches = isNamed(scope) ? stretchesOf(open.header, scope) : []
+  const wallNs = stretches.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
+  const { startNs, endNs } = open.extent(scope)
+  return { spanNs: endNs - startNs, wallNs: (open.header.has.synchronization && wallNs) || null }
+}
+
+/** The second run against the first. See `comparedScope` for the scope. */
 export function compareStored(library: Library, first: Run, second: Run, scope?: string): Comparison {
   return compareWithBaseline(library, [first, second], scope)[0]
 }
 
 /** Each of the other runs against the first. */
 export function compareWithBaseline(library: Library, runs: readonly Run[], scope?: string): Comparison[] {
-  const [baseline, ...others] = runs.map((run) => sideOf(library, run, scope))
-  return others.map((other) => {
-    const comparison = compareSides(baseline, other)
-    if (scope !== undefined || !havePhases(library, [baseline.run, other.run])) return comparison
-    return withMainPhase(comparison, compareStored(library, baseline.run, other.run, mainPhaseName))
-  })
+  const name = comparedScope(library, runs, scope)
+  const sides = runs.map((run) => sideOf(library, run, name))
+  const comparisons = sides.slice(1).map((other) => compareSides(sides[0], other))
+  const leadsWithMainPhases = name !== scope
+  if (!leadsWithMainPhases && !(scope === 'run' && havePhases(library, runs))) return comparisons
+  const [otherScope, naming] = leadsWithMainPhases ? ['run', withWholeRuns] : [mainPhaseName, withMainPhases]
+  const times = sides.map((side) => ({ ...side, ...timesOf(library, side.run, otherScope) }))
+  return comparisons.map((comparison, i) => naming(comparison, times[0], times[i + 1]))
 }
 
+/** The scope that was asked for. Without one, runs that set up compare their main phases, and others their defaults. */
+export const comparedScope = (library: Library, runs: readonly Run[], asked: string | undefined): string | undefined =>
+  asked ?? (havePhases(library, runs) ? mainPhaseName : undefined)
+
 /** One of the runs has set-up or tear-down, and none has a measured region. */
-export function havePhases(library: Library, runs: readonly Run[]): boolean {
+function havePhases(library: Library, runs: readonly Run[]): boolean {
   if (runs.some(({ shown }) => shown === null)) return false
   const opened = runs.map((run) => openRun(library, run))
   return opened.every(({ header }) => defaultScope(header).type === 'run') && opened.some((open) => open.phases().main)
@@ -84,9 +88,10 @@ export function havePhases(library: Library, runs: readonly Run[]): boolean {
 
 /** The time of each run that lines up with the others'. */
 export function alignedTimes(library: Library, runs: readonly Run[], alignment: Alignment, scope?: string): number[] {
+  const name = comparedScope(library, runs, scope)
   return runs.map((run) => {
     if (run.shown === null) return 0
     const open = openRun(library, run)
-    return anchorOf(open.trace, run.id, scopeIn(run, open, scope), open.namedScopes(), alignment).originNs
+    return anchorOf(open, run.id, scopeIn(run, open, name), alignment).originNs
   })
 }

@@ -1,7 +1,7 @@
 import type { compareCalls } from '../../../protocol/compare.ts'
 import { anchorOf } from '../../../core/compare/alignment.ts'
 import { analyseInPairs } from '../../library/compare/analyse.ts'
-import { compareWithBaseline } from '../../library/compare/stored.ts'
+import { comparedScope, compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
 
 export const handlers: Handlers<typeof compareCalls> = {
@@ -10,16 +10,22 @@ export const handlers: Handlers<typeof compareCalls> = {
     await analyseInPairs(library, runs, scope)
     return compareWithBaseline(library, runs, scope)
   },
-  stack: ({ runs, scope, alignment }, { library, open }) =>
-    runs.map((run) => {
+  stack: ({ runs, scope, alignment }, { library, open }) => {
+    const name = comparedScope(
+      library,
+      runs.map((id) => library.run(id)),
+      scope,
+    )
+    return runs.map((run) => {
       const repetition = library.run(run).shown
       if (repetition === null) return null
       const ref = { run, repetition }
       const opened = open(ref)
-      const { trace } = opened
+      const { devices, queues, threads } = opened.header
       const namedScopes = opened.namedScopes()
-      const lanes = trace.devices.length + trace.queues.length + trace.threads.length + Math.min(1, namedScopes.length)
-      const chosen = opened.scope(scope)
-      return { ...anchorOf(trace, run, chosen, namedScopes, alignment), trace: ref, scope: chosen, lanes, namedScopes }
-    }),
+      const lanes = devices.length + queues.length + threads.length + Math.min(1, namedScopes.length)
+      const chosen = opened.scope(name)
+      return { ...anchorOf(opened, run, chosen, alignment), trace: ref, scope: chosen, lanes, namedScopes }
+    })
+  },
 }

@@ -6,7 +6,7 @@ import type { Report } from '../../../../core/report/model.ts'
 import { runReport, type Subject } from '../../../../core/report/run-report.ts'
 import type { Run } from '../../../../core/run/model.ts'
 import { defaultScope, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
-import { compareWithBaseline } from '../../compare/stored.ts'
+import { comparedScope, compareWithBaseline } from '../../compare/stored.ts'
 import type { Library } from '../../store/library.ts'
 import { openRun } from '../../open.ts'
 
@@ -29,7 +29,7 @@ export function storedComparisonReport(
 ): Report {
   const subjects = runs.map((run) => {
     if (run.shown === null) throw new InputError(`Run ${run.id} recorded nothing, so there is nothing to compare.`)
-    return subjectOf(library, run, run.shown, scope)
+    return subjectOf(library, run, run.shown, comparedScope(library, runs, scope))
   })
   return comparisonReport(subjects, compareWithBaseline(library, runs, scope), alignedAtNs)
 }
