@@ -1,4 +1,5 @@
 import { firstOf } from '../columns/table.ts'
+import { runId } from './ids.ts'
 import { Access, Kind, kindNames, MemoryType, none, type Trace } from './model.ts'
 import { memoryName, siteName } from './names.ts'
 
@@ -36,8 +37,9 @@ export function describeCall(trace: Trace, call: number): string {
 export function nameCommand(trace: Trace, command: number): string {
   const kind = trace.commands.kind[command]
   const name = trace.strings[trace.commands.name[command]]
-  if (kind === Kind.kernel && name) return `kernel "${name}" #${command}`
-  return `${kind === Kind.other ? name || 'command' : kindNames[kind]} #${command}`
+  const id = runId(trace, 'commands', command)
+  if (kind === Kind.kernel && name) return `kernel "${name}" #${id}`
+  return `${kind === Kind.other ? name || 'command' : kindNames[kind]} #${id}`
 }
 
 /** Such as `kernel "scale" #4 (main.c:40)` or `read #5 of "slot 0" (queue "download", main.c:42)`. */

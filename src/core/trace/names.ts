@@ -1,4 +1,5 @@
 import { rowsOf } from '../columns/table.ts'
+import { runId } from './ids.ts'
 import { MemoryType, none, type Trace, type TraceHeader } from './model.ts'
 
 const memoryNouns = Object.keys(MemoryType)
@@ -14,7 +15,7 @@ export function memoryName(trace: Trace, memory: number): string {
   const { name, type, root } = trace.memories
   if (type[memory] === MemoryType.host) return 'host memory'
   const noun = type[memory] === MemoryType.buffer && root[memory] !== memory ? 'sub-buffer' : memoryNouns[type[memory]]
-  return trace.strings[name[memory]] || `${noun} ${memory}`
+  return trace.strings[name[memory]] || `${noun} ${runId(trace, 'memories', memory)}`
 }
 
 /** Such as `main.c:42`, or null when nothing is known of where the call was made. */

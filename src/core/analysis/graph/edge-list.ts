@@ -15,6 +15,11 @@ export class EdgeList {
     this.edges = new GrowingTable(edgeSchema, expectedEdges)
   }
 
+  /** How many nodes have been closed. */
+  get length(): number {
+    return this.nodes.length
+  }
+
   /** Adds an edge into the open node, unless `from` is `none`. */
   link(from: number, type: number): void {
     if (from === none) return

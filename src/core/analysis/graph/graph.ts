@@ -2,15 +2,23 @@ import type { Trace } from '../../trace/model.ts'
 import { findConflicts } from './conflicts.ts'
 import { buildDependencies } from './dependencies.ts'
 import { buildFootprints } from './footprints.ts'
-import type { Conflicts, Dependencies, Footprints, Graph } from './model.ts'
+import type { Conflicts, Dependencies, Footprints, Graph, Precedence } from './model.ts'
 import { buildPrecedence } from './precedence.ts'
+import { noPast } from './span.ts'
+import { planSegments, usualSizes } from '../segments/plan.ts'
+import { sourceOf } from '../../trace/source.ts'
 
-/** Linear in the trace's commands, calls, waits and accesses. */
+/** @deprecated Use a segment's graph. */
 export function buildGraph(trace: Trace): Graph {
+  const plan = planSegments(sourceOf(trace), { ...usualSizes(trace), rows: Infinity })
+  return graphOn(trace, buildPrecedence(trace, { ...plan, ...plan.spans[0] }, noPast).precedence)
+}
+
+/** Each part is linear in the trace's commands and accesses. */
+export function graphOn(trace: Trace, precedence: Precedence): Graph {
   let footprints: Footprints | undefined
   let conflicts: Conflicts | undefined
   let dependencies: Dependencies | undefined
-  const precedence = buildPrecedence(trace)
   return {
     ...precedence,
     get footprints() {

@@ -23,12 +23,38 @@ export const Edge = {
   poll: 256,
   /** The first thread into another's first call, and that one's last call back: a likely start and join. */
   threadLife: 512,
+  // Each of these stands for a path through nodes that a segment has left behind, and is named for its weakest edge.
+  /** Only `deviceEdges` and `hostWait`. */
+  impliedByDevice: 1024,
+  impliedByHost: 2048,
+  impliedByBlockingWrite: 4096,
+  impliedByPoll: 8192,
+  impliedByThreadLife: 16384,
 } as const
 
-/** What the driver enforces. Every edge between two commands is one of these. */
+/** What the driver enforces. Every edge between two commands is one of these, or an implied one. */
 export const deviceEdges = Edge.queueOrder | Edge.waitList | Edge.barrier | Edge.drain
-/** What the specification promises. */
-export const promisedEdges = deviceEdges | Edge.hostWait | Edge.blockingWrite | Edge.program | Edge.callback
+
+// Each of these masks holds the one before it.
+/** What a command or a wait of the host cannot end without. */
+export const awaitedEdges = deviceEdges | Edge.hostWait | Edge.impliedByDevice
+/** What the specification has always promised. */
+export const alwaysPromisedEdges = awaitedEdges | Edge.program | Edge.callback | Edge.impliedByHost
+/** What it promises today. */
+export const promisedEdges = alwaysPromisedEdges | Edge.blockingWrite | Edge.impliedByBlockingWrite
+/** What holds on every known driver. */
+export const observedEdges = promisedEdges | Edge.poll | Edge.impliedByPoll
+/** What holds if threads are started and joined where their calls suggest. */
+export const likelyEdges = observedEdges | Edge.threadLife | Edge.impliedByThreadLife
+
+/** What earlier segments found out about the nodes that were carried into this one. */
+export interface CarriedNodes {
+  readonly nodes: Uint32Array
+  /** By index in `nodes`. See `firstObserved`. */
+  readonly observedNs: Float64Array
+  /** By index in `nodes`: 1 if an earlier wait or poll of the host needed it. */
+  readonly awaited: Uint8Array
+}
 
 /** Acyclic. Read a node's edges with `for (let e = firstOf(edgesEnd, node); e < edgesEnd[node]; e++)`. */
 export interface Precedence {
@@ -50,6 +76,9 @@ export interface Precedence {
   readonly inOrder: Uint8Array
   /** By command: the first call that flushed it, explicitly or not, or `none`. Needs `has.synchronization`. */
   readonly flushedBy: Int32Array
+  readonly carried: CarriedNodes
+  /** Nodes that may follow more than their edges say, such as a user event that is set after the segment ends. */
+  readonly incomplete: readonly number[]
 }
 
 /** Bits. A kernel that reads and writes has several hazards with one command. */

@@ -1,12 +1,13 @@
 import { firstOf } from '../../columns/table.ts'
 import { none, Role, type Trace } from '../../trace/model.ts'
-import { Edge, type Precedence } from './model.ts'
+import { awaitedEdges, Edge, observedEdges, type Precedence } from './model.ts'
 
 /** By node: when any host thread first knew that it had finished, by a wait, a poll or a callback; else Infinity. */
 export function firstObserved({ calls }: Trace, graph: Precedence): Float64Array {
   const { order, edgesEnd, edgeFrom, edgeType, callOf, firstHostNode } = graph
   const { role, enterNs, exitNs } = calls
   const observedNs = new Float64Array(graph.nodeCount).fill(Infinity)
+  graph.carried.nodes.forEach((node, i) => (observedNs[node] = graph.carried.observedNs[i]))
   for (let i = order.length - 1; i >= 0; i--) {
     const node = order[i]
     const call = node < firstHostNode ? none : callOf[node]
@@ -17,8 +18,29 @@ export function firstObserved({ calls }: Trace, graph: Precedence): Float64Array
     }
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
       const from = edgeFrom[edge]
-      if (edgeType[edge] !== Edge.threadLife && observedNs[node] < observedNs[from]) observedNs[from] = observedNs[node]
+      if (edgeType[edge] & observedEdges && observedNs[node] < observedNs[from]) observedNs[from] = observedNs[node]
     }
   }
   return observedNs
+}
+
+/** What a wait or a poll of the host cannot succeed without. */
+export const neededEdges = awaitedEdges | Edge.blockingWrite | Edge.poll
+
+/** By node: 1 if a wait or a poll among the host nodes before `endHostNode` needed it, or an earlier one did. */
+export function awaitedByHost({ calls }: Trace, graph: Precedence, endHostNode: number): Uint8Array {
+  const { order, edgesEnd, edgeFrom, edgeType, callOf, firstHostNode, carried } = graph
+  const awaited = new Uint8Array(graph.nodeCount)
+  carried.nodes.forEach((node, i) => (awaited[node] = carried.awaited[i]))
+  for (let node = firstHostNode; node < endHostNode; node++) {
+    if (callOf[node] !== none && calls.role[callOf[node]] !== Role.callback) awaited[node] = 1
+  }
+  for (let i = order.length - 1; i >= 0; i--) {
+    const node = order[i]
+    if (!awaited[node]) continue
+    for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
+      if (edgeType[edge] & neededEdges) awaited[edgeFrom[edge]] = 1
+    }
+  }
+  return awaited
 }

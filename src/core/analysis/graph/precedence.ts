@@ -1,42 +1,44 @@
 import { firstOf } from '../../columns/table.ts'
 import { awaitedEventFailed } from '../../trace/error-names.ts'
-import { CommandFlag, isFence, isWork, Kind, none, Role, type EventRef, type Trace } from '../../trace/model.ts'
+import type { Position } from '../../trace/ids.ts'
+import { CommandFlag, isFence, Kind, none, Role, type EventRef, type Trace } from '../../trace/model.ts'
 import { concatenate, EdgeList } from './edge-list.ts'
 import { Edge, type Precedence } from './model.ts'
+import {
+  hostNode,
+  withNodes,
+  type HandOver,
+  type OpenCallback,
+  type Past,
+  type ReplayState,
+  type Span,
+} from './span.ts'
 import { sortTopologically } from './order.ts'
 
 export const nodeOfEvent = (commandCount: number, event: EventRef): number =>
   event >= 0 ? event : commandCount + ~event
 
-export function buildPrecedence(trace: Trace): Precedence {
-  return new Replay(trace).run()
-}
-
-function queuesInOrder({ queues, commands }: Trace): Uint8Array {
-  const inOrder = Uint8Array.from(queues, ({ order }) => Number(order !== 'out-of-order'))
-  if (queues.every(({ order }) => order !== 'unknown')) return inOrder
-  const { queue, kind, startNs, endNs } = commands
-  const busyUntil = new Float64Array(queues.length)
-  for (let command = 0; command < commands.length; command++) {
-    const q = queue[command]
-    if (queues[q].order !== 'unknown' || !isWork(kind[command]) || Number.isNaN(startNs[command])) continue
-    if (startNs[command] < busyUntil[q]) inOrder[q] = 0
-    busyUntil[q] = endNs[command]
-  }
-  return inOrder
+/** Also gives the state at `span.stateAt`, from which a later span can go on. */
+export function buildPrecedence(trace: Trace, span: Span, past: Past): { precedence: Precedence; state?: ReplayState } {
+  return new Replay(trace, span, past).run()
 }
 
 /** Goes through the calls in order, keeping what each queue holds and what each thread knows to have finished. */
 class Replay {
   readonly #trace: Trace
-  readonly #commands: Pick<Trace['commands'], 'queue' | 'kind' | 'flags' | 'waitsEnd' | 'call' | 'length'>
-  readonly #calls: Pick<Trace['calls'], 'role' | 'thread' | 'target' | 'status' | 'enterNs' | 'exitNs'>
-  readonly #waits: Int32Array
+  readonly #span: Span
+  readonly #past: Past
+  readonly #commands: Trace['commands']
+  readonly #calls: Trace['calls']
   readonly #inOrder: Uint8Array
   readonly #firstHostNode: number
   readonly #commandEdges: EdgeList
   readonly #hostEdges: EdgeList
-  /** By host node: how many commands were enqueued before it. */
+  /** By node of the past: its node here. */
+  readonly #carried: Uint32Array
+  /** By command or user event: its node in the past. */
+  readonly #pastNodeOf: Int32Array
+  /** By host node that is not of the past: how many commands were enqueued before it. */
   readonly #enqueuedBefore: number[] = []
   readonly #flushedBy: Int32Array
   /** By command: the one before it in its queue. */
@@ -55,67 +57,152 @@ class Replay {
 
   /** By thread: its latest host node. */
   readonly #known: Int32Array
-  /** By thread: the callbacks that it is inside, each with what it knew before. */
-  readonly #callbacks: { exitNs: number; known: number }[][]
+  /** By thread that is inside callbacks. */
+  readonly #callbacks = new Map<number, OpenCallback[]>()
   /** By user event: what the thread that set it knew. */
   readonly #knownWhenSet: Int32Array
   /** By command or user event: what the thread that registered its callback knew. */
-  #knownWhenRegistered: Int32Array | undefined
+  readonly #knownWhenRegistered = new Map<number, number>()
 
-  constructor(trace: Trace) {
+  constructor(trace: Trace, span: Span, past: Past) {
     const nones = (length: number) => new Int32Array(length).fill(none)
+    const { commands, calls, waits, eventLists, userEvents, queues } = trace
     this.#trace = trace
-    // A stored table's columns are getters, too slow to call for each command.
-    const { queue, kind, flags, waitsEnd, call, length } = trace.commands
-    const { role, thread, target, status, enterNs, exitNs } = trace.calls
-    this.#commands = { queue, kind, flags, waitsEnd, call, length }
-    this.#calls = { role, thread, target, status, enterNs, exitNs }
-    this.#waits = trace.waits.event
-    this.#inOrder = queuesInOrder(trace)
-    this.#commandEdges = new EdgeList(trace.commands.length, 3 * trace.commands.length + trace.waits.length)
-    this.#hostEdges = new EdgeList(trace.commands.length, 2 * trace.commands.length)
-    this.#firstHostNode = trace.commands.length + trace.userEvents.length
-    this.#flushedBy = nones(trace.commands.length)
-    this.#previous = nones(trace.commands.length)
-    this.#last = nones(trace.queues.length)
-    this.#barrier = nones(trace.queues.length)
-    this.#drain = nones(trace.queues.length)
-    this.#drainedUpTo = nones(trace.queues.length)
-    this.#finish = nones(trace.queues.length)
-    this.#finishedUpTo = nones(trace.queues.length)
+    this.#span = span
+    this.#past = past
+    this.#commands = commands
+    this.#calls = calls
+    this.#inOrder = span.inOrder
+    this.#commandEdges = new EdgeList(commands.length, 3 * commands.length + waits.length + past.edgeFrom.length)
+    this.#hostEdges = new EdgeList(calls.length, 2 * calls.length + eventLists.length)
+    this.#firstHostNode = commands.length + userEvents.length
+    this.#carried = new Uint32Array(past.event.length)
+    this.#pastNodeOf = nones(this.#firstHostNode)
+    this.#flushedBy = nones(commands.length)
+    this.#previous = nones(commands.length)
+    this.#last = nones(queues.length)
+    this.#barrier = nones(queues.length)
+    this.#drain = nones(queues.length)
+    this.#drainedUpTo = nones(queues.length)
+    this.#finish = nones(queues.length)
+    this.#finishedUpTo = nones(queues.length)
     this.#known = nones(trace.threads.length)
-    this.#callbacks = trace.threads.map(() => [])
-    this.#knownWhenSet = nones(trace.userEvents.length)
+    this.#knownWhenSet = nones(userEvents.length)
   }
 
-  run(): Precedence {
-    const { role, thread, enterNs } = this.#calls
-    const lives = threadLives(this.#trace)
-    for (let call = 0, life = 0; call < role.length; call++) {
-      for (; life < lives.length && lives[life].call === call; life++) this.#handOver(lives[life])
-      const inside = this.#callbacks[thread[call]]
-      while (inside.length > 0 && inside.at(-1)!.exitNs <= enterNs[call]) {
-        this.#known[thread[call]] = inside.pop()!.known
-      }
-      this.#visit(call, role[call], thread[call])
+  run(): { precedence: Precedence; state?: ReplayState } {
+    const { from, to, stateAt } = this.#span
+    this.#resume()
+    const pastHostNodes = this.#hostEdges.length
+    this.#replay(from.call, stateAt ?? to)
+    const state = stateAt && this.#state()
+    if (stateAt) this.#replay(stateAt.call, to)
+    for (let command = to.command; command < this.#commands.length; command++) {
+      this.#commandEdges.close(this.#commands.call[command])
     }
-    this.#enqueueUpTo(this.#commands.length - 1)
 
     const userEventEdges = new EdgeList()
     this.#knownWhenSet.forEach((known, event) => {
+      this.#linkAsInPast(userEventEdges, this.#pastNodeOf[this.#commands.length + event])
       userEventEdges.link(known, Edge.program)
       userEventEdges.close(this.#trace.userEvents.setBy[event])
     })
     const { callOf, ...edges } = concatenate([this.#commandEdges, userEventEdges, this.#hostEdges])
-    return {
-      ...sortTopologically(edges, this.#orderOfCalls(callOf.length)),
+    const precedence = {
+      ...sortTopologically(edges, this.#orderOfCalls(callOf.length, pastHostNodes)),
       commandCount: this.#commands.length,
       firstHostNode: this.#firstHostNode,
       nodeCount: callOf.length,
       callOf,
       inOrder: this.#inOrder,
       flushedBy: this.#flushedBy,
+      carried: { nodes: this.#carried, observedNs: this.#past.observedNs, awaited: this.#past.awaited },
+      incomplete: this.#incompleteNodes(),
     }
+    return { precedence, state }
+  }
+
+  /** Adds the nodes of the past, and takes up the state of its queues and threads. */
+  #resume(): void {
+    const past = this.#past
+    const carried = this.#carried
+    const { queue, kind, call } = this.#commands
+    const hostNodes: number[] = []
+    past.event.forEach((event, node) => {
+      if (event === hostNode) hostNodes.push(node)
+      else this.#pastNodeOf[(carried[node] = this.#nodeOf(event))] = node
+    })
+    hostNodes.sort((a, b) => past.call[a] - past.call[b])
+    hostNodes.forEach((node, i) => (carried[node] = this.#firstHostNode + i))
+    for (const node of hostNodes) {
+      this.#linkAsInPast(this.#hostEdges, node)
+      this.#hostEdges.close(past.call[node])
+    }
+    for (; this.#enqueued < this.#span.from.command; this.#enqueued++) {
+      const command = this.#enqueued
+      const node = this.#pastNodeOf[command]
+      this.#linkAsInPast(this.#commandEdges, node)
+      this.#commandEdges.close(call[command])
+      if (node === none) continue
+      const q = queue[command]
+      this.#flushedBy[command] = past.call[node]
+      this.#previous[command] = this.#last[q]
+      this.#last[q] = this.#drainedUpTo[q] = this.#finishedUpTo[q] = command
+      if (kind[command] === Kind.barrier) this.#barrier[q] = command
+    }
+    const { known, callbacks, knownWhenRegistered } = withNodes(past.knowledge, (node) => carried[node])
+    for (const [q, node] of past.queueEnds) this.#drain[q] = this.#finish[q] = carried[node]
+    for (const [thread, node] of known) this.#known[thread] = node
+    for (const [thread, open] of callbacks) this.#callbacks.set(thread, [...open])
+    for (const [event, node] of knownWhenRegistered) this.#knownWhenRegistered.set(event, node)
+  }
+
+  #linkAsInPast(edges: EdgeList, node: number): void {
+    if (node === none) return
+    const { edgesEnd, edgeFrom, edgeType } = this.#past
+    for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
+      edges.link(this.#carried[edgeFrom[edge]], edgeType[edge])
+    }
+  }
+
+  #state(): ReplayState {
+    const known = new Map<number, number>()
+    this.#known.forEach((node, thread) => node !== none && known.set(thread, node))
+    const knowledge = { known, callbacks: this.#callbacks, knownWhenRegistered: this.#knownWhenRegistered }
+    return {
+      knowledge: withNodes(knowledge, (node) => node),
+      endHostNode: this.#firstHostNode + this.#hostEdges.length,
+    }
+  }
+
+  #incompleteNodes(): number[] {
+    const { from, to } = this.#span
+    const { length } = this.#commands
+    const nodes = this.#past.incomplete.map((node) => this.#carried[node])
+    for (let command = 0; command < from.command; command++) if (this.#pastNodeOf[command] === none) nodes.push(command)
+    this.#trace.userEvents.setBy.forEach((call, event) => {
+      const lost = call !== none && call < from.call && this.#pastNodeOf[length + event] === none
+      if (lost || call >= to.call) nodes.push(length + event)
+    })
+    return nodes
+  }
+
+  #replay(firstCall: number, to: Position): void {
+    const { role, thread } = this.#calls
+    const lives = this.#span.handOvers.filter(({ call }) => call >= firstCall)
+    for (let call = firstCall, life = 0; call < to.call; call++) {
+      for (; life < lives.length && lives[life].call === call; life++) this.#handOver(lives[life])
+      if (this.#callbacks.size > 0) this.#leaveCallbacks(call, thread[call])
+      this.#visit(call, role[call], thread[call])
+    }
+    this.#enqueueUpTo(to.command - 1)
+  }
+
+  #leaveCallbacks(call: number, thread: number): void {
+    const open = this.#callbacks.get(thread)
+    if (!open) return
+    while (open.length > 0 && open.at(-1)!.exitNs <= this.#calls.enterNs[call]) this.#known[thread] = open.pop()!.known
+    if (open.length === 0) this.#callbacks.delete(thread)
   }
 
   #visit(call: number, role: number, thread: number): void {
@@ -141,8 +228,7 @@ class Replay {
         if (target < 0) this.#knownWhenSet[~target] = this.#known[thread]
         return
       case Role.setCallback:
-        this.#knownWhenRegistered ??= new Int32Array(this.#firstHostNode).fill(none)
-        if (this.#nodeOf(target) !== none) this.#knownWhenRegistered[this.#nodeOf(target)] = this.#known[thread]
+        if (this.#nodeOf(target) !== none) this.#knownWhenRegistered.set(this.#nodeOf(target), this.#known[thread])
         return
       case Role.callback:
         return this.#enterCallback(call, thread, this.#nodeOf(target))
@@ -166,7 +252,7 @@ class Replay {
   /** An imported command may have no call, so it is taken along with the next that has one. */
   #enqueueUpTo(lastCommand: number): void {
     const { queue, kind, waitsEnd, call } = this.#commands
-    const waits = this.#waits
+    const waits = this.#trace.waits.event
     const edges = this.#commandEdges
     for (; this.#enqueued <= lastCommand; this.#enqueued++) {
       const command = this.#enqueued
@@ -229,8 +315,9 @@ class Replay {
 
   /** Callbacks run in no promised order, so one knows nothing of what its thread did before, nor leaves it anything. */
   #enterCallback(call: number, thread: number, event: number): void {
-    this.#callbacks[thread].push({ exitNs: this.#calls.exitNs[call], known: this.#known[thread] })
-    this.#known[thread] = this.#knownWhenRegistered?.[event] ?? none
+    if (!this.#callbacks.has(thread)) this.#callbacks.set(thread, [])
+    this.#callbacks.get(thread)!.push({ exitNs: this.#calls.exitNs[call], known: this.#known[thread] })
+    this.#known[thread] = this.#knownWhenRegistered.get(event) ?? none
     this.#hostEdges.link(event, Edge.callback)
     this.#learn(call, thread)
   }
@@ -251,42 +338,17 @@ class Replay {
     return this.#firstHostNode + this.#hostEdges.close(call)
   }
 
-  /** User events come last: the sort brings each forward to its first waiter. */
-  #orderOfCalls(nodeCount: number): Uint32Array {
-    const order = new Uint32Array(nodeCount)
-    let placed = 0
+  /** The past comes first. User events come last: the sort brings each forward to its first waiter. */
+  #orderOfCalls(nodeCount: number, pastHostNodes: number): Uint32Array {
+    const order = new Uint32Array(nodeCount + this.#carried.length)
+    order.set(this.#carried)
+    let placed = this.#carried.length
     let command = 0
-    this.#enqueuedBefore.forEach((enqueued, hostNode) => {
+    this.#enqueuedBefore.forEach((enqueued, node) => {
       while (command < enqueued) order[placed++] = command++
-      order[placed++] = this.#firstHostNode + hostNode
+      order[placed++] = this.#firstHostNode + pastHostNodes + node
     })
-    while (placed < nodeCount) order[placed++] = command++
-    return order
+    while (command < this.#firstHostNode) order[placed++] = command++
+    return order.subarray(0, placed)
   }
-}
-
-/** Just before `call`, thread `to` probably learns what thread `from` knows. */
-interface HandOver {
-  readonly call: number
-  readonly from: number
-  readonly to: number
-}
-
-function threadLives({ threads, calls }: Trace): HandOver[] {
-  if (threads.length < 2) return []
-  const firstCall = new Map<number, number>()
-  const lastCall = new Int32Array(threads.length).fill(none)
-  const { thread } = calls
-  for (let call = 0; call < calls.length; call++) {
-    if (lastCall[thread[call]] === none) firstCall.set(thread[call], call)
-    lastCall[thread[call]] = call
-  }
-  const firstThread = new Map<number, number>()
-  const lives: HandOver[] = []
-  for (const [worker, call] of firstCall) {
-    const main = firstThread.get(threads[worker].process)
-    if (main === undefined) firstThread.set(threads[worker].process, worker)
-    else lives.push({ call, from: main, to: worker }, { call: lastCall[worker] + 1, from: worker, to: main })
-  }
-  return lives.sort((a, b) => a.call - b.call)
 }

@@ -87,7 +87,7 @@ function firstJoins({ order, edgesEnd, edgeFrom, edgeType }: Precedence, mask: n
 }
 
 /** By node: the first node of its chain, a path along which each node has one successor. */
-function chainsOf({ order, edgesEnd, edgeFrom, edgeType, commandCount }: Precedence, mask: number): Uint32Array {
+export function chainsOf({ order, edgesEnd, edgeFrom, edgeType, commandCount }: Precedence, mask: number): Uint32Array {
   const chainOf = new Uint32Array(order.length)
   // A queue's or thread's own next node has first claim, so that each stays one chain.
   const predecessor = new Int32Array(order.length).fill(none)

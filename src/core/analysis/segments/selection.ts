@@ -1,0 +1,320 @@
+import { firstOf } from '../../columns/table.ts'
+import { runId } from '../../trace/ids.ts'
+import { Access, Kind, none, Role } from '../../trace/model.ts'
+import { Fate } from '../graph/condense.ts'
+import { awaitedEdges, Edge, likelyEdges } from '../graph/model.ts'
+import { awaitedByHost, firstObserved } from '../graph/observed.ts'
+import { nodeOfEvent } from '../graph/precedence.ts'
+import { chainsOf } from '../graph/reach.ts'
+import { withNodes, type Knowledge } from '../graph/span.ts'
+import type { Boundary } from './carry.ts'
+import { mostWitnesses, PlaceList, type ForgottenAccesses } from './forgotten.ts'
+import { liveAccesses } from './live-accesses.ts'
+
+/** Chooses the nodes and calls from before a boundary that later segments need. Each reason has a quota of its own. */
+export function selectCarried(boundary: Boundary) {
+  const { segment, state, end } = boundary
+  const selection = new Selection(boundary)
+  const observedNs = firstObserved(segment.trace, segment.graph)
+  const awaited = awaitedByHost(segment.trace, segment.graph, state.endHostNode)
+  const unordered = selection.queues()
+  const knowledge = selection.knowledge(selection.namedLater())
+  selection.pendingUserEvents()
+  selection.unflushed(awaited)
+  const calls = selection.lastCalls()
+  const leftOut = {
+    unfinished: !selection.unfinished(observedNs) || segment.leftOut.unfinished,
+    maps: !selection.openMaps() || segment.leftOut.maps,
+  }
+  const forgotten = selection.accesses(knowledge)
+  selection.pairMaps()
+  calls.push(...selection.destructions(end.call))
+  return { fate: selection.fate, calls, knowledge, unordered, forgotten, observedNs, awaited, leftOut }
+}
+
+class Selection {
+  /** By node. */
+  readonly fate: Uint8Array
+  readonly #at: Boundary
+
+  constructor(boundary: Boundary) {
+    const { segment, state, end } = boundary
+    const { commandCount, nodeCount } = segment.graph
+    this.#at = boundary
+    this.fate = new Uint8Array(nodeCount)
+      .fill(Fate.later, end.command, commandCount)
+      .fill(Fate.later, state.endHostNode)
+    segment.trace.userEvents.setBy.forEach((call, event) => {
+      if (call >= end.call) this.fate[commandCount + event] = Fate.droppedAlone
+    })
+  }
+
+  #keep(node: number): void {
+    if (this.fate[node] === Fate.dropped) this.fate[node] = Fate.kept
+    else if (this.fate[node] === Fate.droppedAlone) this.fate[node] = Fate.keptAlone
+  }
+
+  /** Keeps the first and the last few, and returns whether that was all. */
+  #keepEnds(nodes: readonly number[], most: number): boolean {
+    nodes.forEach((node, i) => (i < most / 2 || i >= nodes.length - most / 2) && this.#keep(node))
+    return nodes.length <= most
+  }
+
+  /** Keeps the last command and barrier of each queue that is used again. Gives the nodes of the out-of-order ones. */
+  queues(): Map<number, number[]> {
+    const { segment, past, plan, nextSpan, end } = this.#at
+    const { queue, kind } = segment.trace.commands
+    const isUsed = (q: number) => plan.lastSpanOfQueue[q] >= nextSpan
+    const unordered = new Map<number, number[]>()
+    for (const [q, node] of past.queueEnds) if (isUsed(q)) unordered.set(q, [segment.graph.carried.nodes[node]])
+    const [hasLast, hasBarrier] = [0, 1].map(() => new Uint8Array(plan.inOrder.length))
+    for (let command = end.command - 1; command >= 0; command--) {
+      const q = queue[command]
+      if (!isUsed(q)) continue
+      if (!hasLast[q]) this.#keep(command)
+      hasLast[q] = 1
+      if (plan.inOrder[q]) continue
+      if (!unordered.get(q)?.push(command)) unordered.set(q, [command])
+      if (kind[command] !== Kind.barrier || hasBarrier[q]) continue
+      hasBarrier[q] = 1
+      this.#keep(command)
+    }
+    return unordered
+  }
+
+  /** Keeps the events that later wait lists and calls name, and gives their nodes. */
+  namedLater(): Set<number> {
+    const { segment, plan, nextSpan, end, quota } = this.#at
+    const { ids } = segment.trace
+    const named: number[] = []
+    for (let command = 0; command < end.command; command++) {
+      if (plan.lastSpanOfEvent(ids.commands[command]) >= nextSpan) named.push(command)
+    }
+    ids.userEvents.forEach(
+      (id, event) => plan.lastSpanOfEvent(~id) >= nextSpan && named.push(ids.commands.length + event),
+    )
+    this.#keepEnds(named, 8 * quota)
+    return new Set(named.filter((node) => this.fate[node] === Fate.kept || this.fate[node] === Fate.keptAlone))
+  }
+
+  /** Keeps what the threads that go on know. */
+  knowledge(named: ReadonlySet<number>): Knowledge {
+    const { segment, state, plan, end } = this.#at
+    const endCall = runId(segment.trace, 'calls', end.call - 1) + 1
+    // A thread hands over what it knows just after its last call.
+    const goesOn = ([thread]: readonly [number, unknown]) =>
+      plan.lastCallOfThread[thread] + 1 >= endCall || plan.firstThreads.has(thread)
+    const { known, callbacks, knownWhenRegistered } = state.knowledge
+    const needed = {
+      known: new Map(known.entries().filter(goesOn)),
+      callbacks: new Map(callbacks.entries().filter(goesOn)),
+      knownWhenRegistered: new Map(knownWhenRegistered.entries().filter(([event]) => named.has(event))),
+    }
+    return withNodes(needed, (node) => (this.#keep(node), node))
+  }
+
+  /** Keeps the user events that are waited for and not yet set, and what waits for them. */
+  pendingUserEvents(): void {
+    const { segment, quota } = this.#at
+    const { edgesEnd, edgeFrom, commandCount, nodeCount } = segment.graph
+    const { setBy, length } = segment.trace.userEvents
+    if (length === 0) return
+    const pending: number[] = []
+    for (let node = 0, edge = 0; node < nodeCount; edge = edgesEnd[node++]) {
+      if (this.fate[node] === Fate.later) continue
+      for (; edge < edgesEnd[node]; edge++) {
+        const call = setBy[edgeFrom[edge] - commandCount]
+        if (call === none || call >= this.#at.end.call) pending.push(edgeFrom[edge], node)
+      }
+    }
+    this.#keepEnds(pending, 2 * quota)
+  }
+
+  /** Keeps the commands that no wait has needed yet, and that wait for another queue which has not been flushed. */
+  unflushed(awaited: Uint8Array): void {
+    const { segment, end, quota } = this.#at
+    const { edgesEnd, edgeFrom, edgeType, flushedBy, commandCount } = segment.graph
+    const { queue } = segment.trace.commands
+    const pairs: number[] = []
+    const queues = new Set<number>()
+    for (let command = 0; command < end.command; command++) {
+      if (awaited[command]) continue
+      for (let edge = firstOf(edgesEnd, command); edge < edgesEnd[command]; edge++) {
+        const from = edgeFrom[edge]
+        if (edgeType[edge] !== Edge.waitList || from >= commandCount || queue[from] === queue[command]) continue
+        if (awaited[from] || (flushedBy[from] !== none && flushedBy[from] < end.call)) continue
+        if (queues.has(queue[from]) || queues.size >= quota) pairs.push(from, command)
+        else for (const node of [from, command]) this.#keep(node)
+        if (queues.size < quota) queues.add(queue[from])
+      }
+    }
+    this.#keepEnds(pairs, 2 * quota)
+  }
+
+  /** Keeps what has not been seen to finish, and the command that ended last. Returns false if there is no room for all. */
+  unfinished(observedNs: Float64Array): boolean {
+    const { segment, end, quota } = this.#at
+    const { status, endNs } = segment.trace.commands
+    const unfinished: number[] = []
+    let last = none
+    for (let command = 0; command < end.command; command++) {
+      if (status[command] > 0 && observedNs[command] === Infinity) unfinished.push(command)
+      if (endNs[command] > (last === none ? 0 : endNs[last])) last = command
+    }
+    this.#keep(last)
+    return this.#keepEnds(unfinished, quota)
+  }
+
+  /** Each thread's last call, the start of the polls that it is in, and the calls that never returned. */
+  lastCalls(): number[] {
+    const { segment, state, plan, end, quota } = this.#at
+    const { trace, graph } = segment
+    const { role, thread, target, enterNs, exitNs } = trace.calls
+    const endCall = runId(trace, 'calls', end.call - 1) + 1
+    const calls: number[] = []
+    const open = new Set<number>()
+    const [hasLast, isDone] = [0, 1].map(() => new Uint8Array(trace.threads.length))
+    const firstPolls = new Map<number, number>()
+    for (let call = end.call - 1; call >= 0; call--) {
+      if (Number.isNaN(exitNs[call]) && !Number.isNaN(enterNs[call]) && open.size < quota) open.add(call)
+      const t = thread[call]
+      if (isDone[t]) continue
+      if (role[call] === Role.poll) {
+        if (!hasLast[t]) calls.push(call)
+        if (!hasLast[t]) this.#keep(nodeOfEvent(graph.commandCount, target[call]))
+        firstPolls.set(t, call)
+      } else if (hasLast[t] || plan.lastCallOfThread[t] >= endCall) calls.push(call)
+      hasLast[t] = 1
+      isDone[t] = Number(role[call] !== Role.poll)
+    }
+    for (const call of firstPolls.values()) this.#keep(nodeOfEvent(graph.commandCount, target[call]))
+    for (let node = graph.firstHostNode; open.size > 0 && node < state.endHostNode; node++) {
+      if (!open.has(graph.callOf[node])) continue
+      this.#keep(node)
+      this.#keepEnds([...graph.edgeFrom.subarray(firstOf(graph.edgesEnd, node), graph.edgesEnd[node])], quota)
+    }
+    return [...calls, ...firstPolls.values(), ...open]
+  }
+
+  /** Returns false if there is no room for all. */
+  openMaps(): boolean {
+    const { segment, end, quota } = this.#at
+    const { kind, detail, accessesEnd, status } = segment.trace.commands
+    const open = new Set<number>()
+    for (let command = 0; command < end.command; command++) {
+      if (kind[command] === Kind.unmap && status[command] >= 0) open.delete(detail[command])
+      else if (kind[command] === Kind.map && accessesEnd[command] > firstOf(accessesEnd, command)) open.add(command)
+    }
+    return this.#keepEnds([...open], 16 * quota)
+  }
+
+  /** A map without its unmap would seem to be open. */
+  pairMaps(): void {
+    const { kind, detail } = this.#at.segment.trace.commands
+    for (let unmap = 0; unmap < this.#at.end.command; unmap++) {
+      if (kind[unmap] !== Kind.unmap || detail[unmap] === none) continue
+      if (this.fate[unmap] === Fate.kept) this.#keep(detail[unmap])
+      else if (this.fate[detail[unmap]] === Fate.kept) this.#keep(unmap)
+    }
+  }
+
+  /** The destructor callbacks of the memories that kept commands use. */
+  destructions(endCall: number): number[] {
+    const { trace, graph } = this.#at.segment
+    const { role, target } = trace.calls
+    if (!role.includes(Role.destroyed)) return []
+    const used = new Uint8Array(trace.memories.length)
+    trace.accesses.memory.forEach((memory, access) => {
+      if (this.fate[graph.footprints.commandOf[access]] === Fate.kept)
+        used[memory] = used[trace.memories.root[memory]] = 1
+    })
+    const calls: number[] = []
+    for (let call = 0; call < endCall; call++) if (role[call] === Role.destroyed && used[target[call]]) calls.push(call)
+    return calls
+  }
+
+  /**
+   * Keeps the commands whose accesses later ones may meet: first those that may yet race, then the latest of the rest.
+   * Gives what may race and found no room. There, each `witness` is a node of this segment's graph.
+   */
+  accesses(knowledge: Knowledge): ForgottenAccesses[] {
+    const { segment, end, quota } = this.#at
+    const { trace, graph } = segment
+    const { latest, hidden, repeated } = liveAccesses(segment, end.command, chainsOf(graph, awaitedEdges), quota / 4)
+    const keepCommands = (accesses: readonly number[], most: number) => {
+      const left: number[] = []
+      for (const access of accesses) {
+        const command = graph.footprints.commandOf[access]
+        if (this.fate[command] === Fate.kept) continue
+        if (most-- > 0) this.#keep(command)
+        else left.push(access)
+      }
+      return left
+    }
+    keepCommands(repeated, Infinity)
+    keepCommands(hidden.slice(0, quota / 4), Infinity)
+    if (latest.length <= quota && segment.leftOut.accesses.length === 0) return keepCommands(latest, quota) as []
+    const settled = this.#settled(knowledge)
+    const isSettled = (access: number) => settled(graph.footprints.commandOf[access])
+    const unsettled = latest.filter((access) => !isSettled(access))
+    const left = keepCommands(unsettled, quota)
+    keepCommands(
+      latest
+        .values()
+        .filter(isSettled)
+        .take(Math.max(quota - unsettled.length, 0))
+        .toArray(),
+      Infinity,
+    )
+
+    const lists = new Map<number, { witness: number; reads: PlaceList; writes: PlaceList }>()
+    for (const { queue, witness, reads, writes } of segment.leftOut.accesses) {
+      const node = witness === none ? none : graph.carried.nodes[witness]
+      if (!settled(node))
+        lists.set(queue, { witness: node, reads: new PlaceList(reads), writes: new PlaceList(writes) })
+    }
+    for (const access of left) {
+      const command = graph.footprints.commandOf[access]
+      const own = trace.commands.queue[command]
+      const queue = lists.has(own) || lists.size < mostWitnesses ? own : none
+      if (!lists.has(queue)) lists.set(queue, { witness: none, reads: new PlaceList(), writes: new PlaceList() })
+      const list = lists.get(queue)!
+      list.witness = Math.max(list.witness, command)
+      list[trace.accesses.mode[access] & Access.write ? 'writes' : 'reads'].add(segment, access)
+    }
+    return Array.from(lists, ([queue, { witness, reads, writes }]) => {
+      if (graph.inOrder[queue]) this.#keep(witness)
+      return { queue, witness, reads: reads.intervals(), writes: writes.intervals() }
+    })
+  }
+
+  /** Tells whether a node comes before whatever any thread or callback enqueues from here on, so that it cannot race. */
+  #settled({ known, callbacks, knownWhenRegistered }: Knowledge): (node: number) => boolean {
+    const { segment, plan, nextSpan } = this.#at
+    const { order, edgesEnd, edgeFrom, edgeType, nodeCount } = segment.graph
+    const { threads } = segment.trace
+    const sources = new Set([
+      ...knownWhenRegistered.values(),
+      ...callbacks.values().flatMap((open) => open.map((one) => one.known)),
+    ])
+    const endCall = runId(segment.trace, 'calls', this.#at.end.call - 1) + 1
+    const unborn = new Map(
+      plan.handOvers
+        .filter(({ call, to }) => call >= endCall && !plan.firstThreads.has(to))
+        .map(({ from, to }) => [to, from]),
+    )
+    for (let thread = 0; thread < threads.length; thread++) {
+      if (plan.lastSpanOfThread[thread] >= nextSpan) sources.add(known.get(unborn.get(thread) ?? thread) ?? none)
+    }
+    if (sources.has(none) || sources.size > 30) return () => false
+    const leadsTo = new Int32Array(nodeCount)
+    sources.values().forEach((node, bit) => (leadsTo[node] = 1 << bit))
+    for (let i = order.length - 1; i >= 0; i--) {
+      for (let edge = firstOf(edgesEnd, order[i]); edge < edgesEnd[order[i]]; edge++) {
+        if (edgeType[edge] & likelyEdges) leadsTo[edgeFrom[edge]] |= leadsTo[order[i]]
+      }
+    }
+    const all = (1 << sources.size) - 1
+    return (node) => leadsTo[node] === all
+  }
+}
