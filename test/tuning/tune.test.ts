@@ -32,6 +32,11 @@ test('the summary names the best, its gain over serial, and those within its noi
   )
 })
 
+test('a setting that could not be fully checked for races cannot win', () => {
+  const { best, summary } = rankSettings([setting(1, [1, 1], { status: 'unchecked' }), setting(2, [90, 90])])
+  expect([best.params, summary]).toEqual([{ size: 2 }, expect.stringContaining('1 setting could not be fully checked')])
+})
+
 test('with too few repetitions, a far slower setting is not called within the noise', () => {
   const { settings, summary } = rankSettings([setting(1, [1, 2]), setting(2, [90, 90])])
   expect(settings.map(({ rank, spanNs }) => `${rank} ${spanNs}`)).toEqual(['best 2', 'undecided 90'])

@@ -14,7 +14,10 @@ export function deviceLabel({ devices }: Pick<TraceHeader, 'devices'>, device: n
 export function memoryName(trace: Trace, memory: number): string {
   const { name, type, root } = trace.memories
   if (type[memory] === MemoryType.host) return 'host memory'
-  const noun = type[memory] === MemoryType.buffer && root[memory] !== memory ? 'sub-buffer' : memoryNouns[type[memory]]
+  const noun =
+    type[memory] === MemoryType.buffer && root[memory] !== memory && type[root[memory]] !== MemoryType.svm
+      ? 'sub-buffer'
+      : memoryNouns[type[memory]]
   return trace.strings[name[memory]] || `${noun} ${runId(trace, 'memories', memory)}`
 }
 

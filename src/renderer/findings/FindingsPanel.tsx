@@ -61,13 +61,16 @@ export function FindingsPanel() {
   const notes = useView((view) => view.outline?.notes) ?? []
   return (
     <Loaded answer={useSummary()} waiting="Looking for causes and races…">
-      {({ findings }) => (
+      {({ findings, devices }) => (
         <div className="findings">
-          {findings.length === 0 && (
-            <Empty icon={CircleCheck} tone="good" title="No findings">
-              {notes.length === 0 && 'No rule found lost time, a race or a failed call.'}
-            </Empty>
-          )}
+          {findings.length === 0 &&
+            (devices.some(({ missing }) => missing) ? (
+              <Empty icon={Info} title="Too little was recorded to judge this run" />
+            ) : (
+              <Empty icon={CircleCheck} tone="good" title="No findings">
+                {notes.length === 0 && 'No rule found lost time, a race or a failed call.'}
+              </Empty>
+            ))}
           <ul aria-label="Findings">
             {faultsFirst(findings).map((finding, index) => (
               <FindingRow key={index} finding={finding} />
