@@ -1,10 +1,8 @@
 // The window's queries and a comparison, on runs stored in a library.
 // Usage: node bench/queries.ts [--commands N] [--db FILE] [SHAPE]...   (default: ten million, every shape)
 //        node bench/queries.ts --compare [--commands N] [SHAPE]...     (default: a million)
-// "cold" is on a trace that was just opened, so it includes reading columns from SQLite; "warm" asks again.
-// Sorting and searching for words keep their columns in memory; statistics and numeric searches keep none.
+// "cold" is on a run that was just opened, so it includes decoding blocks; "again" asks the same open run once more.
 // The window runs these under Electron: ELECTRON_RUN_AS_NODE=1 npx electron bench/queries.ts ...
-// A very large run is stored with its statistics and its activity, which "stored" and "figures" read.
 // Recording or importing a run stores its analysis; "unanalysed" is a comparison that must first make both.
 // With --db the runs are kept there, and the next call does not make them again.
 import { execFileSync } from 'node:child_process'
@@ -17,12 +15,11 @@ import { commandDetails } from '../src/core/queries/details.ts'
 import { matchCommands } from '../src/core/queries/search.ts'
 import type { SortColumn } from '../src/core/queries/sort-keys.ts'
 import { groupings } from '../src/core/queries/statistics-model.ts'
-import { quickStatisticsOf, statisticsOf } from '../src/core/queries/statistics.ts'
-import type { ByteCache } from '../src/core/byte-cache.ts'
-import type { Trace } from '../src/core/trace/model.ts'
-import { defaultScope, wholeRun } from '../src/core/trace/scope.ts'
+import { statisticsOf } from '../src/core/queries/statistics.ts'
+import type { OpenRun } from '../src/core/open-run.ts'
+import { wholeRun } from '../src/core/trace/scope.ts'
 import { Library } from '../src/main/library/store/library.ts'
-import { prepareAnswers, preparedFigures, preparedStatistics } from '../src/core/queries/prepared.ts'
+import { openRun } from '../src/main/library/open.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
 
@@ -35,29 +32,28 @@ const middle = commandCount >> 1
 const rounds = 3
 
 const listing = (column: SortColumn) => ({ scope: wholeRun, search: '', column, descending: column !== 'id' })
-const middleThird = ({ endNs }: Trace) => ({ type: 'range', startNs: endNs / 3, endNs: (2 * endNs) / 3 }) as const
+const middleThird = ({ header: { endNs } }: OpenRun) =>
+  ({ type: 'range', startNs: endNs / 3, endNs: (2 * endNs) / 3 }) as const
 
-const queries: Record<string, (trace: Trace, cache: ByteCache) => unknown> = {
-  'figures of a range': (trace, cache) => preparedFigures(cache, trace, middleThird(trace))!.length,
-  'stored statistics': (trace, cache) =>
-    groupings.map((by) => preparedStatistics(cache, defaultScope(trace), by)!.groups),
-  details: (trace) => commandDetails(trace, middle + 1),
-  'search a word': (trace) => matchCommands(trace, 'read'),
-  'search kind and duration': (trace) => matchCommands(trace, 'kind:kernel >100us'),
-  'search and go to next': (trace) => stepToMatch(trace, 'kind:kernel', middle, 1),
+const queries: Record<string, (run: OpenRun) => unknown> = {
+  'figures of a range': (run) => run.figures(middleThird(run)),
+  details: (run) => commandDetails(run.source, middle + 1),
+  'search a word': (run) => matchCommands(run, 'read'),
+  'search kind and duration': (run) => matchCommands(run, 'kind:kernel >100us'),
+  'search and go to next': (run) => stepToMatch(run, 'kind:kernel', middle, 1),
   ...Object.fromEntries(
     (['id', 'name', 'duration', 'bandwidth'] as const).map((column) => [
       `sort by ${column}`,
-      (trace: Trace) => commandPage(trace, listing(column), 0, 100),
+      (run: OpenRun) => commandPage(run, listing(column), 0, 100),
     ]),
   ),
-  'sort and jump to the middle': (trace) => commandPage(trace, listing('duration'), middle, 100),
-  'sort and find a command': (trace) => positionInListing(trace, listing('duration'), middle),
+  'sort and jump to the middle': (run) => commandPage(run, listing('duration'), middle, 100),
+  'sort and find a command': (run) => positionInListing(run, listing('duration'), middle),
   ...Object.fromEntries(
-    groupings.map((by) => [`statistics by ${by}`, (trace: Trace) => quickStatisticsOf(trace, wholeRun, by)]),
+    groupings.map((by) => [`statistics by ${by}`, (run: OpenRun) => statisticsOf(run, wholeRun, by, false)]),
   ),
-  'statistics of a range': (trace) => quickStatisticsOf(trace, middleThird(trace), 'kernel'),
-  'exact statistics': (trace) => statisticsOf(trace, wholeRun, 'kernel'),
+  'statistics of a range': (run) => statisticsOf(run, middleThird(run), 'kernel', false),
+  'exact statistics': (run) => statisticsOf(run, wholeRun, 'kernel'),
 }
 
 function millisecondsOf(work: () => unknown): number {
@@ -76,14 +72,16 @@ function stored(library: Library, shape: ShapeName, seed: number, repetitions: n
 }
 
 function timeQueries(library: Library, run: number) {
-  prepareAnswers(library.cacheOf(run, 0), library.loadTrace(run, 0))
+  openRun(library, library.run(run)).figures(wholeRun)
   const times = Object.entries(queries).map(([name, query]) => {
     const pairs = Array.from({ length: rounds }, () => {
-      const trace = library.loadTrace(run, 0)
-      // Answers are remembered for each trace object, so a copy shares the columns and nothing else.
-      return [trace, { ...trace }].map((each) => millisecondsOf(() => query(each, library.cacheOf(run, 0))))
+      const open = openRun(library, library.run(run))
+      return [open, open].map((each) => millisecondsOf(() => query(each)))
     })
-    return [name, { 'cold ms': median(pairs.map(([cold]) => cold)), 'warm ms': median(pairs.map(([, warm]) => warm)) }]
+    return [
+      name,
+      { 'cold ms': median(pairs.map(([cold]) => cold)), 'again ms': median(pairs.map(([, again]) => again)) },
+    ]
   })
   return Object.fromEntries(times)
 }

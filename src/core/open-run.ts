@@ -3,9 +3,9 @@ import { Predictor } from './analysis/predict/predictor.ts'
 import { analyze, summarize, type Analysis } from './analysis/summarize.ts'
 import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
 import { analysedUnaskedUpTo } from './limits.ts'
-import { prepareAnswers, preparedStatistics } from './queries/prepared.ts'
-import type { Grouping, Statistics } from './queries/statistics-model.ts'
-import { quickStatisticsOf, statisticsOf } from './queries/statistics.ts'
+import { groupings, type Grouping, type Statistics } from './queries/statistics-model.ts'
+import { statisticsOf } from './queries/statistics.ts'
+import type { RunReader } from './run-reader.ts'
 import type { Circumstances, Figures, Summary } from './run/summary.ts'
 import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
@@ -20,7 +20,7 @@ import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.t
  * One repetition of a run, and the only way to read it. Each answer is worked out when it is first asked for. Small
  * ones are stored in the cache, which outlives this object; of large ones the latest is kept in memory.
  */
-export class OpenRun {
+export class OpenRun implements RunReader {
   readonly source: TraceSource
   /** @deprecated Read columns through `source`. */
   readonly trace: Trace
@@ -85,17 +85,17 @@ export class OpenRun {
   }
 
   statistics(scope: Scope, by: Grouping, exact = true): Statistics {
-    if (exact) return statisticsOf(this.trace, scope, by)
-    return preparedStatistics(this.#cache, scope, by) ?? quickStatisticsOf(this.trace, scope, by)
+    const compute = () => statisticsOf(this, scope, by, exact)
+    return scope.type === 'range' ? compute() : this.remember('statistics', [scope, by, exact], compute)
   }
 
   /** Makes the first statistics quick. */
   prepare(): void {
-    prepareAnswers(this.#cache, this.trace)
+    for (const by of groupings) this.statistics(defaultScope(this.header), by, false)
   }
 
   timeline(): Timeline {
-    return this.kept('timeline', null, () => cachedTimeline(this.#cache, () => this.trace))
+    return this.kept('timeline', null, () => cachedTimeline(this.#cache, this))
   }
 
   predictor(scope: Scope): Predictor {

@@ -15,8 +15,6 @@ const inListing = inTrace.extend({
 })
 
 export const commandCalls = {
-  /** Loads the columns that searching or sorting needs most, while the user is still reading or typing. */
-  prepare: query('tables', inTrace.extend({ use: z.enum(['search', 'sort']) })).returns<void>(),
   details: query('tables', inTrace.extend({ command: commandInput })).returns<CommandDetails>(),
   /** `why` says what held the command back last, and `holder` is that command, if it was one. */
   relations: query('analysis', inTrace.extend({ scope: scopeInput, command: commandInput })).returns<
@@ -32,7 +30,7 @@ export const commandCalls = {
     'tables',
     inTrace.extend({ search: searchInput, from: commandInput.nullable(), step: z.literal([1, -1]) }),
   ).returns<SearchStep>(),
-  /** A very large run's distributions come from a sample unless `exact` is set. */
+  /** A very large run's medians are rounded unless `exact` is set. */
   statistics: query(
     'tables',
     inTrace.extend({ scope: scopeInput, by: z.enum(groupings), exact: z.boolean() }),

@@ -140,7 +140,11 @@ test('names come back unchanged and never start a formula', async () => {
   const unit = fc.constantFrom(...'=+-@\'",;\t\n aé核')
   const names = (await fc.sample(fc.string({ unit, minLength: 1 }), 2000)).map((name) => name.trim() || 'k')
   const trace = await traceOf(minimal + '0,kernel,1,2\n'.repeat(names.length))
-  const named = { ...trace, strings: ['', ...names], commands: { ...trace.commands, name: names.map((_, i) => i + 1) } }
+  const named = {
+    ...trace,
+    strings: ['', ...names],
+    commands: { ...trace.commands, name: Uint32Array.from(names, (_, i) => i + 1) },
+  }
   const text = csvOf(named)
   expect(namesOf(await traceOf(text))).toEqual(names)
   expect(text).not.toMatch(/,kernel,"?[=+\-@]/)

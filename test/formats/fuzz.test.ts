@@ -19,6 +19,8 @@ import { examplePath } from '../support/examples.ts'
 import { expectModestMemory } from '../support/memory.ts'
 import { richTrace } from './rich-run.ts'
 import { chromeOf, csvOf, fileWith, qscopeBytes } from './support.ts'
+import { OpenRun } from '../../src/core/open-run.ts'
+import { memoryCache } from '../../src/core/byte-cache.ts'
 
 // A damaged file gives a refusal, or a run on which everything else works.
 
@@ -28,14 +30,15 @@ const measure = (text) => text.length * 6
 function exercise(trace, file) {
   checkTrace(sourceOf(trace))
   const scope = defaultScope(trace)
+  const open = new OpenRun(sourceOf(trace), memoryCache(), () => ({ status: file.status, calibrations: [] }))
   const { summary, holds } = analyze(trace, scope, { status: file.status, calibrations: [] })
   for (let command = 0; command < trace.commands.length; command++) {
     whyHere(holds, command)
-    linksOf(trace, command)
-    commandDetails(trace, command)
+    linksOf(open, open.timeline().info, command)
+    commandDetails(open.source, command)
   }
   const run = { ...file, createdAt: '', repetitions: [] }
-  const report = runReport({ run, repetition: 0, trace, scope, summary })
+  const report = runReport({ run, repetition: 0, open, scope, summary })
   figureOf(report, measure).draw(new SvgSurface(measure))
   expect(markdownOf(report)).toContain('## Findings')
   expect(JSON.parse(chromeOf(trace)).traceEvents.length).toBeGreaterThan(0)

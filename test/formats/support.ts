@@ -11,6 +11,7 @@ import { checkTrace } from '../../src/main/library/formats/qscope/check.ts'
 import { writeQscope } from '../../src/main/library/formats/qscope/write.ts'
 import { readRunFile } from '../support/files.ts'
 import { temporaryFolder } from '../support/scratch.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
 export const scratch = temporaryFolder(afterAll)
 
@@ -27,13 +28,14 @@ export async function traceOf(content) {
 }
 
 export const csvOf = (trace, scope = wholeRun) =>
-  Buffer.concat([...writeCsv([{ repetition: 0, load: () => trace }], scope)]).toString()
+  Buffer.concat([...writeCsv([{ repetition: 0, open: () => readerOf(trace) }], scope)]).toString()
 
 export const chromeOf = (trace, scope = wholeRun) =>
-  Buffer.concat([...writeChromeTrace(trace, scope, 'run')]).toString()
+  Buffer.concat([...writeChromeTrace(readerOf(trace), scope, 'run')]).toString()
 
 /** Without `startNs`, which depends on where the axis begins. */
-export const figures = (trace) => figuresOf(trace, defaultScope(trace)).map((device) => ({ ...device, startNs: 0 }))
+export const figures = (trace) =>
+  figuresOf(sourceOf(trace), defaultScope(trace)).map((device) => ({ ...device, startNs: 0 }))
 
 export const namesOf = (trace, table = 'commands') =>
   Array.from(trace[table].name, (name: number) => trace.strings[name])

@@ -16,6 +16,7 @@ import { scratchFolder } from '../support/cli.ts'
 import { expectModestMemory } from '../support/memory.ts'
 import { simulate } from '../support/simulate.ts'
 import { TestStream, ingested } from '../support/stream.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
 const [queue, buffer, kernel, host] = [0x10000, 0x20000, 0x30000, 0x7f00_0000_0000]
 
@@ -195,7 +196,7 @@ test('any truncated or mutated stream gives a trace that can be analysed, drawn 
       const trace = ingested(mutated)
       const circumstances = { status: 'interrupted', calibrations: [] }
       const analysis = analyze(trace, wholeRun, circumstances)
-      buildTimeline(trace)
+      buildTimeline(readerOf(trace))
       new Predictor(analysis, wholeRun, circumstances).prediction()
       expect(analysis.summary.headline).not.toMatch(/NaN|undefined/)
       expectModestMemory()

@@ -6,6 +6,7 @@ import { commandDetails } from '../../src/core/queries/details.ts'
 import { relationsOf } from '../../src/core/queries/relations.ts'
 import { kernelSource } from '../../src/core/queries/source-excerpt.ts'
 import { ingested, TestStream } from '../support/stream.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 test.each([
   ['float', Float32Array.of(0.1), '0.1'],
@@ -65,7 +66,7 @@ test('the details of a recorded kernel', () => {
   })
   stream.times(6, { queued: epoch, submit: epoch + 3n, start: epoch + 10n, end: epoch + 111n })
 
-  const details = commandDetails(ingested(stream), 0, { 'main.ts': 'one\ntwo\nthree', 'a.cl': kernels })
+  const details = commandDetails(sourceOf(ingested(stream)), 0, { 'main.ts': 'one\ntwo\nthree', 'a.cl': kernels })
   expect(details.stages.map((stage) => stage.ns)).toEqual([3, 7, 101])
   expect(details.stamps).toContainEqual({ name: 'end', value: '1798912345678901112' })
   expect(details.call).toMatchObject({ name: 'clEnqueueNDRangeKernel', durationNs: 100, site: 'main.ts:2' })

@@ -6,10 +6,10 @@ import { stepToMatch } from '../../src/core/queries/command-table.ts'
 import { exactTerm, parseSearch, searchExamples } from '../../src/core/queries/search-terms.ts'
 import { matchCommands } from '../../src/core/queries/search.ts'
 import { CommandFlag } from '../../src/core/trace/model.ts'
-import { traceOf } from './traces.ts'
+import { traceOf, idsMatching } from './traces.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
-const found = (trace, text) =>
-  [...matchCommands(trace, text).mask.keys()].filter((id) => matchCommands(trace, text).mask[id])
+const found = (trace, text) => idsMatching(trace, text)
 
 const trace = traceOf([
   { kind: 'write', name: 'clEnqueueWriteBuffer', start: 0, ns: 1500, bytes: 4096, flags: CommandFlag.pageable },
@@ -40,7 +40,7 @@ test.each([
   ['<lambda>', []],
 ])('%j finds %j', (text, ids) => {
   expect(found(trace, text)).toEqual(ids)
-  expect(matchCommands(trace, text).count).toBe(ids.length)
+  expect(matchCommands(readerOf(trace), text).count).toBe(ids.length)
 })
 
 test('buffers and regions are found by name', () => {
@@ -64,7 +64,7 @@ test('any text is either terms or an input error, and any name can be quoted', a
         { type: 'text', field: 'name', text, whole: true, negated: false },
       ])
       try {
-        matchCommands(trace, text)
+        matchCommands(readerOf(trace), text)
       } catch (error) {
         expect(error).toBeInstanceOf(InputError)
       }
@@ -74,7 +74,7 @@ test('any text is either terms or an input error, and any name can be quoted', a
 })
 
 test('next and previous go through the matches by start time, from any command, and go round', () => {
-  const step = (from, direction) => stepToMatch(trace, 'blur', from, direction).match
+  const step = (from, direction) => stepToMatch(readerOf(trace), 'blur', from, direction).match
   expect([step(null, 1), step(2, 1), step(1, 1)]).toEqual([
     { command: 2, position: 0 },
     { command: 1, position: 1 },
@@ -83,5 +83,5 @@ test('next and previous go through the matches by start time, from any command, 
   expect([step(null, -1), step(2, -1), step(0, 1), step(0, -1), step(3, 1)].map((match) => match.command)).toEqual([
     1, 1, 2, 1, 2,
   ])
-  expect(stepToMatch(trace, 'nothing', 1, 1)).toEqual({ total: 0, match: null })
+  expect(stepToMatch(readerOf(trace), 'nothing', 1, 1)).toEqual({ total: 0, match: null })
 })

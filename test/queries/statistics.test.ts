@@ -4,10 +4,14 @@ import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { matchCommands } from '../../src/core/queries/search.ts'
 import { statisticsTable } from '../../src/core/queries/statistics-table.ts'
-import { maxGroups, statisticsOf } from '../../src/core/queries/statistics.ts'
+import { maxGroups, statisticsOf as statisticsOfRun } from '../../src/core/queries/statistics.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { ingested, TestStream } from '../support/stream.ts'
 import { queueNames, someRows, traceOf } from './traces.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
+import { Distribution } from '../../src/core/queries/distribution.ts'
+
+const statisticsOf = (trace, scope, by) => statisticsOfRun(readerOf(trace), scope, by)
 
 const slowNames = {
   kernel: (row) => row.kind === 'kernel' && row.name,
@@ -33,7 +37,7 @@ test.each(Object.keys(slowNames))('statistics by %s equal those of sorted lists'
           totalNs: sum(times),
         })
         expect(sum(group.histogram.counts)).toBe(times.length)
-        if (by !== 'queue') expect(matchCommands(trace, group.search).count).toBe(members.length)
+        if (by !== 'queue') expect(matchCommands(readerOf(trace), group.search).count).toBe(members.length)
         if (times.length === 0) expect(group.medianNs).toBeNull()
         else {
           const spreadNs = Math.round(at(0.75) - at(0.25))
@@ -45,19 +49,27 @@ test.each(Object.keys(slowNames))('statistics by %s equal those of sorted lists'
   )
 })
 
-test('a sample gives exact totals and close medians, even of a periodic program', () => {
-  const rows = Array.from({ length: 16_000 }, (_, i) => ({
-    kind: 'kernel',
-    start: i,
-    ns: i % 16 === 0 ? 9000 : 1000 + (i % 16),
-  }))
-  const trace = traceOf(rows)
-  const [full] = statisticsOf(trace, wholeRun, 'kernel').groups
-  const { groups, exact } = statisticsOf(trace, wholeRun, 'kernel', 1000)
-  expect(exact).toBe(false)
-  expect(groups[0]).toMatchObject({ count: full.count, totalNs: full.totalNs, maxNs: 9000 })
-  expect(Math.abs(groups[0].medianNs - full.medianNs)).toBeLessThanOrEqual(1)
-  expect(groups[0].histogram.counts.at(-1) / 1000).toBeCloseTo(1, 1)
+test('one pass gives close quartiles, and a second one exact quartiles', async () => {
+  const anyDuration = fc.oneof(
+    fc.nat(300),
+    fc.nat(1e6),
+    fc.integer({ min: 2 ** 30, max: 2 ** 34 }),
+    fc.integer({ min: 0, max: 2 ** 52 }),
+  )
+  await fc.assert(
+    fc.property(fc.array(anyDuration, { minLength: 1, maxLength: 40 }), (times) => {
+      const expected = [0.25, 0.5, 0.75].map((fraction) => quantile(times, fraction))
+      const distribution = new Distribution()
+      for (const ns of times) distribution.add(ns)
+      const rough = distribution.describe()
+      rough.quartilesNs.forEach((ns, at) =>
+        expect(Math.abs(ns - expected[at])).toBeLessThanOrEqual(expected[at] * 0.008),
+      )
+      expect(sum(rough.histogram.counts)).toBe(times.length)
+      for (const ns of times) distribution.refine(ns)
+      expect(distribution.describe().quartilesNs).toEqual(expected)
+    }),
+  )
 })
 
 test('a map that moves no data has no bandwidth and does not inflate that of reads', () => {
@@ -79,11 +91,11 @@ test('bandwidth rises with size where each transfer has a fixed latency', () => 
   expect(sum(bySize, (point) => point.count)).toBe(count)
 })
 
-test('a range counts the whole of each command that ran in it', () => {
-  const trace = traceOf([0, 100, 200].map((start) => ({ kind: 'kernel', start, ns: 100 })))
+test('a range cuts totals and bytes at its edges, and keeps whole durations', () => {
+  const trace = traceOf([0, 100, 200].map((start) => ({ kind: 'write', start, ns: 100, bytes: 1000 })))
   const startNs = trace.commands.startNs[1] + 50
-  const { groups } = statisticsOf(trace, { type: 'range', startNs, endNs: startNs + 60 }, 'kernel')
-  expect(groups).toMatchObject([{ count: 2, totalNs: 200 }])
+  const { groups } = statisticsOf(trace, { type: 'range', startNs, endNs: startNs + 60 }, 'transfer')
+  expect(groups).toMatchObject([{ count: 2, totalNs: 60, bytes: 600, bandwidth: 10, medianNs: 100 }])
 })
 
 test('API calls are counted by scope, and one that never returned is untimed', () => {

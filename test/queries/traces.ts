@@ -2,6 +2,8 @@ import * as fc from 'fast-check'
 import { TraceBuilder } from '../../src/core/trace/builder.ts'
 import { finishTrace } from '../../src/core/trace/finish.ts'
 import { Kind } from '../../src/core/trace/model.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
+import { matchCommands } from '../../src/core/queries/search.ts'
 
 export const queueNames = ['upload', 'queue 10', 'queue 9']
 
@@ -35,3 +37,8 @@ export const someRows = fc.array(
   }),
   { maxLength: 150, size: 'max' },
 )
+
+export function idsMatching(trace, search) {
+  const matches = matchCommands(readerOf(trace), search)
+  return [...trace.commands.kind.keys()].filter((id) => matches.has(id))
+}

@@ -5,10 +5,11 @@ import { analyze, summarize } from '../../src/core/analysis/summarize.ts'
 import { gateOf } from '../../src/core/compare/gate.ts'
 import { judge } from '../../src/core/compare/judge.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
-import { textGantt } from '../../src/core/timeline/text.ts'
+import { traceGantt } from '../../src/core/timeline/gantt.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { MiB, simulate } from '../support/simulate.ts'
 import { callUnrecorded } from './faults.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
 const circumstances = { status: 'complete', calibrations: [] } as const
 const summaryOf = (trace) => summarize(trace, wholeRun, circumstances)
@@ -39,8 +40,8 @@ test('with commands missing, nothing is said of the time between the recorded on
 
 test('every picture says first that commands are missing', () => {
   const trace = pausing('clEnqueueBlurACME')
-  expect(textGantt(trace, wholeRun, 80)).toMatch(/^Commands are missing/)
-  expect(buildTimeline(trace).info.groups[0].note).toMatch(/^Commands are missing/)
+  expect(traceGantt(trace, wholeRun, 80)).toMatch(/^Commands are missing/)
+  expect(buildTimeline(readerOf(trace)).info.groups[0].note).toMatch(/^Commands are missing/)
 })
 
 test('nothing is predicted from such a run, and it passes no gate', () => {
@@ -82,8 +83,8 @@ test('two devices of one name have the same labels in the headline, the figures 
   const labels = ['Card #1', 'Card #2']
   expect(devices.map(({ label }) => label)).toEqual(labels)
   expect(headline.match(/Card #\d/g)).toEqual(labels)
-  expect(textGantt(trace, wholeRun, 80).match(/Card #\d/g)).toEqual(labels)
-  expect(buildTimeline(trace).info.groups.slice(0, 2)).toMatchObject(labels.map((name) => ({ name })))
+  expect(traceGantt(trace, wholeRun, 80).match(/Card #\d/g)).toEqual(labels)
+  expect(buildTimeline(readerOf(trace)).info.groups.slice(0, 2)).toMatchObject(labels.map((name) => ({ name })))
 })
 
 test('the example of a non-blocking transfer is one, though the blocking ones are slower', () => {

@@ -4,8 +4,7 @@ import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
-import { sourceOf } from '../../src/core/trace/source.ts'
-import { blockRows } from '../../src/core/queries/blocks.ts'
+import { blockRows, sourceOf } from '../../src/core/trace/source.ts'
 import { matchCommands } from '../../src/core/queries/search.ts'
 import { groupings } from '../../src/core/queries/statistics-model.ts'
 import { statisticsOf } from '../../src/core/queries/statistics.ts'
@@ -15,6 +14,7 @@ import { analyseInPairs } from '../../src/main/library/compare/analyse.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { openRun } from '../../src/main/library/open.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
 /** Opened anew, so that columns come from the file. */
 function libraryOf(...traces) {
@@ -53,17 +53,25 @@ test.each(['dense', 'out-of-order'])(
 )
 
 test('statistics and searches of several blocks are the same from the file as from memory', () => {
-  const trace = shapedTrace('bursty', blockRows + 40_000)
+  const trace = shapedTrace('bursty', 2 * blockRows + 10_000)
   const { kind, startNs, endNs } = trace.commands
-  const stored = libraryOf(trace).loadTrace(1, 0)
+  const library = libraryOf(trace)
+  const stored = openRun(library, library.run(1))
   const long = Uint8Array.from(kind, (_, i) => Number(endNs[i] - startNs[i] > 100_000))
-  expect(Buffer.compare(matchCommands(stored, '>100us').mask, long)).toBe(0)
+  const matches = matchCommands(stored, '>100us')
+  expect(
+    Buffer.compare(
+      long.map((_, command) => matches.has(command)),
+      long,
+    ),
+  ).toBe(0)
   for (const from of [0, blockRows - 100, blockRows + 100]) {
     const scope = { type: 'range', startNs: startNs[from], endNs: trace.endNs } as const
-    for (const by of groupings) expect(statisticsOf(stored, scope, by)).toEqual(statisticsOf(trace, scope, by))
+    for (const by of groupings)
+      expect(statisticsOf(stored, scope, by)).toEqual(statisticsOf(readerOf(trace), scope, by))
     const { groups } = statisticsOf(stored, scope, 'queue')
     const totalNs = sum(commandsInScope(trace, scope), (isIn, i) =>
-      isIn && isWork(kind[i]) ? endNs[i] - startNs[i] : 0,
+      isIn && isWork(kind[i]) ? endNs[i] - Math.max(startNs[i], scope.startNs) : 0,
     )
     expect(sum(groups, (group) => group.totalNs)).toBe(totalNs)
     for (const { longest, maxNs } of groups) expect(endNs[longest] - startNs[longest]).toBe(maxNs)

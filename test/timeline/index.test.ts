@@ -2,13 +2,17 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
-import { buildTimeline, cachedTimeline } from '../../src/core/timeline/build.ts'
+import { cachedTimeline } from '../../src/core/timeline/build.ts'
 import { Emphasis } from '../../src/core/timeline/emphasis.ts'
 import { maxRows } from '../../src/core/timeline/index/index-writer.ts'
 import { bucketFor, inkOf, lanesOf, maxInks } from '../../src/core/timeline/model.ts'
 import { packTimeline, unpackTimeline } from '../../src/core/timeline/pack.ts'
 import { commandInk } from '../../src/core/timeline/palette.ts'
-import { anyTrace, laneNamed, traceOf } from './support.ts'
+import { anyTrace, laneNamed, timelineOf, traceOf } from './support.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
+import { CommandSet } from '../../src/core/trace/command-set.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
+import { placesOf } from '../../src/core/timeline/links.ts'
 
 const anyView = fc.record({
   from: fc.double({ min: -0.1, max: 1, noNaN: true }),
@@ -61,7 +65,7 @@ describe('a frame', () => {
     await fc.assert(
       fc.property(anyTrace, anyLeaf, anyView, (trace, leaf, view) => {
         const { startNs, endNs, kind, direction } = trace.commands
-        const timeline = buildTimeline(trace, leaf)
+        const timeline = timelineOf(trace, leaf)
         for (const lane of lanesOf(timeline.info).filter(({ type }) => type === 'queue')) {
           const rows = slowRows(trace, lane.owner)
           fc.pre(rows.length > 0 && rows.length < maxRows)
@@ -105,7 +109,7 @@ describe('a frame', () => {
   test('has in each bucket the overlap and compute that the figures give for that range', async () => {
     await fc.assert(
       fc.property(anyTrace, anyLeaf, anyView, (trace, leaf, wide) => {
-        const timeline = buildTimeline(trace, leaf)
+        const timeline = timelineOf(trace, leaf)
         const [strip, compute] = ['Overlap', 'Compute'].map((name) => laneNamed(timeline, name))
         fc.pre(compute !== undefined)
         const view = { ...wide, buckets: 1 + (wide.buckets % 40) }
@@ -113,7 +117,7 @@ describe('a frame', () => {
         const { tracks } = timeline.frame(request)
         const figures = Array.from({ length: view.buckets }, (_, bucket) => {
           const startNs = request.startNs + bucket * request.bucketNs
-          return figuresOf(trace, { type: 'range', startNs, endNs: startNs + request.bucketNs })[0]
+          return figuresOf(sourceOf(trace), { type: 'range', startNs, endNs: startNs + request.bucketNs })[0]
         })
         expect(busyByBucket(tracks[0], view.buckets, 0)).toEqual(figures.map(({ overlapNs }) => overlapNs))
         expect(busyByBucket(tracks[1], view.buckets, 0)).toEqual(figures.map(({ computeNs }) => computeNs))
@@ -129,7 +133,7 @@ describe('a frame', () => {
       start: i && late + i * 7,
       length: 3,
     }))
-    const timeline = buildTimeline(traceOf(commands), 4)
+    const timeline = timelineOf(traceOf(commands), 4)
     const tracks = laneNamed(timeline, 'queue 0').rows
     const { bars } = timeline.frame({ startNs: late + 69, endNs: late + 80, bucketNs: 1, tracks }).tracks[0]
     expect([...bars.startNs, ...bars.endNs].map((ns) => ns - late)).toEqual([70, 77, 73, 80])
@@ -137,7 +141,7 @@ describe('a frame', () => {
 
   test('keeps the busy time of a queue with more commands at once than rows', () => {
     const commands = Array.from({ length: 100 }, (_, i) => ({ queue: 1, kind: 'kernel', start: i, length: 1000 }))
-    const timeline = buildTimeline(traceOf(commands))
+    const timeline = timelineOf(traceOf(commands))
     const { rows, union } = laneNamed(timeline, 'queue 1')
     expect(rows).toHaveLength(maxRows)
     const [track] = timeline.frame({ startNs: 0, endNs: 2048, bucketNs: 2048, tracks: [union], detailed: true }).tracks
@@ -149,15 +153,13 @@ describe('a frame', () => {
       fc.property(anyTrace, anyView, fc.integer({ min: 1, max: 5 }), (trace, view, every) => {
         const { startNs, endNs, queue, length } = trace.commands
         const chosen = [...Array(length).keys()].filter((id) => id % every === 0)
-        const timeline = buildTimeline(trace)
+        const timeline = timelineOf(trace)
         const lane = lanesOf(timeline.info).at(-1)
         const request = requestFor(trace, view, lane.rows)
         const short = chosen.filter((id) => queue[id] === lane.owner && endNs[id] - startNs[id] < request.bucketNs)
         const marked = new Set(short.map((id) => Math.floor((startNs[id] - request.startNs) / request.bucketNs)))
-        for (const { bars, buckets, emphasized } of Emphasis.of(trace, chosen).apply(
-          timeline.info,
-          timeline.frame(request),
-        ).tracks) {
+        const emphasis = new Emphasis(readerOf(trace), timeline.info, CommandSet.of(length, chosen))
+        for (const { bars, buckets, emphasized } of emphasis.apply(timeline.frame(request)).tracks) {
           expect([...emphasized.bars]).toEqual([...bars.id].map((id) => Number(id % every === 0)))
           if (buckets)
             expect([...emphasized.buckets]).toEqual([...buckets.starts.keys()].map((at) => Number(marked.has(at))))
@@ -170,7 +172,7 @@ describe('a frame', () => {
 test('stepping visits every command of a lane once, in either direction', async () => {
   await fc.assert(
     fc.property(anyTrace, anyLeaf, fc.constantFrom(1, -1), (trace, leaf, direction) => {
-      const timeline = buildTimeline(trace, leaf)
+      const timeline = timelineOf(trace, leaf)
       const lane = lanesOf(timeline.info).at(-1)
       fc.pre(lane.rows.length < maxRows)
       const { endNs } = trace.commands
@@ -186,20 +188,34 @@ test('stepping visits every command of a lane once, in either direction', async 
   )
 })
 
+test('of thousands of queues, the busiest have lanes and the rest share one', () => {
+  const once = Array.from({ length: 3000 }, (_, queue) => ({ queue, kind: 'kernel', start: 10 * queue, length: 5 }))
+  const trace = traceOf([...once, { queue: 2999, kind: 'kernel', start: 40_000, length: 5 }], { queues: 3000 })
+  const timeline = timelineOf(trace)
+  const lanes = lanesOf(timeline.info).filter(({ type }) => type === 'queue')
+  expect(lanes.map(({ name }) => name).slice(14)).toEqual(['queue 14', 'queue 2999', '2,984 more queues'])
+  const [{ bars }] = timeline.frame({ startNs: 0, endNs: 50_000, bucketNs: 4, tracks: lanes[16].rows }).tracks
+  expect(bars.id).toHaveLength(2984)
+  expect(placesOf(sourceOf(trace), timeline.info, [1, 100]).map(({ lane }) => lane)).toEqual([
+    lanes[1].key,
+    lanes[16].key,
+  ])
+})
+
 describe('a stored timeline', () => {
   const trace = shapedTrace('dense', 150_000)
-  const built = buildTimeline(trace)
+  const built = timelineOf(trace)
   const tracks = lanesOf(built.info).flatMap(({ rows }) => rows)
   const sizeOf = (pieces) => [...pieces].reduce((sum, bytes) => sum + bytes.length, 0)
 
-  test('opens without the trace, and reads little for a view of the whole run', () => {
+  test('reads no column and few pages for a view of the whole run', () => {
     const stored = new Map()
     const read = []
     const get = (key) => (stored.has(key) ? read[read.push(stored.get(key)) - 1] : undefined)
     const cache = { get, put: (key, bytes) => stored.set(key, bytes) }
-    cachedTimeline(cache, () => trace)
+    cachedTimeline(cache, readerOf(trace))
     read.length = 0
-    const opened = cachedTimeline(cache, () => expect.unreachable())
+    const opened = cachedTimeline(cache, { source: { load: () => expect.unreachable() } })
     expect(opened.frame(wholeFrame(built, tracks))).toEqual(built.frame(wholeFrame(built, tracks)))
     expect(sizeOf(read)).toBeLessThan(sizeOf(stored.values()) / 20)
   })
@@ -207,13 +223,13 @@ describe('a stored timeline', () => {
   test('is built again when a page is missing', () => {
     const stored = new Map()
     const cache = { get: (key) => stored.get(key), put: (key, bytes) => stored.set(key, bytes) }
-    const opened = cachedTimeline(cache, () => trace)
+    const opened = cachedTimeline(cache, readerOf(trace))
     stored.clear()
     expect(opened.frame(wholeFrame(built, tracks))).toEqual(built.frame(wholeFrame(built, tracks)))
   })
 
   test('works from memory when the cache keeps nothing', () => {
-    const opened = cachedTimeline({ get: () => undefined, put: () => {} }, () => trace)
+    const opened = cachedTimeline({ get: () => undefined, put: () => {} }, readerOf(trace))
     expect(opened.frame(wholeFrame(built, tracks))).toEqual(built.frame(wholeFrame(built, tracks)))
   })
 
@@ -222,6 +238,16 @@ describe('a stored timeline', () => {
     const close = { startNs: 1e8, endNs: 1.001e8, bucketNs: 64, tracks }
     expect(opened.info.summarizedNs).toBeUndefined()
     expect(opened.frame(close)).toEqual(built.frame(close))
+  })
+
+  test('packs a range with all that touches it, and nothing else', () => {
+    const range = { startNs: 97657 * 1024, endNs: 117187 * 1024 }
+    const packed = packTimeline(built.within(range), 1e8)
+    const opened = unpackTimeline(packed)
+    const barsIn = (timeline, view) =>
+      timeline.frame({ ...view, bucketNs: 1024, tracks }).tracks.map(({ bars }) => bars)
+    expect(barsIn(opened, { startNs: 0.9e8, endNs: 1.3e8 })).toEqual(barsIn(built, range))
+    expect(packed.length).toBeLessThan(100_000)
   })
 
   test('packs small by dropping detail, and says so', () => {

@@ -2,7 +2,6 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { axisOf } from '../../src/core/timeline/axis.ts'
-import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { describeHit } from '../../src/core/timeline/describe.ts'
 import { hitAt, locate } from '../../src/core/timeline/hit.ts'
 import { defaultArrangement, layOut, tracksOf, visibleBands } from '../../src/core/timeline/layout.ts'
@@ -12,12 +11,13 @@ import { paintChart } from '../../src/core/timeline/paint/chart.ts'
 import { Scale, tracksByNumber } from '../../src/core/timeline/paint/scene.ts'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { timelinePicture } from '../../src/core/timeline/picture.ts'
-import { openingGantt, textGantt } from '../../src/core/timeline/text.ts'
+import { openingGantt, traceGantt } from '../../src/core/timeline/gantt.ts'
 import { localSource } from '../../src/core/timeline/timeline.ts'
 import { lengthOf, shortestViewNs, Viewport } from '../../src/core/timeline/viewport.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
-import { recordingSurface, traceFromPicture, traceOf } from './support.ts'
+import { recordingSurface, traceFromPicture, traceOf, timelineOf } from './support.ts'
 import { Kind } from '../../src/core/trace/model.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
 
 const palette = palettes.light
 
@@ -51,7 +51,7 @@ const turns = (count) =>
 
 describe('the painter', () => {
   test('draws bars and the overlap strip where they ran', () => {
-    const { inLane, surface } = draw(buildTimeline(traceFromPicture(['W---W-    ', '    K-----'])))
+    const { inLane, surface } = draw(timelineOf(traceFromPicture(['W---W-    ', '    K-----'])))
     const spans = (rects) => rects.map(({ x, width }) => [x - 168, width])
     expect(spans(inLane('queue 0', palette.toDevice))).toEqual([
       [0, 400],
@@ -63,7 +63,7 @@ describe('the painter', () => {
   })
 
   test('shows work that took turns as half-full lanes and no overlap, at any scale', async () => {
-    const timeline = buildTimeline(traceOf(turns(100_000)))
+    const timeline = timelineOf(traceOf(turns(100_000)))
     await fc.assert(
       fc.property(fc.integer({ min: 50, max: 40_000 }), fc.nat(10_000), (pairs, first) => {
         const { inLane } = draw(timeline, { startNs: first * 200, endNs: (first + pairs) * 200 })
@@ -78,7 +78,7 @@ describe('the painter', () => {
   test('shows one nanosecond of overlap in a long run', () => {
     const commands = turns(100_000)
     commands[50_000].length++
-    expect(draw(buildTimeline(traceOf(commands))).inLane('Overlap', palette.both)).toHaveLength(1)
+    expect(draw(timelineOf(traceOf(commands))).inLane('Overlap', palette.both)).toHaveLength(1)
   })
 
   test('marks an outlier narrower than a pixel, and a click finds exactly it', async () => {
@@ -87,7 +87,7 @@ describe('the painter', () => {
       start: command.start + (i > 120_000 ? 4900 : 0),
     }))
     commands[120_000].length = 5000
-    const timeline = buildTimeline(traceOf(commands))
+    const timeline = timelineOf(traceOf(commands))
     const { scene, surface, band, scale } = draw(timeline)
     const markers = surface.polygons.filter(({ color }) => color === palette.outlier)
     expect(markers).toHaveLength(2)
@@ -106,9 +106,9 @@ describe('the painter', () => {
       { queue: 0, kind: 'write', start: 0, length: 10 },
       { queue: 1, kind: 'kernel', start: 10, length: 3600e9, waits: [0] },
     ])
-    const links = linksOf(trace, 1)
+    const links = linksOf(readerOf(trace), timelineOf(trace).info, 1)
     const { surface, inLane } = draw(
-      buildTimeline(trace),
+      timelineOf(trace),
       { startNs: 1800e9, endNs: 1800e9 + 10 },
       { links, selected: links.slice },
     )
@@ -117,7 +117,7 @@ describe('the painter', () => {
   })
 
   test('says how many lanes a picture leaves out', () => {
-    const picture = timelinePicture(buildTimeline(shapedTrace('many-queues', 2000)), { width: 900, maxHeight: 400 })
+    const picture = timelinePicture(timelineOf(shapedTrace('many-queues', 2000)), { width: 900, maxHeight: 400 })
     const surface = recordingSurface()
     picture.draw(surface)
     expect(picture.height).toBeLessThanOrEqual(401)
@@ -128,7 +128,7 @@ describe('the painter', () => {
 test('a command is linked to its call, its waits, its waiters and the users of its buffers', () => {
   // Commands 0 to 2 write, compute and read chunk 0; chunk 2 reuses its buffers.
   const trace = shapedTrace('dense', 9)
-  const { call, before, after, sharers } = linksOf(trace, 1)
+  const { call, before, after, sharers } = linksOf(readerOf(trace), timelineOf(trace).info, 1)
   const ids = (slices) => slices.map(({ id }) => id).sort()
   expect(call.id).toBe(trace.commands.call[1])
   expect([ids(before), ids(after), ids(sharers)]).toEqual([[0], [2, 6], [0, 2, 6, 7, 8]])
@@ -138,18 +138,20 @@ test('a capture opens on its main phase when set-up dwarfs that', () => {
   const trace = traceFromPicture(['W---------------    ', '                K-R-'])
   const kind = Uint8Array.from(trace.commands.kind).fill(Kind.map, 0, 1)
   const phased = { ...trace, commands: { ...trace.commands, kind } }
-  expect(buildTimeline(trace).info.focus).toEqual({ startNs: 0, endNs: 20_000 })
-  expect(buildTimeline(phased).info.focus).toEqual({ startNs: 16_000, endNs: 20_000 })
-  expect(openingGantt(phased, wholeRun, 60)).toMatch(/^Between set-up and tear-down:\n.* 4 µs$/s)
+  expect(timelineOf(trace).info.focus).toEqual({ startNs: 0, endNs: 20_000 })
+  expect(timelineOf(phased).info.focus).toEqual({ startNs: 16_000, endNs: 20_000 })
+  expect(openingGantt({ ...readerOf(phased), timeline: () => timelineOf(phased) }, wholeRun, 60)).toMatch(
+    /^Between set-up and tear-down:\n.* 4 µs$/s,
+  )
 })
 
 test('a trace without kinds claims no compute and no overlap', () => {
   const trace = traceFromPicture(['K---', ' K--'])
   const unknown = { ...trace, has: { ...trace.has, kinds: false } }
-  const { scene, surface } = draw(buildTimeline(unknown))
+  const { scene, surface } = draw(timelineOf(unknown))
   expect(scene.bands.flatMap(({ lane }) => lane?.name ?? [])).toEqual(['queue 0', 'queue 1'])
   expect(surface.rects.map(({ color }) => color)).not.toContain(palette.compute)
-  expect(textGantt(unknown, wholeRun, 60)).not.toContain('Compute')
+  expect(traceGantt(unknown, wholeRun, 60)).not.toContain('Compute')
 })
 
 describe('the axis', () => {
@@ -210,7 +212,7 @@ describe('the viewport', () => {
 describe('the text chart', () => {
   test('draws the device, the overlap and each queue', () => {
     const trace = traceFromPicture(['W-------W---        ', '        K-----------'])
-    expect(textGantt(trace, wholeRun, 39).split('\n')).toEqual([
+    expect(traceGantt(trace, wholeRun, 39).split('\n')).toEqual([
       'Compute          │        ████████████│',
       'Transfer         │████████████        │',
       'Overlap          │        ████        │',
@@ -221,11 +223,11 @@ describe('the text chart', () => {
   })
 
   test('shows turns as half-high cells with no overlap', () => {
-    const [compute, , overlap] = textGantt(traceOf(turns(4000)), wholeRun, 39).split('\n')
+    const [compute, , overlap] = traceGantt(traceOf(turns(4000)), wholeRun, 39).split('\n')
     expect([compute, overlap]).toEqual([`Compute          │${'▄'.repeat(20)}│`, `Overlap          │${' '.repeat(20)}│`])
   })
 
   test('keeps escape codes in a name from reaching the terminal', () => {
-    expect(textGantt(traceOf(turns(2), { names: ['\u001b[2Jup'] }), wholeRun, 60)).not.toContain('\u001b')
+    expect(traceGantt(traceOf(turns(2), { names: ['\u001b[2Jup'] }), wholeRun, 60)).not.toContain('\u001b')
   })
 })

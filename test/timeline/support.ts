@@ -3,6 +3,8 @@ import { lanesOf } from '../../src/core/timeline/model.ts'
 import { TraceBuilder } from '../../src/core/trace/builder.ts'
 import { finishTrace } from '../../src/core/trace/finish.ts'
 import { Kind } from '../../src/core/trace/model.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
+import { buildTimeline } from '../../src/core/timeline/build.ts'
 
 /** Commands are `{ queue, kind, start, length, waits? }`. Queue 0 is in-order and the others are not. */
 export function traceOf(commands, { queues = 3, names = [] } = {}) {
@@ -70,3 +72,5 @@ export function recordingSurface(pixelRatio = 1) {
     measure: (text) => text.length * 6,
   }
 }
+
+export const timelineOf = (trace, leafSlices?) => buildTimeline(readerOf(trace), leafSlices)

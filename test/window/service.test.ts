@@ -75,6 +75,6 @@ test('an import leaves its timeline index in the library', async () => {
   writeFileSync(path, JSON.stringify([{ ph: 'X', pid: 1, tid: 1, name: 'slice', ts: 0, dur: 5 }]))
   const run = await call('files.import', { path })
   const cache = { get: library.cacheOf(run, 0).get, put() {} }
-  const { info } = cachedTimeline(cache, () => expect.unreachable('The index is missing.'))
+  const { info } = cachedTimeline(cache, { source: { load: () => expect.unreachable('The index is missing.') } })
   expect(info.endNs).toBe(5000)
 })

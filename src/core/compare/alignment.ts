@@ -30,7 +30,7 @@ export function anchorOf(open: OpenRun, run: number, scope: Scope, alignment: Al
     case 'command': {
       const { search, chosen } = alignment
       if (!(run in chosen) && !search.trim()) return atStart(true)
-      const command = chosen[run] ?? stepToMatch(open.trace, search, null, 1).match?.command
+      const command = chosen[run] ?? stepToMatch(open, search, null, 1).match?.command
       const originNs =
         command < open.source.lengths.commands ? valueAt(open.source, 'commands', 'startNs', command) : NaN
       return originNs >= 0 ? { originNs, found: true, command } : atStart(false)

@@ -1,11 +1,12 @@
-import type { Trace } from '../trace/model.ts'
-import { commandsInScope, type Scope } from '../trace/scope.ts'
-import { MovedBytes } from './bandwidth.ts'
+import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
+import type { RunReader } from '../run-reader.ts'
+import { pickRows } from '../trace/pick.ts'
+import type { Scope } from '../trace/scope.ts'
+import type { TraceSource } from '../trace/source.ts'
+import { movedBytes } from './bandwidth.ts'
 import { CommandOrder } from './command-order.ts'
-import { lastAnswer } from './last-answer.ts'
-import { pickRows } from './pick.ts'
-import { matchCommands, narrowed } from './search.ts'
-import { keyReader, type SortColumn } from './sort-keys.ts'
+import { matchCommands } from './search.ts'
+import { sortKeysOf, type SortColumn } from './sort-keys.ts'
 
 /** Which commands a table lists, and in what order. */
 export interface Listing {
@@ -44,51 +45,52 @@ export interface SearchStep {
   readonly match: { readonly command: number; readonly position: number } | null
 }
 
-const tableOrder = lastAnswer((trace, { scope, search, column, descending }: Listing) => {
-  const found = matchCommands(trace, search)
-  const matches = scope.type === 'run' ? found : narrowed(found, commandsInScope(trace, scope))
-  return new CommandOrder(matches, keyReader(trace, column), descending)
-})
+function tableOrder(run: RunReader, listing: Listing): CommandOrder {
+  const { scope, search, column, descending } = listing
+  return run.kept('table-order', listing, () => {
+    const listed = matchCommands(run, search).intersection(commandsOfScope(run.source, scope, run.remember))
+    return new CommandOrder(listed, sortKeysOf(run, column), descending)
+  })
+}
 
-const searchOrder = lastAnswer(
-  (trace, search: string) => new CommandOrder(matchCommands(trace, search), keyReader(trace, 'start'), false),
-)
+const searchOrder = (run: RunReader, search: string): CommandOrder =>
+  run.kept('search-order', search, () => new CommandOrder(matchCommands(run, search), sortKeysOf(run, 'start'), false))
 
 const rowColumns = ['name', 'kind', 'direction', 'queue', 'timing', 'queuedNs', 'startNs', 'endNs', 'bytes'] as const
 
-export function commandRows(trace: Trace, ids: readonly number[]): CommandRow[] {
-  const columns = pickRows(trace.commands, rowColumns, ids)
+export function commandRows(source: TraceSource, ids: readonly number[]): CommandRow[] {
+  const { header } = source
+  const columns = pickRows(source, 'commands', rowColumns, ids)
   const { name, kind, direction, queue, timing, queuedNs, startNs, endNs, bytes } = columns
-  const movedBytes = new MovedBytes(trace, columns)
   return ids.map((id, row) => ({
     id,
-    name: trace.strings[name[row]],
+    name: header.strings[name[row]],
     kind: kind[row],
     direction: direction[row],
-    queue: trace.queues[queue[row]].name,
+    queue: header.queues[queue[row]].name,
     timing: timing[row],
     startNs: startNs[row],
     durationNs: endNs[row] - startNs[row],
     waitNs: startNs[row] - queuedNs[row],
     bytes: bytes[row],
-    bandwidth: (movedBytes.of(row) || NaN) / (endNs[row] - startNs[row]),
+    bandwidth: (movedBytes(header, columns, row) || NaN) / (endNs[row] - startNs[row]),
   }))
 }
 
-export function commandPage(trace: Trace, listing: Listing, offset: number, count: number): CommandPage {
-  const order = tableOrder(trace, listing)
-  return { total: order.length, offset, rows: commandRows(trace, order.slice(offset, offset + count)) }
+export function commandPage(run: RunReader, listing: Listing, offset: number, count: number): CommandPage {
+  const order = tableOrder(run, listing)
+  return { total: order.length, offset, rows: commandRows(run.source, order.slice(offset, offset + count)) }
 }
 
 /** Null when the listing leaves the command out. */
-export function positionInListing(trace: Trace, listing: Listing, command: number): number | null {
-  const order = tableOrder(trace, listing)
+export function positionInListing(run: RunReader, listing: Listing, command: number): number | null {
+  const order = tableOrder(run, listing)
   return order.includes(command) ? order.positionOf(command) : null
 }
 
 /** The match that starts next after `from`, or last before it, going round at the ends. */
-export function stepToMatch(trace: Trace, search: string, from: number | null, step: 1 | -1): SearchStep {
-  const order = searchOrder(trace, search)
+export function stepToMatch(run: RunReader, search: string, from: number | null, step: 1 | -1): SearchStep {
+  const order = searchOrder(run, search)
   const total = order.length
   if (total === 0) return { total, match: null }
   const before = from === null ? 0 : order.positionOf(from)

@@ -1,7 +1,5 @@
-import { rowsOf } from '../columns/table.ts'
-import { nameCommand } from '../trace/describe.ts'
 import type { RunDetails } from '../run/model.ts'
-import { readLaunch, type Launch, type LaunchArgument } from '../trace/launch.ts'
+import { readLaunchWords, type Launch, type LaunchArgument } from '../trace/launch.ts'
 import {
   Access,
   CommandFlag,
@@ -13,13 +11,14 @@ import {
   type EventRef,
   type Parameter,
   type StampName,
-  type Trace,
 } from '../trace/model.ts'
-import { deviceLabel, memoryName, siteName } from '../trace/names.ts'
+import { deviceLabel } from '../trace/names.ts'
+import { childRows, valueAt } from '../trace/pick.ts'
+import type { TraceSource } from '../trace/source.ts'
+import { commandTitle, memoryTitle, siteTitle } from '../trace/titles.ts'
 import { formatBytes } from '../units.ts'
 import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
-import { childRows, valueAt } from './pick.ts'
 import { callSource, kernelSource, type Excerpt } from './source-excerpt.ts'
 
 /** A wait list, or the users of a buffer, can run to millions. */
@@ -36,12 +35,12 @@ export interface Link {
 }
 
 /** The first few of `count`. */
-export interface Links {
+export interface LinkList {
   readonly count: number
   readonly links: readonly Link[]
 }
 
-export interface Stage {
+export interface LifeStep {
   readonly name: 'queued' | 'submitted' | 'running'
   /** NaN when a stamp is missing, and negative when the driver's stamps are out of order. */
   readonly ns: number
@@ -62,7 +61,7 @@ export interface CommandDetails extends CommandRow {
   /** OpenCL's execution status. */
   readonly status: number
   readonly traits: readonly ('blocking' | 'pinned' | 'pageable')[]
-  readonly stages: readonly Stage[]
+  readonly stages: readonly LifeStep[]
   /** The values that were given, digit for digit. */
   readonly stamps: readonly { readonly name: StampName; readonly value: string }[]
   readonly call: {
@@ -79,29 +78,39 @@ export interface CommandDetails extends CommandRow {
       })
     | null
   readonly memory: readonly MemoryUse[]
-  readonly waits: Links
+  readonly waits: LinkList
   readonly sources: readonly Excerpt[]
 }
 
-export function eventLink(trace: Trace, event: EventRef): Link {
-  return event < 0
-    ? { command: null, name: `user event ${~event}` }
-    : { command: event, name: nameCommand(trace, event) }
+export const userEventLink = (event: EventRef): Link => ({ command: null, name: `user event ${~event}` })
+
+function eventLink(source: TraceSource, event: EventRef): Link {
+  if (event < 0) return userEventLink(event)
+  const { kind, name } = source.load('commands', ['kind', 'name'], event, event + 1)
+  return { command: event, name: commandTitle(kind[0], source.header.strings[name[0]], event) }
+}
+
+function describeMemory(source: TraceSource, memory: number) {
+  const columns = ['name', 'type', 'root', 'offset', 'size'] as const
+  const { name, type, root, offset, size } = source.load('memories', columns, memory, memory + 1)
+  const title = memoryTitle(source.header.strings[name[0]], type[0], root[0] !== memory, memory)
+  return { name: title, host: type[0] === MemoryType.host, offset: offset[0], size: size[0] }
 }
 
 /** All that is known of a command without analysing the run. */
-export function commandDetails(trace: Trace, command: number, sources?: RunDetails['sources']): CommandDetails {
-  const { commands, raw } = trace
-  const own = (name: keyof typeof commandSchema) => valueAt(commands, name, command)
-  const [row] = commandRows(trace, [command])
-  const queue = trace.queues[own('queue')]
+export function commandDetails(source: TraceSource, command: number, sources?: RunDetails['sources']): CommandDetails {
+  const { header } = source
+  const own = (name: keyof typeof commandSchema) => valueAt(source, 'commands', name, command)
+  const [row] = commandRows(source, [command])
+  const queue = header.queues[own('queue')]
   const call = own('call')
-  const site = call === none ? undefined : trace.sites[valueAt(trace.calls, 'site', call)]
+  const site = call === none ? undefined : header.sites[valueAt(source, 'calls', 'site', call)]
   const isKernel = row.kind === Kind.kernel
-  const waits = rowsOf(trace.waits, 'event', ...childRows(commands, 'waitsEnd', command))
+  const waits = source.load('waits', ['event'], ...childRows(source, 'waitsEnd', command)).event
+  const raw = source.load('raw', ['given', ...stampNames], command, command + 1)
   return {
     ...row,
-    device: deviceLabel(trace, queue.device),
+    device: deviceLabel(header, queue.device),
     queueOrder: queue.order,
     status: own('status'),
     traits: (['blocking', 'pinned', 'pageable'] as const).filter((trait) => own('flags') & CommandFlag[trait]),
@@ -111,35 +120,39 @@ export function commandDetails(trace: Trace, command: number, sources?: RunDetai
       { name: 'running', ns: row.durationNs },
     ],
     stamps: stampNames
-      .filter((_, bit) => valueAt(raw, 'given', command) & (1 << bit))
-      .map((name) => ({ name, value: String(rowsOf(raw, name, command, command + 1)[0]) })),
-    call: call === none ? null : describeEnqueue(trace, call),
-    launch: isKernel && own('detail') !== none ? describeLaunch(trace, own('detail')) : null,
-    memory: memoryUses(trace, command),
-    waits: { count: waits.length, links: Array.from(waits.subarray(0, maxListed), (event) => eventLink(trace, event)) },
+      .filter((_, bit) => raw.given[0] & (1 << bit))
+      .map((name) => ({ name, value: String(raw[name][0]) })),
+    call: call === none ? null : describeEnqueue(source, call),
+    launch: isKernel && own('detail') !== none ? describeLaunch(source, own('detail')) : null,
+    memory: memoryUses(source, command),
+    waits: {
+      count: waits.length,
+      links: Array.from(waits.subarray(0, maxListed), (event) => eventLink(source, event)),
+    },
     sources: [site && callSource(sources, site), isKernel && kernelSource(sources, row.name)].filter(
       (found) => !!found,
     ),
   }
 }
 
-function describeEnqueue(trace: Trace, call: number): CommandDetails['call'] {
-  const [name, thread, enterNs, exitNs] = (['name', 'thread', 'enterNs', 'exitNs'] as const).map((column) =>
-    valueAt(trace.calls, column, call),
+function describeEnqueue(source: TraceSource, call: number): CommandDetails['call'] {
+  const { header } = source
+  const [name, thread, enterNs, exitNs, site] = (['name', 'thread', 'enterNs', 'exitNs', 'site'] as const).map(
+    (column) => valueAt(source, 'calls', column, call),
   )
   return {
-    name: trace.strings[name],
-    thread: trace.threads[thread].name,
+    name: header.strings[name],
+    thread: header.threads[thread].name,
     enterNs,
     durationNs: exitNs - enterNs,
-    site: siteName(trace, call),
+    site: siteTitle(header.sites[site]),
   }
 }
 
-function describeLaunch(trace: Trace, detail: number): CommandDetails['launch'] {
-  const word = rowsOf(trace.launches, 'word', detail, detail + longestLaunch)
-  const near = { launches: { word, length: word.length }, kernels: trace.kernels, signatures: trace.signatures }
-  const { offset, global, local, signature, arguments: given } = readLaunch(near, 0)
+function describeLaunch(source: TraceSource, detail: number): CommandDetails['launch'] {
+  const { word } = source.load('launches', ['word'], detail, detail + longestLaunch)
+  const { kernel, offset, global, local, arguments: given } = readLaunchWords(word, 0)
+  const signature = source.header.signatures[valueAt(source, 'kernels', 'signature', kernel)]
   const described = given.map((argument, index) => {
     const parameter: Parameter | undefined = signature.parameters[index]
     const type = parameter?.type ?? ''
@@ -147,13 +160,13 @@ function describeLaunch(trace: Trace, detail: number): CommandDetails['launch'] 
     return {
       name: parameter?.name || `argument ${index}`,
       type: space + type,
-      value: argumentText(trace, argument, type),
+      value: argumentText(source, argument, type),
     }
   })
   return { offset, global, local, arguments: described }
 }
 
-function argumentText(trace: Trace, argument: LaunchArgument, type: string): string {
+function argumentText(source: TraceSource, argument: LaunchArgument, type: string): string {
   switch (argument.type) {
     case 'unset':
       return 'not set'
@@ -161,8 +174,10 @@ function argumentText(trace: Trace, argument: LaunchArgument, type: string): str
       return `${formatBytes(argument.size)} of local memory`
     case 'value':
       return valueText(type, argument.bytes)
-    case 'memory':
-      return `${memoryName(trace, argument.memory)} (${formatBytes(valueAt(trace.memories, 'size', argument.memory))})`
+    case 'memory': {
+      const { name, size } = describeMemory(source, argument.memory)
+      return `${name} (${formatBytes(size)})`
+    }
   }
 }
 
@@ -173,16 +188,14 @@ function modeText(mode: number): string {
   return [mode & Access.read && 'reads', mode & Access.write && writing].filter(Boolean).join(', ') || 'uses'
 }
 
-function memoryUses(trace: Trace, command: number): MemoryUse[] {
-  const [from, to] = childRows(trace.commands, 'accessesEnd', command)
-  const [mode, memory, begin, end] = (['mode', 'memory', 'begin', 'end'] as const).map((name) =>
-    rowsOf(trace.accesses, name, from, to),
-  )
+function memoryUses(source: TraceSource, command: number): MemoryUse[] {
+  const rows = childRows(source, 'accessesEnd', command)
+  const { mode, memory, begin, end } = source.load('accesses', ['mode', 'memory', 'begin', 'end'], ...rows)
   return Array.from(memory, (used, access) => {
-    const offset = valueAt(trace.memories, 'offset', used)
+    const { name, host, offset } = describeMemory(source, used)
     return {
-      name: memoryName(trace, used),
-      host: trace.memories.type[used] === MemoryType.host,
+      name,
+      host,
       mode: modeText(mode[access]),
       range: mode[access] & Access.somewhere ? null : [begin[access] - offset, end[access] - offset],
       size: end[access] - begin[access],

@@ -1,9 +1,11 @@
+import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
 import { firstAbove, rowsWhere } from '../columns/order.ts'
-import { Direction, isTransfer, isWork, Kind, none, Role, type Trace } from '../trace/model.ts'
-import { commandsInScope, isNamed, stretchesOf, type Scope } from '../trace/scope.ts'
-import { MovedBytes } from './bandwidth.ts'
-import { blockRows, blocksOf } from './blocks.ts'
-import { valueAt } from './pick.ts'
+import type { RunReader } from '../run-reader.ts'
+import { Direction, isTransfer, isWork, Kind, type TraceHeader } from '../trace/model.ts'
+import { commandOfCall } from '../trace/pick.ts'
+import { stretchesOf, type Scope } from '../trace/scope.ts'
+import { scan, type TraceSource } from '../trace/source.ts'
+import { bandwidthColumns, type BandwidthColumns } from './bandwidth.ts'
 import { directionNames, directionWords, exactTerm } from './search-terms.ts'
 import type { Group, Grouping } from './statistics-model.ts'
 
@@ -15,32 +17,32 @@ export interface Block {
   readonly groupOf: Uint8Array | Uint32Array
   readonly startNs: Float64Array
   readonly endNs: Float64Array
-  readonly movedBytes: MovedBytes | null
+  /** Null where no member moves bytes. */
+  readonly transfers: BandwidthColumns | null
 }
 
+/** What one grouping of statistics counts. A new grouping is a new case of `populationOf`. */
 export interface Population {
-  /** Of members and others. */
-  readonly rowCount: number
   readonly groupCount: number
-  /** For one pass. */
-  readonly blocks: Iterable<Block>
+  /** Each call begins a new pass. */
+  blocks(): Iterable<Block>
   commandOf(row: number): number | null
   describe(group: number): Pick<Group, 'name' | 'direction' | 'search'>
 }
 
-export function populationOf(trace: Trace, scope: Scope, by: Grouping): Population {
-  const { calls, strings, queues } = trace
+export function populationOf(run: RunReader, scope: Scope, by: Grouping): Population {
+  const { strings, queues } = run.source.header
   const named = (name: string, search: string | null) => ({ name, direction: Direction.none, search })
   switch (by) {
     case 'kernel':
       return {
-        ...commandsOfKind(trace, scope, (kind) => kind === Kind.kernel, 'name'),
+        ...commandsOfKind(run, scope, (kind) => kind === Kind.kernel, 'name'),
         groupCount: strings.length,
         describe: (name) => named(strings[name], `kind:kernel ${exactTerm('name', strings[name])}`),
       }
     case 'transfer':
       return {
-        ...commandsOfKind(trace, scope, isTransfer, 'direction'),
+        ...commandsOfKind(run, scope, isTransfer, 'direction'),
         groupCount: directionNames.length,
         describe: (direction) => ({
           name: directionNames[direction],
@@ -50,76 +52,71 @@ export function populationOf(trace: Trace, scope: Scope, by: Grouping): Populati
       }
     case 'queue':
       return {
-        ...commandsOfKind(trace, scope, isWork, 'queue'),
+        ...commandsOfKind(run, scope, isWork, 'queue'),
         groupCount: queues.length,
         describe: (queue) => named(queues[queue].name, exactTerm('queue', queues[queue].name)),
       }
     case 'call':
       return {
-        rowCount: calls.length,
         groupCount: strings.length,
-        blocks: callBlocks(trace, scope),
-        commandOf(call) {
-          const target = valueAt(calls, 'target', call)
-          return valueAt(calls, 'role', call) === Role.enqueue && target !== none ? target : null
-        },
+        blocks: () => callBlocks(run.source, scope),
+        commandOf: (call) => commandOfCall(run.source, call),
         describe: (group) => named(strings[group], null),
       }
   }
 }
 
 /** The rows in scope whose kind has a 1 in `wanted`. It has no branch, as kinds follow no pattern that predicts well. */
-function listMembers(inScope: Uint8Array, kind: Uint8Array, wanted: Uint8Array, room: Uint32Array): Uint32Array {
+function listMembers(inScope: Uint8Array, kind: Uint8Array, wanted: Uint8Array): Uint32Array {
+  const members = new Uint32Array(kind.length)
   let count = 0
   for (let row = 0; row < kind.length; row++) {
-    room[count] = row
+    members[count] = row
     count += inScope[row] & wanted[kind[row]]
   }
-  return room.subarray(0, count)
+  return members.subarray(0, count)
 }
 
+const timeColumns = ['startNs', 'endNs'] as const
+
 function commandsOfKind(
-  trace: Trace,
+  { source, remember }: RunReader,
   scope: Scope,
   wanted: (kind: number) => boolean,
   by: 'name' | 'direction' | 'queue',
-) {
+): Pick<Population, 'blocks' | 'commandOf'> {
   const kinds = Uint8Array.from(Object.values(Kind), (each) => Number(wanted(each)))
-  const room = new Uint32Array(Math.min(blockRows, trace.commands.length))
-  // A region names its commands by their ids in the whole run.
-  const inRegion = isNamed(scope) ? commandsInScope(trace, scope) : null
+  const inScope = commandsOfScope(source, scope, remember)
   function* blocks(): Generator<Block> {
-    for (const { first, rows } of blocksOf(trace.commands)) {
-      const inScope =
-        inRegion?.subarray(first, first + rows.length) ?? commandsInScope({ ...trace, commands: rows }, scope)
-      if (!inScope.includes(1)) continue
-      const members = listMembers(inScope, rows.kind, kinds, room)
+    for (const { first, end } of inScope.blocks()) {
+      const members = listMembers(inScope.maskIn(first), source.load('commands', ['kind'], first, end).kind, kinds)
       if (members.length === 0) continue
-      const movedBytes = by === 'name' ? null : new MovedBytes(trace, rows)
-      yield { first, members, groupOf: rows[by], startNs: rows.startNs, endNs: rows.endNs, movedBytes }
+      const rows = source.load('commands', [by, ...(by === 'name' ? timeColumns : bandwidthColumns)], first, end)
+      const { startNs, endNs } = rows
+      yield { first, members, groupOf: rows[by], startNs, endNs, transfers: by === 'name' ? null : rows }
     }
   }
-  return { rowCount: trace.commands.length, blocks: blocks(), commandOf: (command: number) => command }
+  return { blocks, commandOf: (command) => command }
 }
 
-function* callBlocks(trace: Trace, scope: Scope): Generator<Block> {
-  const all = new Uint32Array(Math.min(blockRows, trace.calls.length)).map((_, row) => row)
-  const holds = scope.type === 'run' ? null : callTest(trace, scope)
-  for (const { first, rows } of blocksOf(trace.calls)) {
-    const { enterNs, exitNs, length } = rows
-    const members = holds ? rowsWhere(length, (call) => holds(enterNs[call], exitNs[call])) : all.subarray(0, length)
-    if (members.length > 0)
-      yield { first, members, groupOf: rows.name, startNs: enterNs, endNs: exitNs, movedBytes: null }
+function* callBlocks(source: TraceSource, scope: Scope): Generator<Block> {
+  const holds = callTest(source.header, scope)
+  for (const { enterNs, exitNs, first, length } of scan(source, 'calls', ['enterNs', 'exitNs'])) {
+    const members = rowsWhere(length, (call) => holds(enterNs[call], exitNs[call]))
+    if (members.length === 0) continue
+    const { name } = source.load('calls', ['name'], first, first + length)
+    yield { first, members, groupOf: name, startNs: enterNs, endNs: exitNs, transfers: null }
   }
 }
 
 /** A region holds the calls that any thread entered while it was open; a range holds those in progress in it. */
-function callTest(trace: Trace, scope: Exclude<Scope, { type: 'run' }>): (enterNs: number, exitNs: number) => boolean {
+function callTest(header: TraceHeader, scope: Scope): (enterNs: number, exitNs: number) => boolean {
+  if (scope.type === 'run') return () => true
   if (scope.type === 'range') {
     const { startNs, endNs } = scope
     return (enterNs, exitNs) => enterNs < endNs && !(enterNs < startNs && exitNs <= startNs)
   }
-  const regions = stretchesOf(trace, scope)
+  const regions = stretchesOf(header, scope)
     .filter(({ startNs }) => !Number.isNaN(startNs))
     .sort((a, b) => a.startNs - b.startNs)
   const starts = Float64Array.from(regions, (region) => region.startNs)

@@ -1,17 +1,18 @@
 import { firstAbove } from '../columns/order.ts'
 import { firstOf } from '../columns/table.ts'
 import { deviceEdges, Edge, Hazard, type Graph } from '../analysis/graph/model.ts'
+import { nameCommand } from '../trace/describe.ts'
 import type { Trace } from '../trace/model.ts'
 import { memoryName } from '../trace/names.ts'
-import { eventLink, maxListed, type Link, type Links } from './details.ts'
+import { maxListed, userEventLink, type Link, type LinkList } from './details.ts'
 
 /** A command's neighbours in the graph. */
 export interface Relations {
   /** What the driver must finish first, and what it holds back for this command. */
-  readonly after: Links
-  readonly before: Links
+  readonly after: LinkList
+  readonly before: LinkList
   /** The commands whose data it needs or overwrites, whether or not anything orders them. */
-  readonly data: Links
+  readonly data: LinkList
 }
 
 const edgeNames = [
@@ -28,7 +29,7 @@ const hazardNames = [
 ] as const
 
 /** One link for each neighbour, with all of its notes. */
-class LinkList {
+class Neighbours {
   readonly #notes = new Map<number, Set<string>>()
   #unlisted = 0
 
@@ -37,9 +38,9 @@ class LinkList {
     else this.#notes.set(event, (this.#notes.get(event) ?? new Set<string>()).add(note() ?? ''))
   }
 
-  finish(trace: Trace): Links {
+  finish(trace: Trace): LinkList {
     const links = [...this.#notes].map(([event, notes]): Link => ({
-      ...eventLink(trace, event),
+      ...(event < 0 ? userEventLink(event) : { command: event, name: nameCommand(trace, event) }),
       note: [...notes].join(', '),
     }))
     return { count: links.length + this.#unlisted, links }
@@ -48,7 +49,7 @@ class LinkList {
 
 export function relationsOf(trace: Trace, graph: Graph, command: number): Relations {
   const { edgesEnd, edgeFrom, edgeType, commandCount } = graph
-  const [after, before, data] = [new LinkList(), new LinkList(), new LinkList()]
+  const [after, before, data] = [new Neighbours(), new Neighbours(), new Neighbours()]
   const edgeName = (edge: number) => () => edgeNames.find(([bit]) => edgeType[edge] & bit)?.[1]
   for (let edge = firstOf(edgesEnd, command); edge < edgesEnd[command]; edge++) {
     const from = edgeFrom[edge]

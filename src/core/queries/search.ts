@@ -1,129 +1,173 @@
-import { CommandFlag, isTransfer, Kind, kindNames, MemoryType, Timing, type Trace } from '../trace/model.ts'
-import { memoryName } from '../trace/names.ts'
-import { blocksOf } from './blocks.ts'
-import { lastAnswer } from './last-answer.ts'
+import { CommandStretches } from '../analysis/figures/command-blocks.ts'
+import type { RunReader } from '../run-reader.ts'
+import { CommandSet } from '../trace/command-set.ts'
+import { CommandFlag, isTransfer, Kind, kindNames, MemoryType, Timing } from '../trace/model.ts'
+import { deviceLabel } from '../trace/names.ts'
+import { childRows } from '../trace/pick.ts'
+import { scan, type TraceSource } from '../trace/source.ts'
+import { memoryTitle } from '../trace/titles.ts'
 import { directionWords, parseSearch, type Condition, type Trait } from './search-terms.ts'
-
-export interface Matches {
-  /** 1 for each command that matches. Shared between callers: do not write to it. */
-  readonly mask: Uint8Array
-  readonly count: number
-}
 
 type Bounds = Extract<Condition, { least: number }>
 type TextCondition = Extract<Condition, { type: 'text' }>
 
-/** The commands that meet every term of `text`: all of them when it is blank. A malformed term is an `InputError`. */
-export const matchCommands = lastAnswer((trace: Trace, text: string): Matches => {
-  const { length } = trace.commands
-  const everything: Matches = { mask: new Uint8Array(length).fill(1), count: length }
-  return parseSearch(text).reduce((matches, term) => {
-    const hits = new Uint8Array(length)
-    mark(trace, term, hits)
-    return narrowed(matches, hits, term.negated)
-  }, everything)
-})
+/** Sets a 1 in `hits` for each command that passes, of those from `first` on. */
+type Marker = (first: number, hits: Uint8Array) => void
 
-/** The matches that are among `hits`, or are not. The result takes over `hits` as its mask. */
-export function narrowed({ mask }: Matches, hits: Uint8Array, negated = false): Matches {
-  const flip = Number(negated)
-  let count = 0
-  for (let command = 0; command < mask.length; command++)
-    count += hits[command] = mask[command] & (hits[command] ^ flip)
-  return { mask: hits, count }
+/** The commands that meet every term of `text`: all of them when it is blank. A malformed term is an `InputError`. */
+export function matchCommands(run: RunReader, text: string): CommandSet {
+  const { source } = run
+  return run.kept('matches', text, () => {
+    const terms = parseSearch(text).map((term) => ({ markers: markersOf(source, term), flip: Number(term.negated) }))
+    return new CommandSet(source.lengths.commands, (first, end) => {
+      if (terms.length === 0) return true
+      const mask = new Uint8Array(end - first).fill(1)
+      for (const { markers, flip } of terms) {
+        const hits = new Uint8Array(end - first)
+        for (const mark of markers) mark(first, hits)
+        for (let row = 0; row < mask.length; row++) mask[row] &= hits[row] ^ flip
+        if (!mask.includes(1)) return false
+      }
+      return mask
+    })
+  })
 }
 
 /** Text is compared once for each distinct value; commands then only look their value up. */
-function markBy(hits: Uint8Array, column: Uint8Array | Uint32Array, values: number, test: (value: number) => boolean) {
+function byValue(
+  source: TraceSource,
+  name: 'kind' | 'flags' | 'timing' | 'name' | 'queue',
+  values: number,
+  test: (value: number) => boolean,
+): Marker[] {
   const passes = new Uint8Array(values).map((_, value) => Number(test(value)))
-  if (!passes.includes(1)) return
-  for (let command = 0; command < hits.length; command++) hits[command] |= passes[column[command]]
+  const mark: Marker = (first, hits) => {
+    const column = source.load('commands', [name], first, first + hits.length)[name]
+    for (let row = 0; row < hits.length; row++) hits[row] |= passes[column[row]]
+  }
+  return passes.includes(1) ? [mark] : []
 }
 
-function mark(trace: Trace, condition: Condition, hits: Uint8Array): void {
+function markersOf(source: TraceSource, condition: Condition): Marker[] {
   switch (condition.type) {
     case 'text':
-      return markText(trace, condition, hits)
+      return byText(source, condition)
     case 'trait':
-      return markTrait(trace, condition.trait, hits)
+      return byTrait(source, condition.trait)
     case 'kind':
-      return markBy(hits, trace.commands.kind, kindNames.length, (kind) => kind === condition.kind)
+      return byValue(source, 'kind', kindNames.length, (kind) => kind === condition.kind)
     case 'id':
-      return void hits.fill(1, condition.id, condition.id + 1)
+      return [byStretches([{ firstCommand: condition.id, endCommand: condition.id + 1 }])]
     case 'size':
+      return [bySize(source, condition)]
     case 'duration':
-      for (const { first, rows } of blocksOf(trace.commands)) {
-        if (condition.type === 'size') markSizes(hits.subarray(first), rows.bytes, condition)
-        else markDurations(hits.subarray(first), rows.startNs, rows.endNs, condition)
-      }
+      return [byDuration(source, condition)]
+  }
+}
+
+function byStretches(stretches: ConstructorParameters<typeof CommandStretches>[0]): Marker {
+  const commands = new CommandStretches(stretches)
+  return (first, hits) => {
+    for (const [from, to] of commands.within({ first, end: first + hits.length })) hits.fill(1, from, to)
   }
 }
 
 // Without branches: which commands pass is as good as random.
 
-function markSizes(hits: Uint8Array, bytes: Float64Array, { least, most }: Bounds): void {
-  for (let row = 0; row < bytes.length; row++) hits[row] = +(bytes[row] >= least) & +(bytes[row] <= most)
-}
-
-function markDurations(hits: Uint8Array, startNs: Float64Array, endNs: Float64Array, { least, most }: Bounds): void {
-  for (let row = 0; row < startNs.length; row++) {
-    const ns = endNs[row] - startNs[row]
-    hits[row] = +(ns >= least) & +(ns <= most)
+function bySize(source: TraceSource, { least, most }: Bounds): Marker {
+  return (first, hits) => {
+    const { bytes } = source.load('commands', ['bytes'], first, first + hits.length)
+    for (let row = 0; row < hits.length; row++) hits[row] = +(bytes[row] >= least) & +(bytes[row] <= most)
   }
 }
 
-function markTrait({ commands }: Trace, trait: Trait, hits: Uint8Array): void {
+function byDuration(source: TraceSource, { least, most }: Bounds): Marker {
+  return (first, hits) => {
+    const { startNs, endNs } = source.load('commands', ['startNs', 'endNs'], first, first + hits.length)
+    for (let row = 0; row < hits.length; row++) {
+      const ns = endNs[row] - startNs[row]
+      hits[row] = +(ns >= least) & +(ns <= most)
+    }
+  }
+}
+
+function byDirection(source: TraceSource, wanted: number): Marker {
+  return (first, hits) => {
+    const { kind, direction } = source.load('commands', ['kind', 'direction'], first, first + hits.length)
+    for (let row = 0; row < hits.length; row++) hits[row] = +(direction[row] === wanted) & +isTransfer(kind[row])
+  }
+}
+
+function byTrait(source: TraceSource, trait: Trait): Marker[] {
   const byteValues = 256
   switch (trait) {
     case 'blocking':
     case 'pinned':
     case 'pageable':
-      return markBy(hits, commands.flags, byteValues, (flags) => (flags & CommandFlag[trait]) !== 0)
+      return byValue(source, 'flags', byteValues, (flags) => (flags & CommandFlag[trait]) !== 0)
     case 'untimed':
-      return markBy(hits, commands.timing, byteValues, (timing) => timing !== Timing.timed)
+      return byValue(source, 'timing', byteValues, (timing) => timing !== Timing.timed)
     case 'failed':
-      return markBy(hits, commands.timing, byteValues, (timing) => timing === Timing.failed)
+      return byValue(source, 'timing', byteValues, (timing) => timing === Timing.failed)
     case 'transfer':
-      return markBy(hits, commands.kind, byteValues, isTransfer)
-    default: {
-      const { kind, direction } = commands
-      const wanted = directionWords.indexOf(trait)
-      for (let command = 0; command < hits.length; command++) {
-        if (direction[command] === wanted && isTransfer(kind[command])) hits[command] = 1
-      }
-    }
+      return byValue(source, 'kind', byteValues, isTransfer)
+    default:
+      return [byDirection(source, directionWords.indexOf(trait))]
   }
 }
 
-function markText(trace: Trace, { field, text, whole }: TextCondition, hits: Uint8Array): void {
-  const { commands, strings, queues, devices, regions } = trace
+function byText(source: TraceSource, { field, text, whole }: TextCondition): Marker[] {
+  const { strings, queues, devices, regions } = source.header
   const lowered = text.toLowerCase()
   const fits = (name: string) => (whole ? name === text : name.toLowerCase().includes(lowered))
-  const any = field === 'any'
-  if (any || field === 'name') markBy(hits, commands.name, strings.length, (name) => fits(strings[name]))
-  if (any || field === 'queue') markBy(hits, commands.queue, queues.length, (queue) => fits(queues[queue].name))
-  // As a part of a word, "map" would find every unmap, and "e" nearly everything.
-  if (any && Object.hasOwn(Kind, lowered)) {
-    markBy(hits, commands.kind, kindNames.length, (kind) => kindNames[kind] === lowered)
-  }
-  if (any) markUsers(trace, hits, (memory) => trace.memories.name[memory] !== 0 && fits(memoryName(trace, memory)))
-  if (field === 'buffer') markUsers(trace, hits, (memory) => fits(memoryName(trace, memory)))
-  if (field === 'device')
-    markBy(hits, commands.queue, queues.length, (queue) => fits(devices[queues[queue].device].name))
-  if (field === 'region') {
-    for (const region of regions) if (fits(region.name)) hits.fill(1, region.firstCommand, region.endCommand)
+  const byName = () => byValue(source, 'name', strings.length, (name) => fits(strings[name]))
+  const byQueue = () => byValue(source, 'queue', queues.length, (queue) => fits(queues[queue].name))
+  switch (field) {
+    case 'name':
+      return byName()
+    case 'queue':
+      return byQueue()
+    case 'buffer':
+      return byMemory(source, fits, 'all')
+    case 'region':
+      return [byStretches(regions.filter(({ name }) => fits(name)))]
+    case 'device': {
+      const passes = devices.map(({ name }, device) => fits(name) || fits(deviceLabel(source.header, device)))
+      return byValue(source, 'queue', queues.length, (queue) => passes[queues[queue].device])
+    }
+    case 'any':
+      return [
+        ...byName(),
+        ...byQueue(),
+        // As a part of a word, "map" would find every unmap, and "e" nearly everything.
+        ...(Object.hasOwn(Kind, lowered)
+          ? byValue(source, 'kind', kindNames.length, (k) => kindNames[k] === lowered)
+          : []),
+        ...(strings.some(fits) ? byMemory(source, fits, 'named') : []),
+      ]
   }
 }
 
-/** A buffer's users include those of its sub-buffers. */
-function markUsers(trace: Trace, hits: Uint8Array, test: (memory: number) => boolean): void {
-  const { type, root, length } = trace.memories
-  const named = new Uint8Array(length).map((_, memory) => Number(type[memory] !== MemoryType.host && test(memory)))
-  if (!named.includes(1)) return
-  const passes = named.map((own, memory) => own | named[root[memory]])
-  const { accessesEnd } = trace.commands
-  const { memory } = trace.accesses
-  for (let command = 0, access = 0; command < hits.length; command++) {
-    for (; access < accessesEnd[command]; access++) hits[command] |= passes[memory[access]]
+/** The users of the buffers whose names fit, and of their sub-buffers. */
+function byMemory(source: TraceSource, fits: (name: string) => boolean, among: 'all' | 'named'): Marker[] {
+  const { strings } = source.header
+  const passes = new Uint8Array(source.lengths.memories)
+  for (const { name, type, root, first, length } of scan(source, 'memories', ['name', 'type', 'root'])) {
+    for (let row = 0; row < length; row++) {
+      const memory = first + row
+      const counts = type[row] !== MemoryType.host && (among === 'all' || name[row] !== 0)
+      const own = counts && fits(memoryTitle(strings[name[row]], type[row], root[row] !== memory, memory))
+      // A root is made before its parts.
+      if (own || passes[root[row]]) passes[memory] = 1
+    }
   }
+  const mark: Marker = (first, hits) => {
+    const { accessesEnd } = source.load('commands', ['accessesEnd'], first, first + hits.length)
+    const [from] = childRows(source, 'accessesEnd', first)
+    const { memory } = source.load('accesses', ['memory'], from, accessesEnd.at(-1)!)
+    for (let row = 0, access = from; row < hits.length; row++) {
+      for (; access < accessesEnd[row]; access++) hits[row] |= passes[memory[access - from]]
+    }
+  }
+  return passes.includes(1) ? [mark] : []
 }

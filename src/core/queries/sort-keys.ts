@@ -1,65 +1,96 @@
-import { kindNames, type Trace } from '../trace/model.ts'
-import { MovedBytes } from './bandwidth.ts'
+import { commandBlocks } from '../analysis/figures/command-blocks.ts'
+import type { RunReader } from '../run-reader.ts'
+import { kindNames } from '../trace/model.ts'
+import { blockRows, type TraceSource } from '../trace/source.ts'
+import { bandwidthColumns, movedBytes } from './bandwidth.ts'
 
 export const sortColumns = ['id', 'name', 'kind', 'queue', 'start', 'duration', 'wait', 'bytes', 'bandwidth'] as const
 export type SortColumn = (typeof sortColumns)[number]
 
-/**
- * Writes the keys of the commands `[from, to)` to the start of `keys`: whole numbers, or NaN for none. A block at a
- * time, because a call per command would cost more than the rest of a pass.
- */
-export type KeyReader = (from: number, to: number, keys: Float64Array) => void
+export type KeyBounds = readonly [least: number, greatest: number]
+
+export interface SortKeys {
+  /** The keys of the commands `[first, end)`: whole numbers, or NaN for none. */
+  read(first: number, end: number): Float64Array
+  /** Given if, without reading a block, it is known that all its commands have keys, spread between these. */
+  boundsOf?(first: number, end: number): KeyBounds | null
+}
 
 const collator = new Intl.Collator('en', { numeric: true })
 
-export function keyReader(trace: Trace, column: SortColumn): KeyReader {
-  const { commands } = trace
+export function sortKeysOf({ source, remember }: RunReader, column: SortColumn): SortKeys {
+  const { header } = source
   switch (column) {
     case 'id':
-      return (from, to, keys) => {
-        for (let command = from; command < to; command++) keys[command - from] = command
+      return {
+        read: (first, end) => keysFrom(end - first, (row) => first + row),
+        boundsOf: (first, end) => [first, end - 1],
       }
     case 'name':
-      return alphabetical(commands.name, trace.strings)
+      return alphabetical(source, 'name', header.strings)
     case 'kind':
-      return alphabetical(commands.kind, kindNames)
+      return alphabetical(source, 'kind', kindNames)
     case 'queue':
       return alphabetical(
-        commands.queue,
-        trace.queues.map((queue) => queue.name),
+        source,
+        'queue',
+        header.queues.map((queue) => queue.name),
       )
-    case 'start':
-      return (from, to, keys) => keys.set(commands.startNs.subarray(from, to))
-    case 'bytes':
-      return (from, to, keys) => keys.set(commands.bytes.subarray(from, to))
-    case 'duration':
-      return elapsed(commands.startNs, commands.endNs)
-    case 'wait':
-      return elapsed(commands.queuedNs, commands.startNs)
-    case 'bandwidth': {
-      const { startNs, endNs } = commands
-      const movedBytes = new MovedBytes(trace, commands)
-      return (from, to, keys) => {
-        for (let command = from; command < to; command++) {
-          const moved = movedBytes.of(command)
-          keys[command - from] = moved > 0 ? Math.floor((1e9 * moved) / (endNs[command] - startNs[command])) : NaN
-        }
+    case 'start': {
+      const blocks = commandBlocks(source, remember)
+      return {
+        read: (first, end) => source.load('commands', ['startNs'], first, end).startNs,
+        boundsOf(first) {
+          const { firstStartNs, lastStartNs, untimed, untimedEnqueues } = blocks[first / blockRows]
+          return untimed > 0 || untimedEnqueues ? null : [firstStartNs, lastStartNs]
+        },
       }
     }
+    case 'bytes':
+      return { read: (first, end) => source.load('commands', ['bytes'], first, end).bytes }
+    case 'duration':
+      return elapsed(source, 'startNs', 'endNs')
+    case 'wait':
+      return elapsed(source, 'queuedNs', 'startNs')
+    case 'bandwidth':
+      return {
+        read(first, end) {
+          const rows = source.load('commands', bandwidthColumns, first, end)
+          const perSecond = (row: number) =>
+            (1e9 * (movedBytes(header, rows, row) || NaN)) / (rows.endNs[row] - rows.startNs[row])
+          return keysFrom(rows.length, (row) => Math.floor(perSecond(row)))
+        },
+      }
   }
 }
 
-function elapsed(fromNs: Float64Array, toNs: Float64Array): KeyReader {
-  return (from, to, keys) => {
-    for (let command = from; command < to; command++) keys[command - from] = toNs[command] - fromNs[command]
+function keysFrom(length: number, keyOf: (row: number) => number): Float64Array {
+  const keys = new Float64Array(length)
+  for (let row = 0; row < length; row++) keys[row] = keyOf(row)
+  return keys
+}
+
+function elapsed(source: TraceSource, from: 'queuedNs' | 'startNs', to: 'startNs' | 'endNs'): SortKeys {
+  return {
+    read(first, end) {
+      const { [from]: fromNs, [to]: toNs } = source.load('commands', [from, to], first, end)
+      const keys = new Float64Array(end - first)
+      for (let row = 0; row < keys.length; row++) keys[row] = toNs[row] - fromNs[row]
+      return keys
+    },
   }
 }
 
-function alphabetical(column: Uint8Array | Uint32Array, names: readonly string[]): KeyReader {
+function alphabetical(source: TraceSource, name: 'name' | 'kind' | 'queue', names: readonly string[]): SortKeys {
   const ranks = new Uint32Array(names.length)
   const sorted = [...names.keys()].sort((a, b) => collator.compare(names[a], names[b]))
-  sorted.forEach((name, rank) => (ranks[name] = rank))
-  return (from, to, keys) => {
-    for (let command = from; command < to; command++) keys[command - from] = ranks[column[command]]
+  sorted.forEach((value, rank) => (ranks[value] = rank))
+  return {
+    read(first, end) {
+      const column = source.load('commands', [name], first, end)[name]
+      const keys = new Float64Array(end - first)
+      for (let row = 0; row < keys.length; row++) keys[row] = ranks[column[row]]
+      return keys
+    },
   }
 }

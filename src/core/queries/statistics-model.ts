@@ -26,7 +26,10 @@ export interface Group {
   /** Untimed ones included. */
   readonly count: number
   readonly untimed: number
-  /** The sum of whole durations: commands that ran together count twice, unlike in the figures. */
+  /**
+   * The sum of durations, cut at a range's edges. Commands that ran together count twice, unlike in the figures.
+   * The next four are of whole durations.
+   */
   readonly totalNs: number
   readonly minNs: number | null
   readonly medianNs: number | null
@@ -35,7 +38,7 @@ export interface Group {
   readonly spreadNs: number | null
   /** The command that took longest, or that the longest call enqueued. */
   readonly longest: number | null
-  /** Moved by its timed transfers; null when it has none of known size. */
+  /** Moved by its timed transfers, and cut as the total is; null when it has none of known size. */
   readonly bytes: number | null
   /** Bytes per nanosecond, over the transfers that moved data. */
   readonly bandwidth: number | null
@@ -51,6 +54,6 @@ export interface Statistics {
   readonly groups: readonly Group[]
   /** Smaller groups that were left out. */
   readonly omitted: number
-  /** False when medians, spreads, histograms and `bySize` come from a sample. The rest is always exact. */
+  /** False when quartiles and histograms come from durations that were rounded by up to 0.8%. The rest is always exact. */
   readonly exact: boolean
 }

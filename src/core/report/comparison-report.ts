@@ -1,8 +1,7 @@
 import type { ComparedRun, Comparison } from '../compare/model.ts'
 import { comparisonTables } from '../compare/tables.ts'
 import type { Run } from '../run/model.ts'
-import { buildTimeline } from '../timeline/build.ts'
-import { textGantt } from '../timeline/text.ts'
+import { scopeGantt } from '../timeline/gantt.ts'
 import type { Report, SamplePlot } from './model.ts'
 import { stretchOf, type Subject } from './run-report.ts'
 import { devicesTable } from './run-tables.ts'
@@ -48,7 +47,7 @@ export function comparisonReport(
     comparisonTables(comparison).map((table) => ({ ...table, title: about(at, table.title) })),
   )
   const devices = new Map(
-    subjects.flatMap(({ trace }) => trace.devices.map((one) => [`${one.name} ${one.driver}`, one])),
+    subjects.flatMap(({ open }) => open.header.devices.map((one) => [`${one.name} ${one.driver}`, one])),
   )
   return {
     title: `${names.slice(1).join(', ')} against ${names[0]}`,
@@ -56,15 +55,15 @@ export function comparisonReport(
     verdicts: comparisons.map(({ sentence }, at) => about(at, sentence)),
     notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
     shares: [],
-    charts: subjects.map(({ trace, scope, summary }, at) => ({
+    charts: subjects.map(({ open, scope, summary }, at) => ({
       caption: { name: at === 0 ? `Baseline: ${names[at]}` : names[at], headline: summary.headline },
       stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
       originNs: origins[at],
-      timeline: () => buildTimeline(trace),
+      timeline: () => open.timeline(),
       // Narrower for a shorter run, which keeps the scale. The labels take 19 characters.
       text: (width) => {
         const { startNs, endNs } = stretches[at]
-        return textGantt(trace, scope, 19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)))
+        return scopeGantt(open, scope, 19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)))
       },
     })),
     plots: plotsOf([comparisons[0].first, ...comparisons.map(({ second }) => second)], names),

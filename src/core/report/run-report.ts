@@ -1,19 +1,16 @@
-import { extentOf, figuresOf } from '../analysis/figures/figures.ts'
+import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
 import { headline, type Described } from '../analysis/headline.ts'
+import type { OpenRun } from '../open-run.ts'
 import type { Summary } from '../run/summary.ts'
 import { groupings } from '../queries/statistics-model.ts'
 import { statisticsTable } from '../queries/statistics-table.ts'
-import { statisticsOf } from '../queries/statistics.ts'
 import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
-import { textGantt } from '../timeline/text.ts'
-import { buildTimeline } from '../timeline/build.ts'
+import { scopeGantt } from '../timeline/gantt.ts'
 import { openingScope } from '../timeline/opening.ts'
-import type { Trace } from '../trace/model.ts'
-import { commandsInScope, defaultScope, describeScope, isNamed, type Scope } from '../trace/scope.ts'
+import { defaultScope, describeScope, isNamed, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
-import { rangeTimeline } from './range-timeline.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
 import { leadingFindings, shortened } from './wording.ts'
 
@@ -21,7 +18,7 @@ import { leadingFindings, shortened } from './wording.ts'
 export interface Subject {
   readonly run: Run
   readonly repetition: number
-  readonly trace: Trace
+  readonly open: OpenRun
   readonly scope: Scope
   /** Of the scope; for a range, of the whole run. */
   readonly summary: Summary
@@ -30,29 +27,21 @@ export interface Subject {
 const maxShares = 8
 
 /** What a chart of the scope shows. */
-export function stretchOf({ trace, scope }: Subject): TimeRange {
+export function stretchOf({ open, scope }: Subject): TimeRange {
   if (scope.type === 'range') return scope
-  const extent = extentOf(trace, scope)
-  return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: trace.endNs }
+  const extent = open.extent(scope)
+  return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: open.header.endNs }
 }
 
 function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs }: Described): SpanShare {
   return { name, computeNs: computeNs - overlapNs, bothNs: overlapNs, transferNs: spanNs - idleNs - computeNs, idleNs }
 }
 
-function subtitleOf(
-  { run, repetition, trace, scope }: Subject,
-  drawn: Scope,
-  inScope: Uint8Array,
-  originNs: number,
-): string {
-  const names = [...new Set(trace.devices.map(({ name }) => name))]
+function subtitleOf({ run, repetition, open, scope }: Subject, drawn: Scope, originNs: number): string {
+  const names = [...new Set(open.header.devices.map(({ name }) => name))]
   return [
-    names.length > 2 ? plural(trace.devices.length, 'device') : names.join(', '),
-    plural(
-      inScope.reduce((sum, one) => sum + one, 0),
-      'command',
-    ),
+    names.length > 2 ? plural(open.header.devices.length, 'device') : names.join(', '),
+    plural(commandsOfScope(open.source, scope, open.remember).count, 'command'),
     isNamed(scope) && describeScope(scope),
     scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
     drawn !== scope && 'drawn between set-up and tear-down',
@@ -66,25 +55,28 @@ function subtitleOf(
 }
 
 export function runReport(subject: Subject): Report {
-  const { run, trace, scope, summary } = subject
+  const { run, open, scope, summary } = subject
   const range = scope.type === 'range' ? scope : null
-  const inScope = commandsInScope(trace, scope)
-  const all: readonly Described[] = range ? figuresOf(trace, range) : summary.devices
+  const all: readonly Described[] = range ? open.figures(range) : summary.devices
   const devices = all.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
-  const drawn = openingScope(trace, scope)
+  const drawn = openingScope(open, scope)
   const stretch = stretchOf({ ...subject, scope: drawn })
   // A range keeps the axis that it was selected on.
-  const originNs = range ? extentOf(trace, defaultScope(trace)).startNs : stretchOf(subject).startNs
+  const originNs = range ? open.extent(defaultScope(open.header)).startNs : stretchOf(subject).startNs
   const { findings, notes } = leadingFindings(summary.findings)
-  const statistics = (trace.has.kinds ? groupings : (['kernel', 'queue'] as const)).map((by) =>
-    statisticsTable(statisticsOf(trace, scope, by)),
+  const statistics = (open.header.has.kinds ? groupings : (['kernel', 'queue'] as const)).map((by) =>
+    statisticsTable(open.statistics(scope, by)),
   )
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
     title: run.name,
-    subtitle: subtitleOf(subject, drawn, inScope, originNs),
-    verdicts: [range ? headline(trace, all, run.status) : summary.headline],
-    notes: [...trace.notes, ...notes, ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : [])],
+    subtitle: subtitleOf(subject, drawn, originNs),
+    verdicts: [range ? headline(open.header, all, run.status) : summary.headline],
+    notes: [
+      ...open.header.notes,
+      ...notes,
+      ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : []),
+    ],
     shares: devices
       .filter(({ spanNs, missing }) => !missing && spanNs > 0)
       .slice(0, maxShares)
@@ -94,8 +86,8 @@ export function runReport(subject: Subject): Report {
         cropped: range !== null,
         stretch,
         originNs,
-        timeline: () => (range ? rangeTimeline(trace, range) : buildTimeline(trace)),
-        text: (width) => textGantt(trace, drawn, width),
+        timeline: () => (range ? open.timeline().within(range) : open.timeline()),
+        text: (width) => scopeGantt(open, drawn, width),
       },
     ],
     plots:
@@ -104,10 +96,10 @@ export function runReport(subject: Subject): Report {
         : [],
     findings,
     tables: [
-      figuresTable(trace.has.kinds ? devices : []),
-      ...(range || !trace.has.kinds ? [] : [idleTable(summary.devices)]),
+      figuresTable(open.header.has.kinds ? devices : []),
+      ...(range || !open.header.has.kinds ? [] : [idleTable(summary.devices)]),
       ...statistics,
-      devicesTable(trace.devices),
+      devicesTable(open.header.devices),
       runTable(run),
     ]
       .filter(({ rows }) => rows.length > 0)

@@ -1,101 +1,208 @@
-import { activityOf, anyTransfer, State, workByDevice, type Activity } from '../analysis/figures/activity.ts'
-import { groupRows, sortRows } from '../columns/order.ts'
-import type { Trace } from '../trace/model.ts'
+import { ActivitySweep, anyTransfer, queueEndsOf, State, type StateSink } from '../analysis/figures/activity.ts'
+import { commandBlocks, type CommandBlock } from '../analysis/figures/command-blocks.ts'
+import { inOrderOfStart, type IntervalSink, type Intervals } from '../columns/time-order.ts'
+import type { RunReader } from '../run-reader.ts'
+import type { TraceHeader } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'
+import type { TraceSource } from '../trace/source.ts'
 import { formatCount, plural } from '../units.ts'
-import type { IndexWriter } from './index/index-writer.ts'
+import { LaneWriter, type IndexWriter } from './index/index-writer.ts'
 import type { TrackWriter } from './index/track-writer.ts'
 import type { Labels } from './labels.ts'
-import { inkNames, inkOf, laneKey, stateTitles, tagOf, type Lane, type LaneGroup, type Track } from './model.ts'
-import { inkTitles } from './palette.ts'
+import { queuesWithLanes } from './lane-owners.ts'
+import {
+  inkNames,
+  inkOf,
+  laneKey,
+  sharedLaneKey,
+  stateTitles,
+  tagOf,
+  type Lane,
+  type LaneGroup,
+  type Track,
+} from './model.ts'
+import { inkTitles, markerInk } from './palette.ts'
 
 const oneRow = (track: Track) => ({ rows: [track], union: track })
 
-/** A position in `inkNames.state`, or -1 when idle. What only seems to overlap, on an in-order queue, is compute. */
+/** A position in `inkNames.state`. What only seems to overlap, on an in-order queue, is compute. */
 function stateInk(state: number): number {
   if (state & State.overlap) return 0
-  if (state & State.compute) return 1
-  return state & anyTransfer ? 2 : -1
+  return state & anyTransfer && !(state & State.compute) ? 2 : 1
 }
 
-function overlapTrack({ times, states }: Activity, index: IndexWriter, labels: Labels): Track {
-  const tags = stateTitles.map((title, ink) => tagOf(labels.intern(title), ink))
-  const writer = index.open()
-  for (let step = 0; step < times.length - 1;) {
-    const startNs = times[step]
-    const ink = stateInk(states[step])
-    do step++
-    while (step < times.length - 1 && stateInk(states[step]) === ink)
-    if (ink >= 0) writer.add(startNs, times[step], 0, tags[ink])
+/** Joins neighbouring states of one ink into the slices of a device's overlap strip. */
+class OverlapStrip implements StateSink {
+  readonly #writer: TrackWriter
+  readonly #tags: readonly number[]
+  #startNs = 0
+  #endNs = 0
+  #ink = -1
+
+  constructor(writer: TrackWriter, labels: Labels) {
+    this.#writer = writer
+    this.#tags = stateTitles.map((title, ink) => tagOf(labels.intern(title), ink))
   }
-  return index.close(writer)
-}
 
-function engineLanes(trace: Trace, device: number, work: Uint32Array, tags: Uint32Array, index: IndexWriter): Lane[] {
-  const { startNs, endNs } = trace.commands
-  const writers: TrackWriter[] = []
-  for (let i = 0; i < work.length; i++) {
-    const command = work[i]
-    const writer = (writers[inkOf(tags[command])] ??= index.open())
-    writer.add(startNs[command], endNs[command], command, tags[command])
+  add(fromNs: number, toNs: number, state: number): void {
+    const ink = stateInk(state)
+    if (ink !== this.#ink || fromNs > this.#endNs) {
+      this.flush()
+      this.#startNs = fromNs
+      this.#ink = ink
+    }
+    this.#endNs = toNs
   }
-  return writers.flatMap((writer, ink) => ({
-    key: `${laneKey('engine', device)} ${ink}`,
-    name: inkTitles[inkNames.command[ink]],
-    note: '',
-    type: 'engine',
-    owner: device,
-    ink,
-    ...oneRow(index.close(writer)),
-  }))
+
+  flush(): TrackWriter {
+    if (this.#ink >= 0) this.#writer.add(this.#startNs, this.#endNs, 0, this.#tags[this.#ink])
+    this.#ink = -1
+    return this.#writer
+  }
 }
 
-function queueGroups(trace: Trace, tags: Uint32Array, index: IndexWriter): LaneGroup[] {
-  const { queue, startNs, endNs, length } = trace.commands
-  const untimed = new Uint32Array(trace.queues.length)
-  for (let command = 0; command < length; command++) if (!(startNs[command] >= 0)) untimed[queue[command]]++
-  const timed = groupRows(length, trace.queues.length, (command) => (startNs[command] >= 0 ? queue[command] : -1))
-  const lanesOfDevice = trace.devices.map((): Lane[] => [])
-  trace.queues.forEach(({ name, device, order }, owner) => {
-    if (timed[owner].length + untimed[owner] === 0) return
-    const commands = sortRows(timed[owner], startNs)
-    const tracks = index.pack((add) => {
-      for (let i = 0; i < commands.length; i++) {
-        const command = commands[i]
-        add(startNs[command], endNs[command], command, tags[command])
+/** One device's overlap strip and engine lanes. The ink of a kernel or a transfer is also the number of its engine. */
+class DeviceWriter {
+  readonly #index: IndexWriter
+  readonly #strip: OverlapStrip
+  readonly #sweep: ActivitySweep
+  readonly #engines: (TrackWriter | null)[] = [null, null, null, null]
+
+  constructor(index: IndexWriter, labels: Labels, queueEnds: Float64Array) {
+    this.#index = index
+    this.#strip = new OverlapStrip(index.open(), labels)
+    this.#sweep = new ActivitySweep(queueEnds, this.#strip)
+  }
+
+  add(startNs: number, endNs: number, id: number, tag: number, queue: number): void {
+    this.#sweep.add(startNs, endNs, inkOf(tag), queue)
+    ;(this.#engines[inkOf(tag)] ??= this.#index.open('commands')).add(startNs, endNs, id, tag)
+  }
+
+  finish(owner: number): Lane[] {
+    this.#sweep.advance(Infinity)
+    const strip = oneRow(this.#index.close(this.#strip.flush()))
+    const engines = this.#engines.flatMap((writer, ink): Lane[] => {
+      if (!writer) return []
+      const [key, name] = [`${laneKey('engine', owner)} ${ink}`, inkTitles[inkNames.command[ink]]]
+      return [{ key, name, note: '', type: 'engine', owner, ink, ...oneRow(this.#index.close(writer)) }]
+    })
+    return [{ key: laneKey('overlap', owner), name: 'Overlap', note: '', type: 'overlap', owner, ...strip }, ...engines]
+  }
+}
+
+/** The lanes of queues. They are numbered as the queues are, and the shared lanes of the devices come after those. */
+class QueueLanes {
+  readonly #header: TraceHeader
+  readonly #index: IndexWriter
+  readonly #laneOf: Uint32Array
+  readonly #writers: (LaneWriter | null)[]
+  /** By queue. */
+  readonly timed: Uint32Array
+  readonly untimed: Uint32Array
+
+  constructor(source: TraceSource, index: IndexWriter) {
+    const { queues, devices } = (this.#header = source.header)
+    const hasLane = queuesWithLanes(source)
+    this.#index = index
+    this.#laneOf = Uint32Array.from(queues, ({ device }, queue) => (hasLane[queue] ? queue : queues.length + device))
+    this.#writers = Array<LaneWriter | null>(queues.length + devices.length).fill(null)
+    this.timed = new Uint32Array(queues.length)
+    this.untimed = new Uint32Array(queues.length)
+  }
+
+  add(startNs: number, endNs: number, id: number, tag: number, queue: number): void {
+    this.timed[queue]++
+    this.#writerOf(this.#laneOf[queue]).add(startNs, endNs, id, tag)
+  }
+
+  finish(): LaneGroup[] {
+    const { queues, devices } = this.#header
+    const used = [...queues.keys()].filter((queue) => this.timed[queue] + this.untimed[queue] > 0)
+    const byDevice = Map.groupBy(used, (queue) => queues[queue].device)
+    return devices.map((_, device) => {
+      const own = byDevice.get(device) ?? []
+      const lanes = [...Map.groupBy(own, (queue) => this.#laneOf[queue])].sort(([a], [b]) => a - b)
+      return {
+        key: `queues ${device}`,
+        type: 'queues',
+        name: devices.length > 1 ? `Queues of ${deviceLabel(this.#header, device)}` : 'Queues',
+        note: own.length > 4 ? plural(own.length, 'queue') : '',
+        lanes: lanes.map(([lane, members]) => this.#finishLane(lane, members)),
       }
     })
+  }
+
+  #writerOf(lane: number): LaneWriter {
+    return (this.#writers[lane] ??= new LaneWriter(this.#index, 'commands'))
+  }
+
+  #finishLane(lane: number, members: readonly number[]): Lane {
+    const { queues } = this.#header
+    const untimed = members.reduce((sum, queue) => sum + this.untimed[queue], 0)
     const notes = [
-      order === 'out-of-order' && 'out of order',
-      untimed[owner] && `${formatCount(untimed[owner])} untimed`,
+      queues[lane]?.order === 'out-of-order' && 'out of order',
+      untimed && `${formatCount(untimed)} untimed`,
     ]
-    const note = notes.filter(Boolean).join(', ')
-    lanesOfDevice[device].push({ key: laneKey('queue', owner), name, note, type: 'queue', owner, ...tracks })
-  })
-  return lanesOfDevice.map((lanes, device) => ({
-    key: `queues ${device}`,
-    type: 'queues',
-    name: trace.devices.length > 1 ? `Queues of ${deviceLabel(trace, device)}` : 'Queues',
-    note: lanes.length > 4 ? plural(lanes.length, 'queue') : '',
-    lanes,
-  }))
+    const common = { type: 'queue', note: notes.filter(Boolean).join(', '), ...this.#writerOf(lane).finish() } as const
+    if (lane < queues.length) return { ...common, key: laneKey('queue', lane), name: queues[lane].name, owner: lane }
+    const owner = lane - queues.length
+    return {
+      ...common,
+      key: sharedLaneKey('queue', owner),
+      name: plural(members.length, 'more queue'),
+      owner,
+      shared: true,
+    }
+  }
 }
 
-/** Every device's overlap strip and engines, and then every device's queues. */
-export function deviceGroups(trace: Trace, index: IndexWriter, labels: Labels): LaneGroup[] {
-  const tags = labels.commandTags(trace)
-  // Where kernels cannot be told from transfers, there is nothing true to put in a device's lanes.
-  const devices = (trace.has.kinds ? workByDevice(trace) : []).flatMap((unsorted, device): LaneGroup[] => {
-    if (unsorted.length === 0) return []
-    const work = sortRows(unsorted, trace.commands.startNs)
-    const strip = oneRow(overlapTrack(activityOf(trace, work), index, labels))
-    const lanes: Lane[] = [
-      { key: laneKey('overlap', device), name: 'Overlap', note: '', type: 'overlap', owner: device, ...strip },
-      ...engineLanes(trace, device, work, tags, index),
+const columns = ['kind', 'direction', 'queue', 'name', 'bytes', 'startNs', 'endNs'] as const
+
+/** Every device's overlap strip and engines, and then every device's queues, from one pass over the commands. */
+export function deviceGroups({ source, remember }: RunReader, index: IndexWriter, labels: Labels): LaneGroup[] {
+  const { header } = source
+  const deviceOf = Uint32Array.from(header.queues, ({ device }) => device)
+  const queueEnds = queueEndsOf(header)
+  const devices = header.devices.map((): DeviceWriter | null => null)
+  const queues = new QueueLanes(source, index)
+  const counted = new Set<CommandBlock>()
+
+  const read = (block: CommandBlock, sink: IntervalSink) => {
+    const rows = source.load('commands', columns, block.first, block.end)
+    const { queue, startNs, endNs, first, length } = rows
+    const isNew = !counted.has(block)
+    counted.add(block)
+    for (let row = 0; row < length; row++) {
+      if (startNs[row] >= 0) sink.add(startNs[row], endNs[row], first + row, queue[row], labels.tagOfCommand(rows, row))
+      else if (isNew) queues.untimed[queue[row]]++
+    }
+  }
+  const visit = ({ startNs, endNs, id, owner, tag }: Intervals, order: Uint32Array) => {
+    for (let i = 0; i < order.length; i++) {
+      const row = order[i]
+      queues.add(startNs[row], endNs[row], id[row], tag[row], owner[row])
+      // Where kernels cannot be told from transfers, all have this ink: there is nothing true to put in a device's lanes.
+      if (inkOf(tag[row]) === markerInk) continue
+      const device = (devices[deviceOf[owner[row]]] ??= new DeviceWriter(index, labels, queueEnds))
+      device.add(startNs[row], endNs[row], id[row], tag[row], owner[row])
+    }
+  }
+  inOrderOfStart(commandBlocks(source, remember), read, visit)
+
+  const groups = devices.flatMap((writer, device): LaneGroup[] => {
+    if (!writer) return []
+    const note =
+      source.lengths.calls > 0 && !header.devices[device].clock.joined ? 'clock not joined to the host’s' : ''
+    return [
+      {
+        key: `device ${device}`,
+        type: 'device',
+        name: deviceLabel(header, device),
+        note,
+        lanes: writer.finish(device),
+      },
     ]
-    const adrift = trace.calls.length > 0 && !trace.devices[device].clock.joined
-    const note = adrift ? 'clock not joined to the host’s' : ''
-    return [{ key: `device ${device}`, type: 'device', name: deviceLabel(trace, device), note, lanes }]
   })
-  return [...devices, ...queueGroups(trace, tags, index)]
+  return [...groups, ...queues.finish()]
 }

@@ -1,8 +1,13 @@
-import { groupRows, sortRows } from '../columns/order.ts'
-import { CommandFlag, none, Role, type Trace } from '../trace/model.ts'
-import type { IndexWriter } from './index/index-writer.ts'
+import { inOrderOfStart, type IntervalSink, type Intervals } from '../columns/time-order.ts'
+import type { RunReader } from '../run-reader.ts'
+import { CommandFlag, none, Role, type TraceHeader } from '../trace/model.ts'
+import { pickRows } from '../trace/pick.ts'
+import { scan, type TraceSource } from '../trace/source.ts'
+import { plural } from '../units.ts'
+import { LaneWriter, type IndexWriter } from './index/index-writer.ts'
 import type { Labels } from './labels.ts'
-import { inkNames, laneKey, tagOf, type Lane, type LaneGroup } from './model.ts'
+import { threadsWithLanes } from './lane-owners.ts'
+import { inkNames, laneKey, sharedLaneKey, tagOf, type Lane, type LaneGroup, type TimeRange } from './model.ts'
 
 const [blocked, enqueue, other, build] = inkNames.call.keys()
 
@@ -11,57 +16,90 @@ inkOfRole[Role.finish] = inkOfRole[Role.wait] = blocked
 inkOfRole[Role.enqueue] = enqueue
 inkOfRole[Role.build] = build
 
-/** A call or region that never ended lasts to the end of the trace. */
-export const orTraceEnd = (trace: Trace, endNs: number): number => (endNs >= 0 ? endNs : trace.endNs)
+/** Where a call or a region is drawn to. One that never ended lasts to the end of the trace. */
+export const drawnEndNs = (header: TraceHeader, startNs: number, endNs: number): number =>
+  Math.max(endNs >= 0 ? Math.min(endNs, header.endNs) : header.endNs, startNs)
 
-function callTracks(trace: Trace, calls: Uint32Array, labelOfString: Int32Array, index: IndexWriter, labels: Labels) {
-  const { role, name, enterNs, exitNs, target } = trace.calls
-  const { flags } = trace.commands
-  return index.pack((add) => {
-    for (let i = 0; i < calls.length; i++) {
-      const call = calls[i]
-      let ink = inkOfRole[role[call]]
-      if (ink === enqueue && target[call] !== none && flags[target[call]] & CommandFlag.blocking) ink = blocked
-      if (labelOfString[name[call]] < 0) labelOfString[name[call]] = labels.intern(trace.strings[name[call]])
-      const endNs = Math.max(orTraceEnd(trace, exitNs[call]), enterNs[call])
-      add(enterNs[call], endNs, call, tagOf(labelOfString[name[call]], ink))
+function callBlocks(source: TraceSource) {
+  return Array.from(scan(source, 'calls', ['enterNs']), ({ enterNs, first, length }) => {
+    let [firstStartNs, lastStartNs] = [Number.MAX_VALUE, -1]
+    for (let row = 0; row < length; row++) {
+      if (enterNs[row] < firstStartNs) firstStartNs = enterNs[row]
+      if (enterNs[row] > lastStartNs) lastStartNs = enterNs[row]
     }
+    return { first, end: first + length, firstStartNs, lastStartNs }
   })
 }
 
-function regionTracks(trace: Trace, ids: Uint32Array, index: IndexWriter, labels: Labels) {
-  const { regions } = trace
+/** By lane. `laneOf` gives each thread's. */
+function writeCalls(source: TraceSource, laneOf: Uint32Array, index: IndexWriter, labels: Labels) {
+  const { header } = source
+  const writers = Array<LaneWriter | null>(header.threads.length + 1).fill(null)
+  const read = ({ first, end }: { first: number; end: number }, sink: IntervalSink) => {
+    const columns = ['role', 'name', 'thread', 'enterNs', 'exitNs', 'target'] as const
+    const { role, name, thread, enterNs, exitNs, target, length } = source.load('calls', columns, first, end)
+    const enqueued = new Int32Array(length)
+    for (let row = 0; row < length; row++) enqueued[row] = role[row] === Role.enqueue ? target[row] : none
+    const { flags } = pickRows(source, 'commands', ['flags'], enqueued)
+    for (let row = 0; row < length; row++) {
+      if (!(enterNs[row] >= 0 && enterNs[row] <= header.endNs)) continue
+      const tag = tagOf(labels.ofCall(name[row]), flags[row] & CommandFlag.blocking ? blocked : inkOfRole[role[row]])
+      sink.add(enterNs[row], drawnEndNs(header, enterNs[row], exitNs[row]), first + row, laneOf[thread[row]], tag)
+    }
+  }
+  const visit = ({ startNs, endNs, id, owner, tag }: Intervals, order: Uint32Array) => {
+    for (let i = 0; i < order.length; i++) {
+      const row = order[i]
+      ;(writers[owner[row]] ??= new LaneWriter(index, 'calls')).add(startNs[row], endNs[row], id[row], tag[row])
+    }
+  }
+  inOrderOfStart(callBlocks(source), read, visit)
+  return writers
+}
+
+type Named = TimeRange & { readonly name: string; readonly id: number }
+
+function regionTracks(header: TraceHeader, regions: readonly Named[], index: IndexWriter, labels: Labels) {
+  const writer = new LaneWriter(index)
   // Of regions that start together, the outer one takes the upper row.
-  ids.sort((a, b) => regions[a].startNs - regions[b].startNs || regions[b].endNs - regions[a].endNs)
-  return index.pack((add) => {
-    for (const id of ids) {
-      const { name, startNs, endNs } = regions[id]
-      add(startNs, Math.max(orTraceEnd(trace, endNs), startNs), id, tagOf(labels.intern(name), 0))
-    }
-  })
+  for (const { name, id, ...times } of regions.toSorted((a, b) => a.startNs - b.startNs || b.endNs - a.endNs)) {
+    const startNs = Math.min(Math.round(times.startNs), header.endNs)
+    writer.add(startNs, Math.round(drawnEndNs(header, startNs, times.endNs)), id, tagOf(labels.intern(name), 0))
+  }
+  return writer.finish()
 }
 
-/** For each thread, its regions above its calls. */
-export function hostGroup(trace: Trace, index: IndexWriter, labels: Labels): LaneGroup {
-  const { thread, enterNs, length } = trace.calls
-  const { threads, regions, processes } = trace
-  const callsOf = groupRows(length, threads.length, (call) => (enterNs[call] >= 0 ? thread[call] : -1))
-  const regionsOf = groupRows(regions.length, threads.length, (id) =>
-    regions[id].startNs >= 0 ? regions[id].thread : -1,
-  )
-  const labelOfString = new Int32Array(trace.strings.length).fill(-1)
+/** The run's phases, whose ids follow those of the regions; then for each thread, its regions above its calls. */
+export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): LaneGroup {
+  const { source } = run
+  const { header } = source
+  const { threads, regions, processes } = header
+  const hasLane = threadsWithLanes(source)
+  const laneOf = Uint32Array.from(hasLane, (has, thread) => (has ? thread : threads.length))
+  const calls = writeCalls(source, laneOf, index, labels)
+  const timedRegions = regions.map((region, id) => ({ ...region, id })).filter(({ startNs }) => startNs >= 0)
+  const regionsOf = Map.groupBy(timedRegions, ({ thread }) => laneOf[thread])
   const lanes: Lane[] = []
-  threads.forEach(({ name, process }, owner) => {
-    if (regionsOf[owner].length > 0) {
-      const tracks = regionTracks(trace, regionsOf[owner], index, labels)
-      const note = threads.length > 1 ? name : ''
-      lanes.push({ key: laneKey('regions', owner), name: 'Regions', note, type: 'regions', owner, ...tracks })
+
+  const phases = run.phases().parts.map((phase, at) => ({ ...phase, id: regions.length + at }))
+  if (phases.length > 0) {
+    const tracks = regionTracks(header, phases, index, labels)
+    lanes.push({ key: 'regions phases', name: 'Phases', note: '', type: 'regions', owner: 0, ...tracks })
+  }
+  calls.forEach((writer, lane) => {
+    if (!writer && !regionsOf.has(lane)) return
+    const thread = threads.at(lane)
+    const name = thread?.name ?? plural(threads.length - hasLane.reduce((sum, has) => sum + has, 0), 'more thread')
+    const identity = (type: Lane['type']) =>
+      thread
+        ? { type, key: laneKey(type, lane), owner: lane }
+        : { type, key: sharedLaneKey(type, 0), owner: 0, shared: true as const }
+    if (regionsOf.has(lane)) {
+      const tracks = regionTracks(header, regionsOf.get(lane)!, index, labels)
+      lanes.push({ ...identity('regions'), name: 'Regions', note: threads.length > 1 ? name : '', ...tracks })
     }
-    if (callsOf[owner].length > 0) {
-      const tracks = callTracks(trace, sortRows(callsOf[owner], enterNs), labelOfString, index, labels)
-      const note = processes.length > 1 ? `pid ${processes[process].pid}` : ''
-      lanes.push({ key: laneKey('thread', owner), name, note, type: 'thread', owner, ...tracks })
-    }
+    const note = thread && processes.length > 1 ? `pid ${processes[thread.process].pid}` : ''
+    if (writer) lanes.push({ ...identity('thread'), name, note, ...writer.finish() })
   })
   return { key: 'host', type: 'host', name: 'Host', note: '', lanes }
 }

@@ -1,13 +1,14 @@
-// These answer a click, so they read rows of a stored trace rather than whole columns wherever they can.
 import { extentOf } from '../analysis/figures/figures.ts'
 import { firstAbove } from '../columns/order.ts'
-import { rowsOf } from '../columns/table.ts'
-import { childRows, pickRows, valueAt } from '../queries/pick.ts'
-import { MemoryType, none, type Trace } from '../trace/model.ts'
+import type { RunReader } from '../run-reader.ts'
+import { MemoryType, none } from '../trace/model.ts'
+import { childRows, pickRows, valueAt } from '../trace/pick.ts'
 import type { Scope } from '../trace/scope.ts'
-import { orTraceEnd } from './host-lanes.ts'
+import { blockRows, scan, type TraceSource } from '../trace/source.ts'
+import { drawnEndNs } from './host-lanes.ts'
 import { commandLabel } from './labels.ts'
-import { laneKey, type Links, type Slice } from './model.ts'
+import { laneFinder } from './lane-owners.ts'
+import type { Links, Slice, TimelineInfo } from './model.ts'
 
 const maxArrows = 24
 const maxSharersEachWay = 100
@@ -15,50 +16,91 @@ const maxSharersEachWay = 100
 const sharerReach = 10_000
 
 /** Where these commands are drawn; null for one that is untimed. */
-function commandSlices({ commands, strings }: Trace, ids: readonly number[]): (Slice | null)[] {
-  const picked = pickRows(commands, ['kind', 'name', 'bytes', 'queue', 'startNs', 'endNs'], ids)
+function commandSlices(source: TraceSource, info: TimelineInfo, ids: readonly number[]): (Slice | null)[] {
+  const columns = ['kind', 'name', 'bytes', 'queue', 'startNs', 'endNs'] as const
+  const { kind, name, bytes, queue, startNs, endNs } = pickRows(source, 'commands', columns, ids)
+  const laneOf = laneFinder(info, source.header)
   return ids.map((id, row) => {
-    const [startNs, endNs] = [picked.startNs[row], picked.endNs[row]]
-    const label = commandLabel({ commands: picked, strings }, row)
-    return startNs >= 0 ? { lane: laneKey('queue', picked.queue[row]), id, startNs, endNs, label } : null
+    if (!(startNs[row] >= 0)) return null
+    const label = commandLabel(source.header.strings[name[row]], kind[row], bytes[row])
+    return { lane: laneOf('queue', queue[row]), id, startNs: startNs[row], endNs: endNs[row], label }
   })
 }
 
-function enqueueSlice(trace: Trace, command: number): Slice | null {
-  const id = valueAt(trace.commands, 'call', command)
-  if (id === none) return null
-  const { thread, name, enterNs, exitNs } = pickRows(trace.calls, ['thread', 'name', 'enterNs', 'exitNs'], [id])
-  const times = { startNs: enterNs[0], endNs: orTraceEnd(trace, exitNs[0]) }
-  return times.startNs >= 0 ? { lane: laneKey('thread', thread[0]), id, ...times, label: trace.strings[name[0]] } : null
+/** Where the calls that enqueued these commands are drawn; null for a command that has none. */
+function enqueueSlices(source: TraceSource, info: TimelineInfo, commands: readonly number[]): (Slice | null)[] {
+  const { header } = source
+  const { call } = pickRows(source, 'commands', ['call'], commands)
+  const { thread, name, enterNs, exitNs } = pickRows(source, 'calls', ['thread', 'name', 'enterNs', 'exitNs'], call)
+  const laneOf = laneFinder(info, header)
+  return Array.from(call, (id, row) => {
+    if (id === none || !(enterNs[row] >= 0)) return null
+    const times = { startNs: enterNs[row], endNs: drawnEndNs(header, enterNs[row], exitNs[row]) }
+    return { lane: laneOf('thread', thread[row]), id, ...times, label: header.strings[name[row]] }
+  })
 }
 
 /** Where to look for these commands. An untimed one is found at its enqueue call. */
-export function placesOf(trace: Trace, commands: readonly number[]): Slice[] {
-  const ids = commands.filter((id) => id < trace.commands.length)
-  return commandSlices(trace, ids).flatMap((slice, row) => slice ?? enqueueSlice(trace, ids[row]) ?? [])
+export function placesOf(source: TraceSource, info: TimelineInfo, commands: readonly number[]): Slice[] {
+  const ids = commands.filter((id) => id < source.lengths.commands)
+  const slices = commandSlices(source, info, ids)
+  const calls = enqueueSlices(
+    source,
+    info,
+    ids.filter((_, row) => !slices[row]),
+  ).values()
+  return slices.flatMap((slice) => slice ?? calls.next().value ?? [])
 }
 
-function waitersOf({ commands, waits }: Trace, command: number): number[] {
-  const waiters = new Set<number>()
-  for (let wait = 0; waiters.size < maxArrows; wait++) {
-    wait = waits.event.indexOf(command, wait)
-    if (wait < 0) break
-    waiters.add(firstAbove(commands.waitsEnd, wait))
+/** For each block of `waits`, the oldest and the newest command that it names, so that a click reads few of them. */
+function awaitedBounds({ source, remember }: RunReader): [oldest: number, newest: number][] {
+  return remember('awaited-bounds', null, () =>
+    Array.from(scan(source, 'waits', ['event']), ({ event }) => {
+      let [oldest, newest] = [source.lengths.commands, -1]
+      for (let wait = 0; wait < event.length; wait++) {
+        if (event[wait] >= 0 && event[wait] < oldest) oldest = event[wait]
+        if (event[wait] > newest) newest = event[wait]
+      }
+      return [oldest, newest]
+    }),
+  )
+}
+
+/** The command whose wait list holds this row of `waits`. */
+function commandOfWait(source: TraceSource, wait: number): number {
+  let [low, high] = [0, Math.ceil(source.lengths.commands / blockRows) - 1]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (valueAt(source, 'commands', 'waitsEnd', (middle + 1) * blockRows - 1) > wait) high = middle
+    else low = middle + 1
   }
+  const { waitsEnd, first } = source.load('commands', ['waitsEnd'], low * blockRows, (low + 1) * blockRows)
+  return first + firstAbove(waitsEnd, wait)
+}
+
+function waitersOf(run: RunReader, command: number): number[] {
+  const waiters = new Set<number>()
+  awaitedBounds(run).forEach(([oldest, newest], block) => {
+    if (command < oldest || command > newest || waiters.size >= maxArrows) return
+    const { event, first } = run.source.load('waits', ['event'], block * blockRows, (block + 1) * blockRows)
+    for (let at = event.indexOf(command); at >= 0 && waiters.size < maxArrows; at = event.indexOf(command, at + 1)) {
+      waiters.add(commandOfWait(run.source, first + at))
+    }
+  })
   return [...waiters]
 }
 
 /** Two sub-buffers of one buffer share nothing unless their bytes meet. */
-function sharersOf({ commands, accesses, memories }: Trace, command: number): number[] {
+function sharersOf(source: TraceSource, command: number): number[] {
   const first = Math.max(command - sharerReach, 0)
-  const ends = rowsOf(commands, 'accessesEnd', first, command + sharerReach + 1)
-  const [firstAccess] = childRows(commands, 'accessesEnd', first)
-  const used = rowsOf(accesses, 'memory', firstAccess, ends.at(-1)!)
+  const ends = source.load('commands', ['accessesEnd'], first, command + sharerReach + 1).accessesEnd
+  const [firstAccess] = childRows(source, 'accessesEnd', first)
+  const used = source.load('accesses', ['memory'], firstAccess, ends.at(-1)!).memory
   const usedBy = (user: number) =>
     used.subarray(user === first ? 0 : ends[user - first - 1] - firstAccess, ends[user - first] - firstAccess)
 
   const nearby = [...new Set(used)]
-  const { type, root, offset, size } = pickRows(memories, ['type', 'root', 'offset', 'size'], nearby)
+  const { type, root, offset, size } = pickRows(source, 'memories', ['type', 'root', 'offset', 'size'], nearby)
   const own = Array.from(usedBy(command), (memory) => nearby.indexOf(memory)).filter(
     (at) => type[at] !== MemoryType.host,
   )
@@ -75,27 +117,32 @@ function sharersOf({ commands, accesses, memories }: Trace, command: number): nu
   })
 }
 
-export function linksOf(trace: Trace, command: number): Links {
-  const slices = (ids: readonly number[]) => commandSlices(trace, ids).filter((slice) => slice !== null)
-  const waits = rowsOf(trace.waits, 'event', ...childRows(trace.commands, 'waitsEnd', command))
+export function linksOf(run: RunReader, info: TimelineInfo, command: number): Links {
+  const { source } = run
+  const slices = (ids: readonly number[]) => commandSlices(source, info, ids).filter((slice) => slice !== null)
+  const waits = source.load('waits', ['event'], ...childRows(source, 'waitsEnd', command)).event
   const awaited = slices([...new Set(waits)].filter((event) => event >= 0))
   return {
     command,
-    slice: commandSlices(trace, [command])[0],
-    call: enqueueSlice(trace, command),
+    slice: commandSlices(source, info, [command])[0],
+    call: enqueueSlices(source, info, [command])[0],
     before: awaited.sort((a, b) => b.endNs - a.endNs).slice(0, maxArrows),
-    after: slices(waitersOf(trace, command)).sort((a, b) => a.startNs - b.startNs),
-    sharers: slices(sharersOf(trace, command)),
+    after: slices(waitersOf(run, command)).sort((a, b) => a.startNs - b.startNs),
+    sharers: slices(sharersOf(source, command)),
   }
 }
 
-/** A region by its name, or, where others share that name, as the range in which its own commands ran. */
-export function scopeOfRegion(trace: Trace, id: number): Scope | null {
-  const region = trace.regions[id]
-  if (!region) return null
+/**
+ * What a slice of a regions lane stands for: a phase, or a region by its name. Where other regions share that name, it
+ * is the range in which the region's own commands ran.
+ */
+export function scopeOfRegion(run: RunReader, id: number): Scope | null {
+  const { regions } = run.source.header
+  const region = regions.at(id)
+  if (!region) return run.phases().parts.at(id - regions.length) ?? null
   const { name } = region
-  if (trace.regions.every((other) => other === region || other.name !== name)) return { type: 'region', name }
-  const extent = extentOf({ ...trace, regions: [region] }, { type: 'region', name })
+  if (regions.every((other) => other === region || other.name !== name)) return { type: 'region', name }
+  const extent = extentOf(run.source, { ...region, type: 'phase' }, run.remember)
   const { startNs, endNs } = extent.endNs > extent.startNs ? extent : region
   return { type: 'range', startNs, endNs }
 }

@@ -31,8 +31,10 @@ export interface Lane {
   /** Such as "out of order" or "3 untimed". */
   readonly note: string
   readonly type: 'overlap' | 'engine' | 'queue' | 'regions' | 'thread'
-  /** Index of the device (overlap, engine), queue or thread. */
+  /** Index of the device (overlap, engine), queue or thread. See `shared`. */
   readonly owner: number
+  /** It holds all the queues of the device `owner`, or all the threads, that have no lane of their own. */
+  readonly shared?: true
   /** The one ink of an engine lane. */
   readonly ink?: number
   /** Slices that run together are packed into several rows. */
@@ -64,6 +66,8 @@ export interface TimelineInfo {
   readonly endNs: number
   /** What is shown first; see `openingScope`. */
   readonly focus: TimeRange
+  /** Set when only this part is wanted; see `Timeline.within`. */
+  readonly range?: TimeRange
   /** Set when detail was left out to save space: dense tracks are known to this resolution only. */
   readonly summarizedNs?: number
 }
@@ -171,6 +175,8 @@ export interface TimelineSource {
 }
 
 export const laneKey = (type: Lane['type'], owner: number): string => `${type} ${owner}`
+
+export const sharedLaneKey = (type: Lane['type'], owner: number): string => `${type} others ${owner}`
 
 export const lanesOf = (info: TimelineInfo): Lane[] => info.groups.flatMap((group) => group.lanes)
 

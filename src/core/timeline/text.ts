@@ -1,19 +1,23 @@
-import { deviceActivity, State, timeByState, timeWith, anyTransfer } from '../analysis/figures/activity.ts'
-import { extentOf } from '../analysis/figures/figures.ts'
-import { isWork, type Trace } from '../trace/model.ts'
 import { gapSentence } from '../trace/gaps.ts'
+import type { TraceHeader } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'
-import { commandsInScope, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
-import { inkNames, maxInks, type InkName, type TimeRange } from './model.ts'
-import { openingScope } from './opening.ts'
-import { commandInk, markerInk } from './palette.ts'
+import { bucketFor, inkNames, inkOf, lanesOf, maxInks, type InkName, type Lane, type TimeRange } from './model.ts'
+import { markerInk } from './palette.ts'
+import type { Timeline } from './timeline.ts'
 
 export type PaintText = (ink: InkName, text: string) => string
 
 const maxQueues = 12
 const nameWidth = 16
 const heights = ' ▁▂▃▄▅▆▇█'
+
+/** Each takes its part from the inks of the overlap strip: both, compute only and transfer only. */
+const stateLines: readonly (readonly [string, InkName, (parts: Float64Array) => number])[] = [
+  ['Compute', 'compute', ([both, compute]) => both + compute],
+  ['Transfer', 'transfer', ([both, , transfer]) => both + transfer],
+  ['Overlap', 'both', ([both]) => both],
+]
 
 /** Any time at all shows. */
 const cellOf = (part: number): string => heights[part <= 0 ? 0 : Math.min(Math.max(Math.round(part * 8), 1), 8)]
@@ -33,73 +37,85 @@ function line(name: string, cells: readonly (readonly [InkName, string])[], pain
   return `${label.padEnd(nameWidth)} │${text}│`
 }
 
-/** Busy time by queue, at `column * maxInks + ink`. */
-function queueColumns(trace: Trace, inScope: Uint8Array, span: TimeRange, columns: number): Float64Array[] {
-  const { kind, direction, queue, startNs, endNs, length } = trace.commands
+/** The index is read this much finer than a character, so that time seldom lands in the wrong one. */
+const bucketsPerColumn = 32
+
+/** How much of each column a lane's rows fill, at `column * maxInks + ink`. */
+function fillOf({ index }: Timeline, lane: Lane, span: TimeRange, columns: number): Float64Array {
   const perNs = columns / (span.endNs - span.startNs)
-  const busy: Float64Array[] = []
-  for (let command = 0; command < length; command++) {
-    if (!inScope[command] || !isWork(kind[command]) || !(startNs[command] >= 0)) continue
-    const parts = (busy[queue[command]] ??= new Float64Array(columns * maxInks))
-    const from = Math.max((startNs[command] - span.startNs) * perNs, 0)
-    const to = Math.min((endNs[command] - span.startNs) * perNs, columns)
-    const ink = trace.has.kinds ? commandInk(kind[command], direction[command]) : markerInk
-    for (let column = Math.floor(from); column < to; column++) {
-      parts[column * maxInks + ink] += Math.min(to, column + 1) - Math.max(from, column)
+  const fill = new Float64Array(columns * maxInks)
+  const spread = (startNs: number, endNs: number, ink: number, density: number) => {
+    const from = Math.max((startNs - span.startNs) * perNs, 0)
+    const to = Math.min((endNs - span.startNs) * perNs, columns)
+    for (let column = Math.floor(from); column < to && from < to; column++) {
+      fill[column * maxInks + ink] += density * (Math.min(to, column + 1) - Math.max(from, column))
     }
   }
-  return busy
+  for (const track of lane.rows) {
+    const bins = index.bins(track, span.startNs, span.endNs, bucketFor(1 / perNs / bucketsPerColumn))
+    const { bars, busy, startNs, bucketNs } = bins
+    for (let at = 0; at < bars.length; at += 4) spread(bars[at], bars[at + 1], inkOf(bars[at + 3]), 1)
+    busy.forEach((ns, at) => {
+      const fromNs = startNs + Math.floor(at / maxInks) * bucketNs
+      if (ns > 0) spread(fromNs, fromNs + bucketNs, at % maxInks, ns / bucketNs)
+    })
+  }
+  return fill
 }
 
 /**
- * A small Gantt chart, `width` characters wide. As in the window, a cell is as tall as it is busy.
- * Empty if nothing in the scope is timed.
+ * A small Gantt chart of `span`, `width` characters wide. As in the window, a cell is as tall as it is busy.
+ * Empty if the span is.
  */
-export function textGantt(trace: Trace, scope: Scope, width: number, paint: PaintText = (_, text) => text): string {
-  const span = extentOf(trace, scope)
+export function textGantt(
+  header: TraceHeader,
+  whole: Timeline,
+  span: TimeRange,
+  width: number,
+  paint: PaintText = (_, text) => text,
+): string {
   const spanNs = span.endNs - span.startNs
   if (spanNs <= 0) return ''
+  const timeline = whole.within(span)
   const columns = Math.max(width - nameWidth - 3, 20)
-  const columnNs = spanNs / columns
-  const inScope = commandsInScope(trace, scope)
-  const busy = queueColumns(trace, inScope, span, columns)
-  const each = <Cell>(cell: (column: number) => Cell) => Array.from({ length: columns }, (_, column) => cell(column))
-  const gap = gapSentence(trace)
+  const cellsOf = (lane: Lane) => {
+    const fill = fillOf(timeline, lane, span, columns)
+    // Markers are no work, unless nothing can be told from them.
+    const inks = header.has.kinds ? markerInk : maxInks
+    return Array.from({ length: columns }, (_, column) => fill.subarray(column * maxInks, column * maxInks + inks))
+  }
+  const gap = gapSentence(header)
   const lines = gap ? [gap] : []
-  trace.devices.forEach((_, device) => {
-    const queues = [...trace.queues.keys()].filter((queue) => busy[queue] && trace.queues[queue].device === device)
-    if (queues.length === 0) return
-    if (trace.devices.length > 1) lines.push(plain(deviceLabel(trace, device)))
-    const activity = deviceActivity(trace, device, inScope)
-    const totals = each((at) => timeByState(activity, span.startNs + at * columnNs, span.startNs + (at + 1) * columnNs))
-    const stateLine = (name: string, ink: InkName, states: number) =>
-      line(
-        name,
-        totals.map((total) => [ink, cellOf(timeWith(total, states) / columnNs)]),
-        paint,
-      )
-    if (trace.has.kinds)
+  const deviceOf = ({ type, owner, shared }: Lane) =>
+    type === 'queue' && !shared ? header.queues[owner].device : owner
+  const drawn = lanesOf(timeline.info).filter(({ type }) => type === 'overlap' || type === 'queue')
+  for (const [device, lanes] of [...Map.groupBy(drawn, deviceOf)].sort(([a], [b]) => a - b)) {
+    const strip = lanes.find(({ type }) => type === 'overlap')
+    if (header.has.kinds && !strip) continue
+    if (header.devices.length > 1) lines.push(plain(deviceLabel(header, device)))
+    const states = strip ? cellsOf(strip) : null
+    for (const [name, ink, part] of states ? stateLines : []) {
       lines.push(
-        stateLine('Compute', 'compute', State.compute),
-        stateLine('Transfer', 'transfer', anyTransfer),
-        stateLine('Overlap', 'both', State.overlap),
+        line(
+          name,
+          states!.map((parts) => [ink, cellOf(part(parts))]),
+          paint,
+        ),
       )
-    for (const queue of queues.slice(0, maxQueues)) {
-      const cells = each((column) => {
-        const parts = busy[queue].subarray(column * maxInks, (column + 1) * maxInks)
+    }
+    const queues = lanes.filter((lane) => lane !== strip)
+    const own = queues.filter(({ shared }) => !shared)
+    // A shared lane stands for very many queues, so it takes the place of the count of those left out.
+    const shared = queues.find((lane) => lane.shared)
+    for (const lane of shared ? [...own, shared] : own.slice(0, maxQueues)) {
+      const cells = cellsOf(lane).map((parts) => {
         const ink = inkNames.command[parts.indexOf(Math.max(...parts))]
         return [ink, cellOf(parts.reduce((sum, part) => sum + part))] as const
       })
-      lines.push(line(`  ${trace.queues[queue].name}`, cells, paint))
+      if (cells.some(([, cell]) => cell !== ' ')) lines.push(line(`  ${lane.name}`, cells, paint))
     }
-    if (queues.length > maxQueues) lines.push(`  and ${plural(queues.length - maxQueues, 'more queue')}`)
-  })
+    if (!shared && own.length > maxQueues) lines.push(`  and ${plural(own.length - maxQueues, 'more queue')}`)
+  }
   lines.push(`${' '.repeat(nameWidth + 1)}0${formatNs(spanNs).padStart(columns + 1)}`)
   return lines.join('\n')
-}
-
-/** The same, of what the window would show first, with a caption if that is not the whole scope. */
-export function openingGantt(trace: Trace, scope: Scope, width: number, paint?: PaintText): string {
-  const shown = openingScope(trace, scope)
-  return `${shown === scope ? '' : 'Between set-up and tear-down:\n'}${textGantt(trace, shown, width, paint)}`
 }

@@ -15,6 +15,8 @@ import {
   type StepRequest,
   type TimelineInfo,
   type TimelineSource,
+  type TimeRange,
+  type Track,
 } from './model.ts'
 
 /** The part of a timeline that is plain JSON. */
@@ -67,7 +69,7 @@ function barsOf({ bars }: Bins): Bars {
   }
 }
 
-/** A trace's lanes and their index. It needs nothing more of the trace. */
+/** A trace's lanes and their index. */
 export class Timeline {
   readonly info: TimelineInfo
   readonly labels: readonly string[]
@@ -97,6 +99,28 @@ export class Timeline {
       return { track, startNs: bins.startNs, bucketNs: bins.bucketNs, bars, buckets }
     })
     return { startNs, endNs, bucketNs: request.bucketNs, tracks, labels }
+  }
+
+  /** With only the lanes and rows that are in use in a range. Packing it leaves out all that lies outside. */
+  within(range: TimeRange): Timeline {
+    const isUsed = (track: Track) => {
+      let [used, passed] = [false, false]
+      const add = (startNs: number, endNs: number) => {
+        passed ||= startNs >= range.endNs
+        used ||= !passed && (startNs >= range.startNs || endNs > range.startNs)
+      }
+      this.index.scan(track, range.startNs, 1, { add }, () => used || passed)
+      return used
+    }
+    const groups = this.info.groups.map((group) => ({
+      ...group,
+      lanes: group.lanes
+        .map((lane) => ({ ...lane, rows: lane.rows.filter(isUsed) }))
+        .filter(({ rows }) => rows.length > 0),
+    }))
+    const { startNs, endNs } = range
+    const info = { ...this.info, groups: groups.filter(({ lanes }) => lanes.length > 0), range: { startNs, endNs } }
+    return new Timeline(info, this.labels, this.index)
   }
 
   step(request: StepRequest): Slice | null {

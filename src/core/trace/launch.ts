@@ -25,7 +25,11 @@ export interface Launch {
 export const kernelOfLaunch = (words: Uint32Array, detail: number): number => words[detail]
 
 export function readLaunch(trace: Pick<Trace, 'launches' | 'kernels' | 'signatures'>, detail: number): Launch {
-  const words = trace.launches.word
+  const launch = readLaunchWords(trace.launches.word, detail)
+  return { ...launch, signature: trace.signatures[trace.kernels.signature[launch.kernel]] }
+}
+
+export function readLaunchWords(words: Uint32Array, detail: number): Omit<Launch, 'signature'> {
   const [kernel, dimensions, argumentCount] = words.subarray(detail, detail + 3)
   let at = detail + 3
   const sizes = () => Array.from({ length: dimensions }, () => words[at++] + words[at++] * 2 ** 32)
@@ -40,7 +44,6 @@ export function readLaunch(trace: Pick<Trace, 'launches' | 'kernels' | 'signatur
   }
   return {
     kernel,
-    signature: trace.signatures[trace.kernels.signature[kernel]],
     offset: sizes(),
     global: sizes(),
     local: sizes(),

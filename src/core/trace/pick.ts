@@ -1,5 +1,5 @@
 import { columnTypes, type Column, type Schema } from '../columns/table.ts'
-import { tableSchemas, type TableName, type TraceTables } from './model.ts'
+import { none, Role, tableSchemas, type TableName, type TraceTables } from './model.ts'
 import { blockRows, type ColumnName, type TraceSource } from './source.ts'
 
 function placesByBlock(rows: ArrayLike<number>): number[][] {
@@ -49,6 +49,21 @@ export function childRows(source: TraceSource, ends: 'waitsEnd' | 'accessesEnd',
     command === 0 ? 0 : valueAt(source, 'commands', ends, command - 1),
     valueAt(source, 'commands', ends, command),
   ]
+}
+
+/** The wait lists of the commands `[first, end)`. That of row i is `event` from `offsets[i]` to `offsets[i + 1]`. */
+export function waitsOfBlock(source: TraceSource, first: number, end: number) {
+  const [firstWait] = childRows(source, 'waitsEnd', first)
+  const { waitsEnd } = source.load('commands', ['waitsEnd'], first, end)
+  const offsets = new Uint32Array(waitsEnd.length + 1)
+  for (let row = 0; row < waitsEnd.length; row++) offsets[row + 1] = waitsEnd[row] - firstWait
+  return { event: source.load('waits', ['event'], firstWait, waitsEnd.at(-1)!).event, offsets, firstWait }
+}
+
+/** The command that a call enqueued, if any. */
+export function commandOfCall(source: TraceSource, call: number): number | null {
+  const { role, target } = source.load('calls', ['role', 'target'], call, call + 1)
+  return role[0] === Role.enqueue && target[0] !== none ? target[0] : null
 }
 
 /** When each of these calls began. NaN stands for `none`. */

@@ -13,9 +13,9 @@ import { table, terminalWidth, wrap } from './text.ts'
 const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat(6)).slice(2 + mark.length)}`
 
 async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
-  const [{ openRun }, { textGantt }] = await Promise.all([
+  const [{ openRun }, { traceGantt }] = await Promise.all([
     import('../library/open.ts'),
-    import('../../core/timeline/text.ts'),
+    import('../../core/timeline/gantt.ts'),
   ])
   const library = await openLibrary(command)
   const run = await namedRun(library, reference)
@@ -41,7 +41,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
     colors.bold(wrap(outlook)),
     changes.length > 0 && table(columns, rows),
     best &&
-      `Predicted, not measured:\n${textGantt(predictor.trace(best.change), mainPhaseOf(open.phases(), scope) ?? scope, terminalWidth())}`,
+      `Predicted, not measured:\n${traceGantt(predictor.trace(best.change), mainPhaseOf(open.phases(), scope) ?? scope, terminalWidth())}`,
     best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
     assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
   ]

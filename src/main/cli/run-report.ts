@@ -5,7 +5,7 @@ import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
 import { rowsByDefaultUpTo } from '../../core/limits.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { InkName } from '../../core/timeline/model.ts'
-import { openingGantt } from '../../core/timeline/text.ts'
+import { openingGantt } from '../../core/timeline/gantt.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
@@ -35,9 +35,8 @@ function shownPart(library: Library, run: Run, options: ShowOptions) {
       summary: run.status === 'unread' ? { ...nothingRecorded, headline: run.error! } : nothingRecorded,
     }
   const open = openRun(library, run, repetition)
-  const { trace } = open
   const scope = open.scope(options.scope)
-  return { repetition, trace, scope, phases: open.phases().parts, summary: open.summary(scope) }
+  return { repetition, open, scope, phases: open.phases().parts, summary: open.summary(scope) }
 }
 
 function rowsNote({ id, hasRows, repetitions }: Run): string | undefined {
@@ -47,7 +46,7 @@ function rowsNote({ id, hasRows, repetitions }: Run): string | undefined {
 
 /** What `run`, `import` and `show` print as JSON. */
 export function runDocument(library: Library, run: Run, options: ShowOptions): object {
-  const { repetition, trace, phases, summary } = shownPart(library, run, options)
+  const { repetition, open, phases, summary } = shownPart(library, run, options)
   const { id, name, status, createdAt, error, exitCode, checks, overhead, repetitions, origin } = run
   return {
     id,
@@ -62,9 +61,9 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     overhead,
     repetition,
     repetitions,
-    regions: [...new Set(trace?.regions.map((region) => region.name))],
+    regions: [...new Set(open?.header.regions.map((region) => region.name))],
     phases: phases?.map((phase) => phase.name) ?? [],
-    notes: [...(trace?.notes ?? []), rowsNote(run)].filter(Boolean),
+    notes: [...(open?.header.notes ?? []), rowsNote(run)].filter(Boolean),
   }
 }
 
@@ -118,7 +117,7 @@ function checksText({ checks = [] }: Run): string {
 }
 
 export function runText(library: Library, run: Run, options: ShowOptions): string {
-  const { repetition, trace, scope, summary } = shownPart(library, run, options)
+  const { repetition, open, scope, summary } = shownPart(library, run, options)
   const facts = [
     run.status,
     plural(summary.commandCount, 'command') + (summary.scope === 'run' ? '' : ` in "${plain(summary.scope)}"`),
@@ -129,13 +128,13 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
   const sections = [
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
     run.error && colors.red(plain(run.error)),
-    (trace || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
-    trace && openingGantt(trace, scope, terminalWidth(), paint),
+    (open || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
+    open && openingGantt(open, scope, terminalWidth(), paint),
     summary.devices.map(deviceText).join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),
-    trace?.notes.map((note) => colors.dim(wrap(note))).join('\n'),
+    open?.header.notes.map((note) => colors.dim(wrap(note))).join('\n'),
     rowsNote(run) && colors.dim(wrap(rowsNote(run)!)),
   ]
   return sections.filter(Boolean).join('\n\n')

@@ -17,7 +17,7 @@ import { notifyOf } from '../state/notices.ts'
 import { useActiveScope, useView } from '../state/view.ts'
 import { goToCommand, SortHeader, Swatch, type Sort } from './parts.tsx'
 import { useVirtualRows } from './use-virtual-rows.ts'
-import { formatMoment, untimedReasons } from './words.ts'
+import { formatMoment, scopeWords, untimedReasons } from './words.ts'
 
 const rowHeight = 24
 /** Rows are fetched in stretches that start at a multiple of this, with as many to spare on each side. */
@@ -54,11 +54,15 @@ const columnList = Object.entries(columns) as [SortColumn, Column][]
 /** It outlives the panel, which is unmounted when another is shown. */
 const useSort = create<Sort<SortColumn>>(() => ({ column: 'id', descending: false }))
 
+function showAll(): void {
+  useView.setState({ search: '', range: null, scope: wholeRun })
+}
+
 export function CommandsPanel() {
   const trace = useView((view) => view.trace)
   const search = useView((view) => view.search).trim()
   const scope = useActiveScope()
-  const listing = { ...useSort(), search, scope: scope.type === 'range' ? scope : wholeRun }
+  const listing = { ...useSort(), search, scope }
   return trace && <CommandTable key={`${trace.run} ${trace.repetition}`} trace={trace} listing={listing} />
 }
 
@@ -74,7 +78,6 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     { trace, listing, offset, count: (Math.ceil(visible / pageRows) + 3) * pageRows },
     { keep: true },
   )
-  useQuery('commands.prepare', page.data && !page.loading ? { trace, use: 'sort' } : null)
 
   // A new order starts at its top. A command selected elsewhere comes into view.
   const toTop = useEffectEvent(() => scrollTo(0))
@@ -118,22 +121,15 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     event.stopPropagation()
   }
 
-  const narrowedBy = [
-    listing.search && 'match the search',
-    listing.scope.type === 'range' && 'ran in the selected range',
-  ].filter(Boolean)
+  const { search, scope } = listing
+  const where = scope.type === 'run' ? '' : ` in ${scopeWords(scope)}`
   return (
     <div className="commands">
       <div ref={box} className="commands-box" onWheel={onWheel}>
         <Loaded answer={page}>
           {({ offset: fetched, rows, total: listed }) => {
             if (listed === 0)
-              return (
-                <Empty
-                  icon={SearchX}
-                  title={narrowedBy.length > 0 ? `No commands ${narrowedBy.join(' and ')}` : 'No commands'}
-                />
-              )
+              return <Empty icon={SearchX} title={`No commands${where}${search && ' match the search'}`} />
             // While a far stretch is on its way, the last one stays up, faded.
             const stale = first < fetched || Math.min(first + visible, listed) > fetched + rows.length
             const from = stale ? 0 : first - fetched
@@ -185,13 +181,14 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
           <div style={{ height: `calc(100% + ${travel}px)` }} />
         </div>
       </div>
-      {narrowedBy.length > 0 && (
+      {(search || where) && (
         <footer className="toolbar muted">
           <span role="status">
-            {plural(total, 'command')} that{' '}
-            {narrowedBy.join(' and ').replace(/^match/, total === 1 ? 'matches' : 'match')}
+            {plural(total, 'command')}
+            {where}
+            {search && ` that ${total === 1 ? 'matches' : 'match'} the search`}
           </span>
-          <button className="link" onClick={() => useView.setState({ search: '', range: null })}>
+          <button className="link" onClick={showAll}>
             Show all
           </button>
         </footer>

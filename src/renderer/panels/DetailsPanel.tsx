@@ -2,7 +2,7 @@ import { MousePointerClick } from 'lucide-react'
 import { useState } from 'react'
 import type { TraceRef } from '../../protocol/protocol.ts'
 import { analysedUnaskedUpTo } from '../../core/limits.ts'
-import type { CommandDetails, Links, MemoryUse } from '../../core/queries/details.ts'
+import type { CommandDetails, LinkList, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { errorName } from '../../core/trace/error-names.ts'
@@ -179,7 +179,7 @@ function memoryText({ name, host, range, size }: MemoryUse): string {
   return `${name}, ${formatBytes(size)}${range[0] > 0 ? ` from byte ${formatCount(range[0])}` : ''}`
 }
 
-function linkList({ links, count }: Links) {
+function linkList({ links, count }: LinkList) {
   if (count === 0) return null
   return (
     <ul>

@@ -99,7 +99,6 @@ export function SearchBox() {
         value={draft?.text ?? search}
         onChange={(event) => type(event.target.value)}
         onKeyDown={onKeyDown}
-        onFocus={() => trace && ask('commands.prepare', { trace, use: 'search' }).catch(notifyOf)}
       />
       {searching ? (
         <>

@@ -18,6 +18,7 @@ import { XYPlot } from '../plots/XYPlot.tsx'
 import { showPanel } from '../state/layout.ts'
 import { useActiveScope, useView } from '../state/view.ts'
 import { CommandLink, SortHeader, Swatch, usePalette, type Sort } from './parts.tsx'
+import { scopeWords } from './words.ts'
 
 type PlotName = 'durations' | 'bandwidth'
 
@@ -34,15 +35,6 @@ const plotTabs = [
 
 function inkOf(by: Grouping, { direction }: Group): InkName {
   return by === 'kernel' ? 'compute' : by === 'transfer' ? commandInkName(Kind.copy, direction) : 'enqueue'
-}
-
-function scopeWords(scope: Scope): string {
-  if (scope.type === 'phase') return `the ${scope.name}`
-  return scope.type === 'region'
-    ? `region “${scope.name}”`
-    : scope.type === 'range'
-      ? 'the selected range'
-      : 'the whole run'
 }
 
 function listCommands(search: string): void {
@@ -66,7 +58,7 @@ export function StatisticsPanel() {
         <span className="muted clip">in {scopeWords(scope)}</span>
         {answer.data?.exact === false && (
           <span className="muted clip">
-            · medians from a sample{' '}
+            · medians are within 1%{' '}
             <button className="link" onClick={() => setExactFor(question)}>
               Make exact
             </button>

@@ -1,4 +1,5 @@
 import { Timing } from '../../core/trace/model.ts'
+import type { Scope } from '../../core/trace/scope.ts'
 
 /** Why a command is untimed: a word for a table, and a sentence. */
 export const untimedReasons: Readonly<Record<number, readonly [string, string]>> = {
@@ -19,4 +20,10 @@ export const untimedReasons: Readonly<Record<number, readonly [string, string]>>
 export function formatMoment(ns: number): string {
   const [whole, fraction] = (ns / 1e6).toLocaleString('en-US', { minimumFractionDigits: 6 }).split('.')
   return `${whole}.${fraction.slice(0, 3)}\u2009${fraction.slice(3)} ms`
+}
+
+/** To follow "in". */
+export function scopeWords(scope: Scope): string {
+  if (scope.type === 'region') return `region “${scope.name}”`
+  return scope.type === 'phase' ? `the ${scope.name}` : scope.type === 'range' ? 'the selected range' : 'the whole run'
 }

@@ -11,7 +11,7 @@ export interface SliceSink {
  * Slices must arrive in order.
  */
 export class Bins implements SliceSink {
-  startNs: number
+  readonly startNs: number
   readonly bucketNs: number
   readonly length: number
   /** Nanoseconds, at `bucket * maxInks + ink`. */
@@ -39,13 +39,10 @@ export class Bins implements SliceSink {
     return this.startNs + this.length * this.bucketNs
   }
 
-  reset(startNs: number): this {
-    this.startNs = startNs
-    this.busy.fill(0)
-    this.count.fill(0)
-    this.bars.length = 0
-    this.#lastBarNs = -1
-    return this
+  copy(): Bins {
+    const copy = new Bins(this.startNs, this.bucketNs, this.length)
+    copy.absorb(this)
+    return copy
   }
 
   add(startNs: number, endNs: number, id: number, tag: number, fromNs: number, toNs: number): void {

@@ -7,9 +7,9 @@ const pageBytes = 128 * 1024
 export class PageWriter {
   /** See `tileWords`. */
   readonly directory: number[] = []
-  readonly pages: { level: number; bytes: number }[] = []
   readonly #open = new Map<number, { page: number; writer: VarintWriter }>()
   readonly #put: (page: number, bytes: Uint8Array) => void
+  #pageCount = 0
 
   constructor(put: (page: number, bytes: Uint8Array) => void) {
     this.#put = put
@@ -19,7 +19,7 @@ export class PageWriter {
   addTile(level: number, left: number, right: number, write: (writer: VarintWriter) => void): number {
     let open = this.#open.get(level)
     if (!open) this.#open.set(level, (open = { page: 0, writer: new VarintWriter() }))
-    if (open.writer.length === 0) open.page = this.pages.push({ level, bytes: 0 }) - 1
+    if (open.writer.length === 0) open.page = this.#pageCount++
     const tile = this.directory.push(open.page, open.writer.length, left, right) / tileWords - 1
     write(open.writer)
     if (open.writer.length >= pageBytes) this.#flush(open.page, open.writer)
@@ -31,7 +31,6 @@ export class PageWriter {
   }
 
   #flush(page: number, writer: VarintWriter): void {
-    this.pages[page].bytes = writer.length
     this.#put(page, writer.bytes.slice(0, writer.length))
     writer.length = 0
   }

@@ -2,8 +2,10 @@
 // slices is a leaf and lists them. Any other holds `Bins` of `tileBuckets` buckets, and has two children.
 // So a query stops at the first tiles that are fine enough, and reads a number of bytes that follows its pixels.
 // A slice that crosses tiles is in each of them.
+// Times are most of a leaf's bytes. Where its slices lie close together in their table, it leaves their times out, and
+// a reader takes them from the block or two that hold them.
 
-import { maxInks } from '../model.ts'
+import { cutBit, maxInks } from '../model.ts'
 import type { Bins, SliceSink } from './bins.ts'
 import type { VarintReader, VarintWriter } from './varint.ts'
 
@@ -16,6 +18,13 @@ export const tileWords = 4
 export const noTile = -1
 /** In place of both children. */
 export const leafMark = -2
+/** In place of the right child of a leaf that has no times. */
+export const idsOnlyMark = -3
+
+/** The table that a track's ids index. */
+export type SliceTable = 'commands' | 'calls'
+
+export type ReadTimes = (table: SliceTable, ids: Uint32Array) => { startNs: Float64Array; endNs: Float64Array }
 
 /** `slices` has four numbers for each: start, end, id, tag. */
 export function writeSlices(writer: VarintWriter, slices: ArrayLike<number>, count: number): void {
@@ -43,6 +52,36 @@ export function readSlices(reader: VarintReader, sink: SliceSink, fromNs: number
     id += reader.readSigned()
     sink.add(startNs, endNs, id, reader.read(), fromNs, toNs)
   }
+}
+
+/** A track's first slice in a leaf may have been cut by one outside it, so its start is kept. */
+export function writeIds(writer: VarintWriter, slices: ArrayLike<number>, count: number): void {
+  writer.reserve(count * 2 + 2)
+  writer.write(count)
+  writer.write(slices[0])
+  let id = 0
+  for (let at = 0; at < count * 4; at += 4) {
+    writer.writeSigned(slices[at + 2] - id)
+    id = slices[at + 2]
+    writer.write(slices[at + 3])
+  }
+}
+
+/** The slices that were given to `writeIds`. */
+export function readIds(reader: VarintReader, timesOf: (ids: Uint32Array) => ReturnType<ReadTimes>): Float64Array {
+  const ids = new Uint32Array(reader.read())
+  const slices = new Float64Array(ids.length * 4)
+  let cutAtNs = reader.read()
+  for (let slice = 0, id = 0; slice < ids.length; slice++) {
+    slices[slice * 4 + 2] = ids[slice] = id += reader.readSigned()
+    slices[slice * 4 + 3] = reader.read()
+  }
+  const { startNs, endNs } = timesOf(ids)
+  for (let slice = 0; slice < ids.length; slice++) {
+    slices[slice * 4] = slices[slice * 4 + 3] & cutBit ? cutAtNs : startNs[slice]
+    slices[slice * 4 + 1] = cutAtNs = endNs[slice]
+  }
+  return slices
 }
 
 const hasCount = 1 << maxInks

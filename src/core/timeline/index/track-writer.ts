@@ -1,51 +1,84 @@
 import { cutBit } from '../model.ts'
 import { Bins } from './bins.ts'
 import type { PageWriter } from './pages.ts'
-import { leafMark, noTile, tileBucketBits, tileBuckets, writeBins, writeSlices } from './tiles.ts'
+import {
+  idsOnlyMark,
+  leafMark,
+  noTile,
+  tileBucketBits,
+  tileBuckets,
+  writeBins,
+  writeIds,
+  writeSlices,
+  type SliceTable,
+} from './tiles.ts'
 
 export interface TrackRoot {
   readonly tile: number
   /** The level of its smallest tile. */
   readonly leastLevel: number
+  /** Given if leaves may leave their times out. */
+  readonly table?: SliceTable
 }
+
+/** What the writers of one index share. */
+export interface TrackSettings {
+  readonly pages: PageWriter
+  readonly rootLevel: number
+  readonly leafSlices: number
+}
+
+/** A leaf leaves its times out if its slices are at least one in so many rows of their table. */
+const sparsestRows = 32
 
 /** A finished left child, and its parent's bins so far. */
 interface Half {
   readonly level: number
   readonly tile: number
-  readonly bins: Bins
+  /** Null while they are empty. A run can have thousands of tracks, each with many levels. */
+  readonly bins: Bins | null
 }
 
 /** Builds a track's tree in one pass, from left to right, holding only one leaf's slices at a time. */
 export class TrackWriter {
   /** Where the last slice ended. */
   endNs = 0
-  readonly #pages: PageWriter
-  readonly #rootLevel: number
-  readonly #lastNs: number
+  readonly #settings: TrackSettings
+  readonly #table: SliceTable | undefined
   readonly #leafSlices: number
-  readonly #halves: Half[] = []
-  readonly #binsOfLevel: Bins[] = []
+  #halves: Half[] = []
   /** Not yet in a tile. Four numbers for each: start, end, id, tag. */
-  #slices = new Float64Array(64)
+  #slices = new Float64Array(16)
   #count = 0
   /** Where the next tile starts. */
   #cursorNs = 0
   #root = noTile
   #leastLevel: number
 
-  constructor(pages: PageWriter, rootLevel: number, leafSlices: number) {
-    this.#pages = pages
-    this.#rootLevel = this.#leastLevel = rootLevel
-    this.#lastNs = 2 ** rootLevel - 1
-    this.#leafSlices = leafSlices
+  constructor(settings: TrackSettings, table?: SliceTable) {
+    this.#settings = settings
+    this.#table = table
+    this.#leastLevel = settings.rootLevel
+    this.#leafSlices = settings.leafSlices
   }
 
-  /** Slices come in order of start. What earlier ones cover of a slice is cut off, so busy time is that of the union. */
+  /** A second track that begins with the same slices. The two share the tiles that are finished. */
+  fork(): TrackWriter {
+    const fork = new TrackWriter(this.#settings, this.#table)
+    fork.endNs = this.endNs
+    fork.#halves = this.#halves.map((half) => ({ ...half, bins: half.bins?.copy() ?? null }))
+    fork.#slices = this.#slices.slice()
+    fork.#count = this.#count
+    fork.#cursorNs = this.#cursorNs
+    fork.#leastLevel = this.#leastLevel
+    return fork
+  }
+
+  /**
+   * Slices come in order of start, and their times are whole numbers inside the root tile. What earlier ones cover of a
+   * slice is cut off, so busy time is that of the union.
+   */
   add(startNs: number, endNs: number, id: number, tag: number): void {
-    // The encoding holds only whole numbers inside the root tile.
-    startNs = Math.min(Math.round(startNs), this.#lastNs)
-    endNs = Math.min(Math.round(endNs), this.#lastNs)
     if (startNs < this.endNs) {
       if (endNs <= this.endNs) return
       startNs = this.endNs
@@ -63,12 +96,12 @@ export class TrackWriter {
   }
 
   finish(): TrackRoot {
-    while (this.#cursorNs < 2 ** this.#rootLevel) this.#writeLeaf(this.#highestLevel())
-    return { tile: this.#root, leastLevel: this.#leastLevel }
+    while (this.#cursorNs < 2 ** this.#settings.rootLevel) this.#writeLeaf(this.#highestLevel())
+    return { tile: this.#root, leastLevel: this.#leastLevel, table: this.#table }
   }
 
   #grow(): void {
-    const grown = new Float64Array(this.#slices.length * 2)
+    const grown = new Float64Array(this.#slices.length * 2 + 4)
     grown.set(this.#slices)
     this.#slices = grown
   }
@@ -83,7 +116,7 @@ export class TrackWriter {
   }
 
   #highestLevel(): number {
-    return this.#halves.at(-1)?.level ?? this.#rootLevel
+    return this.#halves.at(-1)?.level ?? this.#settings.rootLevel
   }
 
   #writeLeaf(level: number): void {
@@ -92,10 +125,8 @@ export class TrackWriter {
     const toNs = (this.#cursorNs += 2 ** level)
     let count = 0
     while (count < this.#count && slices[count * 4] < toNs) count++
-    const write = (): number =>
-      this.#pages.addTile(level, leafMark, leafMark, (writer) => writeSlices(writer, slices, count))
     this.#leastLevel = Math.min(this.#leastLevel, level)
-    this.#attach(level, fromNs, count > 0 ? write() : noTile, (bins) => {
+    this.#attach(level, fromNs, count > 0 ? this.#addLeaf(level, count) : noTile, (bins) => {
       for (let at = 0; at < count * 4; at += 4) {
         bins.add(slices[at], slices[at + 1], slices[at + 2], slices[at + 3], fromNs, toNs)
       }
@@ -105,19 +136,35 @@ export class TrackWriter {
     this.#count -= done
   }
 
+  #addLeaf(level: number, count: number): number {
+    const slices = this.#slices
+    let [firstId, lastId] = [Infinity, 0]
+    for (let at = 2; at < count * 4; at += 4) {
+      if (slices[at] < firstId) firstId = slices[at]
+      if (slices[at] > lastId) lastId = slices[at]
+    }
+    // Reading a block for the sake of a few slices would cost more time than it saves space.
+    const idsOnly = this.#table && count * 8 >= this.#leafSlices && lastId - firstId < count * sparsestRows
+    return this.#settings.pages.addTile(level, leafMark, idsOnly ? idsOnlyMark : leafMark, (writer) =>
+      (idsOnly ? writeIds : writeSlices)(writer, slices, count),
+    )
+  }
+
   /** Hands a finished tile to its parent, which is finished in turn if this is its right half. */
   #attach(level: number, startNs: number, tile: number, addTo: (parent: Bins) => void): void {
-    if (level === this.#rootLevel) {
+    if (level === this.#settings.rootLevel) {
       this.#root = tile
-    } else if (level < this.#highestLevel()) {
-      const bins = (this.#binsOfLevel[level] ??= new Bins(0, 2 ** (level + 1 - tileBucketBits), tileBuckets))
-      addTo(bins.reset(startNs))
-      this.#halves.push({ level, tile, bins })
-    } else {
-      const { tile: left, bins } = this.#halves.pop()!
-      addTo(bins)
-      const parent = this.#pages.addTile(level + 1, left, tile, (writer) => writeBins(writer, bins))
-      this.#attach(level + 1, bins.startNs, parent, (grandparent) => grandparent.absorb(bins))
+      return
     }
+    const left = level === this.#highestLevel() ? this.#halves.pop()! : null
+    const parentNs = left ? startNs - 2 ** level : startNs
+    let bins = left?.bins ?? null
+    if (tile !== noTile) addTo((bins ??= new Bins(parentNs, 2 ** (level + 1 - tileBucketBits), tileBuckets)))
+    if (!left) {
+      this.#halves.push({ level, tile, bins })
+      return
+    }
+    const parent = bins ? this.#settings.pages.addTile(level + 1, left.tile, tile, (to) => writeBins(to, bins)) : noTile
+    this.#attach(level + 1, parentNs, parent, (grandparent) => grandparent.absorb(bins!))
   }
 }

@@ -48,12 +48,12 @@ async function contentOf(library: Library, run: Run, format: ExportFormat, optio
     case 'csv': {
       const all = repetition === 'all' && run.shown !== null
       const indices = all ? run.repetitions.map(({ index }) => index) : [chosenRepetition(run, repetition)]
-      const parts = indices.map((index) => ({ repetition: index, load: () => openRun(library, run, index).trace }))
+      const parts = indices.map((index) => ({ repetition: index, open: () => openRun(library, run, index) }))
       return (await import('./csv/write.ts')).writeCsv(parts, scope ?? wholeRun)
     }
     case 'json': {
-      const { trace } = openRun(library, run, chosenRepetition(run, repetition))
-      return (await import('./chrome/write.ts')).writeChromeTrace(trace, scope ?? wholeRun, run.name)
+      const open = openRun(library, run, chosenRepetition(run, repetition))
+      return (await import('./chrome/write.ts')).writeChromeTrace(open, scope ?? wholeRun, run.name)
     }
     default: {
       const { render, storedRunReport } = await import('./report/stored.ts')

@@ -4,6 +4,8 @@ import { buildTimeline } from '../../../core/timeline/build.ts'
 import { packTimeline } from '../../../core/timeline/pack.ts'
 import { mainPhaseOf } from '../../../core/analysis/phases/phases.ts'
 import type { Handlers } from '../context.ts'
+import { readerOf } from '../../../core/run-reader.ts'
+import { sourceOf } from '../../../core/trace/source.ts'
 
 const packedBytes = 8e6
 
@@ -12,7 +14,7 @@ export const handlers: Handlers<typeof predictCalls> = {
 
   timeline({ trace, scope, change }, { open }) {
     const predicted = open(trace).predictor(scope).trace(change)
-    const { startNs } = extentOf(predicted, mainPhaseOf(open(trace).phases(), scope) ?? scope)
-    return { packed: packTimeline(buildTimeline(predicted), packedBytes), startNs }
+    const { startNs } = extentOf(sourceOf(predicted), mainPhaseOf(open(trace).phases(), scope) ?? scope)
+    return { packed: packTimeline(buildTimeline(readerOf(predicted)), packedBytes), startNs }
   },
 }

@@ -1,24 +1,18 @@
-import { extentOf } from '../../../core/analysis/figures/figures.ts'
-import type { timelineCalls } from '../../../protocol/timeline.ts'
-import { lastAnswer } from '../../../core/queries/last-answer.ts'
-import { pickRows } from '../../../core/queries/pick.ts'
+import type { OpenRun } from '../../../core/open-run.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
 import { Emphasis } from '../../../core/timeline/emphasis.ts'
 import { linksOf, placesOf, scopeOfRegion } from '../../../core/timeline/links.ts'
-import type { FrameRequest } from '../../../core/timeline/model.ts'
-import type { Timeline } from '../../../core/timeline/timeline.ts'
-import { none, Role, type Trace } from '../../../core/trace/model.ts'
+import type { Frame, FrameRequest } from '../../../core/timeline/model.ts'
+import { CommandSet } from '../../../core/trace/command-set.ts'
+import { commandOfCall } from '../../../core/trace/pick.ts'
+import type { timelineCalls } from '../../../protocol/timeline.ts'
 import type { Handlers } from '../context.ts'
 
-function emphasizedFrame(timeline: Timeline, request: FrameRequest, emphasis: Emphasis) {
-  return emphasis.apply(timeline.info, timeline.frame(request))
+/** `key` names the set, which is asked for only when it changes. */
+function emphasizedFrame(run: OpenRun, request: FrameRequest, key: unknown, set: () => CommandSet): Frame {
+  const timeline = run.timeline()
+  return run.kept('emphasis', key, () => new Emphasis(run, timeline.info, set())).apply(timeline.frame(request))
 }
-
-const emphasisOfSearch = lastAnswer(
-  (trace: Trace, search: string) => new Emphasis(trace, matchCommands(trace, search).mask),
-)
-const emphasisOfCommands = lastAnswer((trace: Trace, commands: readonly number[]) => Emphasis.of(trace, commands))
-const emphasisOfPath = new WeakMap<Uint32Array, Emphasis>()
 
 export const handlers: Handlers<typeof timelineCalls> = {
   info: ({ trace }, { open }) => open(trace).timeline().info,
@@ -28,38 +22,34 @@ export const handlers: Handlers<typeof timelineCalls> = {
   step: ({ trace, request }, { open }) => open(trace).timeline().step(request),
 
   frameOfSearch({ trace, request, search }, { open }) {
-    const opened = open(trace)
-    return emphasizedFrame(opened.timeline(), request, emphasisOfSearch(opened.trace, search))
+    const run = open(trace)
+    return emphasizedFrame(run, request, { search }, () => matchCommands(run, search))
   },
 
   frameOfCommands({ trace, request, commands }, { open }) {
-    const opened = open(trace)
-    return emphasizedFrame(opened.timeline(), request, emphasisOfCommands(opened.trace, commands))
+    const run = open(trace)
+    return emphasizedFrame(run, request, { commands }, () => CommandSet.of(run.source.lengths.commands, commands))
   },
 
   frameOfCriticalPath({ trace, request, scope }, { open }) {
-    const opened = open(trace)
-    const path = opened.analysis(scope).criticalPath
-    if (!emphasisOfPath.has(path)) emphasisOfPath.set(path, Emphasis.of(opened.trace, path))
-    return emphasizedFrame(opened.timeline(), request, emphasisOfPath.get(path)!)
+    const run = open(trace)
+    const path = () => CommandSet.of(run.source.lengths.commands, run.analysis(scope).criticalPath)
+    return emphasizedFrame(run, request, { criticalPathOf: scope }, path)
   },
 
-  links({ trace: ref, command }, { open }) {
-    const { trace } = open(ref)
-    return command < trace.commands.length ? linksOf(trace, command) : null
+  links({ trace, command }, { open }) {
+    const run = open(trace)
+    return command < run.source.lengths.commands ? linksOf(run, run.timeline().info, command) : null
   },
 
-  places: ({ trace, commands }, { open }) => placesOf(open(trace).trace, commands),
+  places: ({ trace, commands }, { open }) => placesOf(open(trace).source, open(trace).timeline().info, commands),
 
-  commandOfCall({ trace, call }, { open }) {
-    const { role, target } = pickRows(open(trace).trace.calls, ['role', 'target'], [call])
-    return role[0] === Role.enqueue && target[0] !== none ? target[0] : null
-  },
+  commandOfCall: ({ trace, call }, { open }) => commandOfCall(open(trace).source, call),
 
   extent({ trace, scope }, { open }) {
-    const extent = extentOf(open(trace).trace, scope)
+    const extent = open(trace).extent(scope)
     return extent.endNs > extent.startNs ? extent : null
   },
 
-  scopeOfRegion: ({ trace, region }, { open }) => scopeOfRegion(open(trace).trace, region),
+  scopeOfRegion: ({ trace, region }, { open }) => scopeOfRegion(open(trace), region),
 }

@@ -1,52 +1,46 @@
-import { RowHeap } from '../../../../core/columns/heap.ts'
-import { rowsWhere, sortRows } from '../../../../core/columns/order.ts'
-import { firstOf } from '../../../../core/columns/table.ts'
+import { commandsOfScope } from '../../../../core/analysis/figures/scope-commands.ts'
+import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
-import { CommandFlag, Role, kindNames, none, type Trace } from '../../../../core/trace/model.ts'
-import { commandsInScope, stretchesOf, type Scope } from '../../../../core/trace/scope.ts'
+import type { CommandSet } from '../../../../core/trace/command-set.ts'
+import { CommandFlag, Role, kindNames, none, type TraceHeader } from '../../../../core/trace/model.ts'
+import { enterTimes, pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
+import { stretchesOf, type Scope } from '../../../../core/trace/scope.ts'
+import { columnNames, scan, type Rows, type TraceSource } from '../../../../core/trace/source.ts'
 import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
+import { QueueRows } from './queue-rows.ts'
 
 export const chromeVersion = 1
 
-/**
- * Viewers drop slices of one track that overlap without nesting, so a queue gets as many tracks as it had commands
- * running together. Returns each command's row in its queue, and each queue's number of rows.
- */
-function packRows({ commands, queues }: Trace, inScope: Uint8Array): { rowOf: Uint32Array; rowCounts: number[] } {
-  const { queue, startNs, endNs, length } = commands
-  const rowOf = new Uint32Array(length)
-  const rowEnds: RowHeap[] = []
-  const timed = rowsWhere(length, (command) => inScope[command] === 1 && startNs[command] >= 0)
-  for (const command of sortRows(timed, startNs)) {
-    const ends = (rowEnds[queue[command]] ??= new RowHeap())
-    rowOf[command] = ends.leastKey <= startNs[command] ? ends.pop() : ends.size
-    ends.push(endNs[command], rowOf[command])
-  }
-  return { rowOf, rowCounts: queues.map((_, index) => rowEnds[index]?.size ?? 1) }
+function loadCommands(source: TraceSource, first: number, end: number) {
+  const described = ['kind', 'direction', 'flags', 'status', 'queue', 'name', 'bytes', 'call'] as const
+  const rows = source.load('commands', [...described, 'queuedNs', 'submitNs', 'startNs', 'endNs'], first, end)
+  const untimedCalls = rows.call.map((call, row) => (rows.startNs[row] >= 0 ? none : call))
+  return { ...rows, ...waitsOfBlock(source, first, end), enqueuedNs: enterTimes(source, untimedCalls) }
 }
 
 /** Devices come first, each as a process whose threads are its queues; then the program's own processes. */
 class ChromeWriter {
   readonly #out = new TextBuffer()
-  readonly #trace: Trace
+  readonly #source: TraceSource
+  readonly #header: TraceHeader
   readonly #scope: Scope
-  readonly #inScope: Uint8Array
-  readonly #rowOf: Uint32Array
+  readonly #inScope: CommandSet
+  readonly #rows: QueueRows
   /** `"pid":1,"tid":2,"ts":` for each row of each queue, and for each thread. */
   readonly #queueTracks: Uint8Array[][] = []
   readonly #threadTracks: Uint8Array[] = []
   readonly #names: Uint8Array[] = []
   #trackCount = 0
 
-  constructor(trace: Trace, scope: Scope, name: string) {
-    this.#trace = trace
+  constructor(run: RunReader, scope: Scope, name: string) {
+    this.#source = run.source
+    this.#header = run.source.header
     this.#scope = scope
-    this.#inScope = commandsInScope(trace, scope)
-    const { rowOf, rowCounts } = packRows(trace, this.#inScope)
-    this.#rowOf = rowOf
-    const { devices, queues, threads, processes, has } = trace
-    const regions = scope.type === 'run' ? trace.regions : []
+    this.#inScope = commandsOfScope(run.source, scope, run.remember)
+    this.#rows = new QueueRows(run, this.#inScope)
+    const { devices, queues, threads, processes, has } = this.#header
+    const regions = scope.type === 'run' ? this.#header.regions : []
     const { kinds, waitLists } = has
     const args = { version: chromeVersion, kinds, waitLists, name, devices, queues, threads, processes, regions }
     this.#out.ascii('{"displayTimeUnit":"ns","traceEvents":[\n')
@@ -56,7 +50,7 @@ class ChromeWriter {
       this.#metadata('process_sort_index', index + 1, 0, { sort_index: index })
     }
     queues.forEach((item, queue) => {
-      this.#queueTracks[queue] = Array.from({ length: rowCounts[queue] }, (_, row) =>
+      this.#queueTracks[queue] = Array.from({ length: this.#rows.countOf(queue) }, (_, row) =>
         this.#addTrack(item.device + 1, { name: row === 0 ? item.name : `${item.name} (${row + 1})`, queue }),
       )
     })
@@ -75,40 +69,39 @@ class ChromeWriter {
 
   *chunks(): Generator<Uint8Array> {
     const out = this.#out
-    const { commands, calls } = this.#trace
     let written = 0
-    for (let command = 0; command < commands.length; command++) {
-      if (!this.#inScope[command]) continue
-      this.#command(command)
-      written++
-      if (out.full) yield out.take()
+    for (const { first, end } of this.#inScope.blocks()) {
+      const commands = loadCommands(this.#source, first, end)
+      for (const row of this.#inScope.rowsIn(first)) {
+        this.#command(commands, row)
+        written++
+        if (out.full) yield out.take()
+      }
     }
     const keep = this.#callFilter()
-    for (let call = 0; call < calls.length; call++) {
-      if (!keep(call)) continue
-      this.#call(call)
-      written++
-      if (out.full) yield out.take()
+    for (const calls of scan(this.#source, 'calls', columnNames('calls'))) {
+      for (let row = 0; row < calls.length; row++) {
+        if (!keep(calls, row)) continue
+        this.#call(calls, row)
+        written++
+        if (out.full) yield out.take()
+      }
     }
     this.#metadata('queuescope_flows', 1, 0, { after: written })
-    for (let command = 0; command < commands.length; command++) {
-      if (this.#inScope[command]) this.#flows(command)
-      if (out.full) yield out.take()
-    }
+    for (const { first, end } of this.#inScope.blocks()) yield* this.#flows(first, end)
     yield out.ascii('\n]}\n').take()
   }
 
   /** The calls that enqueued the scope's commands, and the other calls of its time. */
-  #callFilter(): (call: number) => boolean {
+  #callFilter(): (calls: Rows<'calls'>, call: number) => boolean {
     const scope = this.#scope
     if (scope.type === 'run') return () => true
-    const { role, target, enterNs, exitNs } = this.#trace.calls
-    const named = scope.type === 'range' ? [scope] : stretchesOf(this.#trace, scope)
+    const named = scope.type === 'range' ? [scope] : stretchesOf(this.#header, scope)
     const fromNs = named.reduce((first, { startNs }) => Math.min(first, startNs), Infinity)
     const toNs = named.reduce((last, { endNs }) => Math.max(last, endNs), 0)
-    return (call) =>
+    return ({ role, target, enterNs, exitNs }, call) =>
       role[call] === Role.enqueue && target[call] !== none
-        ? this.#inScope[target[call]] === 1
+        ? this.#inScope.has(target[call])
         : enterNs[call] < toNs && !(exitNs[call] <= fromNs)
   }
 
@@ -118,14 +111,14 @@ class ChromeWriter {
 
   #addTrack(pid: number, args: object): Uint8Array {
     // Perfetto takes a tid that equals a pid for that process's main thread.
-    const tid = this.#trace.devices.length + this.#trace.processes.length + ++this.#trackCount
+    const tid = this.#header.devices.length + this.#header.processes.length + ++this.#trackCount
     this.#metadata('thread_name', pid, tid, args)
     this.#metadata('thread_sort_index', pid, tid, { sort_index: tid })
     return Buffer.from(`"pid":${pid},"tid":${tid},"ts":`)
   }
 
-  #trackOf(command: number): Uint8Array {
-    return this.#queueTracks[this.#trace.commands.queue[command]][this.#rowOf[command]]
+  #trackOf(queue: number, command: number): Uint8Array {
+    return this.#queueTracks[queue][this.#rows.rowOf(command)]
   }
 
   #slice(track: Uint8Array, startNs: number, endNs: number, category: string): void {
@@ -136,22 +129,23 @@ class ChromeWriter {
 
   #name(string: number): void {
     this.#out.bytes(
-      (this.#names[string] ??= Buffer.from(`,"name":${JSON.stringify(this.#trace.strings[string])},"args":{`)),
+      (this.#names[string] ??= Buffer.from(`,"name":${JSON.stringify(this.#header.strings[string])},"args":{`)),
     )
   }
 
-  #command(command: number): void {
+  #command(commands: ReturnType<typeof loadCommands>, command: number): void {
     const out = this.#out
-    const { commands, calls, waits, has } = this.#trace
-    const { kind, direction, flags, status, bytes, queuedNs, submitNs, startNs, endNs, waitsEnd } = commands
-    const category = has.kinds ? kindNames[kind[command]] : 'unknown'
-    if (startNs[command] >= 0) this.#slice(this.#trackOf(command), startNs[command], endNs[command], category)
+    const { kind, direction, flags, status, bytes, queuedNs, submitNs, startNs, endNs, event, offsets } = commands
+    const id = commands.first + command
+    const track = this.#trackOf(commands.queue[command], id)
+    const category = this.#header.has.kinds ? kindNames[kind[command]] : 'unknown'
+    if (startNs[command] >= 0) this.#slice(track, startNs[command], endNs[command], category)
     else {
-      out.ascii(',\n{"ph":"i","s":"t",').bytes(this.#trackOf(command))
-      out.microseconds(calls.enterNs[commands.call[command]] || 0).ascii(`,"cat":"${category}"`)
+      out.ascii(',\n{"ph":"i","s":"t",').bytes(track)
+      out.microseconds(commands.enqueuedNs[command] || 0).ascii(`,"cat":"${category}"`)
     }
     this.#name(commands.name[command])
-    out.ascii('"id":').integer(command)
+    out.ascii('"id":').integer(id)
     if (bytes[command] >= 0) out.ascii(',"bytes":').integer(bytes[command])
     if (queuedNs[command] >= 0) out.ascii(',"queued":').microseconds(queuedNs[command])
     if (submitNs[command] >= 0) out.ascii(',"submitted":').microseconds(submitNs[command])
@@ -162,30 +156,41 @@ class ChromeWriter {
       out.ascii(`,"direction":"${directionNames[direction[command]]}"`)
     }
     if (status[command] !== 0) out.ascii(',"status":').integer(status[command])
-    const first = firstOf(waitsEnd, command)
-    for (let w = first; w < waitsEnd[command]; w++) out.ascii(w > first ? ',' : ',"waits_on":[').integer(waits.event[w])
-    out.ascii(first < waitsEnd[command] ? ']}}' : '}}')
+    const [from, to] = [offsets[command], offsets[command + 1]]
+    for (let w = from; w < to; w++) out.ascii(w > from ? ',' : ',"waits_on":[').integer(event[w])
+    out.ascii(from < to ? ']}}' : '}}')
   }
 
-  /** An arrow from each command that it waited for. A flow binds to the slice around it, so it starts just inside. */
-  #flows(command: number): void {
+  /** To each command, an arrow from those it waited for. A flow binds to the slice around it, so it starts just inside. */
+  *#flows(first: number, end: number): Generator<Uint8Array> {
     const out = this.#out
-    const { startNs, endNs, waitsEnd } = this.#trace.commands
-    for (let w = firstOf(waitsEnd, command); w < waitsEnd[command]; w++) {
-      const source = this.#trace.waits.event[w]
-      if (source < 0 || !this.#inScope[source] || !(startNs[source] <= startNs[command])) continue
-      const fromNs = Math.max(Math.min(endNs[source] - 1, startNs[command]), startNs[source])
-      out.ascii(',\n{"ph":"s",').bytes(this.#trackOf(source)).microseconds(fromNs).bytes(flowTail).integer(w)
-      out.ascii('},\n{"ph":"f","bp":"e",').bytes(this.#trackOf(command)).microseconds(startNs[command])
-      out.bytes(flowTail).integer(w).ascii('}')
+    const { event, offsets, firstWait } = waitsOfBlock(this.#source, first, end)
+    if (event.length === 0) return
+    const { queue, startNs } = this.#source.load('commands', ['queue', 'startNs'], first, end)
+    const awaited = pickRows(this.#source, 'commands', ['queue', 'startNs', 'endNs'], event)
+    for (const row of this.#inScope.rowsIn(first)) {
+      for (let w = offsets[row]; w < offsets[row + 1]; w++) {
+        if (event[w] < 0 || !this.#inScope.has(event[w]) || !(awaited.startNs[w] <= startNs[row])) continue
+        const fromNs = Math.max(Math.min(awaited.endNs[w] - 1, startNs[row]), awaited.startNs[w])
+        out.ascii(',\n{"ph":"s",').bytes(this.#trackOf(awaited.queue[w], event[w])).microseconds(fromNs)
+        out.bytes(flowTail).integer(firstWait + w)
+        out
+          .ascii('},\n{"ph":"f","bp":"e",')
+          .bytes(this.#trackOf(queue[row], first + row))
+          .microseconds(startNs[row])
+        out
+          .bytes(flowTail)
+          .integer(firstWait + w)
+          .ascii('}')
+      }
+      if (out.full) yield out.take()
     }
   }
 
-  #call(call: number): void {
+  #call({ role, status, name, thread, enterNs, exitNs, target }: Rows<'calls'>, call: number): void {
     const out = this.#out
-    const { role, status, name, thread, enterNs, exitNs, target } = this.#trace.calls
     const unfinished = Number.isNaN(exitNs[call])
-    this.#slice(this.#threadTracks[thread[call]], enterNs[call], unfinished ? this.#trace.endNs : exitNs[call], 'call')
+    this.#slice(this.#threadTracks[thread[call]], enterNs[call], unfinished ? this.#header.endNs : exitNs[call], 'call')
     this.#name(name[call])
     const enqueued = role[call] === Role.enqueue && target[call] !== none
     if (enqueued) out.ascii('"id":').integer(target[call])
@@ -198,6 +203,6 @@ class ChromeWriter {
 const flowTail = Buffer.from(',"cat":"wait","name":"wait","id":')
 
 /** The trace event format, with times on the trace's axis. */
-export function writeChromeTrace(trace: Trace, scope: Scope, name: string): Generator<Uint8Array> {
-  return new ChromeWriter(trace, scope, name).chunks()
+export function writeChromeTrace(run: RunReader, scope: Scope, name: string): Generator<Uint8Array> {
+  return new ChromeWriter(run, scope, name).chunks()
 }

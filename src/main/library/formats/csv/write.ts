@@ -1,7 +1,19 @@
-import { firstOf, halvesOf } from '../../../../core/columns/table.ts'
+import { commandsOfScope } from '../../../../core/analysis/figures/scope-commands.ts'
+import { halvesOf } from '../../../../core/columns/table.ts'
+import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
-import { CommandFlag, Kind, Status, kindNames, none, stampNames, type Trace } from '../../../../core/trace/model.ts'
-import { commandsInScope, type Scope } from '../../../../core/trace/scope.ts'
+import {
+  CommandFlag,
+  Kind,
+  Status,
+  kindNames,
+  none,
+  stampNames,
+  type TraceHeader,
+} from '../../../../core/trace/model.ts'
+import { pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
+import type { Scope } from '../../../../core/trace/scope.ts'
+import { scan, type TraceSource } from '../../../../core/trace/source.ts'
 import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
 import {
@@ -16,10 +28,11 @@ import {
 
 export interface CsvPart {
   readonly repetition: number
-  /** Called twice, so that only one repetition at a time need be in memory. */
-  readonly load: () => Trace
+  /** Called twice, so that only one repetition at a time need be open. */
+  readonly open: () => RunReader
 }
 
+/** Takes a row of the block. */
 type CellWriter = (command: number) => unknown
 
 const statusNames = Object.keys(Status)
@@ -40,71 +53,102 @@ function distinct(labels: readonly string[]): string[] {
   })
 }
 
-function neededColumns(trace: Trace, severalRepetitions: boolean): ExtraColumn[] {
-  const { kind, direction, status } = trace.commands
+function neededColumns(source: TraceSource, severalRepetitions: boolean): ExtraColumn[] {
+  const { header } = source
   const needs: Record<ExtraColumn, boolean> = {
-    device_id: new Set(trace.devices.map(({ name }) => name)).size < trace.devices.length,
+    device_id: new Set(header.devices.map(({ name }) => name)).size < header.devices.length,
     // The verdict reads differently on a CPU.
-    device_type: trace.devices.some(({ type }) => type === 'cpu'),
-    process: trace.processes.length > 1,
-    thread: trace.threads.length > trace.processes.length,
+    device_type: header.devices.some(({ type }) => type === 'cpu'),
+    process: header.processes.length > 1,
+    thread: header.threads.length > header.processes.length,
     repetition: severalRepetitions,
-    region: trace.regions.length > 0,
-    measured: trace.regions.some(({ measured }) => measured),
-    direction: direction.some((value, command) => value !== usualDirections[kind[command]]),
-    status: status.some((value) => value !== Status.complete),
+    region: header.regions.length > 0,
+    measured: header.regions.some(({ measured }) => measured),
+    direction: scan(source, 'commands', ['kind', 'direction']).some(({ kind, direction }) =>
+      direction.some((value, command) => value !== usualDirections[kind[command]]),
+    ),
+    status: scan(source, 'commands', ['status']).some(({ status }) =>
+      status.some((value) => value !== Status.complete),
+    ),
   }
   return extraColumns.filter((name) => needs[name])
 }
 
-/** The measured region if a command is in it, else the innermost. */
-function regionOfCommands({ regions, commands }: Trace): Int32Array {
-  const regionOf = new Int32Array(regions.length > 0 ? commands.length : 0).fill(none)
+/** For each of the commands `[first, end)`: the measured region if it is in it, else the innermost. */
+function regionOfCommands({ regions }: TraceHeader, first: number, end: number): Int32Array {
+  const regionOf = new Int32Array(end - first).fill(none)
   for (const measured of [false, true]) {
-    regions.forEach((region, index) => {
-      if (region.measured === measured) regionOf.fill(index, region.firstCommand, region.endCommand)
+    regions.forEach(({ firstCommand, endCommand, measured: own }, index) => {
+      if (own === measured && endCommand > first)
+        regionOf.fill(index, Math.max(firstCommand - first, 0), endCommand - first)
     })
   }
   return regionOf
 }
 
-function cellWriters(trace: Trace, repetition: number, out: TextBuffer): Record<ColumnName, CellWriter> {
-  const { kind, direction, flags, status, queue, name, bytes, call, waitsEnd } = trace.commands
-  const { queues, devices } = trace
-  const { given } = trace.raw
-  const { event } = trace.waits
-  const { thread } = trace.calls
-  const regionOf = regionOfCommands(trace)
-  const byQueue = (labels: readonly string[]): CellWriter => {
-    const encoded = labels.map(encode)
-    return (command) => out.bytes(encoded[queue[command]])
+/** The cells that come from the header, encoded once for all blocks. */
+function encodedTexts({ queues, devices, regions, threads, processes }: TraceHeader) {
+  const processLabels = distinct(processes.map((item) => (item.pid ? `${item.pid}` : item.name))).map(encode)
+  const byDevice = (key: 'name' | 'id' | 'type') => {
+    const encoded = devices.map((device) => encode(device[key]))
+    return queues.map(({ device }) => encoded[device])
   }
-  const names: Uint8Array[] = []
-  const regionNames = trace.regions.map((region) => encode(region.name))
-  const threads = distinct(trace.threads.map((item) => labelOfName('thread', item.name))).map(encode)
-  const processes = distinct(trace.processes.map((item) => (item.pid ? `${item.pid}` : item.name)))
+  return {
+    ofQueue: {
+      device: byDevice('name'),
+      deviceId: byDevice('id'),
+      deviceType: byDevice('type'),
+      name: distinct(queues.map((item) => labelOfName('queue', item.name))).map(encode),
+      process: queues.map((item) => processLabels[item.process]),
+    },
+    regionNames: regions.map((region) => encode(region.name)),
+    threads: distinct(threads.map((item) => labelOfName('thread', item.name))).map(encode),
+    /** By string; filled as they occur. */
+    names: [] as Uint8Array[],
+  }
+}
+
+function cellWriters(
+  source: TraceSource,
+  { first, end }: { first: number; end: number },
+  { ofQueue, regionNames, threads, names }: ReturnType<typeof encodedTexts>,
+  repetition: number,
+  out: TextBuffer,
+): Record<ColumnName, CellWriter> {
+  const { header } = source
+  const columns = ['kind', 'direction', 'flags', 'status', 'queue', 'name', 'bytes', 'call'] as const
+  const { kind, direction, flags, status, queue, name, bytes, call } = source.load('commands', columns, first, end)
+  const raw = source.load('raw', ['given', ...stampNames], first, end)
+  const { given } = raw
+  const { event, offsets } = waitsOfBlock(source, first, end)
+  const { thread } = pickRows(source, 'calls', ['thread'], call)
+  const regionOf = regionOfCommands(header, first, end)
+  const byQueue =
+    (encoded: readonly Uint8Array[]): CellWriter =>
+    (command) =>
+      out.bytes(encoded[queue[command]])
   const stamps = stampNames.map((stamp, bit): [string, CellWriter] => {
-    const halves = halvesOf(trace.raw[stamp])
+    const halves = halvesOf(raw[stamp])
     return [stampColumns[bit], (command) => given[command] & (1 << bit) && out.uint64(halves, command)]
   })
   return {
     ...(Object.fromEntries(stamps) as Record<(typeof stampColumns)[number], CellWriter>),
-    id: (command) => out.integer(command),
-    device: byQueue(queues.map((item) => devices[item.device].name)),
-    device_id: byQueue(queues.map((item) => devices[item.device].id)),
-    device_type: byQueue(queues.map((item) => devices[item.device].type)),
-    queue: byQueue(distinct(queues.map((item) => labelOfName('queue', item.name)))),
-    queue_order: byQueue(queues.map((item) => item.order)),
-    process: byQueue(queues.map((item) => processes[item.process])),
-    thread: (command) => call[command] !== none && out.bytes(threads[thread[call[command]]]),
+    id: (command) => out.integer(first + command),
+    device: byQueue(ofQueue.device),
+    device_id: byQueue(ofQueue.deviceId),
+    device_type: byQueue(ofQueue.deviceType),
+    queue: byQueue(ofQueue.name),
+    queue_order: (command) => out.ascii(header.queues[queue[command]].order),
+    process: byQueue(ofQueue.process),
+    thread: (command) => call[command] !== none && out.bytes(threads[thread[command]]),
     repetition: () => out.integer(repetition),
-    kind: (command) => out.ascii(trace.has.kinds ? kindNames[kind[command]] : 'unknown'),
+    kind: (command) => out.ascii(header.has.kinds ? kindNames[kind[command]] : 'unknown'),
     direction: (command) => out.ascii(directionNames[direction[command]]),
-    name: (command) => out.bytes((names[name[command]] ??= encode(trace.strings[name[command]]))),
+    name: (command) => out.bytes((names[name[command]] ??= encode(header.strings[name[command]]))),
     bytes: (command) => bytes[command] >= 0 && out.integer(bytes[command]),
     status: (command) => (status[command] < 0 ? out.integer(status[command]) : out.ascii(statusNames[status[command]])),
     region: (command) => regionOf[command] >= 0 && out.bytes(regionNames[regionOf[command]]),
-    measured: (command) => regionOf[command] >= 0 && out.ascii(`${trace.regions[regionOf[command]].measured}`),
+    measured: (command) => regionOf[command] >= 0 && out.ascii(`${header.regions[regionOf[command]].measured}`),
     blocking(command) {
       if (flags[command] & CommandFlag.blocking) out.ascii('true')
       else if (kind[command] === Kind.write || kind[command] === Kind.read || kind[command] === Kind.map) {
@@ -116,9 +160,8 @@ function cellWriters(trace: Trace, repetition: number, out: TextBuffer): Record<
       else if (flags[command] & CommandFlag.pageable) out.ascii('pageable')
     },
     waits_on(command) {
-      const first = firstOf(waitsEnd, command)
-      for (let w = first; w < waitsEnd[command]; w++) {
-        if (w > first) out.ascii(' ')
+      for (let w = offsets[command]; w < offsets[command + 1]; w++) {
+        if (w > offsets[command]) out.ascii(' ')
         if (event[w] < 0) out.ascii('u').integer(~event[w])
         else out.integer(event[w])
       }
@@ -129,26 +172,28 @@ function cellWriters(trace: Trace, repetition: number, out: TextBuffer): Record<
 /** One row for each command in the scope, in enqueue order, with the driver's raw values. */
 export function* writeCsv(parts: readonly CsvPart[], scope: Scope): Generator<Uint8Array> {
   const needed = new Set<ColumnName>()
-  for (const { load } of parts) {
-    const trace = load()
+  for (const { open } of parts) {
+    const { source } = open()
     // An empty waits_on would claim that a command waited for nothing.
-    const standard = standardColumns.filter((name) => name !== 'waits_on' || trace.has.waitLists)
-    for (const name of [...standard, ...neededColumns(trace, parts.length > 1)]) needed.add(name)
+    const standard = standardColumns.filter((name) => name !== 'waits_on' || source.header.has.waitLists)
+    for (const name of [...standard, ...neededColumns(source, parts.length > 1)]) needed.add(name)
   }
   const columns = [...standardColumns, ...extraColumns].filter((name) => needed.has(name))
   const out = new TextBuffer().ascii(`${columns.join(',')}\n`)
-  for (const { repetition, load } of parts) {
-    const trace = load()
-    const byName = cellWriters(trace, repetition, out)
-    const writers = columns.map((name) => byName[name])
-    const inScope = commandsInScope(trace, scope)
-    for (let command = 0; command < inScope.length; command++) {
-      if (!inScope[command]) continue
-      for (let column = 0; column < writers.length; column++) {
-        writers[column](command)
-        out.ascii(column < writers.length - 1 ? ',' : '\n')
+  for (const { repetition, open } of parts) {
+    const { source, remember } = open()
+    const texts = encodedTexts(source.header)
+    const inScope = commandsOfScope(source, scope, remember)
+    for (const block of inScope.blocks()) {
+      const byName = cellWriters(source, block, texts, repetition, out)
+      const writers = columns.map((name) => byName[name])
+      for (const command of inScope.rowsIn(block.first)) {
+        for (let column = 0; column < writers.length; column++) {
+          writers[column](command)
+          out.ascii(column < writers.length - 1 ? ',' : '\n')
+        }
+        if (out.full) yield out.take()
       }
-      if (out.full) yield out.take()
     }
   }
   yield out.take()

@@ -12,10 +12,9 @@ import { openRun } from '../../open.ts'
 
 function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
   const open = openRun(library, run, repetition)
-  const { trace } = open
-  const scope = typeof chosen === 'string' ? open.scope(chosen) : (chosen ?? defaultScope(trace))
+  const scope = typeof chosen === 'string' ? open.scope(chosen) : (chosen ?? defaultScope(open.header))
   const summary = open.summary(scope.type === 'range' ? wholeRun : scope)
-  return { run, repetition, trace, scope, summary }
+  return { run, repetition, open, scope, summary }
 }
 
 export const storedRunReport = (library: Library, run: Run, repetition: number, scope: Scope | undefined): Report =>

@@ -1,0 +1,29 @@
+import { extentOf, onAxis } from '../analysis/figures/figures.ts'
+import { readerOf, type RunReader } from '../run-reader.ts'
+import type { Trace } from '../trace/model.ts'
+import type { Scope } from '../trace/scope.ts'
+import { buildTimeline } from './build.ts'
+import { openingScope } from './opening.ts'
+import { textGantt, type PaintText } from './text.ts'
+import type { Timeline } from './timeline.ts'
+
+type Drawable = RunReader & { timeline(): Timeline }
+
+/** A Gantt chart of a scope in characters. Empty if nothing in a run or a region is timed. */
+export function scopeGantt(run: Drawable, scope: Scope, width: number, paint?: PaintText): string {
+  const { header } = run.source
+  const span = scope.type === 'range' ? onAxis(header, scope) : extentOf(run.source, scope, run.remember)
+  return textGantt(header, run.timeline(), span, width, paint)
+}
+
+/** The same, of what the window would show first, with a caption if that is not the whole scope. */
+export function openingGantt(run: Drawable, scope: Scope, width: number, paint?: PaintText): string {
+  const shown = openingScope(run, scope)
+  return `${shown === scope ? '' : 'Between set-up and tear-down:\n'}${scopeGantt(run, shown, width, paint)}`
+}
+
+/** The same, of a trace that belongs to no run. */
+export function traceGantt(trace: Trace, scope: Scope, width: number, paint?: PaintText): string {
+  const reader = readerOf(trace)
+  return scopeGantt({ ...reader, timeline: () => buildTimeline(reader) }, scope, width, paint)
+}

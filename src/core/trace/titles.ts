@@ -1,0 +1,24 @@
+import { Kind, kindNames, MemoryType, type Site } from './model.ts'
+
+// What things are called, given the values of their rows. `name` is the row's string, which may be empty.
+
+const memoryNouns = Object.keys(MemoryType)
+
+/** Such as `kernel "scale" #4` or `read #5`. */
+export function commandTitle(kind: number, name: string, id: number): string {
+  if (kind === Kind.kernel && name) return `kernel "${name}" #${id}`
+  return `${kind === Kind.other ? name || 'command' : kindNames[kind]} #${id}`
+}
+
+/** `isPart` says that another memory owns its bytes. */
+export function memoryTitle(name: string, type: number, isPart: boolean, id: number): string {
+  if (type === MemoryType.host) return 'host memory'
+  return name || `${type === MemoryType.buffer && isPart ? 'sub-buffer' : memoryNouns[type]} ${id}`
+}
+
+/** Such as `main.c:42`, or null when nothing is known of the place. */
+export function siteTitle(site: Site | undefined): string | null {
+  if (site?.file) return `${site.file.split(/[/\\]/).at(-1)}${site.line ? `:${site.line}` : ''}`
+  // A C++ function's parameters would swamp the sentence that names it.
+  return site?.function?.replace(/(?<=\w|>)\(.*\)( const)?$/, '') ?? null
+}
