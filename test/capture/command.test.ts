@@ -58,8 +58,12 @@ test('repetitions, a name, and the overhead', async () => {
 })
 
 test('a program that obeys the timeout with status 0 still fails the command', async () => {
-  const script = 'trap "exit 0" TERM; sleep 100 & wait'
-  expect((await commandLine().run(['capture', '--timeout', '2', '--', 'sh', '-c', script])).status).toBe(1)
+  const script = 'trap "exit 0" TERM; echo ready; sleep 1000 & wait'
+  const statusWithin = async (seconds) => {
+    const { status, stdout } = await commandLine().run(['capture', '--timeout', seconds, '--', 'sh', '-c', script])
+    return stdout ? status : statusWithin(2 * seconds)
+  }
+  expect(await statusWithin(0.5)).toBe(1)
 })
 
 test.each([

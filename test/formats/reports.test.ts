@@ -165,11 +165,14 @@ describe("a program's names", () => {
 
   async function hostile(name, compared = false) {
     const library = scratchLibrary()
-    const add = () => addRichRun(library, [richTrace({ name: hostileName })], { name: hostileName })
-    const path = await exported(library, compared ? [add(), add()] : add(), name)
+    const add = (more = {}) => addRichRun(library, [richTrace({ name: hostileName })], { name: hostileName, ...more })
+    // A comparison prints only the commands and variables that differ.
+    const other = { secret: 'hunter22', options: ['--slow'] }
+    const path = await exported(library, compared ? [add(), add(other)] : add(), name)
     const text = name.endsWith('pdf') ? pdfText(path) : readFileSync(path, 'utf8')
     for (const banned of ['hunter2', '\x1b', ...(name.endsWith('json') ? [] : ['\u202E'])])
       expect(text).not.toContain(banned)
+    if (compared && name.endsWith('html')) expect(text).toContain('--slow')
     return { path, text }
   }
 

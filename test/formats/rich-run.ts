@@ -47,9 +47,13 @@ export const calibrationOf = (device) => ({
 })
 
 /** Stores a captured run of `traces`, with something in every field. */
-export function addRichRun(library, traces, { name = 'rich', status = 'complete' } = {}) {
-  const command = ['env', 'TOKEN=hunter2', './app', '--fast']
-  const origin = { type: 'capture', command, cwd: '/home/user', environment: { KEY: 'hunter2' }, repeat: traces.length }
+export function addRichRun(
+  library,
+  traces,
+  { name = 'rich', status = 'complete', secret = 'hunter2', options = ['--fast'] } = {},
+) {
+  const command = ['env', `TOKEN=${secret}`, './app', ...options]
+  const origin = { type: 'capture', command, cwd: '/home/user', environment: { KEY: secret }, repeat: traces.length }
   const repetitions = traces.map((trace, at) => ({
     trace,
     wallNs: trace.endNs,

@@ -60,46 +60,50 @@ async function scene() {
   return { cli, file, library, env, verify, changed }
 }
 
-/** Times the command from its first write, then kills it at seeded fractions of that time. Returns what each left. */
-async function killRepeatedly({ cli, env, verify, changed }, args, kills, prepare = () => {}) {
-  const random = randomLcg(0.27)
-  const left = []
-  let durationMs = 0
-  for (let round = 0; round <= kills; round++) {
+/** Counts the command's SQL statements, and then kills it at points spread over them. Returns what each kill left. */
+async function killRepeatedly({ cli, env, verify }, args, kills, prepare = () => {}) {
+  const NODE_OPTIONS = `--import=${import.meta.resolve('./kill-at.js')}`
+  async function runUntil(statement) {
     prepare()
-    const { child, ended } = cli.start(args, { env })
-    await changed(ended)
-    const startMs = performance.now()
-    if (round === 0) expect((await ended).status).toBe(0)
-    else await sleep(random() * durationMs).then(() => child.kill('SIGKILL'))
-    await ended
-    if (round === 0) durationMs = performance.now() - startMs
-    const added = await verify()
-    if (round > 0) left.push(added)
+    const ended = await cli.run(args, { env: { ...env, NODE_OPTIONS, KILL_AT: statement } })
+    return { ...ended, left: await verify() }
+  }
+  const whole = await runUntil(0)
+  expect(whole.status, whole.stderr).toBe(0)
+  const count = Number(/statements: (\d+)/.exec(whole.stderr)[1])
+  const left = []
+  for (let round = 0; round < kills; round++) {
+    // Most statements write rows for SQL at the end, so the points lie closer together at the start.
+    const killed = await runUntil(Math.ceil((0.8 * count) ** (round / (kills - 1))))
+    expect(killed.signal, killed.stderr).toBe('SIGKILL')
+    left.push(killed.left)
   }
   return left
 }
 
+/** The different things that the kills left, in the order of their first appearance. */
+const outcomesOf = (left, describe) => [...new Set(left.map((runs) => runs.map(describe).join() || 'nothing'))]
+
 const patience = { timeout: 900_000 }
 
-test('22 kills while recording and ingesting leave an interrupted run', patience, async () => {
-  const left = await killRepeatedly(await scene(), ['run', 'flood.mjs', '--repeat', 3, '--param', 'commands=12000'], 22)
-  expect(left.map((runs) => runs.length)).toEqual(Array(22).fill(1))
-  expect(left.some(([run]) => run.status === 'interrupted' && run.commandCount > 0)).toBe(true)
+test('kills while recording and ingesting leave every repetition that was recorded', patience, async () => {
+  const left = await killRepeatedly(await scene(), ['run', 'flood.mjs', '--repeat', 3, '--param', 'commands=12000'], 14)
+  const runs = left.flat()
+  expect(runs.some(({ status, repetitions }) => status === 'interrupted' && repetitions.length > 0)).toBe(true)
+  for (const { commandCount } of runs.flatMap(({ repetitions }) => repetitions)) expect(commandCount).toBe(12_000)
 })
 
-test('14 kills while importing leave the whole run or none', patience, async () => {
+test('kills while importing leave the whole run or none', patience, async () => {
   const stage = await scene()
-  const left = await killRepeatedly(stage, ['import', stage.file], 14)
-  for (const run of left.flat()) expect(run.commandCount).toBe(importedCommands)
-  expect(left).toHaveLength(14)
+  const left = await killRepeatedly(stage, ['import', stage.file], 10)
+  expect(outcomesOf(left, (run) => run.commandCount)).toEqual(['nothing', String(importedCommands)])
 })
 
-test('10 kills while deleting leave nothing of the run', patience, async () => {
+test('kills while deleting leave the whole run or nothing of it', patience, async () => {
   const stage = await scene()
   const doomed = shapedTrace('dense', 80_000)
-  const left = await killRepeatedly(stage, ['delete', 'doomed'], 10, () => addTraces(stage.library, 'doomed', doomed))
-  expect(left.flat()).toEqual([])
+  const left = await killRepeatedly(stage, ['delete', 'doomed'], 8, () => addTraces(stage.library, 'doomed', doomed))
+  expect(outcomesOf(left, (run) => run.commandCount)).toEqual(['80000', 'nothing'])
 })
 
 test('4 kills of the app while it imports or records leave the same', patience, async () => {

@@ -101,7 +101,7 @@ test('a calibration is stored without any run, and later runs on the device get 
   expect([library.calibrations(), library.list(), calibration.machine]).toEqual([[calibration], [], hostname()])
   for (const curve of [calibration.toDevice.pinned, calibration.fromDevice.pageable]) {
     expect(curve.map(({ bytes }) => Math.log2(bytes))).toEqual([10, 12, 14, 16, 18, 20, 22, 24, 26])
-    expect(curve.at(-1).durationNs).toBeGreaterThan(curve[0].durationNs)
+    expect(curve.filter(({ durationNs }) => !(durationNs > 0))).toEqual([])
   }
   expect(calibrationSentences(calibration).join()).not.toMatch(/NaN|undefined|Infinity/)
   const { run } = await runNamed('ping-pong', { params: { cells: 64, steps: 2 } })

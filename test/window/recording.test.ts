@@ -146,6 +146,19 @@ test('a program is captured with its arguments, folder and environment, and the 
   expect(await output.locator('.callout').innerText()).toMatch(/profil/i)
 })
 
+test('a captured program’s output is live, without colour codes, and says when its start was cut', async () => {
+  const { page, act, button } = await testWindow()
+  await act('record.program')
+  await page.getByLabel('Executable').fill('sh')
+  const script = 'seq 20000; test -t 1 && printf "\\033[32mon a terminal\\033[0m\\n"; sleep 1000'
+  await page.getByLabel('Arguments').fill(`-c '${script}'`)
+  await button('Capture').click()
+  const shown = /^\[The start of the output was cut\.\]\n[\d\n]+\n20000\non a terminal\n$/
+  await eventually(() => page.locator('.live-output').textContent()).toMatch(shown)
+  await act('rerun.stop')
+  await eventually(() => page.locator('.output pre.block').textContent()).toMatch(shown)
+})
+
 test('without plain Node, a workload runs under Electron itself', async () => {
   const { folder, drop, button, act, page } = await testWindow({ env: { QUEUESCOPE_NODE: undefined } })
   await drop(writeWorkload(folder))
