@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync, readdirSync, statSync } from 'node:fs'
+import { cpSync, appendFileSync, readFileSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { bytesOf, rowsOf } from '../../src/core/columns/table.ts'
+import { rowsByDefaultUpTo } from '../../src/core/limits.ts'
+import { fingerprintOf } from '../../src/main/fingerprint.ts'
 import { Library } from '../../src/main/library/store/library.ts'
-import { commandLine, scratchFolder } from '../support/cli.ts'
+import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { traceOf } from '../trace/support.ts'
 import { addTraces, digestOf, scratchLibrary } from './support.ts'
@@ -109,4 +111,53 @@ test('deleting a run gives its disk space back', () => {
   )
   expect(grown).toBeGreaterThan(before + 5e6)
   expect(sizeAfter((library) => library.delete(2))).toBeLessThan(before + 500e3)
+})
+
+test('a large run gets its rows only when they are asked for', async () => {
+  const cli = commandLine()
+  const library = scratchLibrary(cli.db)
+  const query = (sql) => execFileSync('sqlite3', [cli.db, sql], { encoding: 'utf8' }).trim()
+  addTraces(library, 'small', shapedTrace('dense', 10))
+  const tenth = shapedTrace('dense', rowsByDefaultUpTo / 10)
+  addTraces(library, 'large', ...Array(10).fill(tenth), shapedTrace('dense', 1))
+  Array.from(library.writeCommandRows())
+  expect(query('SELECT name, has_rows FROM runs; SELECT count(*) FROM commands')).toBe('small|1\nlarge|0\n10')
+  const notes = async () => (await cli.json(['show', 'large', '--repetition', 11])).notes.join()
+  expect(await notes()).toContain('"queuescope rows 2"')
+  expect(await cli.run(['rows', 'large'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('1,000,001 rows'),
+  })
+  expect(query('SELECT min(has_rows) FROM runs; SELECT count(*) FROM command_rows')).toBe('1\n1000011')
+  expect(await notes()).toBe('')
+})
+
+test('what other code worked out is never shown, and a list judges only so many runs again', async () => {
+  const cli = commandLine()
+  const library = scratchLibrary(cli.db)
+  const serial = traceOf([
+    { kind: 'write', start: 0, end: 50 },
+    { kind: 'kernel', start: 50, end: 90 },
+  ])
+  for (let run = 0; run < 150; run++) addTraces(library, 'run', serial)
+  library.cacheOf(1, 0).put('finding', Uint8Array.of(7))
+  expect([...library.cacheOf(1, 0).get('finding')]).toEqual([7])
+  const other = `UPDATE repetitions SET verdict = 'overlapped', verdict_code = 'other'; UPDATE caches SET version = 'other'`
+  execFileSync('sqlite3', [cli.db, other])
+
+  expect(library.cacheOf(1, 0).get('finding')).toBeUndefined()
+  const verdicts = (await cli.json(['list'])).map(({ verdict }) => verdict)
+  expect([...new Set(verdicts)]).toEqual(['serial', null])
+  await cli.run(['show', 1])
+  expect([library.run(1).verdict, library.run(2).verdict]).toEqual(['serial', null])
+})
+
+test('the fingerprint follows the code, wherever it lies', () => {
+  const copy = scratchFolder()
+  for (const part of ['package.json', 'src/core', 'src/main/library']) {
+    cpSync(join(repositoryRoot, part), join(copy, part), { recursive: true })
+  }
+  expect(fingerprintOf(copy)).toBe(fingerprintOf(repositoryRoot))
+  appendFileSync(join(copy, 'src/core/analysis/overview.ts'), ' ')
+  expect(fingerprintOf(copy)).not.toBe(fingerprintOf(repositoryRoot))
 })

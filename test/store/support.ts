@@ -22,12 +22,12 @@ export function addTraces(library, name, ...traces) {
 }
 
 /** Of every column and the header. */
-export function digestOf(trace) {
+export function digestOf(trace, { header = true } = {}) {
   const hash = createHash('sha256')
   for (const key of Object.keys(trace).sort()) {
     if (key in tableSchemas)
       for (const column of Object.keys(tableSchemas[key])) hash.update(bytesOf(trace[key][column]))
-    else hash.update(JSON.stringify(trace[key]))
+    else if (header) hash.update(JSON.stringify(trace[key]))
   }
   return hash.digest('hex')
 }

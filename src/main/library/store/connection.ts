@@ -37,6 +37,8 @@ export class Connection {
   readonly path: string
   #database: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement>()
+  /** Set if the file is old, and could be upgraded only in memory. */
+  #whyNotUpgraded: LibraryError | undefined
   #turnStartMs = 0
   #lastStepMs = -Infinity
 
@@ -115,6 +117,7 @@ export class Connection {
     try {
       return work()
     } catch (error) {
+      if (this.#whyNotUpgraded && codeOf(error) === 'SQLITE_READONLY') throw this.#whyNotUpgraded
       const trouble = troubles.find(([code]) => code.test(codeOf(error)))
       throw trouble ? new LibraryError(`The library ${this.path} ${trouble[1]}.`, { cause: error }) : error
     }
@@ -153,6 +156,7 @@ export class Connection {
       } catch (error) {
         // Read-only, or on a full disk.
         if (!(error instanceof LibraryError) || version === 0) throw error
+        this.#whyNotUpgraded = error
         this.#database.close()
         this.#database = openInMemory(patienceMs)
         return upgradeInMemory(this.#database, addressOf(this.path), version)

@@ -124,6 +124,11 @@ const version2 = `
   ALTER TABLE runs ADD has_rows INTEGER NOT NULL DEFAULT 0;
   UPDATE runs SET has_rows = 1 WHERE status != 'recording'
     AND NOT EXISTS (SELECT 1 FROM repetitions WHERE run_id = runs.id AND rows_written < command_count);
+  -- A version 1 process that writes rows knows nothing of that column.
+  CREATE TRIGGER version_1_rows_written AFTER UPDATE OF rows_written ON repetitions WHEN new.format = 1 BEGIN
+    UPDATE runs SET has_rows = 1 WHERE id = new.run_id AND status != 'recording' AND NOT EXISTS (
+      SELECT 1 FROM repetitions INDEXED BY repetitions_lacking_rows WHERE run_id = runs.id AND rows_written < command_count);
+  END;
 
   -- For a run whose status is 'unread': why, and the latest attempt to read it
   CREATE TABLE unread (
