@@ -1,63 +1,71 @@
 // Records of host calls, and of the threads that make them.
 #include <errno.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "recorder.h"
 
-__thread uint64_t calls_made;
-static __thread uint32_t thread_id;
+/// The system reuses its thread ids, so all threads but the first get numbers of the recorder's, above any such id.
+enum { FIRST_THREAD_NUMBER = 1 << 22 };
 
-static uint32_t this_thread(void) {
-  if (thread_id) return thread_id;
-  thread_id = syscall(SYS_gettid);
-  char name[16] = "";
+__thread struct thread self;
+static uint32_t thread_count;
+
+uint32_t this_thread(void) {
+  if (self.number) return self.number;
+  uint32_t id = syscall(SYS_gettid), earlier = __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED);
+  if (id == (uint32_t)getpid()) return self.number = id;
+  char name[32] = "";
   prctl(PR_GET_NAME, name);
   // A thread that was given no name has the program's, which tells nothing.
-  if (thread_id != (uint32_t)getpid() && strncmp(name, program_invocation_short_name, sizeof name - 1) != 0) {
-    write_text(RECORD_thread, thread_id, (const char *[]){"name", name}, 2);
-  }
-  return thread_id;
+  if (strncmp(name, program_invocation_short_name, 15) == 0) snprintf(name, sizeof name, "thread %u", id);
+  self.number = FIRST_THREAD_NUMBER + earlier;
+  write_text(RECORD_thread, self.number, (const char *[]){"name", name}, 2);
+  return self.number;
 }
 
-static uint64_t thread_and_error(cl_int error) { return this_thread() | WORD((uint32_t)error) << 32; }
+static inline uint64_t thread_and_error(cl_int error) {
+  return (self.number ?: this_thread()) | WORD((uint32_t)error) << 32;
+}
 
-/// With no time of entry, the call starts now: after any stall for the disk, which is not the driver's doing.
-static void write_call(unsigned api, void *site, uint64_t enter, uint64_t exit, cl_int error, uint64_t result,
-                       const struct part *parts, size_t part_count) {
-  uint64_t caller = thread_and_error(error);
-  calls_made++;
+uint64_t write_call(unsigned type, unsigned api, const struct call *call, const struct part *parts, size_t part_count) {
+  if (type == RECORD_pausedCall && LOAD(noted_state) == STATE_ended) return 0;
+  if (self.polling.event) end_polling();
+  uint64_t caller = thread_and_error(call->error);
   uint64_t *head = begin_record(5, parts, part_count);
-  if (!head) return;
+  // After any stall for the disk, which is not the driver's doing.
+  uint64_t enter = call->enter ?: now_ns();
+  if (!head) return enter;
   head[0] = caller;
-  head[1] = enter ?: now_ns();
-  head[2] = exit;
-  head[3] = result;
-  head[4] = WORD(site);
-  publish_record(RECORD_call, api);
+  head[1] = enter;
+  head[2] = call->exit;
+  head[3] = call->result;
+  head[4] = WORD(call->site);
+  publish_record(type, api);
+  return enter;
 }
 
-void enter_call(unsigned api, void *site, const struct part *parts, size_t part_count) {
-  write_call(api, site, 0, 0, CL_SUCCESS, 0, parts, part_count);
-}
-
-void note_call(unsigned api, void *site, uint64_t enter, cl_int error, uint64_t result, const struct part *parts,
-               size_t part_count) {
-  write_call(api, site, enter, now_ns(), error, result, parts, part_count);
-}
-
-void leave_call(cl_int error, uint64_t result, const void *mapped) {
-  uint64_t exit = now_ns(), caller = thread_and_error(error);
+uint64_t leave_call(cl_int error, uint64_t result, const void *mapped) {
+  uint64_t exit = now_ns();
+  if (self.polling.event) end_polling();
+  uint64_t caller = thread_and_error(error);
   uint64_t *head = begin_record(mapped ? 4 : 3, NULL, 0);
-  if (!head) return;
+  if (!head) return exit;
   head[0] = caller;
   head[1] = exit;
   head[2] = result;
   if (mapped) head[3] = WORD(mapped);
   publish_record(RECORD_return, 0);
+  return exit;
 }
 
-static void forget_parent(void) { thread_id = 0; }
+uint64_t brief_call_exit(uint64_t enter) { return LOAD(thread_count) > 1 ? now_ns() : enter; }
+
+static void forget_parent(void) {
+  self = (struct thread){0};
+  thread_count = 0;
+}
 
 static __attribute__((constructor)) void start(void) { pthread_atfork(NULL, NULL, forget_parent); }

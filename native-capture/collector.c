@@ -1,269 +1,309 @@
-// Holds each command's event until the command has finished, then notes its timestamps and lets it go.
+// Holds each timed command's event until the command has finished, then notes its timestamps and lets it go.
 //
-// Events are swept in batches: before a wait returns to the program, every few hundred enqueues, and from a watcher
-// thread, which is what shows the state of a program that hangs. A sweep never blocks in the driver and never flushes.
-// Some drivers flush when asked for a status, so a sweep asks for the END timestamp, and for the status only of a
-// command that the program has flushed itself.
+// A thread of the program collects only what its own wait has just covered, so that those times are on disk before the
+// wait returns. It never asks about another command, since some drivers block such a query while the command runs.
+// The watcher thread collects the rest, which also shows the state of a program that hangs. The lock is never held in
+// the driver, so neither waits for the other.
+#include <sched.h>
+
 #include "recorder.h"
 
 enum {
-  ENQUEUES_PER_SWEEP = 256,
-  /// Unfinished commands that a sweep steps over in an out-of-order queue, so that its cost is bounded.
-  PROGRAM_PATIENCE = 32,
-  WATCHER_PATIENCE = 4096,
-  /// Past this, flat memory matters more than a flush: without profiling, only a status shows that a command is done.
+  /// The watcher is woken each time that this many more events are held, which keeps memory flat.
+  EVENTS_PER_SWEEP = 1024,
+  /// On a queue without profiling only a status shows that a command is done, and some drivers flush when asked for
+  /// one. Past this many commands, flat memory matters more.
   UNFLUSHED_BACKLOG = 16384,
-  IDLE_LANES_KEPT = 16,
   STATUS_UNSEEN = 4,
 };
 
-enum stamp { QUEUED, SUBMIT, START, END, COMPLETE, STAMP_COUNT };
-
-/// An enqueue, or with no event, a flush.
-struct arrival {
-  handle queue, event;
-};
-struct arrivals {
-  struct arrival *items;
-  size_t count, capacity;
-};
-
-struct pending {
+struct command {
   handle event;
+  struct queue *queue;
+  struct work *work;
+  /// Counts the process's timed commands.
+  uint64_t number;
+  /// Commands up to this number were enqueued before this one's call began. Another thread's later ones may not be.
+  uint64_t follows;
+  /// In its queue's list, or with only `next`, in the list of the thread that collects it.
+  struct command *previous, *next;
+  /// The last to let go releases the event: whichever list it is in, and each thread that is asking about it.
+  unsigned users;
   cl_int status;
-  bool flushed;
+  bool listed, program_has_event, follows_queue;
+  cl_uint wait_count;
+  handle waits[];
 };
 
-/// One queue's unfinished commands are `items[first, end)`, oldest first.
-struct lane {
-  handle queue;
-  bool in_order;
-  struct pending *items;
-  size_t first, end, capacity;
-  /// An out-of-order lane is swept whole each time that it has doubled.
-  size_t left_by_whole_sweep;
+struct command_list {
+  struct command *first, **end;
 };
 
-bool device_queue_exists;
-__thread unsigned callback_depth;
-static uint64_t command_count;
+uint64_t last_timed_command;
+static struct spin_lock collector_lock;
+/// The commands whose events the program can name.
+static struct handle_map by_event;
+/// Queues that may have listed commands, in the order in which the watcher comes to them.
+static struct {
+  struct queue *first, *last;
+  size_t count;
+} active;
+static size_t held, held_after_sweep;
 
-// Enqueues take only this lock, which is never held in the driver.
-static pthread_mutex_t arrival_mutex = MUTEX_INITIALIZER;
-static struct arrivals arrivals;
+bool holds_events(void) { return LOAD(held) > 0; }
 
-static pthread_mutex_t sweep_mutex = MUTEX_INITIALIZER;
-static struct arrivals sorting;
-static struct lane *lanes;
-static size_t lane_count, lane_capacity;
-static bool exiting;
-
-/// Makes room for one more item after `count`.
-static bool reserve(void *items_pointer, size_t *capacity, size_t count, size_t item_bytes) {
-  if (count < *capacity) return true;
-  size_t larger = *capacity ? *capacity * 2 : 64;
-  void *items;
-  memcpy(&items, items_pointer, sizeof items);
-  if (!(items = realloc(items, larger * item_bytes))) return false;
-  memcpy(items_pointer, &items, sizeof items);
-  *capacity = larger;
-  return true;
+static void activate(struct queue *queue) {
+  queue->active = true;
+  queue->next_active = NULL;
+  *(active.count++ ? &active.last->next_active : &active.first) = queue;
+  active.last = queue;
 }
 
-static unsigned read_stamp(handle event, enum stamp stamp, uint64_t *stamps) {
-  cl_int error = real.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + stamp, 8, &stamps[stamp], NULL);
-  return error ? 0 : 1u << stamp;
+/// Puts it after `previous`, or first.
+static void list(struct command *command, struct command *previous) {
+  struct queue *queue = command->queue;
+  command->previous = previous;
+  command->next = previous ? previous->next : queue->first;
+  STORE(*(previous ? &previous->next : &queue->first), command);
+  *(command->next ? &command->next->previous : &queue->last) = command;
+  command->listed = true;
+  queue->length++;
+  if (!queue->active) activate(queue);
 }
 
-static void write_times(handle event, cl_int status, unsigned given, const uint64_t *stamps) {
-  uint64_t *head = begin_record(2 + STAMP_COUNT, NULL, 0);
-  if (!head) return;
-  head[0] = WORD(event);
-  head[1] = (uint32_t)status | WORD(given) << 32;
-  memcpy(head + 2, stamps, STAMP_COUNT * sizeof *stamps);
-  publish_record(RECORD_times, 0);
+static void unlist(struct command *command) {
+  struct queue *queue = command->queue;
+  STORE(*(command->previous ? &command->previous->next : &queue->first), command->next);
+  *(command->next ? &command->next->previous : &queue->last) = command->previous;
+  command->listed = false;
+  queue->length--;
 }
 
-/// Notes what is new of a command, and returns whether it has finished.
-static bool examine(struct pending *command) {
-  handle event = command->event;
-  uint64_t stamps[STAMP_COUNT] = {0};
-  unsigned given = read_stamp(event, END, stamps);
-  cl_int status = CL_COMPLETE;
-  if (!given || !stamps[END]) {
-    if (!command->flushed) return false;
-    if (real.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL)) return true;
-    given = status == CL_COMPLETE ? read_stamp(event, END, stamps) : 0;
+/// Called with the lock held, which it gives up meanwhile if this was the last user.
+static void let_go(struct command *command) {
+  if (--command->users) return;
+  held--;
+  spin_unlock(&collector_lock);
+  real.clReleaseEvent(command->event);
+  spin_lock(&collector_lock);
+  // By now the handle may be a newer command's.
+  if (command->program_has_event && map_get(&by_event, command->event) == command) {
+    map_remove(&by_event, command->event);
   }
-  if (status == CL_COMPLETE) {
-    for (enum stamp stamp = QUEUED; stamp < END; stamp++) given |= read_stamp(event, stamp, stamps);
-    // It differs from END only for a kernel that enqueued others.
-    if (device_queue_exists) given |= read_stamp(event, COMPLETE, stamps);
-  }
-  if (status != command->status) write_times(event, status, given, stamps);
-  command->status = status;
-  return status <= CL_COMPLETE;
+  free(command);
 }
 
-static bool examine_now(handle event) { return examine(&(struct pending){event, STATUS_UNSEEN, true}); }
-
-static struct lane *lane_of(handle queue) {
-  for (size_t i = 0; i < lane_count; i++) {
-    if (lanes[i].queue == queue) return &lanes[i];
-  }
-  if (!reserve(&lanes, &lane_capacity, lane_count, sizeof *lanes)) return NULL;
-  lanes[lane_count] = (struct lane){.queue = queue};
-  return &lanes[lane_count++];
+static void claim(struct command *command, struct command_list *claimed) {
+  unlist(command);
+  command->next = NULL;
+  *claimed->end = command;
+  claimed->end = &command->next;
 }
 
-static bool append(struct lane *lane, handle event) {
-  size_t count = lane->end - lane->first;
-  // An empty lane's handle may since have been recycled.
-  if (count == 0) lane->in_order = is_in_order(lane->queue);
-  if (lane->first > count) {
-    memmove(lane->items, lane->items + lane->first, count * sizeof *lane->items);
-    lane->first = 0;
-    lane->end = count;
-  }
-  if (!reserve(&lane->items, &lane->capacity, lane->end, sizeof *lane->items)) return false;
-  lane->items[lane->end++] = (struct pending){event, STATUS_UNSEEN, false};
-  if (count >= UNFLUSHED_BACKLOG) lane->items[lane->end - 1 - UNFLUSHED_BACKLOG].flushed = true;
-  return true;
+static void claim_up_to(struct queue *queue, uint64_t number, struct command_list *claimed) {
+  while (queue->first && queue->first->number <= number) claim(queue->first, claimed);
 }
 
-static void sort_arrivals(void) {
-  if (!lock(&arrival_mutex)) return;
-  struct arrivals arrived = arrivals;
-  arrivals = sorting;
-  unlock(&arrival_mutex);
-  for (struct arrival *arrival = arrived.items; arrival < arrived.items + arrived.count; arrival++) {
-    struct lane *lane = lane_of(arrival->queue);
-    if (arrival->event) {
-      if (!lane || !append(lane, arrival->event)) real.clReleaseEvent(arrival->event);
-    } else if (lane) {
-      for (size_t i = lane->end; i > lane->first && !lane->items[i - 1].flushed; i--) lane->items[i - 1].flushed = true;
+static void claim_event(handle event, uint64_t newest, struct command_list *claimed) {
+  struct command *command = map_get(&by_event, event);
+  if (!command || !command->listed || command->number > newest) return;
+  if (command->follows_queue) claim_up_to(command->queue, command->follows, claimed);
+  claim(command, claimed);
+}
+
+static void note_reading(struct command *command, const struct reading *reading) {
+  if (reading->status != command->status) write_times(command->event, reading);
+  command->status = reading->status;
+  if (reading->status == CL_COMPLETE) learn_duration(command->work, reading);
+  if (reading->status < 0) stop_skipping();
+}
+
+/// Notes the claimed commands, and with `further` those that they waited for. Called with the lock held.
+static size_t collect(struct command_list *claimed, bool further) {
+  size_t count = 0;
+  struct command *unfinished = NULL;
+  for (struct command *command = claimed->first, *next; command; command = next, count++) {
+    spin_unlock(&collector_lock);
+    struct reading reading = read_event(command->event, true);
+    spin_lock(&collector_lock);
+    note_reading(command, &reading);
+    for (cl_uint i = 0; further && reading.status == CL_COMPLETE && i < command->wait_count; i++) {
+      claim_event(command->waits[i], command->follows, claimed);
+    }
+    next = command->next;
+    if (reading.status <= CL_COMPLETE) {
+      let_go(command);
+    } else {
+      command->next = unfinished;
+      unfinished = command;
     }
   }
-  sorting = arrived;
-  sorting.count = 0;
-}
-
-/// Returns false if it left commands that may have finished.
-static bool sweep_lane(struct lane *lane, size_t patience) {
-  bool whole = !lane->in_order && lane->end - lane->first > 2 * lane->left_by_whole_sweep;
-  if (whole) patience = SIZE_MAX;
-  if (lane->in_order) patience = 1;
-  size_t kept = 0, at = lane->first;
-  for (; at < lane->end && kept < patience; at++) {
-    if (examine(&lane->items[at])) real.clReleaseEvent(lane->items[at].event);
-    else lane->items[lane->first + kept++] = lane->items[at];
+  // A driver may update a status after the wait has returned. The watcher will see it.
+  for (struct command *command = unfinished, *next; command; command = next) {
+    next = command->next;
+    struct command *previous = NULL;
+    for (struct command *at = command->queue->first; at && at->number < command->number; at = at->next) previous = at;
+    list(command, previous);
   }
-  if (kept) memmove(lane->items + at - kept, lane->items + lane->first, kept * sizeof *lane->items);
-  lane->first = at - kept;
-  if (at == lane->end) lane->left_by_whole_sweep = kept;
-  return lane->in_order || at == lane->end;
+  return count;
 }
 
-static bool sweep(size_t patience) {
-  sort_arrivals();
-  bool thorough = true;
-  for (size_t i = lane_count; i-- > 0;) {
-    thorough &= sweep_lane(&lanes[i], patience);
-    if (lanes[i].first == lanes[i].end && lane_count > IDLE_LANES_KEPT) {
-      free(lanes[i].items);
-      lanes[i] = lanes[--lane_count];
+/// Gives up the lock, and notes how long the program's thread was held since its wait returned.
+static void collect_after_wait(struct command_list *claimed, uint64_t returned_ns) {
+  size_t count = collect(claimed, true);
+  spin_unlock(&collector_lock);
+  if (!count) return;
+  uint64_t now = now_ns();
+  write_call(RECORD_call, API_recorder, &(struct call){.enter = returned_ns, .exit = now}, NULL, 0);
+  learn_collection_cost((now - returned_ns) / count);
+}
+
+/// In a callback the driver may hold its own locks, so only that callback's event is touched.
+static bool lock_for_wait(void) { return !self.callback_depth && holds_events() && spin_lock(&collector_lock); }
+
+void collect_queue(struct queue *queue, uint64_t number, uint64_t returned_ns) {
+  if (!queue || !LOAD(queue->first) || !lock_for_wait()) return;
+  struct command_list claimed = {NULL, &claimed.first};
+  claim_up_to(queue, number, &claimed);
+  collect_after_wait(&claimed, returned_ns);
+}
+
+void collect_events(cl_uint count, const handle *events, uint64_t returned_ns) {
+  if (!lock_for_wait()) return;
+  struct command_list claimed = {NULL, &claimed.first};
+  for (cl_uint i = 0; i < count; i++) claim_event(events[i], UINT64_MAX, &claimed);
+  collect_after_wait(&claimed, returned_ns);
+}
+
+void collect_only(handle event) {
+  if (!spin_lock(&collector_lock)) return;
+  struct command_list claimed = {NULL, &claimed.first};
+  struct command *command = map_get(&by_event, event);
+  if (command && command->listed) claim(command, &claimed);
+  collect(&claimed, false);
+  spin_unlock(&collector_lock);
+}
+
+void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_ns) {
+  struct command *command = enqueue->queue ? malloc(sizeof *command + enqueue->wait_count * sizeof(handle)) : NULL;
+  if (command && enqueue->program_has_event) real.clRetainEvent(event);
+  if (!command || !spin_lock(&collector_lock)) {
+    if (command || !enqueue->program_has_event) real.clReleaseEvent(event);
+    return free(command);
+  }
+  *command = (struct command){
+      .event = event,
+      .queue = enqueue->queue,
+      .work = enqueue->work,
+      .number = last_timed_command + 1,
+      .follows = enqueue->follows,
+      .users = 1,
+      .status = STATUS_UNSEEN,
+      .program_has_event = enqueue->program_has_event,
+      .follows_queue = enqueue->follows_queue,
+      .wait_count = enqueue->wait_count,
+  };
+  if (command->wait_count) memcpy(command->waits, enqueue->waits, command->wait_count * sizeof(handle));
+  STORE(last_timed_command, command->number);
+  if (command->program_has_event) map_put(&by_event, event, command);
+  list(command, command->queue->last);
+  if (held < held_after_sweep) held_after_sweep = held;
+  bool due = ++held == held_after_sweep + EVENTS_PER_SWEEP;
+  if (enqueue->blocking && !self.callback_depth) {
+    struct command_list claimed = {NULL, &claimed.first};
+    if (command->follows_queue) claim_up_to(command->queue, command->follows, &claimed);
+    claim(command, &claimed);
+    collect_after_wait(&claimed, returned_ns);
+  } else {
+    spin_unlock(&collector_lock);
+  }
+  if (due) request_sweep();
+}
+
+void events_flushed(cl_uint count, const handle *events) {
+  if (!events || !holds_events() || !spin_lock(&collector_lock)) return;
+  for (cl_uint i = 0; i < count; i++) {
+    struct command *command = map_get(&by_event, events[i]);
+    if (command) queue_flushed(command->queue);
+  }
+  spin_unlock(&collector_lock);
+}
+
+/// Returns how many unfinished commands it asked about. Called with the lock held.
+static size_t sweep_queue(struct queue *queue) {
+  size_t unfinished = 0;
+  for (struct command *command = queue->first; command && watcher_may_ask();) {
+    bool flushed = command->number <= LOAD(queue->flushed) || (!queue->profiled && queue->length > UNFLUSHED_BACKLOG);
+    command->users++;
+    spin_unlock(&collector_lock);
+    struct reading reading = read_event(command->event, flushed);
+    spin_lock(&collector_lock);
+    // Otherwise a thread of the program has claimed it meanwhile.
+    bool listed = command->listed, finished = reading.status <= CL_COMPLETE;
+    struct command *next = listed && (finished || !queue->in_order) ? command->next : NULL;
+    if (listed && (finished || flushed)) note_reading(command, &reading);
+    if (listed && finished) {
+      unlist(command);
+      command->users--;
     }
+    unfinished += listed && !finished;
+    if (next) next->users++;
+    let_go(command);
+    // While the lock was free, the next may have been claimed too. What is left then starts the list.
+    bool goes_on = next && next->listed;
+    if (next) let_go(next);
+    command = goes_on ? next : (next || !listed) && !unfinished ? queue->first : NULL;
   }
-  return thorough;
+  return unfinished;
 }
 
-bool collect_in_background(void) {
-  lock(&sweep_mutex);
-  bool going_on = !exiting;
-  if (going_on) sweep(WATCHER_PATIENCE);
-  unlock(&sweep_mutex);
-  return going_on;
-}
-
-void collect_at_exit(void) {
-  if (callback_depth || !lock(&sweep_mutex)) return;
-  if (!exiting) sweep(SIZE_MAX);
-  exiting = true;
-  unlock(&sweep_mutex);
-}
-
-static bool arrive(handle queue, handle event) {
-  if (!lock(&arrival_mutex)) return false;
-  bool room = reserve(&arrivals.items, &arrivals.capacity, arrivals.count, sizeof *arrivals.items);
-  if (room) arrivals.items[arrivals.count++] = (struct arrival){queue, event};
-  bool due = arrivals.count >= ENQUEUES_PER_SWEEP;
-  unlock(&arrival_mutex);
-  if (due && !callback_depth && pthread_mutex_trylock(&sweep_mutex) == 0) {
-    sweep(PROGRAM_PATIENCE);
-    unlock(&sweep_mutex);
+size_t sweep(void) {
+  size_t unfinished = 0;
+  spin_lock(&collector_lock);
+  for (size_t left = active.count; left > 0; left--) {
+    struct queue *queue = active.first;
+    unfinished += sweep_queue(queue);
+    active.first = queue->next_active;
+    active.count--;
+    queue->active = false;
+    if (queue->first) activate(queue);
   }
-  return room;
+  held_after_sweep = held;
+  spin_unlock(&collector_lock);
+  return unfinished;
 }
 
-void command_enqueued(handle queue, handle event, bool program_has_event, bool finished) {
-  // Ingest stops at the first command past its limit, and says so. More would only fill the disk.
-  if (__atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED) == MAX_COMMANDS) end_stream();
-  start_watcher();
-  if (event && finished && examine_now(event)) {
-    if (!program_has_event) real.clReleaseEvent(event);
-  } else if (event) {
-    if (program_has_event) real.clRetainEvent(event);
-    if (!arrive(queue, event)) real.clReleaseEvent(event);
-  }
-  if (finished) collect_finished(0, NULL);
-}
-
-void queue_flushed(handle queue) { arrive(queue, NULL); }
-
-static handle queue_of(handle event) {
-  handle queue = NULL;
-  return event && !real.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL) ? queue : NULL;
-}
-
-void queues_of_events_flushed(cl_uint count, const handle *events) {
-  handle last = NULL;
-  for (cl_uint i = 0; events && i < count; i++) {
-    handle queue = queue_of(events[i]);
-    if (queue && queue != last) queue_flushed(last = queue);
-  }
-}
-
-void collect_finished(cl_uint count, const handle *events) {
-  // In a callback the driver may hold its own locks, so only that callback's event is touched.
-  bool thorough = !callback_depth && lock(&sweep_mutex);
-  if (thorough) {
-    thorough = sweep(PROGRAM_PATIENCE);
-    unlock(&sweep_mutex);
-  }
-  for (cl_uint i = 0; !thorough && events && i < count; i++) {
-    if (queue_of(events[i])) examine_now(events[i]);
-  }
-}
-
-/// The count without the recorder's own reference.
 cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out) {
-  bool locked = !callback_depth && lock(&sweep_mutex);
-  cl_int error = real.clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, size, count, size_out);
-  if (!locked) return error;
-  sort_arrivals();
-  for (struct lane *lane = lanes; !error && lane < lanes + lane_count; lane++) {
-    for (size_t i = lane->first; i < lane->end; i++) *count -= lane->items[i].event == event;
+  struct command *command = NULL;
+  while (spin_lock(&collector_lock)) {
+    command = map_get(&by_event, event);
+    // The recorder's reference is being released, and whether it still counts cannot be told.
+    bool releasing = command && !command->users;
+    if (releasing) command = NULL;
+    if (command) command->users++;
+    spin_unlock(&collector_lock);
+    if (!releasing || self.callback_depth) break;
+    sched_yield();
   }
-  unlock(&sweep_mutex);
+  cl_int error = real.clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, size, count, size_out);
+  if (!command) return error;
+  if (!error) --*count;
+  spin_lock(&collector_lock);
+  let_go(command);
+  spin_unlock(&collector_lock);
   return error;
 }
 
 /// The events are the parent's, and the threads that served them are gone.
 static void forget_parent(void) {
-  arrival_mutex = sweep_mutex = MUTEX_INITIALIZER;
-  arrivals = sorting = (struct arrivals){0};
-  lanes = NULL;
-  lane_count = lane_capacity = command_count = 0;
+  for (struct queue *queue = active.first; queue; queue = queue->next_active) {
+    queue->first = queue->last = NULL;
+    queue->length = queue->active = 0;
+  }
+  memset(&active, 0, sizeof active);
+  collector_lock = (struct spin_lock){0};
+  by_event = (struct handle_map){0};
+  held = held_after_sweep = 0;
 }
 
 static __attribute__((constructor)) void start(void) { pthread_atfork(NULL, NULL, forget_parent); }

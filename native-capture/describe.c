@@ -79,7 +79,8 @@ static bool read_parameter(handle kernel, cl_uint index, text *fields) {
   return true;
 }
 
-void describe_kernel(handle kernel) {
+struct description describe_kernel(handle kernel) {
+  struct description description = {0};
   // Compilers of C++ to OpenCL make very long names.
   size_t name_bytes = 0;
   real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &name_bytes);
@@ -88,18 +89,19 @@ void describe_kernel(handle kernel) {
   if (count > MOST_PARAMETERS) count = 0;
   char *name = calloc(name_bytes + 1, 1);
   text *fields = calloc(count * PARAMETER_FIELDS + 1, sizeof(text));
-  if (name && fields) {
+  if (name && fields && (description.strings = malloc(name_bytes + 1 + count * PARAMETER_FIELDS * sizeof(text)))) {
     real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name_bytes, name, NULL);
     for (cl_uint i = 0; i < count; i++) {
       if (!read_parameter(kernel, i, fields + i * PARAMETER_FIELDS)) count = 0;
     }
-    const char *strings[1 + count * PARAMETER_FIELDS];
-    strings[0] = name;
-    for (size_t i = 1; i < LENGTH(strings); i++) strings[i] = fields[i - 1];
-    write_text(RECORD_kernel, WORD(kernel), strings, LENGTH(strings));
+    char *end = stpcpy(description.strings, name) + 1;
+    for (size_t i = 0; i < count * PARAMETER_FIELDS; i++) end = stpcpy(end, fields[i]) + 1;
+    description.count = 1 + count * PARAMETER_FIELDS;
+    description.bytes = end - description.strings;
   }
   free(name);
   free(fields);
+  return description;
 }
 
 size_t image_element_size(handle image) {

@@ -10,10 +10,12 @@ struct destructor {
 static void run_destructor(handle memory, void *data) {
   struct destructor destructor = *(struct destructor *)data;
   free(data);
-  note_call(API_destructorCallback, NULL, now_ns(), CL_SUCCESS, 0, PARTS(WORDS(WORD(memory))));
-  callback_depth++;
+  uint64_t now = now_ns();
+  struct call call = {.enter = now, .exit = now};
+  if (!is_paused()) write_call(RECORD_call, API_destructorCallback, &call, PARTS(WORDS(WORD(memory))));
+  self.callback_depth++;
   destructor.callback(memory, destructor.data);
-  callback_depth--;
+  self.callback_depth--;
 }
 
 cl_int set_destructor_callback(handle memory, destructor_callback callback, void *data) {

@@ -53,7 +53,10 @@ static int map_window(size_t from, size_t to, struct window *window) {
   close(descriptor);
   if (error) return error;
   madvise(start, end - offset, MADV_DONTFORK);
-  madvise(start, end - offset, POPULATE_FOR_WRITING);
+  if (madvise(start, end - offset, POPULATE_FOR_WRITING)) {
+    // Atomically, since the program may be writing to the first pages through the last window.
+    for (volatile char *at = start; at < start + (end - offset); at += page) __sync_fetch_and_add(at, 0);
+  }
   *window = (struct window){start, offset, end};
   return 0;
 }

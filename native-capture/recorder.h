@@ -8,6 +8,8 @@
 
 #include "opencl.h"
 #include "generated.h"
+#include "spin_lock.h"
+#include "timing.h"
 
 _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "Capture needs a 64-bit little-endian system.");
@@ -68,11 +70,6 @@ void prepare_window(void);
 /// Tells the supervisor that there is something to show. Nearly free after the first call.
 void mark_first_command(void);
 
-// watcher.c
-
-void start_watcher(void);
-void wake_watcher(void);
-
 // stream.c: records.
 
 /// A piece of a record. Pieces are joined without gaps, and zeros pad the last.
@@ -85,6 +82,8 @@ struct part {
 #define PARTS(...) (const struct part[]){__VA_ARGS__}, LENGTH(((const struct part[]){__VA_ARGS__}))
 
 uint64_t now_ns(void);
+/// Empty when the program is not being captured.
+const char *spool_folder(void);
 void open_stream(void);
 void end_stream(void);
 /// Reserves `head_words` after the header and copies the parts behind them. Returns the head for the caller to fill,
@@ -95,13 +94,62 @@ void write_text(unsigned type, uint64_t subject, const char *const *strings, siz
 
 // calls.c: records of host calls.
 
-void enter_call(unsigned api, void *site, const struct part *parts, size_t part_count);
-void leave_call(cl_int error, uint64_t result, const void *mapped);
-/// A whole call in one record, after it has returned.
-void note_call(unsigned api, void *site, uint64_t enter, cl_int error, uint64_t result, const struct part *parts,
-               size_t part_count);
-/// Grows with each of this thread's recorded calls.
-extern __thread uint64_t calls_made;
+/// A loop of polls that have found nothing finished. It is noted as the polls of one event.
+struct polling {
+  /// Null outside such a loop.
+  handle event;
+  void *site;
+  uint64_t since_ns, noted_ns, polled_ns;
+  cl_int status;
+};
+
+extern __thread struct thread {
+  uint32_t number;
+  /// Above zero on a thread that the driver has lent to the program's callback.
+  unsigned callback_depth;
+  struct polling polling;
+} self;
+uint32_t this_thread(void);
+
+/// An `enter` of 0 means now, and an `exit` of 0 that the call is in progress.
+struct call {
+  void *site;
+  uint64_t enter, exit;
+  cl_int error;
+  uint64_t result;
+};
+/// Returns the time of entry.
+uint64_t write_call(unsigned type, unsigned api, const struct call *call, const struct part *parts, size_t part_count);
+/// Returns the time of exit.
+uint64_t leave_call(cl_int error, uint64_t result, const void *mapped);
+/// For a call that takes about as long as reading the clock. Its length matters only beside another thread.
+uint64_t brief_call_exit(uint64_t enter);
+
+static inline uint64_t enter_call(unsigned api, void *site, const struct part *parts, size_t part_count) {
+  return write_call(RECORD_call, api, &(struct call){.site = site}, parts, part_count);
+}
+
+static inline void note_paused_call(unsigned api, uint64_t result, const struct part *parts, size_t part_count) {
+  write_call(RECORD_pausedCall, api, &(struct call){.enter = 1, .exit = 1, .result = result}, parts, part_count);
+}
+
+// control.c
+
+struct control {
+  uint8_t state;
+  bool timing_is_automatic;
+  uint64_t changed_ns;
+};
+extern const struct control *control;
+/// The state that the stream last gave.
+extern uint8_t noted_state;
+void note_state(void);
+
+/// Also true once the recording has ended.
+static inline bool is_paused(void) {
+  if (LOAD(control->state) != LOAD(noted_state)) note_state();
+  return LOAD(noted_state) != STATE_on;
+}
 
 // sites.c and bindings.c: where in the program a call was made.
 
@@ -123,21 +171,51 @@ struct handle_map {
 void *map_get(const struct handle_map *map, const void *key);
 /// Returns the value that the caller now owns: the old one, or `value` itself if memory ran out.
 void *map_put(struct handle_map *map, const void *key, void *value);
+void *map_remove(struct handle_map *map, const void *key);
 
-// collector.c: the timestamps of commands.
+// registry.c
 
-extern bool device_queue_exists;
-/// Above zero on a thread that the driver has lent to the program's callback.
-extern __thread unsigned callback_depth;
-void command_enqueued(handle queue, handle event, bool program_has_event, bool finished);
-void queue_flushed(handle queue);
-void queues_of_events_flushed(cl_uint count, const handle *events);
-/// Notes every command that has finished. The program has just waited for `events`.
-void collect_finished(cl_uint count, const handle *events);
-/// Returns false once the program is exiting, when the driver may be gone.
-bool collect_in_background(void);
-void collect_at_exit(void);
-cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out);
+/// Each entry starts with its handle.
+struct registry {
+  handle *recent[256];
+  struct spin_lock lock;
+  struct handle_map map;
+};
+void *registry_search(struct registry *registry, handle key, size_t bytes);
+
+static inline handle **recent_entry(struct registry *registry, handle key) {
+  return &registry->recent[WORD(key) * UINT64_C(0x9E3779B97F4A7C15) >> 56];
+}
+
+/// Makes an entry of zeros if there is none. Null for a null handle, or if memory ran out.
+static inline void *registry_find(struct registry *registry, handle key, size_t bytes) {
+  handle *entry = __atomic_load_n(recent_entry(registry, key), __ATOMIC_ACQUIRE);
+  return key && entry && *entry == key ? entry : registry_search(registry, key, bytes);
+}
+
+// kernels.c
+
+/// `name` is null if the program gave none.
+void kernel_created(handle kernel, handle program, const char *name);
+void kernel_cloned(handle kernel, handle original);
+/// After this, a program's handle and a kernel's name may mean another function.
+void program_changed(void);
+struct work *launch_work(handle kernel, cl_uint dimensions, const size_t *global);
+/// An argument that is set in a pause is kept in memory until its kernel is next used.
+void defer_argument(handle kernel, cl_uint index, bool is_svm, size_t size, const void *value);
+void note_deferred_arguments(handle kernel);
+extern bool arguments_ever_deferred;
+
+static inline void using_kernel(handle kernel) {
+  if (LOAD(arguments_ever_deferred)) note_deferred_arguments(kernel);
+}
+
+// polls.c
+
+cl_int poll_event(void *site, handle event, size_t size, cl_int *status, size_t *size_out);
+void end_polling(void);
+/// The event's handle may be about to be recycled.
+void forget_polls(handle event);
 
 // events.c
 
@@ -150,11 +228,31 @@ cl_int set_destructor_callback(handle memory, destructor_callback callback, void
 
 // queues.c: adding the profiling flag, and hiding it.
 
+struct queue {
+  handle handle;
+  /// A queue that an extension made is taken to be out of order, which assumes nothing.
+  bool in_order, profiled, profiling_added;
+  /// The program's list of properties, with its closing zero.
+  size_t list_length;
+  cl_properties *list;
+  /// The timed commands up to this number have been flushed.
+  uint64_t flushed;
+  /// The thread that last called `clFlush`, and how many commands the process had enqueued by then.
+  uint32_t flusher;
+  uint64_t commands_at_flush;
+
+  // The collector's: timed commands that have not been seen to finish, oldest first.
+  struct command *first, *last;
+  size_t length;
+  bool active;
+  struct queue *next_active;
+};
+struct queue *find_queue(handle queue);
+
 typedef handle (*queue_creator)(handle context, handle device, const cl_properties *list, cl_int *error);
 handle create_queue(void *site, handle context, handle device, cl_bitfield properties, cl_int *error);
 handle create_queue_from_list(void *site, queue_creator create, handle context, handle device,
                               const cl_properties *list, cl_int *error);
-bool is_in_order(handle queue);
 cl_int get_queue_info(handle queue, cl_uint name, size_t size, void *value, size_t *size_out);
 cl_int get_profiling_info(handle event, cl_uint name, size_t size, void *value, size_t *size_out);
 
@@ -177,7 +275,12 @@ cl_int get_build_info(handle program, handle device, cl_uint name, size_t size, 
 // describe.c: what a record needs beyond a call's own arguments.
 
 void describe_device(handle device);
-void describe_kernel(handle kernel);
+/// `count` strings, each ended by NUL, for the caller to free.
+struct description {
+  char *strings;
+  size_t count, bytes;
+};
+struct description describe_kernel(handle kernel);
 size_t image_element_size(handle image);
 size_t image_extent(const struct image_description *image, int axis);
 /// For the caller to free; null if there are none.

@@ -12,7 +12,7 @@
 enum { SPARE_BYTES = 256 };
 
 static char folder[PATH_MAX - 64];
-static pthread_mutex_t mutex = MUTEX_INITIALIZER;
+static struct spin_lock stream_lock;
 static struct {
   struct window window;
   /// In the file.
@@ -78,14 +78,15 @@ static void write_preamble(void) {
   write_in_spare_room(RECORD_process, 0, 2, pair, 5 + strlen(pair + 5) + 1);
 }
 
-static void find_folder(void) {
+const char *spool_folder(void) {
+  // Another library's constructor may call OpenCL before this one's has run.
   if (!folder[0]) snprintf(folder, sizeof folder, "%s", getenv(SPOOL_VARIABLE) ?: "");
+  return folder;
 }
 
 static __attribute__((noinline)) bool make_room(size_t bytes) {
-  // Another library's constructor may call OpenCL before this one's has run.
-  find_folder();
-  if (stream.stopped || !folder[0]) return false;
+  // The stream of a recording that has ended may have been stored and deleted.
+  if (stream.stopped || !spool_folder()[0] || LOAD(noted_state) == STATE_ended) return false;
   int saved_errno = errno, cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   bool first = !stream.window.start;
@@ -104,28 +105,28 @@ static bool has_room(size_t bytes) {
 }
 
 void open_stream(void) {
-  if (!lock(&mutex)) return;
+  if (!spin_lock(&stream_lock)) return;
   if (!stream.window.start) make_room(0);
-  unlock(&mutex);
+  spin_unlock(&stream_lock);
 }
 
 void end_stream(void) {
-  if (!lock(&mutex)) return;
+  if (!spin_lock(&stream_lock)) return;
   stream.stopped = true;
-  unlock(&mutex);
+  spin_unlock(&stream_lock);
 }
 
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count) {
   size_t bytes = size_of(head_words, parts, part_count);
-  if (!lock(&mutex)) return NULL;
+  if (!spin_lock(&stream_lock)) return NULL;
   if (has_room(bytes) || make_room(bytes)) return fill(bytes, head_words, parts, part_count);
-  unlock(&mutex);
+  spin_unlock(&stream_lock);
   return NULL;
 }
 
 void publish_record(unsigned type, unsigned api) {
   seal(type, api);
-  unlock(&mutex);
+  spin_unlock(&stream_lock);
 }
 
 void write_text(unsigned type, uint64_t subject, const char *const *strings, size_t count) {
@@ -139,12 +140,12 @@ void write_text(unsigned type, uint64_t subject, const char *const *strings, siz
 }
 
 static void forget_parent(void) {
-  mutex = MUTEX_INITIALIZER;
+  stream_lock = (struct spin_lock){0};
   memset(&stream, 0, sizeof stream);
 }
 
 static __attribute__((constructor)) void start(void) {
   // At once, since the program may clear its environment.
-  find_folder();
+  spool_folder();
   pthread_atfork(NULL, NULL, forget_parent);
 }

@@ -16,6 +16,10 @@ export interface WorkloadOrigin {
   readonly repeat: number
 }
 
+/** `auto` times every command while that is cheap, and only stretches of them beyond that. */
+export const timingModes = ['auto', 'all'] as const
+export type TimingMode = (typeof timingModes)[number]
+
 export interface CaptureOrigin {
   readonly type: 'capture'
   readonly command: readonly string[]

@@ -13,15 +13,25 @@ export interface OpenClFunction {
   /**
    * - `around` (the default): entry before the driver is called, so that a hang or crash in it shows, then the return;
    * - `after`: one record, for what cannot block, or whose words depend on the result;
+   * - `brief`: likewise, for what takes about as long as reading the clock;
    * - `never`: it has a wrapper for the sake of `before` or `instead`;
    * - `unwrapped`: the recorder only calls it.
    */
-  readonly noted?: 'around' | 'after' | 'never' | 'unwrapped'
+  readonly noted?: 'around' | 'after' | 'brief' | 'never' | 'unwrapped'
   readonly before?: string
   /** Called in place of the driver's function. `$all` stands for the arguments. */
   readonly instead?: string
-  /** Sees `error` and `result`. */
+  /** Sees `error` and `result`, and for a call noted `around`, the time `exit`. */
   readonly after?: string
+  /** For an enqueue: the `struct work` of its like commands. By default, those of this function and its `size`. */
+  readonly work?: string
+  /**
+   * What a pause keeps of the call. By default nothing: it goes straight to the driver, or to `instead`.
+   * - `creation`: a record once it has succeeded, with `before` and `after`;
+   * - `release`: a record before the driver is called;
+   * - any other string is C to run once it has succeeded.
+   */
+  readonly paused?: string
 }
 
 type More = Omit<OpenClFunction, 'slot' | 'parameters'>
@@ -40,7 +50,8 @@ const enqueue = (slot: number, own: string, more?: More) => call(slot, enqueuePa
 const map = (slot: number, own: string) =>
   create(slot, enqueueParameters(`handle memory, cl_bool blocking, cl_bitfield mapFlags, ${own}`), {
     returns: 'void *',
-    words: { pointer: '0' },
+    words: { pointer: 'mapped' },
+    paused: 'creation',
   })
 
 const query = (slot: number, subject: string, instead?: string) =>
@@ -52,6 +63,7 @@ const query = (slot: number, subject: string, instead?: string) =>
 const image = (slot: number, parameters: string, extent: string, layout: string, parent = '0') =>
   create(slot, parameters, {
     noted: 'after',
+    paused: 'creation',
     words: { elementSize: 'image_element_size(result)', extent, parent, layout: `WORDS(${layout})` },
   })
 
@@ -81,9 +93,12 @@ const pattern = 'const void *pattern, size_t patternSize'
 const memories = 'cl_uint memoriesCount, const handle *memories'
 const devices = 'cl_uint deviceCount, const handle *devices'
 const notify = 'void *notify, void *data'
-const flush = 'queue_flushed(queue);'
-// Also before a release, so that the events of finished commands do not keep their queue and context alive.
-const collect = 'collect_finished(0, NULL);'
+const tracked = { paused: 'creation' }
+const released = { paused: 'release' }
+const useKernel = 'using_kernel(kernel);'
+const programChanged = 'program_changed();'
+// So that the events of finished commands do not keep their queue and context alive for long.
+const sweepSoon = 'request_sweep();'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
 
 const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'recorder'>, OpenClFunction> = {
@@ -101,7 +116,7 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
     `${twoAreas}, size_t sourcePitch0, size_t sourcePitch1, size_t targetPitch0, size_t targetPitch1`,
   ),
   clEnqueueMapBuffer: map(56, 'size_t offset, size_t size'),
-  clEnqueueUnmapMemObject: enqueue(58, 'handle memory, void *pointer'),
+  clEnqueueUnmapMemObject: enqueue(58, 'handle memory, void *pointer', tracked),
   clEnqueueMigrateMemObjects: enqueue(104, `${memories}, cl_bitfield migrationFlags`),
   clEnqueueReadImage: enqueue(51, imageAndHost),
   clEnqueueWriteImage: enqueue(52, imageAndHost),
@@ -112,8 +127,8 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   clEnqueueMapImage: map(57, `${area}, size_t *rowPitch, size_t *slicePitch`),
   clEnqueueSVMMemcpy: enqueue(129, 'cl_bool blocking, void *target, const void *source, size_t size'),
   clEnqueueSVMMemFill: enqueue(130, `void *pointer, ${pattern}, size_t size`),
-  clEnqueueSVMMap: enqueue(131, 'cl_bool blocking, cl_bitfield mapFlags, void *pointer, size_t size'),
-  clEnqueueSVMUnmap: enqueue(132, 'void *pointer'),
+  clEnqueueSVMMap: enqueue(131, 'cl_bool blocking, cl_bitfield mapFlags, void *pointer, size_t size', tracked),
+  clEnqueueSVMUnmap: enqueue(132, 'void *pointer', tracked),
   clEnqueueSVMMigrateMem: enqueue(
     139,
     'cl_uint count, void **pointers, const size_t *sizes, cl_bitfield migrationFlags',
@@ -122,18 +137,21 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
       words: { pointerAndSizePairs: 'LIST(pairs, 2 * (size_t)count)' },
     },
   ),
-  clEnqueueSVMFree: enqueue(128, `cl_uint pointersCount, void **pointers, ${notify}`),
+  clEnqueueSVMFree: enqueue(128, `cl_uint pointersCount, void **pointers, ${notify}`, released),
   clEnqueueNDRangeKernel: enqueue(
     59,
     'handle kernel, cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local',
     {
+      before: useKernel,
+      work: 'launch_work(kernel, dimensions, global)',
       words: { offset: launchSizes('offset'), global: launchSizes('global'), local: launchSizes('local') },
     },
   ),
-  clEnqueueTask: enqueue(60, 'handle kernel'),
+  clEnqueueTask: enqueue(60, 'handle kernel', { before: useKernel, work: 'launch_work(kernel, 0, NULL)' }),
   clEnqueueNativeKernel: enqueue(61, `void *function, void *data, size_t size, ${memories}, const void **places`),
   clEnqueueMarker: call(62, 'handle queue, handle *event', {
-    instead: 'real.clEnqueueMarker(queue, taken ? event : NULL)',
+    // Without an event it is an error, which the recorder's own must not hide.
+    before: 'if (!taken) event = NULL;',
   }),
   clEnqueueMarkerWithWaitList: enqueue(105, ''),
   clEnqueueBarrier: call(64, 'handle queue'),
@@ -144,11 +162,15 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   clEnqueueAcquireEGLObjectsKHR: enqueue(120, memories),
   clEnqueueReleaseEGLObjectsKHR: enqueue(121, memories),
 
-  clFlush: call(46, 'handle queue', { before: flush }),
-  clFinish: call(47, 'handle queue', { before: flush, after: collect }),
+  clFlush: call(46, 'handle queue', { before: 'if (is_idle_flush(queue)) return real.clFlush(queue);' }),
+  clFinish: call(47, 'handle queue', {
+    before:
+      'struct queue *known = find_queue(queue); uint64_t covered = LOAD(last_timed_command); queue_flushed(known);',
+    after: 'if (!error) collect_queue(known, covered, exit);',
+  }),
   clWaitForEvents: call(41, 'cl_uint eventsCount, const handle *events', {
-    before: 'queues_of_events_flushed(eventsCount, events);',
-    after: 'collect_finished(eventsCount, events);',
+    before: 'events_flushed(eventsCount, events);',
+    after: 'if (!error) collect_events(eventsCount, events, exit); else request_sweep();',
   }),
   clGetEventInfo: query(42, 'handle event', 'get_event_info(site, $all)'),
   clCreateUserEvent: create(84, 'handle context'),
@@ -157,13 +179,13 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
     instead: 'set_event_callback($all)',
   }),
   clRetainEvent: call(43, 'handle event', { noted: 'after' }),
-  clReleaseEvent: call(44, 'handle event'),
+  clReleaseEvent: call(44, 'handle event', { before: 'forget_polls(event);', paused: 'forget_polls(event);' }),
 
   clCreateContext: create(4, `const void *list, ${devices}, ${notify}`, { instead: ofOwnLoader('clCreateContext') }),
   clCreateContextFromType: create(5, `const void *list, cl_bitfield type, ${notify}`, {
     instead: ofOwnLoader('clCreateContextFromType'),
   }),
-  clReleaseContext: call(7, 'handle context', { before: collect }),
+  clReleaseContext: call(7, 'handle context', { before: sweepSoon }),
   clCreateCommandQueue: create(9, 'handle context, handle device, cl_bitfield properties', {
     noted: 'never',
     instead: 'create_queue(site, $all)',
@@ -172,13 +194,15 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
     noted: 'never',
     instead: 'create_queue_from_list(site, real.clCreateCommandQueueWithProperties, $all)',
   }),
-  clReleaseCommandQueue: call(11, 'handle queue', { before: flush + collect }),
-  clCreateBuffer: create(14, 'handle context, cl_bitfield flags, size_t size, void *host'),
+  clReleaseCommandQueue: call(11, 'handle queue', { before: `queue_flushed(find_queue(queue)); ${sweepSoon}` }),
+  clCreateBuffer: create(14, 'handle context, cl_bitfield flags, size_t size, void *host', tracked),
   clCreateBufferWithProperties: create(
     146,
     'handle context, const void *list, cl_bitfield flags, size_t size, void *host',
+    tracked,
   ),
   clCreateSubBuffer: create(82, 'handle parent, cl_bitfield flags, cl_uint type, const size_t *region', {
+    ...tracked,
     before: 'bool given = region && type == CL_BUFFER_CREATE_TYPE_REGION;',
     words: { offset: 'given ? region[0] : 0', size: 'given ? region[1] : 0' },
   }),
@@ -196,11 +220,18 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
     '(size_t[]){width, height, depth}[$i]',
     'rowPitch, slicePitch, CL_MEM_OBJECT_IMAGE3D, 0',
   ),
-  clCreatePipe: create(124, 'handle context, cl_bitfield flags, cl_uint packetSize, cl_uint packets, const void *list'),
-  clRetainMemObject: call(17, 'handle memory', { noted: 'after' }),
-  clReleaseMemObject: call(18, 'handle memory'),
-  clSVMAlloc: call(126, 'handle context, cl_bitfield flags, size_t size, cl_uint alignment', { returns: 'void *' }),
-  clSVMFree: call(127, 'handle context, void *pointer', { returns: 'void' }),
+  clCreatePipe: create(
+    124,
+    'handle context, cl_bitfield flags, cl_uint packetSize, cl_uint packets, const void *list',
+    tracked,
+  ),
+  clRetainMemObject: call(17, 'handle memory', { noted: 'after', ...tracked }),
+  clReleaseMemObject: call(18, 'handle memory', released),
+  clSVMAlloc: call(126, 'handle context, cl_bitfield flags, size_t size, cl_uint alignment', {
+    returns: 'void *',
+    ...tracked,
+  }),
+  clSVMFree: call(127, 'handle context, void *pointer', { returns: 'void', ...released }),
 
   clCreateProgramWithSource: create(26, 'handle context, cl_uint count, const char **texts, const size_t *sizes'),
   clCreateProgramWithBinary: create(
@@ -209,7 +240,9 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   ),
   clCreateProgramWithIL: create(138, 'handle context, const void *code, size_t size'),
   clBuildProgram: call(30, `handle program, ${devices}, const char *options, ${notify}`, {
+    before: programChanged,
     instead: 'build_program($all)',
+    paused: programChanged,
   }),
   clCompileProgram: call(
     98,
@@ -220,21 +253,37 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
     99,
     `handle context, ${devices}, const char *options, cl_uint count, const handle *programs, ${notify}`,
   ),
-  clReleaseProgram: call(29, 'handle program'),
-  clCreateKernel: create(34, 'handle program, const char *name', { after: 'if (result) describe_kernel(result);' }),
-  clCreateKernelsInProgram: call(35, 'handle program, cl_uint room, handle *kernels, cl_uint *made', {
-    before: 'cl_uint ownCount = 0; if (!made) made = &ownCount;',
-    after: 'for (cl_uint i = 0; !error && kernels && i < *made && i < room; i++) describe_kernel(kernels[i]);',
+  clReleaseProgram: call(29, 'handle program', { before: programChanged, paused: programChanged }),
+  clCreateKernel: create(34, 'handle program, const char *name', {
+    ...tracked,
+    after: 'if (result) kernel_created(result, program, name);',
   }),
-  clCloneKernel: create(137, 'handle kernel'),
+  clCreateKernelsInProgram: call(35, 'handle program, cl_uint room, handle *kernels, cl_uint *made', {
+    ...tracked,
+    before: 'cl_uint ownCount = 0; if (!made) made = &ownCount;',
+    after:
+      'for (cl_uint i = 0; !error && kernels && i < *made && i < room; i++) kernel_created(kernels[i], program, NULL);',
+  }),
+  clCloneKernel: create(137, 'handle kernel', {
+    ...tracked,
+    before: useKernel,
+    after: 'if (result) kernel_cloned(result, kernel);',
+  }),
   clReleaseKernel: call(37, 'handle kernel'),
   clSetKernelArg: call(38, 'handle kernel, cl_uint index, size_t size, const void *value', {
-    noted: 'after',
+    noted: 'brief',
+    before: useKernel,
+    paused: 'defer_argument(kernel, index, false, size, value);',
     words: { value: '{value, error || !value ? 0 : size < MAX_ARGUMENT_BYTES ? size : MAX_ARGUMENT_BYTES}' },
   }),
-  clSetKernelArgSVMPointer: call(134, 'handle kernel, cl_uint index, const void *pointer', { noted: 'after' }),
+  clSetKernelArgSVMPointer: call(134, 'handle kernel, cl_uint index, const void *pointer', {
+    noted: 'brief',
+    before: useKernel,
+    paused: 'defer_argument(kernel, index, true, sizeof pointer, &pointer);',
+  }),
   clSetKernelExecInfo: call(135, 'handle kernel, cl_uint name, size_t size, const void *value', {
     noted: 'after',
+    ...tracked,
     words: { pointers: 'LIST(value, !error && name == CL_KERNEL_EXEC_INFO_SVM_PTRS ? size / 8 : 0)' },
   }),
 }

@@ -2,6 +2,7 @@
 import { maxCommands } from '../../../core/limits.ts'
 import { supervisorMark } from '../recording/supervised.ts'
 import * as format from '../stream/format.ts'
+import { controlFile } from './control.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
 /** Names the folder for the streams in the captured program's environment. */
@@ -30,22 +31,34 @@ function partsOf(layout: string, spec: OpenClFunction): string[] {
   return words.length ? [`WORDS(${words.map((word) => `WORD((${word}))`).join(', ')})`, ...lists] : lists
 }
 
-/** What every enqueue adds to its wrapper: an event even when the program wants none, and the start of its record. */
-function enqueueSteps(names: readonly string[]) {
-  const has = (name: string) => names.includes(name)
-  const blocking = has('blocking') ? 'blocking' : 'false'
-  const [waits, count] = has('waits') ? ['waits', 'waits ? waitsCount : 0'] : ['(handle *)NULL', '0']
-  const flags = `(${blocking} ? ENQUEUE_blocking : 0) | (taken ? ENQUEUE_eventTaken : 0)`
+/** What every enqueue adds to its wrapper: an event if the command is to be timed, and the start of its record. */
+function enqueueSteps(name: string, spec: OpenClFunction) {
+  const has = (parameter: string) => namesOf(spec).includes(parameter)
+  const count = has('waits') ? 'waits ? waitsCount : 0' : '0'
+  const bytes = has('size') ? 'size' : has('region') ? 'region ? region[0] * region[1] * region[2] : 0' : '0'
+  const fields = [
+    `.work = ${spec.work ?? `transfer_work(API_${name}, ${bytes})`}`,
+    has('waits') && `.waits = waits, .wait_count = ${count}`,
+    has('blocking') && '.blocking = blocking',
+    '.program_has_event = taken',
+    /Marker|Barrier/.test(name) && `.follows_queue = !(${count})`,
+  ]
+  const flags = [
+    '(enqueue.blocking ? ENQUEUE_blocking : 0)',
+    '(taken ? ENQUEUE_eventTaken : 0)',
+    '(enqueue.timed ? 0 : ENQUEUE_skipped)',
+  ]
   return {
     before: [
       has('event') ? '' : 'handle *event = NULL;',
       'bool taken = event;',
       'handle ownEvent = NULL;',
-      'if (!taken) event = &ownEvent;',
-      `if (${blocking}) queue_flushed(queue);`,
+      `struct enqueue enqueue = {${fields.filter(Boolean).join(', ')}};`,
+      'prepare_enqueue(&enqueue, queue);',
+      'if (!taken && enqueue.timed) event = &ownEvent;',
     ],
-    parts: [`WORDS(WORD(queue), ${flags}, ${count})`, `LIST(${waits}, ${count})`],
-    after: `if (!error) command_enqueued(queue, *event, taken, ${blocking});`,
+    parts: [`WORDS(WORD(queue), ${flags.join(' | ')}, enqueue.wait_count)`, 'LIST(enqueue.waits, enqueue.wait_count)'],
+    after: 'if (!error) finish_enqueue(&enqueue, taken ? *event : ownEvent, enter, exit);',
   }
 }
 
@@ -64,30 +77,60 @@ function driverCall(name: string, spec: OpenClFunction): string[] {
   ]
 }
 
+const partsList = (parts: readonly string[]) => (parts.length ? `PARTS(${parts.join(', ')})` : 'NULL, 0')
+
+const hasResult = ({ returns }: OpenClFunction) => returns !== undefined && returns !== 'void'
+
+const returning = (spec: OpenClFunction) =>
+  spec.returns === 'void' ? 'return;' : `return ${hasResult(spec) ? 'result' : 'error'};`
+
+const block = (statements: readonly (string | false | undefined)[]) => statements.filter(Boolean).join('\n  ')
+
+function whilePaused(name: string, spec: OpenClFunction): string {
+  const { paused } = spec
+  const enqueues = name.startsWith('clEnqueue')
+  const words = partsOf(format.apis[name as format.ApiName], spec)
+  const note = (result: string) =>
+    `note_paused_call(API_${name}, ${result}, ${partsList(enqueues ? ['WORDS(WORD(queue), 0, 0)', ...words] : words)});`
+  const call = driverCall(name, spec)
+  if (paused === 'release') return block([note('0'), ...call, returning(spec)])
+  if (paused !== 'creation') return block([...call, paused && `if (!error) ${paused}`, returning(spec)])
+  return block([
+    spec.before,
+    ...call,
+    enqueues && hasResult(spec) && 'mapped = result;',
+    `if (!error) ${note(hasResult(spec) && !enqueues ? 'WORD(result)' : '0')}`,
+    spec.after,
+    returning(spec),
+  ])
+}
+
 function wrapper(name: string, spec: OpenClFunction): string {
   const { noted = 'around', returns = 'cl_int' } = spec
-  const enqueue = name.startsWith('clEnqueue') ? enqueueSteps(namesOf(spec)) : undefined
+  const enqueue = name.startsWith('clEnqueue') ? enqueueSteps(name, spec) : undefined
   const layout = noted === 'never' ? '' : format.apis[name as format.ApiName]
-  const pieces = [...(enqueue?.parts ?? []), ...partsOf(layout, spec)]
-  const parts = pieces.length ? `PARTS(${pieces.join(', ')})` : 'NULL, 0'
-  const hasResult = returns !== 'cl_int' && returns !== 'void'
-  const result = enqueue ? 'error ? 0 : WORD(*event)' : hasResult ? 'WORD(result)' : '0'
-  const body = [
-    (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
+  const parts = partsList([...(enqueue?.parts ?? []), ...partsOf(layout, spec)])
+  const result = enqueue ? 'error || !event ? 0 : WORD(*event)' : hasResult(spec) ? 'WORD(result)' : '0'
+  const maps = enqueue && hasResult(spec)
+  const whole = noted === 'after' || noted === 'brief'
+  const exit = noted === 'brief' ? 'brief_call_exit(enter)' : 'now_ns()'
+  const body = block([
     'if (!__atomic_load_n(&loader_adopted, __ATOMIC_ACQUIRE)) adopt_loader();',
+    maps && 'void *mapped = NULL;',
+    noted !== 'never' && `if (is_paused()) {\n  ${whilePaused(name, spec)}\n  }`,
+    (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
     ...(enqueue?.before ?? []),
     spec.before,
-    noted === 'around' && `enter_call(API_${name}, site, ${parts});`,
-    noted === 'after' && 'uint64_t enter = now_ns();',
+    noted === 'around' && `${enqueue ? 'uint64_t enter = ' : ''}enter_call(API_${name}, site, ${parts});`,
+    whole && 'uint64_t enter = now_ns();',
     ...driverCall(name, spec),
-    noted === 'around' && `leave_call(error, ${result}, ${enqueue && hasResult ? 'result' : 'NULL'});`,
-    noted === 'after' && `note_call(API_${name}, site, enter, error, ${result}, ${parts});`,
+    noted === 'around' && `uint64_t exit = leave_call(error, ${result}, ${maps ? 'result' : 'NULL'});`,
+    whole && `write_call(RECORD_call, API_${name}, &(struct call){site, enter, ${exit}, error, ${result}}, ${parts});`,
     enqueue?.after,
-    enqueue && 'mark_first_command();',
     spec.after,
-    returns !== 'void' && `return ${hasResult ? 'result' : 'error'};`,
-  ]
-  return `EXPORT ${returns} ${name}(${spec.parameters}) {\n  ${body.filter(Boolean).join('\n  ')}\n}\n`
+    returning(spec),
+  ])
+  return `EXPORT ${returns} ${name}(${spec.parameters}) {\n  ${body}\n}\n`
 }
 
 /** The name of what stands in for the function where the loader lacks it, and its definition if it needs its own. */
@@ -118,8 +161,11 @@ export function generatedSources(): Record<string, string> {
     `#define STREAM_VERSION ${format.streamVersion}`,
     `#define MAX_ARGUMENT_BYTES ${format.maxArgumentBytes}`,
     `#define MAX_COMMANDS ${maxCommands}`,
+    `#define CONTROL_FILE "${controlFile}"`,
+    `#define API_COUNT ${format.apiNames.length}`,
     `#define HOOK_COUNT ${entries.length}`,
     ...constants('RECORD', format.RecordType),
+    ...constants('STATE', format.RecordingState),
     ...constants('NOTICE', format.Notice),
     ...constants('ENQUEUE', format.EnqueueFlag),
     ...constants('API', format.Api),

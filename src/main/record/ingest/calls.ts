@@ -177,7 +177,7 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
     role: Role.free,
     apply(record, objects, call) {
       const memory = objects.memories.freeSvm(record.next())
-      return memory === none ? demote(objects, call) : memory
+      return memory === none && call !== none ? demote(objects, call) : memory
     },
   },
 

@@ -53,6 +53,8 @@ interface Eventless {
 export class Events {
   /** Rises whenever a command ends. */
   ended = 0
+  /** An event that no recorded call made is then no sign that the recorder missed a call. */
+  mayBeFromPause = false
   readonly #builder: TraceBuilder
   readonly #unknown: UnknownObjects
   readonly #handles: HandleTable
@@ -116,7 +118,7 @@ export class Events {
   named(handle: number): EventRef {
     const event = this.#known(handle)
     if (event !== unbound) return event
-    this.#unknown.count++
+    if (!this.mayBeFromPause) this.#unknown.count++
     return this.createUserEvent(handle, none)
   }
 

@@ -11,6 +11,7 @@ import { codeOf } from './events.ts'
 import { HandleTable, unbound } from './handles.ts'
 import type { HostClock } from './host-clock.ts'
 import { ProcessObjects } from './objects.ts'
+import { Pauses, pausedEnqueues } from './pauses.ts'
 import { PollingLoop } from './polls.ts'
 import { Threads, type OpenCall, type ThreadState } from './threads.ts'
 
@@ -21,12 +22,15 @@ const apiTable = apiNames.map((name) => ({
   call: (hostCalls as Partial<Record<string, HostCall>>)[name],
 }))
 
+const keptInPauses: readonly number[] = [Role.create, Role.release, Role.setArgument, Role.free]
+
 /** Reads one process's records into the trace. */
 export class ProcessIngest {
   readonly objects: ProcessObjects
   readonly threads: Threads
   readonly #builder: TraceBuilder
   readonly #commands: Commands
+  readonly #pauses: Pauses
   readonly #clock: HostClock
   readonly #process: number
   readonly #sites = new HandleTable()
@@ -39,18 +43,39 @@ export class ProcessIngest {
     this.objects = new ProcessObjects(builder, this.#process)
     this.threads = new Threads(builder, this.#process)
     this.#commands = new Commands(this.objects, this.threads)
+    this.#pauses = new Pauses(this.objects, this.#process)
   }
 
   take(record: RecordCursor): void {
     if (record.type === RecordType.call) this.#call(record)
     else if (record.type === RecordType.times) this.objects.events.noteTimes(record)
     else if (record.type === RecordType.return) this.#return(record)
+    else if (record.type === RecordType.pausedCall) this.#pausedCall(record)
+    else if (record.type === RecordType.state) this.#state(record)
     else this.#note(record)
   }
 
   /** The rows that the calls in progress will need when they return. */
   pinOpenCalls(change: 'pin' | 'unpin'): void {
     for (const { call } of this.threads.openCalls()) this.#pinRowsOf(call, change)
+  }
+
+  #state(record: RecordCursor): void {
+    record.require(2)
+    const timeNs = this.#clock.read(record)
+    if (Number.isNaN(timeNs)) throw new DamagedRecord()
+    this.#pauses.change(record.next(), timeNs)
+  }
+
+  #pausedCall(record: RecordCursor): void {
+    const api = apiTable[record.api]
+    if (!api || !(api.enqueue || keptInPauses.includes(api.call!.role))) throw new DamagedRecord()
+    record.require(5 + api.words + (api.enqueue ? 3 : 0))
+    record.at += 3 * 2
+    const result = record.next()
+    record.at += (api.enqueue ? 4 : 1) * 2
+    if (api.enqueue) pausedEnqueues[api.name]?.(record, this.objects)
+    else api.call!.apply?.(record, this.objects, none, result)
   }
 
   #call(record: RecordCursor): void {
@@ -67,6 +92,7 @@ export class ProcessIngest {
     if (Number.isNaN(enterNs)) throw new DamagedRecord()
     if (api.enqueue) record.require(3 + record.halves[record.at + 4] + api.words)
 
+    this.#pauses.hasCalls = true
     const { tables, queues, survey } = this.#builder
     const name = (this.#names[record.api] ||= this.#builder.intern(api.name))
     const call = this.#builder.addCall(api.call?.role ?? Role.enqueue, name, thread.index, enterNs, exitNs)
@@ -194,6 +220,13 @@ export class ProcessIngest {
         return this.threads.beginRegion(subject, this.#clock.read(record), record.next() === 1, record.text()[0] ?? '')
       case RecordType.regionEnd:
         return this.threads.endRegion(subject, this.#clock.read(record))
+      case RecordType.costs: {
+        const pairs = record.pairs()
+        const given = (['callNs', 'eventNs'] as const).map((name) => [name, Number(pairs[name])] as const)
+        const sound = given.filter(([, ns]) => ns >= 0 && ns <= 1e9)
+        builder.costs = { callNs: 0, ...builder.costs, ...Object.fromEntries(sound) }
+        return
+      }
       case RecordType.notice:
         if (subject & Notice.stopped) throw new InputError(record.text().join(' '))
         if (subject & Notice.incomplete) builder.has.everyCall = false

@@ -118,7 +118,7 @@ export class Transfers {
 
   unmap(memory: number, address: number): void {
     const mapping = this.#memories.unmap(address, memory)
-    if (!mapping) return
+    if (!mapping || mapping.command === none) return
     const { mode, begin, end, stride } = mapping.access
     this.#builder.tables.commands.columns.detail[this.#at] = mapping.command
     this.bytes = mapping.writes ? mapping.bytes || end - begin : 0

@@ -1,0 +1,45 @@
+// What every enqueue and wait does around the driver's call, besides its record.
+#include "recorder.h"
+
+static uint64_t command_count;
+
+void prepare_enqueue(struct enqueue *enqueue, handle queue) {
+  enqueue->queue = find_queue(queue);
+  enqueue->follows = LOAD(last_timed_command);
+  enqueue->follows_queue |= enqueue->queue && enqueue->queue->in_order;
+  if (enqueue->blocking) queue_flushed(enqueue->queue);
+  // The driver has been paid for an event of the program's. A command that waits for others can fail with them, which
+  // only its event would tell.
+  enqueue->timed = enqueue->program_has_event || enqueue->wait_count || !may_skip(enqueue->work);
+}
+
+void finish_enqueue(const struct enqueue *enqueue, handle event, uint64_t enter_ns, uint64_t exit_ns) {
+  // Ingest stops at the first command past its limit, and says so. More would only fill the disk. Threads may lose
+  // one another's counts, which only makes the end come later.
+  STORE(command_count, LOAD(command_count) + 1);
+  if (LOAD(command_count) > MAX_COMMANDS) end_stream();
+  start_watcher();
+  mark_first_command();
+  if (!enqueue->program_has_event && !enqueue->wait_count) account_for(enqueue, enter_ns, exit_ns);
+  if (event) hold_event(enqueue, event, exit_ns);
+  else if (enqueue->blocking && enqueue->follows_queue) collect_queue(enqueue->queue, enqueue->follows, exit_ns);
+}
+
+void queue_flushed(struct queue *queue) {
+  if (queue) STORE(queue->flushed, LOAD(last_timed_command));
+}
+
+bool is_idle_flush(handle queue_handle) {
+  struct queue *queue = find_queue(queue_handle);
+  if (!queue) return false;
+  bool repeats = LOAD(queue->flusher) == this_thread() && LOAD(queue->commands_at_flush) == LOAD(command_count);
+  if (repeats && self.polling.event) return true;
+  STORE(queue->flusher, self.number);
+  STORE(queue->commands_at_flush, LOAD(command_count));
+  queue_flushed(queue);
+  return false;
+}
+
+static void forget_parent(void) { command_count = 0; }
+
+static __attribute__((constructor)) void start(void) { pthread_atfork(NULL, NULL, forget_parent); }

@@ -1,0 +1,105 @@
+// Timing commands: which ones, and collecting their timestamps. Included by recorder.h.
+#pragma once
+
+struct queue;
+
+// timestamps.c
+
+enum stamp { QUEUED, SUBMIT, START, END, COMPLETE, STAMP_COUNT };
+
+struct reading {
+  cl_int status;
+  /// A bit for each stamp that the driver gave.
+  unsigned given;
+  uint64_t stamps[STAMP_COUNT];
+};
+extern bool device_queue_exists;
+/// Never flushes, unless the program has `flushed` the command itself.
+struct reading read_event(handle event, bool flushed);
+void write_times(handle event, const struct reading *reading);
+
+// enqueues.c
+
+/// One enqueue call. The wrapper fills the first part, and `prepare_enqueue` the rest.
+struct enqueue {
+  /// Null for a command that is always timed.
+  struct work *work;
+  const handle *waits;
+  cl_uint wait_count;
+  bool blocking, program_has_event;
+  /// It finishes after all that its queue was given before.
+  bool follows_queue;
+
+  bool timed;
+  struct queue *queue;
+  /// `last_timed_command` before the call.
+  uint64_t follows;
+};
+void prepare_enqueue(struct enqueue *enqueue, handle queue);
+/// After the driver has accepted the command. `event` is null if it has none.
+void finish_enqueue(const struct enqueue *enqueue, handle event, uint64_t enter_ns, uint64_t exit_ns);
+void queue_flushed(struct queue *queue);
+/// Notes a `clFlush`, and returns whether it is only part of a loop of polls, with nothing new to submit.
+bool is_idle_flush(handle queue);
+
+// sampling.c
+
+/// A running estimate of the middle of a series of times.
+struct median {
+  float ns;
+  unsigned count;
+};
+
+/// What has been seen of like commands: one kernel or one function, at about one size.
+struct work {
+  /// Timed ones, counted until they no longer matter.
+  unsigned launches, durations_seen;
+  float duration_ns;
+  /// How long the enqueue takes, with an event and without.
+  struct median timed, skipped;
+};
+
+struct works {
+  /// By the size's number of bits.
+  struct work by_size[40];
+};
+struct work *work_of_size(struct works *works, uint64_t size);
+/// For any command but a kernel's launch.
+struct work *transfer_work(unsigned api, uint64_t bytes);
+bool may_skip(const struct work *work);
+void account_for(const struct enqueue *enqueue, uint64_t enter_ns, uint64_t exit_ns);
+void learn_duration(struct work *work, const struct reading *reading);
+void learn_collection_cost(uint64_t ns);
+/// Once a command has failed, later ones may fail too, and only their events would tell.
+void stop_skipping(void);
+void note_call_cost(void);
+
+// collector.c
+
+/// The number of the newest command whose event is or was held.
+extern uint64_t last_timed_command;
+bool holds_events(void);
+/// Collects a blocking command at once.
+void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_ns);
+void events_flushed(cl_uint count, const handle *events);
+/// These two follow a wait that succeeded, and collect all that it covered.
+void collect_queue(struct queue *queue, uint64_t up_to_number, uint64_t returned_ns);
+void collect_events(cl_uint count, const handle *events, uint64_t returned_ns);
+/// For an event that has finished or failed, where nothing else may be touched.
+void collect_only(handle event);
+/// For the watcher. Returns how many commands it found unfinished.
+size_t sweep(void);
+/// The count without the recorder's own reference.
+cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out);
+
+// watcher.c
+
+extern bool watcher_started;
+void create_watcher(void);
+static inline void start_watcher(void) {
+  if (!LOAD(watcher_started)) create_watcher();
+}
+void wake_watcher(void);
+void request_sweep(void);
+/// False once the program is exiting, when the driver may be gone.
+bool watcher_may_ask(void);
