@@ -2,12 +2,18 @@ import { columnTypes, type Column, type Schema } from '../columns/table.ts'
 import { none, Role, tableSchemas, type TableName, type TraceTables } from './model.ts'
 import { blockRows, type ColumnName, type TraceSource } from './source.ts'
 
-function placesByBlock(rows: ArrayLike<number>): number[][] {
-  const byBlock: number[][] = []
+/** The places of the rows that are not negative, in lists that are each read in one piece. */
+function placesByBlock(rows: ArrayLike<number>): ArrayLike<number>[] {
+  const places = new Uint32Array(rows.length)
+  let [count, first, last] = [0, Infinity, 0]
   for (let place = 0; place < rows.length; place++) {
-    if (rows[place] >= 0) (byBlock[Math.floor(rows[place] / blockRows)] ??= []).push(place)
+    if (rows[place] < 0) continue
+    places[count++] = place
+    if (rows[place] < first) first = rows[place]
+    if (rows[place] > last) last = rows[place]
   }
-  return Object.values(byBlock)
+  if (last - first < 4 * count) return count > 0 ? [places.subarray(0, count)] : []
+  return [...Map.groupBy(places.subarray(0, count), (place) => Math.floor(rows[place] / blockRows)).values()]
 }
 
 /** Some columns of scattered rows, in the order of `rows`. A negative row gives zeros. Each block that holds any is read once. */

@@ -11,8 +11,8 @@ export interface SliceSink {
  * Slices must arrive in order.
  */
 export class Bins implements SliceSink {
-  readonly startNs: number
-  readonly bucketNs: number
+  startNs: number
+  bucketNs: number
   readonly length: number
   /** Nanoseconds, at `bucket * maxInks + ink`. */
   readonly busy: Float64Array
@@ -37,6 +37,16 @@ export class Bins implements SliceSink {
 
   get endNs(): number {
     return this.startNs + this.length * this.bucketNs
+  }
+
+  reset(startNs: number, bucketNs: number): this {
+    this.startNs = startNs
+    this.bucketNs = bucketNs
+    this.busy.fill(0)
+    this.count.fill(0)
+    this.bars.length = 0
+    this.#lastBarNs = -1
+    return this
   }
 
   copy(): Bins {

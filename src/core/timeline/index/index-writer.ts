@@ -14,7 +14,7 @@ export class IndexWriter {
   /** Every slice must lie in `[0, endNs]`. */
   constructor(endNs: number, putPage: (page: number, bytes: Uint8Array) => void, leafSlices = 2048) {
     const rootLevel = Math.max(tileBucketBits, Math.ceil(Math.log2(endNs + 2)))
-    this.#settings = { pages: new PageWriter(putPage), rootLevel, leafSlices }
+    this.#settings = { pages: new PageWriter(putPage), rootLevel, leafSlices, spareBins: [] }
   }
 
   /** With a table, the track's slices must be rows of it, with the times that `ReadTimes` gives for them. */

@@ -26,6 +26,8 @@ export interface TrackSettings {
   readonly pages: PageWriter
   readonly rootLevel: number
   readonly leafSlices: number
+  /** Those of finished tiles, to be used again. */
+  readonly spareBins: Bins[]
 }
 
 /** A leaf leaves its times out if its slices are at least one in so many rows of their table. */
@@ -159,12 +161,18 @@ export class TrackWriter {
     const left = level === this.#highestLevel() ? this.#halves.pop()! : null
     const parentNs = left ? startNs - 2 ** level : startNs
     let bins = left?.bins ?? null
-    if (tile !== noTile) addTo((bins ??= new Bins(parentNs, 2 ** (level + 1 - tileBucketBits), tileBuckets)))
+    if (tile !== noTile) addTo((bins ??= this.#emptyBins(parentNs, level + 1)))
     if (!left) {
       this.#halves.push({ level, tile, bins })
       return
     }
     const parent = bins ? this.#settings.pages.addTile(level + 1, left.tile, tile, (to) => writeBins(to, bins)) : noTile
     this.#attach(level + 1, parentNs, parent, (grandparent) => grandparent.absorb(bins!))
+    if (bins) this.#settings.spareBins.push(bins)
+  }
+
+  #emptyBins(startNs: number, level: number): Bins {
+    const bucketNs = 2 ** (level - tileBucketBits)
+    return this.#settings.spareBins.pop()?.reset(startNs, bucketNs) ?? new Bins(startNs, bucketNs, tileBuckets)
   }
 }
