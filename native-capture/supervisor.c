@@ -13,7 +13,9 @@
 //   stopped cancel, stopped timeout                 why it was told to
 //   using NAMES, may-use NAMES                      descendants that are waited for, and what they do with OpenCL
 //   left NAMES                                      descendants that run on after the recording
-// The socket is closed when the recording is over.
+// The socket is closed when the recording is over. The supervisor exits as `queuescope capture` would.
+//
+// `supervisor -w PID STATUS` takes the place of a crashed Queuescope, and passes its signals on with `sigqueue`.
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -48,6 +50,7 @@ static pid_t program;
 static double started_at, time_out_at = INFINITY, kill_at = INFINITY;
 /// When the program, or a descendant that uses OpenCL, was last seen.
 static double last_seen_at;
+static int exit_code;
 static bool stopped;
 /// The stop came after the program's end, so it applies only to descendants that use OpenCL.
 static bool stopped_late;
@@ -96,9 +99,18 @@ static void pass_on(int signal, bool group_has_it) {
   }
 }
 
+static void take_from_queuescope(int signal) {
+  if (!came_to_group[signal]) pass_on(signal, false);
+  came_to_group[signal] = false;
+}
+
 static void read_signals(int signals) {
   struct signalfd_siginfo received;
   while (read(signals, &received, sizeof received) > 0) {
+    if (received.ssi_code == SI_QUEUE) {
+      take_from_queuescope(received.ssi_signo);
+      continue;
+    }
     came_to_group[received.ssi_signo] = true;
     // A script's `kill 0` is its own business.
     if (!is_descendant(received.ssi_pid)) pass_on(received.ssi_signo, true);
@@ -109,8 +121,7 @@ static void read_signals(int signals) {
 static bool read_control(void) {
   unsigned char signal;
   if (read(control, &signal, 1) <= 0) return false;
-  if (!came_to_group[signal]) pass_on(signal, false);
-  came_to_group[signal] = false;
+  take_from_queuescope(signal);
   return true;
 }
 
@@ -121,6 +132,7 @@ static bool reap(void) {
   while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
     if (ended != program) continue;
     program = 0;
+    exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     last_seen_at = now_s();
     double wall_ns = (last_seen_at - started_at) * 1e9;
     if (WIFEXITED(status)) dprintf(control, "exit %d %.0f\n", WEXITSTATUS(status), wall_ns);
@@ -208,6 +220,9 @@ static void mark_spool(void) {
 }
 
 int main(int count, char **arguments) {
+  if (count == 4 && strcmp(arguments[1], "-w") == 0) {
+    return stand_in_for_queuescope(atoi(arguments[2]), atoi(arguments[3]));
+  }
   read_options(count, arguments);
   if (optind == count || fcntl(control, F_SETFD, FD_CLOEXEC) < 0) return 2;
   // Orphans become this process's children, not init's.
@@ -232,5 +247,5 @@ int main(int count, char **arguments) {
   if (reap() && name_descendants(NULL, names, sizeof names)) dprintf(control, "left %s\n", names);
   close(control);
   if (terminal) serve_terminal(signals);
-  return 0;
+  return exit_code ?: stopped;
 }

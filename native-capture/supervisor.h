@@ -29,6 +29,11 @@ pid_t start_program(char **command, const struct inheritance *inheritance, const
 /// So that a pipe ends when the program closes it.
 void close_descriptors_except(int control, int signals, const struct terminal *terminal);
 
+// supervisor_standby.c
+
+/// Returns the status to exit with, which is `status` if there is no supervisor to wait for.
+int stand_in_for_queuescope(pid_t supervisor, int status);
+
 // supervisor_descendants.c
 
 bool is_descendant(pid_t pid);

@@ -11,15 +11,18 @@ import { programs } from './support.ts'
 
 const compile = programs()
 
-/** The real `bin` folder behind a link on the PATH, as npm installs it, with the source in place of a build. */
-function installed() {
+/** The real `script` behind a link on the PATH, as npm installs it, with the source in place of a build. */
+function installed(script = 'bin/queuescope.js') {
   const cli = commandLine()
   const root = join(cli.folder, 'an ïnstall')
-  cpSync(join(repositoryRoot, 'bin'), join(root, 'bin'), { recursive: true })
-  mkdirSync(join(root, 'out/main'), { recursive: true })
+  for (const name of ['bin', 'scripts']) cpSync(join(repositoryRoot, name), join(root, name), { recursive: true })
+  for (const name of ['out/main', 'node_modules', 'src']) mkdirSync(join(root, name), { recursive: true })
   writeFileSync(join(root, 'package.json'), '{ "type": "module" }')
   writeFileSync(join(root, 'out/main/cli.js'), `import '${pathToFileURL(cliEntry)}'`)
-  symlinkSync(join(root, 'bin/queuescope.js'), join(cli.folder, 'queuescope'))
+  // These tell `scripts/start` that it has nothing to set up.
+  for (const name of ['a.config.ts', 'node_modules/.package-lock.json', 'out/.built'])
+    writeFileSync(join(root, name), '')
+  symlinkSync(join(root, script), join(cli.folder, 'queuescope'))
   const PATH = [cli.folder, dirname(process.execPath), process.env.PATH].join(':')
   const options = { cwd: cli.folder, env: { ...process.env, PATH, QUEUESCOPE_DB: cli.db, NO_COLOR: '1' } }
   const bash = (script, input = '') =>
@@ -28,8 +31,8 @@ function installed() {
   return { cli, options, bash, file }
 }
 
-test('descriptors, signals, limits, group and environment are as without capture', () => {
-  const { bash, file } = installed()
+test.each(['bin/queuescope.js', 'scripts/start'])('through %s, it inherits what it would without capture', (script) => {
+  const { bash, file } = installed(script)
   bash(`
     trap '' HUP USR1 PIPE; ulimit -Sn 300; umask 027
     module() { :; }; export -f module

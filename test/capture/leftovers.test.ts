@@ -61,3 +61,17 @@ test('the program finishes when Queuescope is killed, and all of it is stored', 
   expect((await ended).stdout).toContain('finished')
   expect(await cli.json(['show', 'last'])).toMatchObject({ commandCount: 10 })
 })
+
+test('when Queuescope aborts, as for lack of memory, the command still ends with the program and its status', async () => {
+  const cli = commandLine()
+  const script = 'trap "exit 7" USR1; "$0" gate; echo waiting; while :; do sleep 0.05; done'
+  const { child, seen, ended } = cli.start(['capture', '--', 'sh', '-c', script, compile('fills')])
+  await eventually(() => seen.stdout).toContain('filled')
+  child.kill('SIGABRT')
+  await eventually(() => seen.stderr).toContain('The program goes on')
+  openGate(cli.folder)
+  await eventually(() => seen.stdout).toContain('waiting')
+  child.kill('SIGUSR1')
+  expect((await ended).status).toBe(7)
+  expect(await cli.json(['show', 'last'])).toMatchObject({ commandCount: 10 })
+})

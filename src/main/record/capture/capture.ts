@@ -12,6 +12,7 @@ import type { Library } from '../../library/store/library.ts'
 import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
 import { exitCodeOf, leftoverNotice, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
+import { openStandby } from './standby.ts'
 import { supervise, type Launch } from './supervise.ts'
 
 export interface CaptureOptions {
@@ -56,11 +57,14 @@ export async function captureProgram(
     observers.onOutput?.(text)
   }
   const onLeftovers: Launch['onLeftovers'] = (state, names) => onOutput(leftoverNotice(state, names))
+  const standby = inheritance && (await openStandby(tools))
+  const onStart = (supervisorPid: number) => standby?.({ supervisorPid })
   let exitCode: number | undefined
   const run = async (more: Pick<Launch, 'env' | 'spool'>) => {
-    const launch = { command, cwd, timeoutS, inheritance, signal: observers.signal, onOutput, onLeftovers }
+    const launch = { command, cwd, timeoutS, inheritance, signal: observers.signal, onOutput, onStart, onLeftovers }
     const ending = await supervise(tools.supervisor, { ...launch, ...more })
     exitCode = exitCodeOf(ending)
+    standby?.({ exitCode: exitCode || Number(ending.stoppedFor !== undefined) })
     return outcomeOf(ending, command[0], timeoutS)
   }
 

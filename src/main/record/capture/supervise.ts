@@ -19,6 +19,7 @@ export interface Launch {
    */
   readonly inheritance?: Inheritance
   readonly onOutput: (text: string) => void
+  readonly onStart?: (supervisorPid: number) => void
   /** The folder of its streams. Descendants that may still write there are waited for. */
   readonly spool?: string
   /** `names` lists processes that the program left running. */
@@ -94,6 +95,7 @@ export async function supervise(supervisor: string, launch: Launch): Promise<End
     detached: !inheritance,
   })
   await once(child, 'spawn')
+  launch.onStart?.(child.pid!)
   // It stays for as long as something that the program left running needs its terminal.
   child.unref()
 
