@@ -157,16 +157,15 @@ export class TraceBuilder {
     return { ...Object.fromEntries(columns), first, length: end - first }
   }
 
-  /** An old block has a whole block after it. */
   get hasOldBlocks(): boolean {
-    return Object.values(this.tables).some(({ first, length }) => length - first >= 2 * this.#blockRows)
+    return Object.values(this.tables).some(({ first, length }) => this.#endOfOldBlocks(length) > first)
   }
 
   /** Writes the old blocks and lets go of them. Rows move, so call it between records. */
   writeOldBlocks(): void {
     for (const [name, table] of Object.entries(this.tables)) {
       if (table.length > maxRows) throw tooMany(maxRows, `rows of ${name}`)
-      const end = (Math.floor(table.length / this.#blockRows) - 1) * this.#blockRows
+      const end = this.#endOfOldBlocks(table.length)
       if (end <= table.first) continue
       this.#write(name as TableName, end)
       table.slide(end)
@@ -180,6 +179,11 @@ export class TraceBuilder {
       this.#write(name as TableName, table.length)
     }
     this.#sink!.publish(header, this.lengths)
+  }
+
+  /** A block is old once most of the next is there, so that a window seldom outgrows the room for two. */
+  #endOfOldBlocks(length: number): number {
+    return Math.floor(length / this.#blockRows - 0.75) * this.#blockRows
   }
 
   #holderOf(table: TableName): BuilderTables[keyof BuilderTables] {
