@@ -1,13 +1,13 @@
 // The causes and the rules on lost time alone, where they have most to do: serial runs, in which every command is on
-// the critical path. The graph is built before the clock starts; bench/rules.ts times the whole analysis.
+// the critical path. Building the segments and their graphs is left out; bench/rules.ts times the whole analysis.
 // Usage: node bench/causes.ts [one-queue|blocking] [COMMANDS]
-import { findCauses } from '../src/core/analysis/attribution/causes.ts'
-import { findDataFlow } from '../src/core/analysis/attribution/data-flow.ts'
-import { Holds } from '../src/core/analysis/attribution/holds.ts'
-import { buildGraph } from '../src/core/analysis/graph/graph.ts'
-import { lostTimeByDevice } from '../src/core/analysis/rules/lost-time/lost-time.ts'
+import { findPhases } from '../src/core/analysis/phases/find-phases.ts'
+import { lostTime } from '../src/core/analysis/rules/lost-time/lost-time.ts'
+import { segmentsOf } from '../src/core/analysis/segments/segments.ts'
+import { rememberNothing as remember } from '../src/core/byte-cache.ts'
 import { finishTrace } from '../src/core/trace/finish.ts'
-import { commandsInScope, wholeRun } from '../src/core/trace/scope.ts'
+import { wholeRun as scope } from '../src/core/trace/scope.ts'
+import { sourceOf } from '../src/core/trace/source.ts'
 import { SyntheticProgram } from './support/synthetic-program.ts'
 
 const [shape = 'one-queue', commands = '1000000'] = process.argv.slice(2)
@@ -26,17 +26,33 @@ for (let chunk = 0; !program.full; chunk++) {
   if (shape === 'blocking') program.finishAll()
 }
 program.finishAll()
-const trace = finishTrace(program.builder)
-const graph = buildGraph(trace)
-const dependencies = graph.dependencies.on.length
+const run = sourceOf(finishTrace(program.builder))
 
-const start = performance.now()
-const circumstances = { status: 'complete', calibrations: [] } as const
-const inScope = commandsInScope(trace, wholeRun)
-const causes = findCauses(new Holds(trace, graph), findDataFlow(trace, graph), wholeRun, inScope, circumstances)
-const [findings] = lostTimeByDevice(causes)
-const seconds = ((performance.now() - start) / 1000).toFixed(2)
+const spentUs = { phases: 0, lostTime: 0 }
+function timed<Value>(part: keyof typeof spentUs, work: () => Value): Value {
+  const before = process.threadCpuUsage()
+  const value = work()
+  const { user, system } = process.threadCpuUsage(before)
+  spentUs[part] += user + system
+  return value
+}
+
+const phases = timed('phases', () => findPhases(run))
+const analysis = lostTime({
+  source: run,
+  scope,
+  phases,
+  remember,
+  circumstances: { status: 'complete', calibrations: [] },
+})
+for (const segment of segmentsOf(run)) {
+  // The graph works these out on first use, and the rules on faults need them too.
+  void segment.graph.dependencies
+  timed('lostTime', () => analysis.add(segment))
+}
+const [{ findings }] = timed('lostTime', () => analysis.result()).devices
+const perCommand = (us: number) => `${(us / Number(commands)).toFixed(3)} µs`
 console.log(
-  `${shape}: ${commands} commands, ${dependencies} dependencies, ${seconds} s:`,
+  `${shape}: CPU a command: phases ${perCommand(spentUs.phases)}, lost time ${perCommand(spentUs.lostTime)}:`,
   ...findings.map(({ rule }) => rule),
 )

@@ -4,12 +4,12 @@
 import { execFileSync } from 'node:child_process'
 import { parseArgs } from 'node:util'
 import { median } from 'simple-statistics'
-import { summarize } from '../src/core/analysis/summarize.ts'
-import { correctnessRules } from '../src/core/analysis/rules/faults/correctness.ts'
-import { ruleContext } from '../src/core/analysis/rules/faults/rule.ts'
+import { memoryCache } from '../src/core/byte-cache.ts'
+import { OpenRun } from '../src/core/open-run.ts'
 import type { Trace } from '../src/core/trace/model.ts'
 import { wholeRun } from '../src/core/trace/scope.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
+import { sourceOf } from '../src/core/trace/source.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -32,10 +32,8 @@ function measureOnce(name: string, commandCount: number) {
   const trace = racy ? withoutWaitLists(correct) : correct
   const circumstances = { status: 'complete', calibrations: [] } as const
   const start = performance.now()
-  const context = values.faults && ruleContext(trace, wholeRun, circumstances)
-  const findings = context
-    ? correctnessRules.flatMap((rule) => rule(context))
-    : summarize(trace, wholeRun, circumstances).findings
+  const run = new OpenRun(sourceOf(trace), memoryCache(), () => circumstances)
+  const findings = values.faults ? run.faults() : run.summary(wholeRun).findings
   const seconds = (performance.now() - start) / 1000
   const rules = [...new Set(findings.map(({ rule }) => rule))].join(' ')
   return { seconds, peakMiB: process.resourceUsage().maxRSS / 1024, rules }

@@ -1,8 +1,6 @@
 import { join } from 'node:path'
 import { median } from 'simple-statistics'
-import { analyze } from '../../src/core/analysis/summarize.ts'
-import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
-import { defaultScope } from '../../src/core/trace/scope.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 import { defaultRepeat, defaultWarmup } from '../../src/core/workload/model.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { runWorkload } from '../../src/main/record/workload/run.ts'
@@ -19,10 +17,8 @@ export function record(library, workload, params) {
 
 /** Of the shown repetition in its default scope. */
 export function predictorOf(library, run) {
-  const trace = library.loadTrace(run.id, run.shown)
-  const scope = defaultScope(trace)
-  const circumstances = openRun(library, run).circumstances()
-  return new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
+  const open = openRun(library, run)
+  return open.predictor(open.scope(undefined))
 }
 
 /** The span of the last `count` commands: the pipeline without the set-up, which no change touches and which would flatter a prediction. */
@@ -31,4 +27,4 @@ export function pipelineSpanOf({ commands }, count) {
 }
 
 export const medianOver = (library, run, measure) =>
-  median(run.repetitions.map(({ index }) => measure(library.loadTrace(run.id, index))))
+  median(run.repetitions.map(({ index }) => measure(wholeTrace(openRun(library, run, index).source))))

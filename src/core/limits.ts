@@ -11,7 +11,7 @@ export const maxCalls = 2_000_000_000
 export const maxHeldCommands = 20_000_000
 export const maxHeldCalls = 100_000_000
 
-/** A larger run's graph takes so much time and memory that the window neither builds nor keeps it unasked. */
+/** A larger run takes so long to analyse that the window does not judge it again unasked. */
 export const analysedUnaskedUpTo = 2_000_000
 
 /** From this many commands, working out a run's answers takes longer than starting a thread to help. */

@@ -1,20 +1,25 @@
 import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.ts'
 import { Predictor } from './analysis/predict/predictor.ts'
-import { analyze, summarize, type Analysis } from './analysis/summarize.ts'
+import { summarize } from './analysis/summarize.ts'
 import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
-import { analysedUnaskedUpTo } from './limits.ts'
 import { groupings, type Grouping, type Statistics } from './queries/statistics-model.ts'
 import { statisticsOf } from './queries/statistics.ts'
 import type { RunReader } from './run-reader.ts'
-import type { Circumstances, Figures, Summary } from './run/summary.ts'
+import type { Circumstances, Figures, Finding, Summary } from './run/summary.ts'
 import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
 import { lazyTrace } from './trace/lazy-trace.ts'
 import type { Trace, TraceHeader } from './trace/model.ts'
-import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
+import { defaultScope, wholeRun, type NamedScope, type Scope } from './trace/scope.ts'
 import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
+import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
+import { criticalPathOf } from './analysis/attribution/run-path.ts'
+import { correctnessRules } from './analysis/rules/faults/correctness.ts'
+import { ruleContext } from './analysis/rules/faults/rule.ts'
+import { lostTime, type LostTimeInput } from './analysis/rules/lost-time/lost-time.ts'
+import { runPass, segmentAround, type Segment } from './analysis/segments/segments.ts'
 
 /**
  * One repetition of a run, and the only way to read it. Each answer is worked out when it is first asked for. Small
@@ -59,10 +64,10 @@ export class OpenRun implements RunReader {
 
   /** The verdict and the findings. */
   summary(scope = defaultScope(this.header)): Summary {
-    const compute = () =>
-      this.source.lengths.commands <= analysedUnaskedUpTo
-        ? this.analysis(scope).summary
-        : summarize(this.trace, scope, this.circumstances())
+    const compute = () => {
+      const [losses] = runPass(this.source, [lostTime(this.#inputFor(scope))])
+      return summarize(this.header, this.circumstances().status, losses, this.faults())
+    }
     return scope.type === 'range' ? compute() : this.remember('summary', this.#analysisKey(scope), compute)
   }
 
@@ -70,8 +75,28 @@ export class OpenRun implements RunReader {
     return Boolean(this.#cache.get(`summary/${JSON.stringify(this.#analysisKey(scope))}`))
   }
 
-  analysis(scope: Scope): Analysis {
-    return this.kept('analysis', this.#analysisKey(scope), () => analyze(this.trace, scope, this.circumstances()))
+  /** The findings that hold in every scope: races, hangs and other misuse. */
+  faults(): Finding[] {
+    const circumstances = this.circumstances()
+    return this.remember('faults', circumstances.status, () => {
+      const context = ruleContext(this.trace, wholeRun, circumstances)
+      return correctnessRules.flatMap((rule) => rule(context))
+    })
+  }
+
+  /** Its commands, the latest first. */
+  criticalPath(scope: Scope): Iterable<number> {
+    return criticalPathOf(this.source, scope, this.remember)
+  }
+
+  /** What held a command back last. */
+  whyHere(command: number): Explanation {
+    return whyHere(this.around(command), command)
+  }
+
+  /** The commands and calls near one command, with their graph. */
+  around(command: number): Segment {
+    return this.kept('around', command, () => segmentAround(this.source, command))
   }
 
   /** Far quicker than the summary. */
@@ -99,7 +124,7 @@ export class OpenRun implements RunReader {
   }
 
   predictor(scope: Scope): Predictor {
-    const compute = () => new Predictor(this.analysis(scope), scope, this.circumstances())
+    const compute = () => new Predictor({ ...this.#inputFor(scope), summary: this.summary(scope) })
     return this.kept('predictor', this.#analysisKey(scope), compute)
   }
 
@@ -112,6 +137,11 @@ export class OpenRun implements RunReader {
       this.#latest.set(name, { key: text, value: compute() })
     }
     return this.#latest.get(name)!.value as Value
+  }
+
+  #inputFor(scope: Scope): LostTimeInput {
+    const { source, remember } = this
+    return { source, scope, phases: this.phases(), circumstances: this.circumstances(), remember }
   }
 
   #analysisKey(scope: Scope): unknown {

@@ -17,7 +17,7 @@ const inListing = inTrace.extend({
 export const commandCalls = {
   details: query('tables', inTrace.extend({ command: commandInput })).returns<CommandDetails>(),
   /** `why` says what held the command back last, and `holder` is that command, if it was one. */
-  relations: query('analysis', inTrace.extend({ scope: scopeInput, command: commandInput })).returns<
+  relations: query('analysis', inTrace.extend({ command: commandInput })).returns<
     Relations & { why: string; holder: number | null }
   >(),
   page: query(

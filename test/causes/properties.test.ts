@@ -1,62 +1,13 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { BusyTime } from '../../src/core/analysis/attribution/busy-time.ts'
-import { stagesOf } from '../../src/core/analysis/attribution/stage.ts'
-import { CostTally } from '../../src/core/analysis/attribution/cost-tally.ts'
+import { Readiness } from '../../src/core/analysis/attribution/readiness.ts'
+import { CostTally } from '../../src/core/analysis/rules/lost-time/cost-tally.ts'
 import { Role } from '../../src/core/trace/model.ts'
-import { commandsInScope, wholeRun } from '../../src/core/trace/scope.ts'
-import { simulate } from '../support/simulate.ts'
+import { wholeRun } from '../../src/core/trace/scope.ts'
+import { programs, run } from './random-work.ts'
 import { judged } from './support.ts'
-
-const step = fc.record({
-  op: fc.constantFrom(
-    'write',
-    'write',
-    'kernel',
-    'kernel',
-    'kernel',
-    'read',
-    'read',
-    'marker',
-    'barrier',
-    'finish',
-    'sleep',
-  ),
-  queue: fc.nat(2),
-  buffers: fc.tuple(fc.nat(3), fc.nat(3)),
-  after: fc.array(fc.nat(40), { maxLength: 2 }),
-  ms: fc.integer({ min: 1, max: 4 }),
-  blocking: fc.nat(5).map((n) => n === 0),
-  thread: fc.constantFrom('main', 'main', 'other'),
-})
-const programs = fc.record({
-  outOfOrder: fc.tuple(fc.boolean(), fc.boolean(), fc.boolean()),
-  steps: fc.array(step, { minLength: 1, maxLength: 40, size: 'max' }),
-})
-
-/** The trace, and the simulator's own commands with what each reads and writes. */
-function run({ outOfOrder, steps }, driver = {}, devices = [0, 0, 0]) {
-  const commands = []
-  const trace = simulate((cl) => {
-    const queues = outOfOrder.map((is, i) => cl.queue('', { outOfOrder: is, device: devices[i] }))
-    const buffers = [0, 1, 2, 3].map(() => cl.buffer())
-    const perform = ({ op, queue: q, buffers: [a, b], after: ids, ms, blocking }) => {
-      const queue = queues[q]
-      const after = ids.map((id) => commands[id % commands.length])
-      const add = (command, reads, writes) => commands.push(Object.assign(command, { reads, writes }))
-      if (op === 'sleep') cl.sleep(ms)
-      else if (op === 'finish') queue.finish()
-      else if (op === 'write') add(queue.write(buffers[a], { after, ms, blocking }), [], [a])
-      else if (op === 'read') add(queue.read(buffers[a], { after, ms, blocking }), [a], [])
-      else if (op === 'kernel')
-        add(queue.run('k', { reads: [buffers[a]], writes: [buffers[b]], after, ms }), [a, b], [b])
-      else add(queue[op]({ after }), [], [])
-    }
-    for (const each of steps) cl.thread(each.thread, () => perform(each))
-    for (const queue of queues) queue.finish()
-  }, driver)
-  return { trace, commands, work: commands.filter(({ engine }) => engine) }
-}
+import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 
 /** The kernels and transfers that a command follows directly, or through markers and barriers. */
 const workBefore = (command) => [
@@ -131,7 +82,8 @@ test("a thread's time is split as a walk over all of its calls would split it", 
       const inCalls = [...role.keys()]
         .filter((k) => k < call && thread[k] === thread[call] && role[k] !== Role.callback)
         .reduce((sum, k) => sum + Math.max(exitNs[k] - Math.max(enterNs[k], from), 0), 0)
-      const time = judged(trace).holds.host.spend(call, enterNs[call], from, enterNs[call])
+      const segment = onlySegment(trace)
+      const time = new Readiness(segment.trace, segment.graph).host.spend(call, enterNs[call], from, enterNs[call])
       expect([time.blockedNs + time.stagingNs + time.callingNs, time.ownNs]).toEqual([
         inCalls,
         enterNs[call] - from - inCalls,
@@ -206,10 +158,12 @@ test('busy time equals a count of the milliseconds in which anything ran', async
   await fc.assert(
     fc.property(programs, fc.array(fc.tuple(fc.nat(60), fc.nat(60))), (program, questions) => {
       const { trace, work } = run(program, { stamps })
-      const { holds } = judged(trace)
-      const [stage] = stagesOf(holds, wholeRun, commandsInScope(trace, wholeRun))
-      const busy = new BusyTime(holds, stage)
-      const at = (ms) => stage.startNs + ms * 1e6
+      const segment = onlySegment(trace)
+      const [byStart] = new Readiness(segment.trace, segment.graph).occupancy.byStart
+      const { startNs, spanNs } = judged(trace).device
+      const edges = { setUpUntilNs: -Infinity, tearDownFromNs: Infinity }
+      const busy = new BusyTime({ trace, byStart, startNs, endNs: startNs + spanNs, seesEnd: true, ...edges })
+      const at = (ms) => startNs + ms * 1e6
       const runs = (ms) =>
         work.some(({ id }) => trace.commands.startNs[id] <= at(ms) && at(ms) < trace.commands.endNs[id])
       for (const [from, length] of questions) {
@@ -223,7 +177,7 @@ test('busy time equals a count of the milliseconds in which anything ran', async
 test('a tally keeps its sum, and incidents close to the worst', async () => {
   await fc.assert(
     fc.property(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, size: 'medium' }), (costs) => {
-      const tally = new CostTally()
+      const tally = new CostTally(() => null)
       costs.forEach((ns, command) => tally.add(ns, command))
       expect([tally.totalNs, tally.count]).toEqual([costs.reduce((a, b) => a + b), costs.length])
       expect(tally.without(1)).toBe(tally.totalNs - Math.max(...costs))
@@ -233,7 +187,7 @@ test('a tally keeps its sum, and incidents close to the worst', async () => {
           .slice(2)
           .reduce((a, b) => a + b, 0),
       )
-      expect(tally.worst[0].ns * 1.25 ** 2).toBeGreaterThanOrEqual(Math.max(...costs))
+      expect(tally.exampleNs * 1.25 ** 2).toBeGreaterThanOrEqual(Math.max(...costs))
     }),
   )
 })

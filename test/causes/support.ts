@@ -1,37 +1,28 @@
-import { analyze } from '../../src/core/analysis/summarize.ts'
-import { whyHere } from '../../src/core/analysis/attribution/explain.ts'
+import { lostTimeRules } from '../../src/core/analysis/rules/lost-time/lost-time.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
 import { MiB, simulate } from '../support/simulate.ts'
+import { opened } from '../support/opened.ts'
 
 export const ms = 1e6
 
-const lostTimeRules = [
-  'single-queue',
-  'buffer-reuse',
-  'blocking-call',
-  'pageable-memory',
-  'needless-wait',
-  'late-flush',
-  'host-bound',
-  'driver-serialized',
-  'small-transfers',
-  'round-trip',
-]
-
 /** The analysis of a trace, with its findings on lost time picked out. */
 export function judged(trace, { scope = defaultScope(trace), status = 'complete', calibration = undefined } = {}) {
-  const analysis = analyze(trace, scope, { status, calibrations: [calibration] })
-  const { summary } = analysis
-  const losses = summary.findings.filter(({ rule }) => lostTimeRules.includes(rule))
+  const run = opened(trace, { status, calibrations: [calibration] })
+  const summary = run.summary(scope)
+  const losses = summary.findings.filter(({ rule }) => lostTimeRules.some(({ name }) => name === rule))
   return {
-    ...analysis,
+    summary,
+    run,
     ...summary,
     trace,
     device: summary.devices[0],
     losses,
     warnings: losses.filter(({ severity }) => severity === 'warning').map(({ rule }) => rule),
     finding: (rule) => losses.find((finding) => finding.rule === rule),
-    why: (command) => whyHere(analysis.holds, command),
+    why: (command) => run.whyHere(command),
+    get criticalPath() {
+      return [...run.criticalPath(scope)].reverse()
+    },
   }
 }
 

@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { analyze } from '../../src/core/analysis/summarize.ts'
-import { whyHere } from '../../src/core/analysis/attribution/explain.ts'
 import { InputError } from '../../src/core/errors.ts'
 import { commandDetails } from '../../src/core/queries/details.ts'
 import { markdownOf } from '../../src/core/report/markdown.ts'
@@ -21,6 +19,7 @@ import { richTrace } from './rich-run.ts'
 import { chromeOf, csvOf, fileWith, qscopeBytes } from './support.ts'
 import { OpenRun } from '../../src/core/open-run.ts'
 import { memoryCache } from '../../src/core/byte-cache.ts'
+import { opened } from '../support/opened.ts'
 
 // A damaged file gives a refusal, or a run on which everything else works.
 
@@ -31,9 +30,10 @@ function exercise(trace, file) {
   checkTrace(sourceOf(trace))
   const scope = defaultScope(trace)
   const open = new OpenRun(sourceOf(trace), memoryCache(), () => ({ status: file.status, calibrations: [] }))
-  const { summary, holds } = analyze(trace, scope, { status: file.status, calibrations: [] })
+  const analysed = opened(trace, { status: file.status })
+  const summary = analysed.summary(scope)
   for (let command = 0; command < trace.commands.length; command++) {
-    whyHere(holds, command)
+    analysed.whyHere(command)
     linksOf(open, open.timeline().info, command)
     commandDetails(open.source, command)
   }

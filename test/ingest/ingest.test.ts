@@ -2,9 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { analyze } from '../../src/core/analysis/summarize.ts'
 import { firstOf } from '../../src/core/columns/table.ts'
-import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { readLaunch } from '../../src/core/trace/launch.ts'
 import { MemorySink } from '../../src/core/trace/memory-sink.ts'
@@ -17,6 +15,7 @@ import { expectModestMemory } from '../support/memory.ts'
 import { simulate } from '../support/simulate.ts'
 import { TestStream, ingested } from '../support/stream.ts'
 import { readerOf } from '../../src/core/run-reader.ts'
+import { opened } from '../support/opened.ts'
 
 const [queue, buffer, kernel, host] = [0x10000, 0x20000, 0x30000, 0x7f00_0000_0000]
 
@@ -195,10 +194,10 @@ test('any truncated or mutated stream gives a trace that can be analysed, drawn 
       for (const [at, value] of changes) mutated[at] = value
       const trace = ingested(mutated)
       const circumstances = { status: 'interrupted', calibrations: [] }
-      const analysis = analyze(trace, wholeRun, circumstances)
+      const run = opened(trace, circumstances)
       buildTimeline(readerOf(trace))
-      new Predictor(analysis, wholeRun, circumstances).prediction()
-      expect(analysis.summary.headline).not.toMatch(/NaN|undefined/)
+      run.predictor(wholeRun).prediction()
+      expect(run.summary(wholeRun).headline).not.toMatch(/NaN|undefined/)
       expectModestMemory()
       if (changes.length === 0)
         expect(trace.commands.kind).toEqual(whole.commands.kind.subarray(0, trace.commands.length))

@@ -1,18 +1,15 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { analyze } from '../../src/core/analysis/summarize.ts'
 import { firstOf } from '../../src/core/columns/table.ts'
 import { changeNames } from '../../src/core/analysis/predict/model.ts'
-import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
 import { defaultScope } from '../../src/core/trace/scope.ts'
 import { randomProgram, runRandom } from '../graph/random-program.ts'
 import { MiB, simulate } from '../support/simulate.ts'
+import { opened } from '../support/opened.ts'
+import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 
-function predictorOf(trace, calibration = undefined) {
-  const circumstances = { status: 'complete', calibrations: [calibration] }
-  const scope = defaultScope(trace)
-  return new Predictor(analyze(trace, scope, circumstances), scope, circumstances)
-}
+const predictorOf = (trace, calibration = undefined) =>
+  opened(trace, { calibrations: [calibration] }).predictor(defaultScope(trace))
 
 const predict = (trace, calibration = undefined) => predictorOf(trace, calibration).prediction()
 const msOf = ({ changes }) =>
@@ -152,8 +149,7 @@ test('on random programs every change finishes every command, after those whose 
   await fc.assert(
     fc.property(randomProgram, (program) => {
       const { trace } = runRandom(program)
-      const scope = defaultScope(trace)
-      const { dependencies } = analyze(trace, scope, { status: 'complete', calibrations: [] }).graph
+      const { dependencies } = onlySegment(trace).graph
       const predictor = predictorOf(trace)
       const applied = predictor.prediction().changes.map(({ change }) => change)
       for (const change of [null, ...changeNames.filter((name) => applied.includes(name))]) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { buildGraph } from '../../src/core/analysis/graph/graph.ts'
+import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 import { valueText } from '../../src/core/queries/argument-value.ts'
 import { commandDetails } from '../../src/core/queries/details.ts'
 import { relationsOf } from '../../src/core/queries/relations.ts'
@@ -86,7 +86,7 @@ test('the details of a recorded kernel', () => {
 
 test('the neighbours of a kernel in a double-buffered pipeline', () => {
   const trace = shapedTrace('dense', 18)
-  const { after, before, data } = relationsOf(trace, buildGraph(trace), 7)
+  const { after, before, data } = relationsOf(onlySegment(trace), 7)
   const notes = ({ links }) => Object.fromEntries(links.map(({ command, note }) => [command, note]))
   expect(notes(after)).toEqual({ 2: 'wait list', 4: 'queue order', 6: 'wait list' })
   expect(notes(before)).toEqual({ 8: 'wait list', 10: 'queue order', 12: 'wait list' })

@@ -1,10 +1,10 @@
 // The command that a finding holds up as its example has the property that the finding claims.
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { summarize } from '../../src/core/analysis/summarize.ts'
 import { CommandFlag, movesBytes } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { randomProgram, runRandom } from '../graph/random-program.ts'
+import { opened } from '../support/opened.ts'
 
 /** Whether two commands touch a byte in common, which one of them may write. */
 const conflict = (first, second) =>
@@ -24,7 +24,7 @@ const claims = {
     first.before.has(second) && trace.commands.flags[second.id] & CommandFlag.blocking,
   'single-queue': ({ first, second, trace }) =>
     first.queue === second.queue && trace.queues[trace.commands.queue[first.id]].order === 'in-order',
-  'buffer-reuse': ({ first, second }) => conflict(first, second) && first.before.has(second),
+  'buffer-reuse': ({ first, second }) => conflict(first, second) && first.beforeByPolls.has(second),
   'needless-wait': ({ first, second }) => !conflict(first, second) && first.before.has(second),
   'driver-serialized': ({ first, second }) => !first.before.has(second),
   'pageable-memory': ({ first, trace }) => trace.commands.flags[first.id] & CommandFlag.pageable,
@@ -36,12 +36,9 @@ test('in random programs', async () => {
   const judged = new Set()
   const holds = (program) => {
     const { trace, commands } = runRandom(program)
-    const hasRace = commands.some((first) => commands.some((second) => first !== second && races({ first, second })))
-    for (const { rule, message } of summarize(trace, wholeRun, { status: 'complete', calibrations: [] }).findings) {
+    for (const { rule, message } of opened(trace).summary(wholeRun).findings) {
       const [first, second] = [...message.matchAll(/#(\d+)/g)].map(([, id]) => commands[id])
       if (!claims[rule] || message.includes('behind earlier work')) continue
-      // These two read the data dependencies as the order that was enforced, which a race belies.
-      if (hasRace && ['buffer-reuse', 'needless-wait'].includes(rule)) continue
       expect(claims[rule]({ first, second, trace }), message).toBeTruthy()
       judged.add(rule)
     }

@@ -1,7 +1,5 @@
 // What is said of a run that lacks commands or times, and what its devices are called.
 import { expect, test } from 'vitest'
-import { Predictor } from '../../src/core/analysis/predict/predictor.ts'
-import { analyze, summarize } from '../../src/core/analysis/summarize.ts'
 import { gateOf } from '../../src/core/compare/gate.ts'
 import { judge } from '../../src/core/compare/judge.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
@@ -10,9 +8,10 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { MiB, simulate } from '../support/simulate.ts'
 import { callUnrecorded } from './faults.ts'
 import { readerOf } from '../../src/core/run-reader.ts'
+import { opened } from '../support/opened.ts'
 
 const circumstances = { status: 'complete', calibrations: [] } as const
-const summaryOf = (trace) => summarize(trace, wholeRun, circumstances)
+const summaryOf = (trace) => opened(trace).summary(wholeRun)
 
 /** Short commands with long pauses between them, in which the host may have called the extension. */
 const pausing = (...extensions) =>
@@ -46,7 +45,8 @@ test('every picture says first that commands are missing', () => {
 
 test('nothing is predicted from such a run, and it passes no gate', () => {
   const trace = pausing('clEnqueueBlurACME')
-  const prediction = new Predictor(analyze(trace, wholeRun, circumstances), wholeRun, circumstances).prediction()
+  const prediction = opened(trace).predictor(wholeRun).prediction()
+  expect(opened(trace).whyHere(1).reason).toBe('unknown')
   expect(prediction).toMatchObject({
     changes: [],
     reliable: false,

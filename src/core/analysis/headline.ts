@@ -2,11 +2,11 @@ import type { RunStatus } from '../run/model.ts'
 import { gapSentence } from '../trace/gaps.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../units.ts'
-import type { DeviceSummary, Figures } from '../run/summary.ts'
+import type { Figures } from '../run/summary.ts'
+import { asideNs, hasNothingToGain, worthHiding, type KnownFigures } from './attribution/working-time.ts'
+import { traitsOf } from './device/traits.ts'
 
-/** Figures, with whatever more is known of them. */
-export interface Described
-  extends Figures, Partial<Pick<DeviceSummary, 'hideableNs' | 'compilingNs' | 'mappingNs' | 'breakdown'>> {
+export interface Described extends KnownFigures {
   /** Of the part between set-up and tear-down. */
   readonly mainPhase?: Figures
   /** The leading cause of lost time, as a sentence, and what it cost. */
@@ -15,8 +15,6 @@ export interface Described
 
 type Header = Pick<TraceHeader, 'devices' | 'has' | 'notes'>
 
-/** Overlap is not worth pursuing for less than this part of the span. */
-const worthHiding = 0.05
 const devicesNamed = 3
 
 const endings: Partial<Record<RunStatus, string>> = {
@@ -26,17 +24,6 @@ const endings: Partial<Record<RunStatus, string>> = {
   'timed-out': 'The run timed out; these figures cover what had finished.',
   cancelled: 'The run was stopped; these figures cover what had finished.',
   interrupted: 'The recording was interrupted; these figures cover what had finished.',
-}
-
-const asideNs = ({ breakdown }: Described): number => (breakdown ? breakdown.setUpNs + breakdown.tearDownNs : 0)
-
-/** The span less set-up, compilation and tear-down, which can dwarf a pipeline. Costs are weighed against this. */
-export const workingNs = (figures: Described): number =>
-  figures.spanNs - asideNs(figures) - (figures.compilingNs ?? 0) - (figures.mappingNs ?? 0)
-
-export function hasNothingToGain(figures: Described): boolean {
-  const mostNs = figures.hideableNs ?? Math.min(figures.computeNs, figures.transferNs) - figures.overlapNs
-  return mostNs < worthHiding * workingNs(figures)
 }
 
 function idleSentence(figures: Described): string {
@@ -125,7 +112,8 @@ function deviceSentences(header: Header, figures: Described): string {
   const aside = asideNs(figures)
   // Slow transfers hide kernels all the better, so a good verdict must not come before what was lost.
   const lossLeads = verdict === 'overlapped' && leading !== undefined
-  const sharesCores = header.devices[figures.device].type === 'cpu' && (tookTurns || verdict === 'overlapped')
+  const sharesCores =
+    traitsOf(header.devices[figures.device]).sharesCoresWithHost && (tookTurns || verdict === 'overlapped')
   return [
     mostlyIdle && idleSentence(figures),
     lossLeads && `${leading.cause} That cost ${formatNs(leading.costNs)} of the ${formatNs(spanNs)} span.`,

@@ -1,80 +1,29 @@
-import { findCauses } from './attribution/causes.ts'
-import { findDataFlow, type DataFlow } from './attribution/data-flow.ts'
-import { Holds } from './attribution/holds.ts'
-import { buildGraph } from './graph/graph.ts'
-import type { Graph } from './graph/model.ts'
-import { correctnessRules } from './rules/faults/correctness.ts'
-import { luckSentence } from './rules/gate.ts'
-import type { LossFinding } from './rules/lost-time/loss.ts'
-import { lostTimeByDevice } from './rules/lost-time/lost-time.ts'
-import { maxEvidence, ruleContext } from './rules/faults/rule.ts'
 import type { RunStatus } from '../run/model.ts'
-import type { Trace } from '../trace/model.ts'
-import { scopeName, type Scope } from '../trace/scope.ts'
+import type { Finding, Severity, Summary } from '../run/summary.ts'
+import type { TraceHeader } from '../trace/model.ts'
+import { scopeName } from '../trace/scope.ts'
 import { headline } from './headline.ts'
-import type { Circumstances, Finding, Severity, Summary } from '../run/summary.ts'
+import { maxEvidence } from './rules/faults/rule.ts'
+import { luckSentence } from './rules/gate.ts'
+import type { Losses } from './rules/lost-time/lost-time.ts'
+import type { LossFinding } from './rules/lost-time/rule.ts'
 
-/** A summary, with what the window needs to answer further questions. */
-export interface Analysis {
-  readonly summary: Summary
-  readonly graph: Graph
-  /** For `whyHere`. */
-  readonly holds: Holds
-  /** Commands, earliest first. */
-  readonly criticalPath: Uint32Array
-}
-
-/** What is the same in every scope. */
-interface Groundwork {
-  readonly holds: Holds
-  readonly flow: DataFlow
-  readonly faults: Map<RunStatus, Finding[]>
-}
-
-const groundworks = new WeakMap<Trace, Groundwork>()
-
-function groundworkOf(trace: Trace): Groundwork {
-  const graph = buildGraph(trace)
-  return { holds: new Holds(trace, graph), flow: findDataFlow(trace, graph), faults: new Map() }
-}
-
-/** Keeps the graph for as long as the trace lives, so that another scope costs less. */
-export function analyze(trace: Trace, scope: Scope, circumstances: Circumstances): Analysis {
-  if (!groundworks.has(trace)) groundworks.set(trace, groundworkOf(trace))
-  return analysisOn(groundworks.get(trace)!, scope, circumstances)
-}
-
-/** Keeps nothing. */
-export function summarize(trace: Trace, scope: Scope, circumstances: Circumstances): Summary {
-  return analysisOn(groundworks.get(trace) ?? groundworkOf(trace), scope, circumstances).summary
-}
-
-function analysisOn({ holds, flow, faults }: Groundwork, scope: Scope, circumstances: Circumstances): Analysis {
-  const { trace, graph } = holds
-  const { status } = circumstances
-  const context = ruleContext(trace, scope, circumstances, graph)
-  if (!faults.has(status))
-    faults.set(
-      status,
-      correctnessRules.flatMap((rule) => rule(context)),
-    )
-  const causes = findCauses(holds, flow, scope, context.inScope, circumstances)
-  const losses = lostTimeByDevice(causes).map(ranked)
-  const devices = causes.devices.map(({ summary }) => summary)
-  const described = devices.map((device, i) => ({
-    ...device,
-    mainPhase: causes.devices[i].mainPhase,
-    leading: losses[i].find(({ severity }) => severity === 'warning'),
+/** The answer for one scope. A fault is a fault wherever it is, so `faults` are those of the whole run. */
+export function summarize(header: TraceHeader, status: RunStatus, losses: Losses, faults: readonly Finding[]): Summary {
+  const byDevice = losses.devices.map(({ findings }) => ranked(findings))
+  const described = losses.devices.map(({ summary, mainPhase }, device) => ({
+    ...summary,
+    mainPhase,
+    leading: byDevice[device].find(({ severity }) => severity === 'warning'),
   }))
-  const findings = ranked([...faults.get(status)!, ...acrossDevices(losses.flat())])
-  const summary = {
-    scope: scopeName(scope),
-    commandCount: context.inScope.reduce((count, isIn) => count + isIn, 0),
-    headline: [headline(trace, described, status), luckSentence(findings)].filter(Boolean).join(' '),
-    devices,
+  const findings = ranked([...faults, ...acrossDevices(byDevice.flat())])
+  return {
+    scope: scopeName(losses.scope),
+    commandCount: losses.commandCount,
+    headline: [headline(header, described, status), luckSentence(findings)].filter(Boolean).join(' '),
+    devices: losses.devices.map(({ summary }) => summary),
     findings,
   }
-  return { summary, graph, holds, criticalPath: causes.criticalPath }
 }
 
 const severities: readonly Severity[] = ['error', 'warning', 'note']

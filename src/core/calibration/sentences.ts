@@ -1,6 +1,7 @@
 import { verdictOfRatio } from '../analysis/figures/figures.ts'
 import type { BandwidthPoint, Calibration, Concurrency } from '../run/model.ts'
 import { formatBandwidth, formatBytes, formatNs } from '../units.ts'
+import { traitsOf } from '../analysis/device/traits.ts'
 
 export const concurrencyTitles: Readonly<Record<keyof Concurrency, string>> = {
   transferWithKernel: 'a pinned transfer beside a kernel',
@@ -90,7 +91,7 @@ export function calibrationSentences(calibration: Calibration): string[] {
   return [
     concurrencySentence('two queues', twoQueues),
     outOfOrderSentence(calibration),
-    ...(device.type === 'cpu'
+    ...(traitsOf(device).sharesCoresWithHost
       ? ['On a CPU device transfers and kernels share the cores, so running together need not save time.']
       : []),
     bandwidthSentence(calibration),

@@ -1,4 +1,5 @@
 import { Kind, type TraceHeader, type TraceTables } from '../trace/model.ts'
+import { traitsOf } from '../analysis/device/traits.ts'
 
 /** In bytes per nanosecond: above any link between host and device, and above any device's own memory. */
 const fastestLink = 500
@@ -16,10 +17,7 @@ export function movedBytes({ queues, devices }: TraceHeader, columns: BandwidthC
   const kind = columns.kind[row]
   if (kind < Kind.write || kind > Kind.migrate) return 0
   const handsOver = kind >= Kind.map
-  if (handsOver) {
-    const { unifiedMemory, type } = devices[queues[columns.queue[row]].device]
-    if (unifiedMemory || type === 'cpu') return 0
-  }
+  if (handsOver && traitsOf(devices[queues[columns.queue[row]].device]).sharesMemoryWithHost) return 0
   const most = (handsOver ? fastestLink : fastestMemory) * (columns.endNs[row] - columns.startNs[row])
   return columns.bytes[row] <= most ? columns.bytes[row] : 0
 }

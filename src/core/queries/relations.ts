@@ -1,10 +1,12 @@
 import { firstAbove } from '../columns/order.ts'
 import { firstOf } from '../columns/table.ts'
-import { deviceEdges, Edge, Hazard, type Graph } from '../analysis/graph/model.ts'
+import { deviceEdges, Edge, Hazard } from '../analysis/graph/model.ts'
 import { nameCommand } from '../trace/describe.ts'
 import type { Trace } from '../trace/model.ts'
 import { memoryName } from '../trace/names.ts'
 import { maxListed, userEventLink, type Link, type LinkList } from './details.ts'
+import { rowOf, runId } from '../trace/ids.ts'
+import type { Segment } from '../analysis/segments/segments.ts'
 
 /** A command's neighbours in the graph. */
 export interface Relations {
@@ -40,14 +42,18 @@ class Neighbours {
 
   finish(trace: Trace): LinkList {
     const links = [...this.#notes].map(([event, notes]): Link => ({
-      ...(event < 0 ? userEventLink(event) : { command: event, name: nameCommand(trace, event) }),
+      ...(event < 0
+        ? userEventLink(~runId(trace, 'userEvents', ~event))
+        : { command: runId(trace, 'commands', event), name: nameCommand(trace, event) }),
       note: [...notes].join(', '),
     }))
     return { count: links.length + this.#unlisted, links }
   }
 }
 
-export function relationsOf(trace: Trace, graph: Graph, command: number): Relations {
+/** Those within the segment. The question and the answer use the run's ids. */
+export function relationsOf({ trace, graph }: Segment, id: number): Relations {
+  const command = rowOf(trace, 'commands', id)
   const { edgesEnd, edgeFrom, edgeType, commandCount } = graph
   const [after, before, data] = [new Neighbours(), new Neighbours(), new Neighbours()]
   const edgeName = (edge: number) => () => edgeNames.find(([bit]) => edgeType[edge] & bit)?.[1]

@@ -22,11 +22,17 @@ export class CommandSet {
   }
 
   static of(length: number, commands: Iterable<number>): CommandSet {
-    const byBlock = Map.groupBy(commands, (command) => command - (command % blockRows))
+    const bits = new Uint8Array(Math.ceil(length / 8))
+    const usedBlocks = new Uint8Array(Math.ceil(length / blockRows))
+    for (const command of commands) {
+      bits[command >> 3] |= 1 << (command & 7)
+      usedBlocks[Math.floor(command / blockRows)] = 1
+    }
     return new CommandSet(length, (first, end) => {
-      if (!byBlock.has(first)) return false
+      if (!usedBlocks[first / blockRows]) return false
       const mask = new Uint8Array(end - first)
-      for (const command of byBlock.get(first)!) mask[command - first] = 1
+      for (let command = first; command < end; command++)
+        mask[command - first] = (bits[command >> 3] >> (command & 7)) & 1
       return mask
     })
   }

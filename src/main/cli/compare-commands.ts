@@ -18,7 +18,7 @@ async function compare(baseline: string, other: string, options: CompareOptions,
   const [library, { compareStored }, { analyseInPairs }, { gateOf }, { comparisonText }] = await Promise.all([
     openLibrary(command),
     import('../library/compare/stored.ts'),
-    import('../library/compare/analyse.ts'),
+    import('../service/analyse-in-pairs.ts'),
     import('../../core/compare/gate.ts'),
     import('./comparison-text.ts'),
   ])

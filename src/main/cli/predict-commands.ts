@@ -3,7 +3,6 @@ import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
 import { bestChange, gainAmong } from '../../core/analysis/predict/gains.ts'
 import { changeTitles } from '../../core/analysis/predict/model.ts'
-import { mainPhaseOf } from '../../core/analysis/phases/phases.ts'
 import { formatNs } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson } from './output.ts'
@@ -41,7 +40,7 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
     colors.bold(wrap(outlook)),
     changes.length > 0 && table(columns, rows),
     best &&
-      `Predicted, not measured:\n${traceGantt(predictor.trace(best.change), mainPhaseOf(open.phases(), scope) ?? scope, terminalWidth())}`,
+      `Predicted, not measured:\n${traceGantt(predictor.trace(best.change), predictor.drawnRows, terminalWidth())}`,
     best && ['To get it:', ...best.steps.map((step, i) => bullet(`${i + 1}.`, step))].join('\n'),
     assumptions.length > 0 && colors.dim(['Assumptions:', ...assumptions.map((text) => bullet('-', text))].join('\n')),
   ]

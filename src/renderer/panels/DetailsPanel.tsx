@@ -1,7 +1,5 @@
 import { MousePointerClick } from 'lucide-react'
-import { useState } from 'react'
 import type { TraceRef } from '../../protocol/protocol.ts'
-import { analysedUnaskedUpTo } from '../../core/limits.ts'
 import type { CommandDetails, LinkList, MemoryUse } from '../../core/queries/details.ts'
 import type { Excerpt } from '../../core/queries/source-excerpt.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
@@ -62,13 +60,9 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
     stamps,
     sources,
   } = details
-  const scope = useView((view) => view.scope)
-  const large = useView((view) => (view.run?.commandCount ?? 0) > analysedUnaskedUpTo)
-  const [askedFor, setAskedFor] = useState<number>()
   const timed = timing === Timing.timed
   const live = trace.asOfMs !== undefined
-  const wanted = !live && (!large || askedFor === trace.run)
-  const { data: relations, error } = useQuery('commands.relations', wanted ? { trace, scope, command: id } : null)
+  const { data: relations, error } = useQuery('commands.relations', live ? null : { trace, command: id })
   return (
     <article className="details" aria-label={`Command ${id}`}>
       <header className="toolbar">
@@ -94,15 +88,9 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
       )}
       {timed && !live && (
         <p className="details-why">
-          <b>Why did it start here?</b>{' '}
-          {relations?.why ?? <span className="muted">{error ?? (wanted && 'Working it out…')}</span>}{' '}
+          <b>Why did it start here?</b> {relations?.why ?? <span className="muted">{error ?? 'Working it out…'}</span>}{' '}
           {relations && relations.holder !== null && (
             <CommandLink command={relations.holder}>Go to #{relations.holder}</CommandLink>
-          )}
-          {!wanted && (
-            <button className="link" onClick={() => setAskedFor(trace.run)}>
-              Analyse this large run
-            </button>
           )}
         </p>
       )}

@@ -12,13 +12,13 @@ import { SourceChart, TimelineChart } from '../timeline/TimelineChart.tsx'
 interface ChartsProps {
   readonly trace: TraceRef
   readonly scope: Scope
-  /** The part of the scope that the prediction leads with. */
-  readonly focus: Scope
+  /** The part of the scope that the predicted timeline covers. */
+  readonly drawn: Scope
   readonly change: ChangeName | null
 }
 
 /** The measured timeline, and the predicted one under it on the same scale. */
-export function Charts({ trace, scope, focus, change }: ChartsProps) {
+export function Charts({ trace, scope, drawn, change }: ChartsProps) {
   const [viewport] = useState(() => new Viewport())
   const { data, error } = useQuery('predict.timeline', { trace, scope, change })
   const predicted = useMemo(() => {
@@ -36,7 +36,7 @@ export function Charts({ trace, scope, focus, change }: ChartsProps) {
           </button>
         </header>
         <div>
-          <TimelineChart trace={trace} scope={focus} viewport={viewport} compact />
+          <TimelineChart trace={trace} scope={drawn} viewport={viewport} compact />
         </div>
       </article>
       <article className="predicted" aria-label="Predicted timeline">

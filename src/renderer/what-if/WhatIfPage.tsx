@@ -88,9 +88,7 @@ function Answer({ prediction }: { prediction: Prediction }) {
           </section>
         )}
       </aside>
-      {trace && (
-        <Charts trace={trace} scope={scope} focus={mainPhase?.scope ?? scope} change={chosen?.change ?? null} />
-      )}
+      {trace && <Charts trace={trace} scope={scope} drawn={prediction.drawn} change={chosen?.change ?? null} />}
     </div>
   )
 }

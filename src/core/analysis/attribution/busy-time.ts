@@ -1,6 +1,5 @@
-import { lastAtMost } from './finger.ts'
-import type { Holds } from './holds.ts'
-import { cannotMove, type Stage } from './stage.ts'
+import { lastAtMost } from './search-near.ts'
+import { cannotMove, type DeviceWork } from './device-work.ts'
 
 /** How long a device was busy with work that could move. Questions come in roughly ascending order. */
 export class BusyTime {
@@ -10,10 +9,10 @@ export class BusyTime {
   readonly #before: Float64Array
   readonly #count: number
   readonly #totalNs: number
-  #finger = 0
+  #latestPlace = 0
 
-  constructor({ trace }: Holds, stage: Stage) {
-    const { work, startNs: spanStart, endNs: spanEnd } = stage
+  constructor(deviceWork: DeviceWork) {
+    const { trace, byStart: work, startNs: spanStart, endNs: spanEnd } = deviceWork
     const { kind, startNs, endNs } = trace.commands
     // Stretch 0 is empty and precedes every time.
     const starts = (this.#starts = new Float64Array(work.length + 1).fill(-Infinity, 0, 1))
@@ -21,7 +20,7 @@ export class BusyTime {
     const before = (this.#before = new Float64Array(work.length + 1))
     let last = 0
     for (let i = 0; i < work.length; i++) {
-      if (cannotMove(stage, kind[work[i]], startNs[work[i]], endNs[work[i]])) continue
+      if (cannotMove(deviceWork, kind[work[i]], startNs[work[i]], endNs[work[i]])) continue
       const start = Math.min(Math.max(startNs[work[i]], spanStart), spanEnd)
       if (start > ends[last]) {
         before[last + 1] = last === 0 ? 0 : before[last] + ends[last] - starts[last]
@@ -30,7 +29,9 @@ export class BusyTime {
       ends[last] = Math.max(ends[last], start, Math.min(endNs[work[i]], spanEnd))
     }
     this.#count = last + 1
-    this.#totalNs = this.#until(spanEnd)
+    // The segment does not show what follows its last command, so all of that time may be work.
+    const unseenNs = deviceWork.seesEnd ? 0 : spanEnd - Math.max(ends[last], spanStart)
+    this.#totalNs = this.#until(spanEnd) + unseenNs
   }
 
   between(fromNs: number, toNs: number): number {
@@ -52,6 +53,6 @@ export class BusyTime {
   }
 
   #stretchAt(time: number): number {
-    return (this.#finger = lastAtMost(this.#starts, time, this.#finger, this.#count))
+    return (this.#latestPlace = lastAtMost(this.#starts, time, this.#latestPlace, this.#count))
   }
 }

@@ -1,16 +1,15 @@
 import { isWork, none, Role } from '../../trace/model.ts'
-import type { Holds } from './holds.ts'
-import { Stance } from './host.ts'
-import type { Stage } from './stage.ts'
+import type { Readiness } from './readiness.ts'
+import { CallState } from './host.ts'
 
 /**
- * The chain of commands that ends in the stage's last, earliest first: each was held back last by the one before it, directly,
+ * The chain of commands that ends in `last`, earliest first. Each was held back last by the one before it: directly,
  * through the device, or through a thread that waited for it. It begins where only the host held a command back.
  */
-export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Array {
-  const { kind, startNs, endNs, length } = holds.trace.commands
-  const { role, enterNs, target } = holds.trace.calls
-  const { host, gates } = holds
+export function criticalPath(readiness: Readiness, inScope: Uint8Array, last: number): Uint32Array {
+  const { kind, startNs, endNs, length } = readiness.trace.commands
+  const { role, enterNs, target } = readiness.trace.calls
+  const { host, predecessors } = readiness
   const path = new Uint32Array(length)
   let first = length
   /** Every step goes back in this order, so the walk ends whatever the timestamps say. */
@@ -21,8 +20,8 @@ export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Arra
     // A wait whose events are not on record is taken to be for the last command enqueued before it.
     let waitedAtNs = NaN
     for (let k = host.previous(call); k !== none; k = host.previous(k)) {
-      const stance = host.stance(k)
-      const holding = stance === Stance.blocked || stance === Stance.synchronous || stance === Stance.staging
+      const state = host.stateIn(k)
+      const holding = state === CallState.blocked || state === CallState.synchronous || state === CallState.staging
       const endsAfterWait = role[k] === Role.enqueue && endNs[target[k]] >= waitedAtNs
       if (!holding && !endsAfterWait && role[k] !== Role.callback) continue
       const awaited = host.awaited(k)
@@ -33,20 +32,22 @@ export function criticalPath(holds: Holds, { inScope, last }: Stage): Uint32Arra
   }
 
   function holder(command: number): number {
-    const { last: reason, readyNs, userEventNs, waitNs } = holds.of(command)
-    const occupant = holds.occupiedBy(command, readyNs)
+    const { last: reason, readyNs, userEventNs, waitNs } = readiness.of(command)
+    const occupant = readiness.occupiedBy(command, readyNs)
     if (occupant !== none) return occupant
     switch (reason) {
       case 'queue-order':
-        return gates.inQueue[command]
+        return predecessors.inQueue[command]
       case 'event':
-        return waitNs >= userEventNs ? gates.waitedFor[command] : heldThread(gates.setBy[command], command)
+        return waitNs >= userEventNs
+          ? predecessors.waitedFor[command]
+          : heldThread(predecessors.setBy[command], command)
       case 'not-enqueued': {
-        const call = holds.callOf(command)
-        return call === none ? holds.blockingBefore(command) : heldThread(call, command)
+        const call = readiness.callOf(command)
+        return call === none ? readiness.blockingBefore(command) : heldThread(call, command)
       }
       case 'not-submitted': {
-        const flush = holds.graph.flushedBy[command]
+        const flush = readiness.graph.flushedBy[command]
         return flush === none ? none : heldThread(flush, command)
       }
       default:

@@ -1,13 +1,16 @@
 import { describeCall, describeQueue, nameCommand } from '../../trace/describe.ts'
 import { isFence, none } from '../../trace/model.ts'
 import { formatNs } from '../../units.ts'
-import { engineOf } from './engines.ts'
-import type { Constraints, HoldReason, Holds } from './holds.ts'
-import { hostTimeBefore, turnaroundNs } from './idle.ts'
+import { engineOf } from '../device/device-model.ts'
+import { Readiness, type Constraints, type WaitReason } from './readiness.ts'
+import { hostTimeBefore, turnaroundNs } from './host-time.ts'
+import { commandsAreMissing, gapSentence } from '../../trace/gaps.ts'
+import { rowOf, runId } from '../../trace/ids.ts'
+import type { Segment } from '../segments/segments.ts'
 
 /** What held a command back last. */
 export interface Explanation {
-  readonly reason: HoldReason
+  readonly reason: WaitReason
   readonly sentence: string
   /** The command that held it, or `none`. */
   readonly command: number
@@ -19,14 +22,19 @@ export interface Explanation {
   readonly errorNs: number
 }
 
-type Hold = Pick<Explanation, 'reason' | 'sentence'> & Partial<Pick<Explanation, 'command' | 'call'>>
+type Delay = Pick<Explanation, 'reason' | 'sentence'> & Partial<Pick<Explanation, 'command' | 'call'>>
 
 /** A driver that leaves a ready command for longer than this has held it back itself. */
 const slowStartNs = 500_000
 
-/** Answers "why did this start here?". */
-export function whyHere(holds: Holds, command: number): Explanation {
-  const { trace } = holds
+/** Answers "why did this start here?" for a command of the segment. The question and the answer use the run's ids. */
+export function whyHere({ trace, graph, isFirst }: Segment, id: number): Explanation {
+  const found = explain(new Readiness(trace, graph), rowOf(trace, 'commands', id), isFirst)
+  return { ...found, command: runId(trace, 'commands', found.command), call: runId(trace, 'calls', found.call) }
+}
+
+function explain(readiness: Readiness, command: number, seesStart: boolean): Explanation {
+  const { trace } = readiness
   const { kind, queue, startNs } = trace.commands
   const { errorNs } = trace.devices[trace.queues[queue[command]].device].clock
   const unknown = { reason: 'unknown', command: none, call: none, readyNs: NaN, errorNs } as const
@@ -35,25 +43,32 @@ export function whyHere(holds: Holds, command: number): Explanation {
   }
   if (Number.isNaN(startNs[command])) return { ...unknown, sentence: 'It has no usable START, so nothing can be said.' }
 
-  const held = { ...holds.of(command) }
+  const held = { ...readiness.of(command) }
   const { readyNs } = held
   const delayNs = startNs[command] - readyNs
-  const latest = lastConstraint(holds, command, held)
+  const latest = lastConstraint(readiness, command, held)
   if (held.blind && (held.last === 'unknown' || delayNs > slowStartNs)) {
     const missing = held.enqueuedNs < 0 ? 'when it was enqueued' : 'when the commands before it ended'
     return { ...unknown, sentence: `The run does not record ${missing}, so what held it back is unknown.` }
   }
+  // A command that is not on record may have held the device or the thread.
+  if (commandsAreMissing(trace)) return { ...unknown, sentence: `${gapSentence(trace)} What held it back is unknown.` }
   // An error far below the waiting time, or below what a driver resolves, would only clutter the sentence.
   const delay = `${formatNs(delayNs)}${errorNs > Math.max(0.1 * delayNs, 10_000) ? ` (±${formatNs(errorNs)})` : ''}`
-  const occupant = holds.occupiedBy(command, readyNs)
+  const occupant = readiness.occupiedBy(command, readyNs)
+  const mayFollowUnseen =
+    !seesStart && readiness.graph.inOrder[queue[command]] && readiness.predecessors.inQueue[command] === none
+  if (mayFollowUnseen && delayNs > slowStartNs + errorNs) {
+    return { ...unknown, sentence: 'The command before it in its queue lies too far back to tell what held it.' }
+  }
   const hold =
     occupant !== none || delayNs > slowStartNs + errorNs
-      ? notStarted(holds, command, occupant, delay)
+      ? notStarted(readiness, command, occupant, delay)
       : { ...latest, sentence: `${latest.sentence} It started ${delay} later.` }
   return { command: none, call: none, ...hold, readyNs, errorNs }
 }
 
-function notStarted({ trace }: Holds, command: number, occupant: number, delay: string): Hold {
+function notStarted({ trace }: Readiness, command: number, occupant: number, delay: string): Delay {
   const { kind, direction } = trace.commands
   const ready = trace.has.waitLists ? `It was ready for ${delay}` : `It waited ${delay} (wait lists were not recorded)`
   if (occupant === none) return { reason: 'not-started', sentence: `${ready} before the driver started it.` }
@@ -65,13 +80,13 @@ function notStarted({ trace }: Holds, command: number, occupant: number, delay: 
   return { reason: 'not-started', sentence, command: occupant }
 }
 
-function lastConstraint(holds: Holds, command: number, held: Constraints): Hold {
-  const { trace, gates } = holds
+function lastConstraint(readiness: Readiness, command: number, held: Constraints): Delay {
+  const { trace, predecessors } = readiness
   const reason = held.last
   switch (reason) {
     case 'queue-order': {
       const queue = describeQueue(trace, trace.commands.queue[command])
-      const other = gates.inQueue[command]
+      const other = predecessors.inQueue[command]
       const isSure = trace.queues[trace.commands.queue[command]].order === 'in-order'
       return {
         reason,
@@ -80,43 +95,43 @@ function lastConstraint(holds: Holds, command: number, held: Constraints): Hold 
       }
     }
     case 'event': {
-      const call = gates.setBy[command]
+      const call = predecessors.setBy[command]
       if (held.userEventNs > held.waitNs) {
         return { reason, call, sentence: `It waited for a user event, set by ${describeCall(trace, call)}.` }
       }
-      const other = gates.waitedFor[command]
-      const how = isInWaitList(holds, command, other) ? 'in its wait list' : 'through a marker or barrier'
+      const other = predecessors.waitedFor[command]
+      const how = isInWaitList(readiness, command, other) ? 'in its wait list' : 'through a marker or barrier'
       return { reason, command: other, sentence: `It waited for ${nameCommand(trace, other)}, ${how}.` }
     }
     case 'not-submitted': {
-      const call = holds.flushBy(command, held.submittedNs)
+      const call = readiness.flushBy(command, held.submittedNs)
       const sat = `It sat in its queue for ${formatNs(held.submittedNs - held.enqueuedNs)}`
       return call !== none
         ? { reason, call, sentence: `${sat}, until ${describeCall(trace, call)} flushed it.` }
         : { reason, sentence: `${sat} before it was submitted.` }
     }
     case 'not-enqueued':
-      return notEnqueued(holds, command, held)
+      return notEnqueued(readiness, command, held)
     default:
       return { reason: 'unknown', sentence: '' }
   }
 }
 
-export function isInWaitList({ trace }: Holds, command: number, other: number): boolean {
+export function isInWaitList({ trace }: Readiness, command: number, other: number): boolean {
   const { waitsEnd } = trace.commands
   return trace.waits.event.subarray(waitsEnd[command - 1] ?? 0, waitsEnd[command]).includes(other)
 }
 
-function notEnqueued(holds: Holds, command: number, held: Constraints): Hold {
-  const { trace, host } = holds
+function notEnqueued(readiness: Readiness, command: number, held: Constraints): Delay {
+  const { trace, host } = readiness
   const reason = 'not-enqueued'
   const late = 'The host had not enqueued it yet'
-  const prompt: Hold = { reason, sentence: 'It waited for nothing but the host to enqueue it.' }
+  const prompt: Delay = { reason, sentence: 'It waited for nothing but the host to enqueue it.' }
   // From when the command could have run, or else from the thread's previous enqueue.
-  const couldNs = Math.max(held.queueNs, held.waitNs, trace.commands.endNs[holds.occupancy.onEngine[command]] ?? -1)
+  const couldNs = Math.max(held.queueNs, held.waitNs, trace.commands.endNs[readiness.occupancy.onEngine[command]] ?? -1)
   const fromNs = couldNs >= 0 && couldNs < held.enqueuedNs ? couldNs : trace.commands.queuedNs[command - 1]
-  if (holds.callOf(command) === none || !(fromNs < held.enqueuedNs)) return prompt
-  const time = hostTimeBefore(holds, command, held, fromNs, held.enqueuedNs)
+  if (readiness.callOf(command) === none || !(fromNs < held.enqueuedNs)) return prompt
+  const time = hostTimeBefore(readiness, command, held, fromNs, held.enqueuedNs)
   const heldNs = time.blockedNs + time.stagingNs
   if (heldNs === 0 && held.enqueuedNs - fromNs < turnaroundNs) return prompt
   if (heldNs >= Math.max(time.ownNs, time.callingNs)) {

@@ -1,9 +1,10 @@
 import { CommandFlag, isWork, Kind, none, Role, type Trace } from '../../trace/model.ts'
-import { lastAtMost } from './finger.ts'
-import type { Gates } from './gates.ts'
+import { lastAtMost } from './search-near.ts'
+import type { Predecessors } from './predecessors.ts'
+import { queuesWith } from '../device/traits.ts'
 
 /** What a thread was doing in a call. */
-export const Stance = {
+export const CallState = {
   /** Work in the driver. */
   calling: 0,
   /** Waiting for the device, as the program asked. */
@@ -14,6 +15,8 @@ export const Stance = {
   staging: 3,
   building: 4,
   creating: 5,
+  /** Held by the recorder, which is never the program's fault. */
+  recording: 6,
 } as const
 
 /** An ordinary enqueue takes a few microseconds. */
@@ -24,6 +27,7 @@ export class HostTime {
   blockedNs = 0
   stagingNs = 0
   callingNs = 0
+  recorderNs = 0
   /** Outside any recorded call. */
   ownNs = 0
   built = false
@@ -34,7 +38,7 @@ export class HostTime {
   resumed = none
 
   clear(): this {
-    this.blockedNs = this.stagingNs = this.callingNs = this.ownNs = 0
+    this.blockedNs = this.stagingNs = this.callingNs = this.recorderNs = this.ownNs = 0
     this.built = this.created = false
     this.blocker = this.resumed = none
     return this
@@ -45,26 +49,27 @@ export class HostTime {
 export class HostCalls {
   readonly #calls: Pick<Trace['calls'], 'role' | 'name' | 'enterNs' | 'exitNs' | 'target'>
   readonly #commands: Pick<Trace['commands'], 'kind' | 'flags' | 'queue' | 'startNs' | 'endNs'>
-  readonly #gates: Gates
+  readonly #predecessors: Predecessors
   /** By call: the one before it on its thread. Null if there is one thread. */
   readonly #previous: Int32Array | null
   /** By queue. */
-  readonly #onCpu: Uint8Array
+  readonly #sharesCores: Uint8Array
   readonly #userEventName: number
-  readonly #cpuIsSynchronous: boolean
+  readonly #sharingDriverIsSynchronous: boolean
   readonly #time = new HostTime()
-  #finger = 0
+  #latestPlace = 0
 
-  constructor(trace: Trace, gates: Gates) {
+  constructor(trace: Trace, predecessors: Predecessors) {
     const { role, name, enterNs, exitNs, target } = trace.calls
     const { kind, flags, queue, startNs, endNs } = trace.commands
     this.#calls = { role, name, enterNs, exitNs, target }
     this.#commands = { kind, flags, queue, startNs, endNs }
-    this.#gates = gates
+    this.#predecessors = predecessors
     this.#previous = trace.threads.length > 1 ? previousOnThread(trace) : null
-    this.#onCpu = Uint8Array.from(trace.queues, ({ device }) => Number(trace.devices[device].type === 'cpu'))
+    this.#sharesCores = queuesWith(trace, 'sharesCoresWithHost')
     this.#userEventName = trace.strings.indexOf('clCreateUserEvent')
-    this.#cpuIsSynchronous = this.#onCpu.includes(1) && this.#mostCpuKernelsHold(trace.commands.call)
+    this.#sharingDriverIsSynchronous =
+      this.#sharesCores.includes(1) && this.#mostEnqueuesOutlastKernels(trace.commands.call)
   }
 
   previous(call: number): number {
@@ -77,30 +82,32 @@ export class HostCalls {
     if (role[call] === Role.enqueue && target[call] !== none && isWork(this.#commands.kind[target[call]])) {
       return target[call]
     }
-    const { waitingCalls, awaited } = this.#gates
-    const at = (this.#finger = lastAtMost(waitingCalls, call, this.#finger, waitingCalls.length))
+    const { waitingCalls, awaited } = this.#predecessors
+    const at = (this.#latestPlace = lastAtMost(waitingCalls, call, this.#latestPlace, waitingCalls.length))
     return at >= 0 && waitingCalls[at] === call ? awaited[at] : none
   }
 
-  stance(call: number): number {
+  stateIn(call: number): number {
     const { role, name, enterNs, target } = this.#calls
     switch (role[call]) {
       case Role.enqueue:
-        return target[call] === none ? Stance.calling : this.#stanceOfEnqueue(call, target[call])
+        return target[call] === none ? CallState.calling : this.#stateInEnqueue(call, target[call])
       case Role.finish:
       case Role.wait: {
         const awaited = this.awaited(call)
-        return awaited !== none && this.#commands.endNs[awaited] < enterNs[call] ? Stance.calling : Stance.blocked
+        return awaited !== none && this.#commands.endNs[awaited] < enterNs[call] ? CallState.calling : CallState.blocked
       }
 
       case Role.pollFinished:
-        return this.#endsPolling(call) ? Stance.blocked : Stance.calling
+        return this.#endsPolling(call) ? CallState.blocked : CallState.calling
+      case Role.recorder:
+        return CallState.recording
       case Role.build:
-        return Stance.building
+        return CallState.building
       case Role.create:
-        return name[call] === this.#userEventName ? Stance.calling : Stance.creating
+        return name[call] === this.#userEventName ? CallState.calling : CallState.creating
       default:
-        return Stance.calling
+        return CallState.calling
     }
   }
 
@@ -131,14 +138,18 @@ export class HostCalls {
         time.resumed = next
       }
       if (inCall === 0) continue
-      const stance = k === call ? Stance.calling : polling ? Stance.blocked : this.stance(k)
-      if (stance === Stance.calling || stance >= Stance.building) {
-        time.callingNs += inCall
-        time.built ||= stance === Stance.building
-        time.created ||= stance === Stance.creating
+      const state = k === call ? CallState.calling : polling ? CallState.blocked : this.stateIn(k)
+      if (state === CallState.recording) {
+        time.recorderNs += inCall
         continue
       }
-      if (stance === Stance.staging) time.stagingNs += inCall
+      if (state === CallState.calling || state >= CallState.building) {
+        time.callingNs += inCall
+        time.built ||= state === CallState.building
+        time.created ||= state === CallState.creating
+        continue
+      }
+      if (state === CallState.staging) time.stagingNs += inCall
       else time.blockedNs += inCall
       // Of a polling loop, name the call that ended it: only that one knows its command.
       const hold = role[k] === Role.pollFinished ? Infinity : inCall
@@ -158,18 +169,20 @@ export class HostCalls {
     return enterNs[call] - exitNs[loop] <= exitNs[loop] - enterNs[loop]
   }
 
-  #stanceOfEnqueue(call: number, command: number): number {
+  #stateInEnqueue(call: number, command: number): number {
     const { flags, queue, startNs, endNs } = this.#commands
-    if (flags[command] & CommandFlag.blocking) return Stance.blocked
+    if (flags[command] & CommandFlag.blocking) return CallState.blocked
     const callNs = this.#calls.exitNs[call] - this.#calls.enterNs[call]
-    if (!(callNs >= longCallNs)) return Stance.calling
-    // A CPU driver's workers can take the core from the enqueuing thread, which looks the same from outside.
-    if (this.#onCpu[queue[command]]) {
-      return this.#cpuIsSynchronous && this.#outlasts(call, command) ? Stance.synchronous : Stance.calling
+    if (!(callNs >= longCallNs)) return CallState.calling
+    // On shared cores a call also runs long when a worker takes the thread's core. It blocks only if nearly all do.
+    if (this.#sharesCores[queue[command]]) {
+      return this.#sharingDriverIsSynchronous && this.#outlasts(call, command)
+        ? CallState.synchronous
+        : CallState.calling
     }
     const stages = flags[command] & CommandFlag.pageable && callNs >= 0.1 * (endNs[command] - startNs[command])
-    if (stages) return Stance.staging
-    return this.#outlasts(call, command) ? Stance.synchronous : Stance.calling
+    if (stages) return CallState.staging
+    return this.#outlasts(call, command) ? CallState.synchronous : CallState.calling
   }
 
   #outlasts(call: number, command: number): boolean {
@@ -179,12 +192,12 @@ export class HostCalls {
     return isWork(kind[command]) && durationNs >= longCallNs && late
   }
 
-  #mostCpuKernelsHold(callOf: Int32Array): boolean {
+  #mostEnqueuesOutlastKernels(callOf: Int32Array): boolean {
     const { kind, queue, startNs, endNs } = this.#commands
     let kernels = 0
     let holding = 0
     for (let command = 0; command < callOf.length; command++) {
-      if (kind[command] !== Kind.kernel || !this.#onCpu[queue[command]] || callOf[command] === none) continue
+      if (kind[command] !== Kind.kernel || !this.#sharesCores[queue[command]] || callOf[command] === none) continue
       if (!(endNs[command] - startNs[command] >= longCallNs)) continue
       kernels++
       if (this.#outlasts(callOf[command], command)) holding++

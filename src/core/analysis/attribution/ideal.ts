@@ -1,139 +1,137 @@
 import { firstOf } from '../../columns/table.ts'
-import { Edge } from '../graph/model.ts'
-import { isFence, isWork, Kind, none } from '../../trace/model.ts'
-import { Need, type DataFlow } from './data-flow.ts'
-import { engineCount, engineOf } from './engines.ts'
-import type { Holds } from './holds.ts'
-import { cannotMove, type Stage } from './stage.ts'
+import { firstAbove } from '../../columns/order.ts'
+import { CommandFlag, isFence, isWork, Kind, none, type TraceHeader } from '../../trace/model.ts'
+import { engineCount, engineOf } from '../device/device-model.ts'
+import { Need } from './data-flow.ts'
+import { cannotMove, isOwn, type DeviceWork, type SegmentFacts } from './device-work.ts'
+import { EngineTracks } from './engine-tracks.ts'
+import { explicitEdges } from './predecessors.ts'
 
 /** One device's run, had nothing but true dependencies and its engines held any command back. */
 export interface Ideal {
+  readonly busyNs: number
   readonly overlapNs: number
-  /** How much less time the device would have been busy. */
-  readonly savedNs: number
+  /** The time on each engine, which is the same as in the recording. */
+  readonly engineNs: readonly number[]
+}
+
+/** The recorded work that a schedule can move. */
+export interface MovableWork {
+  /** The time in which the device did any of it. */
+  busyNs: number
+  /** The part of it that was pageable transfers. */
+  pageableNs: number
 }
 
 /**
- * Replays the stages' commands in the graph's order, each as early as its engine and its inputs allow, with a second
- * buffer wherever one is overwritten. That schedule is a possible one, so it never promises too much.
- * `daring` also drops the dependencies that may not be real.
+ * Replays the commands in the graph's order, each as early as its engine and its inputs allow, with a second buffer
+ * wherever one is overwritten. That schedule is a possible one, so it never promises too much.
  */
-export function idealOf(holds: Holds, flow: DataFlow, stages: readonly Stage[], daring = false): Ideal[] {
-  const { trace, graph } = holds
-  const { kind, direction, queue, detail, length } = trace.commands
-  const { order, commandCount, edgesEnd, edgeFrom, edgeType, inOrder } = graph
-  const { dependencies, needs, fromWaitLists } = flow
-  const durations = new Float64Array(length)
-  const tracks = stages.map((stage) => tracksOf(holds, stage, durations))
-  const tracksOfQueue = trace.queues.map(({ device }) => tracks[device].engines)
-  const done = new Float64Array(length)
-  // By in-order queue: what its markers and barriers waited for, and when all in it is done.
-  const fenced = new Float64Array(trace.queues.length)
-  const drained = new Float64Array(trace.queues.length)
+export class IdealSchedule {
+  readonly #dropsUncertain: boolean
+  readonly #tracks: EngineTracks[]
+  /** By in-order queue: what its markers and barriers waited for, and when all in it is done. */
+  readonly #fencedNs: Float64Array
+  readonly #drainedNs: Float64Array
+  /** When each command of the previous segment was done. */
+  #previous: { readonly ids: Int32Array; readonly doneNs: Float64Array } | null = null
 
-  for (let i = 0; i < order.length; i++) {
-    const command = order[i]
-    if (command >= commandCount) continue
-    const q = queue[command]
-    let ready = 0
-    if (dependencies) {
-      for (let d = firstOf(dependencies.end, command); d < dependencies.end[command]; d++) {
-        const needed = needs[d] === Need.result || (needs[d] === Need.perhapsResult && !daring)
-        if (needed) ready = Math.max(ready, done[dependencies.on[d]])
-      }
-      if (kind[command] === Kind.unmap && detail[command] !== none) ready = Math.max(ready, done[detail[command]])
-    }
-    if (fromWaitLists) {
-      ready = Math.max(ready, fenced[q])
-      for (let edge = firstOf(edgesEnd, command); edge < edgesEnd[command]; edge++) {
-        const explicit = edgeType[edge] & (Edge.waitList | Edge.barrier | Edge.drain)
-        if (explicit && edgeFrom[edge] < commandCount) ready = Math.max(ready, done[edgeFrom[edge]])
-      }
-      if (inOrder[q] && isFence(kind[command])) {
-        fenced[q] = ready
-        ready = Math.max(ready, drained[q])
-      }
-    }
-    if (durations[command] > 0 && isWork(kind[command])) {
-      ready = tracksOfQueue[q][engineOf(kind[command], direction[command])].run(ready, durations[command])
-    }
-    done[command] = ready
-    drained[q] = Math.max(drained[q], ready)
+  /** `dropsUncertain` also drops the dependencies that may not be real. */
+  constructor({ devices, queues }: TraceHeader, dropsUncertain: boolean) {
+    this.#dropsUncertain = dropsUncertain
+    this.#tracks = devices.map(() => new EngineTracks())
+    this.#fencedNs = new Float64Array(queues.length)
+    this.#drainedNs = new Float64Array(queues.length)
   }
 
-  return tracks.map(({ engines, busyNs }) => {
-    const idealBusyNs = unionNs(engines)
-    const overlapNs = engines[0].totalNs + unionNs(engines.slice(1)) - idealBusyNs
-    return { overlapNs, savedNs: Math.max(busyNs - idealBusyNs, 0) }
-  })
-}
+  /** See `measureMovable` for `durationsNs`. */
+  add(segment: SegmentFacts, durationsNs: Float64Array): void {
+    const { trace, readiness, flow, firstOwn, endOwn } = segment
+    const { kind, direction, queue, detail } = trace.commands
+    const { order, commandCount, edgesEnd, edgeFrom, edgeType, inOrder } = readiness.graph
+    const { dependencies, needs, fromWaitLists } = flow
+    const [fencedNs, drainedNs] = [this.#fencedNs, this.#drainedNs]
+    const enginesOfQueue = trace.queues.map(({ device }) => this.#tracks[device].engines)
+    const keepsUncertain = !this.#dropsUncertain
+    const doneNs = this.#carriedOver(segment)
 
-/** What one engine does: ascending, disjoint intervals. */
-class Track {
-  /** Start, end, start, end and so on. */
-  readonly times: Float64Array
-  length = 0
-  totalNs = 0
-
-  constructor(commands: number) {
-    this.times = new Float64Array(2 * commands)
+    for (let i = 0; i < order.length; i++) {
+      const command = order[i]
+      if (command < firstOwn || command >= endOwn) continue
+      const q = queue[command]
+      let ready = 0
+      if (dependencies) {
+        for (let d = firstOf(dependencies.end, command); d < dependencies.end[command]; d++) {
+          const needed = needs[d] === Need.result || (needs[d] === Need.perhapsResult && keepsUncertain)
+          if (needed) ready = Math.max(ready, doneNs[dependencies.on[d]])
+        }
+        if (kind[command] === Kind.unmap && detail[command] !== none) ready = Math.max(ready, doneNs[detail[command]])
+      }
+      if (fromWaitLists) {
+        ready = Math.max(ready, fencedNs[q])
+        for (let edge = firstOf(edgesEnd, command); edge < edgesEnd[command]; edge++) {
+          if (edgeType[edge] & explicitEdges && edgeFrom[edge] < commandCount)
+            ready = Math.max(ready, doneNs[edgeFrom[edge]])
+        }
+        if (inOrder[q] && isFence(kind[command])) {
+          fencedNs[q] = ready
+          ready = Math.max(ready, drainedNs[q])
+        }
+      }
+      if (durationsNs[command] > 0 && isWork(kind[command])) {
+        ready = enginesOfQueue[q][engineOf(kind[command], direction[command])].run(ready, durationsNs[command])
+      }
+      doneNs[command] = ready
+      if (ready > drainedNs[q]) drainedNs[q] = ready
+    }
+    for (const tracks of this.#tracks) tracks.trim()
+    this.#previous = { ids: trace.ids.commands, doneNs }
   }
 
-  /** Returns the end. */
-  run(readyNs: number, durationNs: number): number {
-    this.totalNs += durationNs
-    if (this.length > 0 && readyNs <= this.times[this.length - 1]) return (this.times[this.length - 1] += durationNs)
-    this.times[this.length++] = readyNs
-    return (this.times[this.length++] = readyNs + durationNs)
+  result(device: number): Ideal {
+    return this.#tracks[device].totals()
+  }
+
+  #carriedOver({ trace, firstOwn }: SegmentFacts): Float64Array {
+    const doneNs = new Float64Array(trace.commands.length)
+    const previous = this.#previous
+    for (let command = 0; previous && command < firstOwn; command++) {
+      const row = firstAbove(previous.ids, trace.ids.commands[command]) - 1
+      if (previous.ids[row] === trace.ids.commands[command]) doneNs[command] = previous.doneNs[row]
+    }
+    return doneNs
   }
 }
 
 /**
- * Fills in how long each command takes its engine. Commands that ran together on one engine share that time, and the
- * maps of set-up and tear-down take none: they cannot move. Nor does compilation.
+ * Fills in how long each own command takes its engine, and adds to `movable`. Commands that ran together on one engine
+ * share that time. The maps of set-up and tear-down take none, since they cannot move, and nor does compilation.
  */
-function tracksOf({ trace }: Holds, stage: Stage, durations: Float64Array): { engines: Track[]; busyNs: number } {
-  const { kind, direction, startNs, endNs } = trace.commands
-  const { work } = stage
-  const counts = new Uint32Array(engineCount)
-  const freeNs = new Float64Array(engineCount).fill(stage.startNs)
-  let busyUntil = stage.startNs
+export function measureMovable(work: DeviceWork, durationsNs: Float64Array, movable: MovableWork): void {
+  const { kind, direction, flags, startNs, endNs } = work.trace.commands
+  const { byStart } = work
+  const freeNs = new Float64Array(engineCount).fill(work.startNs)
+  let busyUntil = work.startNs
   let busyNs = 0
-  for (let i = 0; i < work.length; i++) {
-    const command = work[i]
-    const end = Math.min(endNs[command], stage.endNs)
-    if (cannotMove(stage, kind[command], startNs[command], end)) continue
+  let pageableNs = 0
+  for (let i = 0; i < byStart.length; i++) {
+    const command = byStart[i]
+    const end = Math.min(endNs[command], work.endNs)
+    if (cannotMove(work, kind[command], startNs[command], end)) continue
     const engine = engineOf(kind[command], direction[command])
-    counts[engine]++
-    durations[command] = Math.max(end - Math.max(startNs[command], freeNs[engine]), 0)
-    freeNs[engine] = Math.max(freeNs[engine], end)
-    busyNs += Math.max(end - Math.max(startNs[command], busyUntil), 0)
-    busyUntil = Math.max(busyUntil, end)
+    if (isOwn(work, command)) {
+      durationsNs[command] = Math.max(end - Math.max(startNs[command], freeNs[engine]), 0)
+      busyNs += Math.max(end - Math.max(startNs[command], busyUntil), 0)
+      if (flags[command] & CommandFlag.pageable) pageableNs += durationsNs[command]
+    }
+    if (end > freeNs[engine]) freeNs[engine] = end
+    if (end > busyUntil) busyUntil = end
   }
-  for (const [command, excessNs] of stage.compiling) {
-    const droppedNs = Math.min(excessNs, durations[command])
-    durations[command] -= droppedNs
+  for (const [command, excessNs] of work.compilingNs) {
+    const droppedNs = Math.min(excessNs, durationsNs[command])
+    durationsNs[command] -= droppedNs
     busyNs -= droppedNs
   }
-  return { engines: Array.from(counts, (count) => new Track(count)), busyNs }
-}
-
-function unionNs(tracks: readonly Track[]): number {
-  const next = new Uint32Array(tracks.length)
-  let total = 0
-  for (let until = 0; ;) {
-    let first = none
-    let start = Infinity
-    for (let t = 0; t < tracks.length; t++) {
-      if (next[t] === tracks[t].length || tracks[t].times[next[t]] >= start) continue
-      first = t
-      start = tracks[t].times[next[t]]
-    }
-    if (first === none) return total
-    const end = tracks[first].times[next[first] + 1]
-    next[first] += 2
-    if (end <= until) continue
-    total += end - Math.max(start, until)
-    until = end
-  }
+  movable.busyNs += busyNs
+  movable.pageableNs += pageableNs
 }

@@ -1,7 +1,7 @@
 import { firstOf } from '../../columns/table.ts'
 import { Kind, none, type Trace } from '../../trace/model.ts'
 import { Need, type DataFlow } from './data-flow.ts'
-import { never, type Holds } from './holds.ts'
+import { never, type Readiness } from './readiness.ts'
 
 /** When the data that one command needs was there. `read` fills it; no time is later than the command's START. */
 export class Inputs {
@@ -18,10 +18,10 @@ export class Inputs {
   readonly #waitedFor: Int32Array
   readonly #commands: Pick<Trace['commands'], 'kind' | 'detail' | 'startNs' | 'endNs'>
 
-  constructor({ trace, gates }: Holds, flow: DataFlow) {
+  constructor({ trace, predecessors }: Readiness, flow: DataFlow) {
     const { kind, detail, startNs, endNs } = trace.commands
     this.#flow = flow
-    this.#waitedFor = gates.waitedFor
+    this.#waitedFor = predecessors.waitedFor
     this.#commands = { kind, detail, startNs, endNs }
   }
 

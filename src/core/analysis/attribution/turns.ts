@@ -1,47 +1,181 @@
 import { firstOf } from '../../columns/table.ts'
-import { CommandFlag, isWork, none } from '../../trace/model.ts'
+import { isWork, none } from '../../trace/model.ts'
+import { engineOf } from '../device/device-model.ts'
 import { BusyTime } from './busy-time.ts'
-import type { DataFlow } from './data-flow.ts'
-import { engineOf } from './engines.ts'
-import type { Holds } from './holds.ts'
-import { hostTimeBefore } from './idle.ts'
+import { criticalPath } from './critical-path.ts'
+import { cannotMove, isOwn, lastToEnd, type DeviceWork } from './device-work.ts'
+import { hostTimeBefore } from './host-time.ts'
 import { Inputs } from './inputs.ts'
-import { cannotMove, type Stage } from './stage.ts'
-import { newTallies, type Tallies } from './cost-tally.ts'
+import { mayConflict, mayPrecede } from './ordering.ts'
 
-/** Why work took turns. */
-export interface Turns {
-  readonly tallies: Tallies
-  /** All the time for which commands of the path stood back while other engines worked. */
-  readonly delayNs: number
-}
+/** Why a command stood back while the device did other work, and what `other` and `call` then are. */
+export type TurnReason =
+  /** The thread was in its own code, before `call`. */
+  | 'own-code'
+  /** The thread waited for `other` in `call`. */
+  | 'blocked'
+  /** The same, while the driver copied pageable memory. */
+  | 'staging'
+  /** It overwrites memory that `other` used. */
+  | 'reuse'
+  /** It followed `other` in an in-order queue. */
+  | 'queue-order'
+  /** It waited for the event of `other`, with which it shares no memory. */
+  | 'unrelated-event'
+  /** It sat in its queue until `call` flushed it. */
+  | 'unsubmitted'
+  /** It was ready, and the driver started it only after `other`, which ran on another engine. */
+  | 'not-started'
+
+/** Commands and calls are rows of the segment, or `none`. */
+export type TurnObserver = (reason: TurnReason, ns: number, command: number, other: number, call: number) => void
 
 /**
- * A command on the critical path could have started once its inputs were there and its engine was free. Whatever held
- * it beyond that, while the device did other work, made the two take turns. Several things may each have done so: an
- * in-order queue and a blocking call are both charged in full, since fixing one alone gains nothing.
+ * Finds why work took turns. A command on the critical path could have started once its inputs were there and its
+ * engine was free. Whatever held it beyond that, while the device did other work, is a reason. Several may each have
+ * done so: an in-order queue and a blocking call are both reported in full, since fixing one alone gains nothing.
+ * Returns all the time for which the segment's own commands stood back. A delay of `compilationNs` or more has a
+ * compilation in it, and is left out.
  */
-export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: Uint32Array): Turns {
-  const { trace, gates, occupancy, graph } = holds
-  const { kind, direction, flags, queue, submitNs, startNs, endNs } = trace.commands
-  const { inScope } = stage
-  const { device } = stage.figures
-  const isCpu = trace.devices[device].type === 'cpu'
-  const busy = new BusyTime(holds, stage)
-  const inputs = new Inputs(holds, flow)
-  const tallies = newTallies()
-  const engineFreeNs = (command: number) =>
-    occupancy.onEngine[command] === none ? 0 : endNs[occupancy.onEngine[command]]
-  // A delay this long has a compilation in it, and would outweigh all the others.
-  const compilationNs = [...stage.compiling.values()].reduce((least, ns) => Math.min(least, ns), Infinity)
-  let delayNs = 0
+export function findTurns(work: DeviceWork, compilationNs: number, observe: TurnObserver): number {
+  const { trace, readiness, inScope, firstOwn, endOwn } = work
+  const { kind, startNs, endNs } = trace.commands
+  const turns = new TurnFinder(work, compilationNs, observe)
+  // The path from the end of the look-ahead has joined the whole run's by the time that it reaches the own commands.
+  const path = criticalPath(readiness, inScope, lastToEnd(trace, work.byStart))
+  // Where the path runs through the host, the commands that it issued on the way came late for the same reason.
+  for (let i = 0, next = firstOwn; i < path.length; i++) {
+    if (next < path[i] && readiness.of(path[i]).last === 'not-enqueued') {
+      const resumedNs = i === 0 ? 0 : endNs[path[i - 1]]
+      for (; next < Math.min(path[i], endOwn); next++) {
+        if (!inScope[next] || !isWork(kind[next]) || !(startNs[next] >= resumedNs)) continue
+        const { last, enqueuedNs } = readiness.of(next)
+        if (last === 'not-enqueued' && enqueuedNs >= resumedNs) turns.explain(next)
+      }
+    }
+    if (isOwn(work, path[i])) turns.explain(path[i])
+    next = Math.max(next, path[i] + 1)
+  }
+  return turns.delayNs
+}
+
+class TurnFinder {
+  delayNs = 0
+  readonly #work: DeviceWork
+  readonly #compilationNs: number
+  readonly #observe: TurnObserver
+  readonly #busy: BusyTime
+  readonly #inputs: Inputs
+
+  constructor(work: DeviceWork, compilationNs: number, observe: TurnObserver) {
+    this.#work = work
+    this.#compilationNs = compilationNs
+    this.#observe = observe
+    this.#busy = new BusyTime(work)
+    this.#inputs = new Inputs(work.readiness, work.flow)
+  }
+
+  explain(command: number): void {
+    const work = this.#work
+    const busy = this.#busy
+    const { trace, readiness } = work
+    const { predecessors } = readiness
+    const { kind, queue, startNs, endNs } = trace.commands
+    const start = startNs[command]
+    if (trace.queues[queue[command]].device !== work.device || cannotMove(work, kind[command], start, endNs[command]))
+      return
+    const { resultNs, reuseNs, reuse, sharedNs } = this.#inputs.read(command)
+    const earliestNs = Math.max(work.startNs, this.#engineFreeNs(command), resultNs)
+    if (earliestNs >= start) return
+    // Starting earlier can hide no more than the work that is left.
+    const couldNs = Math.max(earliestNs, start - busy.after(start))
+    const delayNs = busy.between(couldNs, start)
+    if (delayNs === 0 || delayNs >= this.#compilationNs) return
+    this.delayNs += delayNs
+    const held = readiness.of(command)
+    const { queueNs, waitNs, submittableNs, submittedNs, readyNs, blind } = held
+    const hostNs = Math.max(held.enqueuedNs, held.userEventNs)
+
+    // `freeNs` is when it could have started had nothing been wrong: the thread needs its own time in any case.
+    let freeNs = couldNs
+    let waitedNs = 0
+    let staged = false
+    let blocker = none
+    if (hostNs > couldNs) {
+      const host = hostTimeBefore(readiness, command, held, couldNs, Math.max(busy.lastBusyNs(hostNs), couldNs))
+      if (host.built) return
+      const ownNs = Math.min(host.ownNs + host.callingNs, delayNs)
+      // Where waits are not on record, what looks like the program's own time may be one.
+      if (trace.has.synchronization && host.ownNs > host.callingNs)
+        this.#report('own-code', ownNs, command, none, host.resumed)
+      freeNs += ownNs
+      waitedNs = host.blockedNs + host.stagingNs
+      staged = host.stagingNs > host.blockedNs
+      blocker = host.blocker
+    }
+    if (
+      reuseNs > freeNs &&
+      submittableNs >= reuseNs &&
+      mayPrecede(readiness.graph, work.flow.dependencies!.on[reuse], command)
+    ) {
+      this.#explainReuse(command, freeNs, reuseNs, reuse)
+      freeNs = reuseNs
+    }
+
+    if (trace.queues[queue[command]].order === 'in-order') {
+      this.#report('queue-order', busy.between(freeNs, queueNs), command, predecessors.inQueue[command])
+    }
+    if (!work.flow.fromWaitLists) {
+      const ns = busy.between(Math.max(freeNs, sharedNs), waitNs)
+      const awaited = predecessors.waitedFor[command]
+      if (ns > 0 && !mayConflict(trace, readiness.graph, awaited, command))
+        this.#report('unrelated-event', ns, command, awaited)
+    }
+    if (waitedNs > 0) {
+      const awaited = blocker === none ? readiness.blockingBefore(command) : readiness.host.awaited(blocker)
+      const ns = Math.min(busy.between(freeNs, hostNs), waitedNs)
+      this.#report(staged ? 'staging' : 'blocked', ns, command, awaited, blocker)
+    }
+    if (trace.has.synchronization && submittedNs > submittableNs) {
+      const ns = busy.between(Math.max(freeNs, submittableNs), submittedNs)
+      this.#report('unsubmitted', ns, command, none, readiness.flushBy(command, submittedNs))
+    }
+    const unhinderedNs = Math.max(freeNs, readyNs)
+    if (!blind && readiness.occupiedBy(command, unhinderedNs) !== none) {
+      this.#explainNotStarted(command, busy.between(unhinderedNs, start))
+    }
+  }
+
+  #report(reason: TurnReason, ns: number, command: number, other: number, call = none): void {
+    if (ns > 0) this.#observe(reason, ns, command, other, call)
+  }
+
+  #engineFreeNs(command: number): number {
+    const previous = this.#work.readiness.occupancy.onEngine[command]
+    return previous === none ? 0 : this.#work.trace.commands.endNs[previous]
+  }
+
+  #explainReuse(command: number, fromNs: number, toNs: number, dependency: number): void {
+    const { trace, readiness, flow, model } = this.#work
+    const user = flow.dependencies!.on[dependency]
+    if (this.#isOnlyBuffer(command, dependency))
+      return this.#report('reuse', this.#busy.between(fromNs, toNs), command, user)
+    // With two buffers taking turns, the user was probably late itself. On shared cores that is all there is to it.
+    const userStartNs = trace.commands.startNs[user]
+    if (model.sharesCoresWithHost || Number.isNaN(userStartNs)) return
+    const lateNs = Math.max(userStartNs - Math.max(readiness.of(user).readyNs, this.#engineFreeNs(user)), 0)
+    const onTimeNs = Math.max(toNs - lateNs, fromNs)
+    this.#report('reuse', this.#busy.between(fromNs, onTimeNs), command, user)
+    this.#explainNotStarted(user, this.#busy.between(onTimeNs, toNs))
+  }
 
   /** Whether the command before it on its engine used the memory of this dependency too: there is no second buffer. */
-  function isOnlyBuffer(command: number, dependency: number): boolean {
+  #isOnlyBuffer(command: number, dependency: number): boolean {
+    const { trace, readiness, flow } = this.#work
     const { accessesEnd } = trace.commands
-    const { firstCell, endCell } = graph.footprints
+    const { firstCell, endCell } = readiness.graph.footprints
     const overwritten = flow.dependencies!.laterAccess[dependency]
-    const previous = occupancy.onEngine[command]
+    const previous = readiness.occupancy.onEngine[command]
     if (previous === none) return true
     for (let access = firstOf(accessesEnd, previous); access < accessesEnd[previous]; access++) {
       if (firstCell[access] < endCell[overwritten] && firstCell[overwritten] < endCell[access]) return true
@@ -49,95 +183,13 @@ export function explainTurns(holds: Holds, flow: DataFlow, stage: Stage, path: U
     return false
   }
 
-  function blameReuse(command: number, fromNs: number, toNs: number, dependency: number): void {
-    const user = flow.dependencies!.on[dependency]
-    if (isOnlyBuffer(command, dependency)) return tallies.reuse.add(busy.between(fromNs, toNs), command, user)
-    // With two buffers taking turns, the user was probably late itself. On shared cores that is all there is to it.
-    if (isCpu || Number.isNaN(startNs[user])) return
-    const lateNs = Math.max(startNs[user] - Math.max(holds.of(user).readyNs, engineFreeNs(user)), 0)
-    const onTimeNs = Math.max(toNs - lateNs, fromNs)
-    tallies.reuse.add(busy.between(fromNs, onTimeNs), command, user)
-    blameDriver(user, busy.between(onTimeNs, toNs))
-  }
-
-  function blameDriver(command: number, ns: number): void {
-    const other = occupancy.behind[command]
-    if (isCpu || other === none) return
+  /** On shared cores a ready command has to wait for a core, which is nobody's fault. */
+  #explainNotStarted(command: number, ns: number): void {
+    const { trace, readiness, model } = this.#work
+    const { kind, direction } = trace.commands
+    const other = readiness.occupancy.behind[command]
+    if (model.sharesCoresWithHost || other === none) return
     if (engineOf(kind[other], direction[other]) === engineOf(kind[command], direction[command])) return
-    // Drivers that overlap pinned transfers often will not overlap pageable ones.
-    if (flags[command] & CommandFlag.pageable) tallies.staging.add(ns, other, command)
-    else if (flags[other] & CommandFlag.pageable) tallies.staging.add(ns, command, other)
-    else if (trace.has.synchronization || submitNs[command] >= 0) tallies.driver.add(ns, command, other)
+    this.#report('not-started', ns, command, other)
   }
-
-  function explain(command: number): void {
-    if (trace.queues[queue[command]].device !== device) return
-    const start = startNs[command]
-    if (cannotMove(stage, kind[command], start, endNs[command])) return
-    const { resultNs, reuseNs, reuse, sharedNs } = inputs.read(command)
-    // Starting earlier can hide no more than the work that is left.
-    const couldNs = Math.max(stage.startNs, engineFreeNs(command), resultNs, start - busy.after(start))
-    const delay = busy.between(couldNs, start)
-    if (delay === 0 || delay >= compilationNs) return
-    delayNs += delay
-    const held = holds.of(command)
-    const { queueNs, waitNs, submittableNs, submittedNs, readyNs, blind } = held
-    const hostNs = Math.max(held.enqueuedNs, held.userEventNs)
-
-    // Had the thread never been held, it would still have needed its own time.
-    let freeNs = couldNs
-    let heldNs = 0
-    let blame = tallies.blocking
-    let blocker = none
-    if (hostNs > couldNs) {
-      const host = hostTimeBefore(holds, command, held, couldNs, Math.max(busy.lastBusyNs(hostNs), couldNs))
-      if (host.built) return
-      const ownNs = Math.min(host.ownNs + host.callingNs, delay)
-      // Where waits are not on record, what looks like the program's own time may be one.
-      if (trace.has.synchronization && host.ownNs > host.callingNs)
-        tallies.hostCode.add(ownNs, command, none, host.resumed)
-      freeNs += ownNs
-      heldNs = host.blockedNs + host.stagingNs
-      blocker = host.blocker
-      if (host.stagingNs > host.blockedNs) blame = tallies.staging
-    }
-    if (reuseNs > freeNs && submittableNs >= reuseNs) {
-      blameReuse(command, freeNs, reuseNs, reuse)
-      freeNs = reuseNs
-    }
-
-    if (trace.queues[queue[command]].order === 'in-order') {
-      tallies.queueOrder.add(busy.between(freeNs, queueNs), command, gates.inQueue[command])
-    }
-    if (!flow.fromWaitLists) {
-      tallies.needlessWait.add(busy.between(Math.max(freeNs, sharedNs), waitNs), command, gates.waitedFor[command])
-    }
-    if (heldNs > 0) {
-      const awaited = blocker === none ? holds.blockingBefore(command) : holds.host.awaited(blocker)
-      blame.add(Math.min(busy.between(freeNs, hostNs), heldNs), command, awaited, blocker)
-    }
-    if (trace.has.synchronization && submittedNs > submittableNs) {
-      const ns = busy.between(Math.max(freeNs, submittableNs), submittedNs)
-      tallies.lateFlush.add(ns, command, none, holds.flushBy(command, submittedNs))
-    }
-    if (!blind) {
-      const fromNs = Math.max(freeNs, readyNs)
-      if (holds.occupiedBy(command, fromNs) !== none) blameDriver(command, busy.between(fromNs, start))
-    }
-  }
-
-  // Where the path runs through the host, the commands that it issued on the way came late for the same reason.
-  for (let i = 0, next = 0; i < path.length; i++) {
-    if (next < path[i] && holds.of(path[i]).last === 'not-enqueued') {
-      const resumedNs = i === 0 ? 0 : endNs[path[i - 1]]
-      for (; next < path[i]; next++) {
-        if (!inScope[next] || !isWork(kind[next]) || !(startNs[next] >= resumedNs)) continue
-        const { last, enqueuedNs } = holds.of(next)
-        if (last === 'not-enqueued' && enqueuedNs >= resumedNs) explain(next)
-      }
-    }
-    explain(path[i])
-    next = Math.max(next, path[i] + 1)
-  }
-  return { tallies, delayNs }
 }

@@ -2,6 +2,7 @@ import { Kind, isWork, movesBytes, none, Role, type TraceHeader } from '../../tr
 import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { isMapping, mainPhaseName, type DevicePhases, type Phases } from './phases.ts'
+import { FirstLaunches } from './first-launches.ts'
 
 /** More pauses that create objects than this, after kernels of one name, are part of a loop. */
 const mostSetUps = 16
@@ -13,17 +14,19 @@ type Commands = Rows<'commands', (typeof columns)[number]>
 export function findPhases(source: TraceSource): Phases {
   const main = new MainCommands()
   const devices = new DeviceEdges(source.header)
+  const launches = new FirstLaunches(source)
   const creations = new Creations(source)
   for (const commands of scan(source, 'commands', columns)) {
     main.add(commands)
     devices.add(commands)
+    launches.add(commands)
     creations.add(commands)
   }
   const parts = main.parts(source)
   return {
     parts,
     main: parts.find(({ name }) => name === mainPhaseName) ?? null,
-    devices: devices.result(),
+    devices: devices.result().map((edges, device) => edges && { ...edges, compilingLaunches: launches.result(device) }),
     createsRepeatedlyAfter: creations.result(),
   }
 }
@@ -101,7 +104,7 @@ class DeviceEdges {
     }
   }
 
-  result(): (DevicePhases | null)[] {
+  result(): (Omit<DevicePhases, 'compilingLaunches'> | null)[] {
     return Array.from({ length: this.#firstNs.length / 2 }, (_, device) => {
       const at = [2 * device, 2 * device + 1].find((each) => this.#firstNs[each] < this.#lastNs[each])
       return at === undefined ? null : { setUpUntilNs: this.#firstNs[at], tearDownFromNs: this.#lastNs[at] }

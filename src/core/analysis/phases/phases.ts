@@ -7,10 +7,18 @@ export const mainPhaseName = 'main-phase'
 /** Maps and unmaps are for the host's sake, so they never begin or end a device's work. */
 export const isMapping = (kind: number): boolean => kind === Kind.map || kind === Kind.unmap
 
+/** A kernel's first launch, which took `excessNs` longer than any later one because the driver compiled it there. */
+export interface CompilingLaunch {
+  readonly command: number
+  readonly excessNs: number
+}
+
 /** On one device, set-up lasts until the first kernel starts, and tear-down begins when the last one ends. */
 export interface DevicePhases {
   readonly setUpUntilNs: number
   readonly tearDownFromNs: number
+  /** Set-up that lies inside kernels. */
+  readonly compilingLaunches: readonly CompilingLaunch[]
 }
 
 /**

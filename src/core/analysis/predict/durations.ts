@@ -2,7 +2,8 @@ import { State, activityOf, workByDevice } from '../figures/activity.ts'
 import { firstAbove, sortRows } from '../../columns/order.ts'
 import type { BandwidthPoint } from '../../run/model.ts'
 import { CommandFlag, movesBytes, none, type Trace } from '../../trace/model.ts'
-import { Engine, durationAt, enginesPerDevice, tellingBytes, type Machine } from './machine.ts'
+import { durationAt, enginesPerDevice, tellingBytes, type Machine } from './machine.ts'
+import { Engine } from '../device/device-model.ts'
 
 /** What each command asks of its unit. */
 export interface Durations {
@@ -74,7 +75,7 @@ export function pinnedCurves(
 ): (readonly BandwidthPoint[])[] {
   const { kind, flags, queue, bytes, length } = trace.commands
   const curves = trace.devices.flatMap((_, device) => {
-    const calibration = machine.calibrations[device]
+    const calibration = machine.models[device].calibration
     return [[], calibration?.toDevice.pinned ?? [], calibration?.fromDevice.pinned ?? []]
   })
   const calibrated = curves.map((curve) => curve.length > 0)

@@ -1,4 +1,4 @@
-import type { Holds } from '../attribution/holds.ts'
+import type { Readiness } from '../attribution/readiness.ts'
 import { CommandFlag, Role, none } from '../../trace/model.ts'
 import type { Latencies } from './latencies.ts'
 
@@ -27,12 +27,12 @@ export interface HostChanges {
 export class HostThreads {
   readonly enterNs: Float64Array
   readonly exitNs: Float64Array
-  readonly #holds: Holds
+  readonly #readiness: Readiness
   readonly #latencies: Latencies
   readonly #changes: HostChanges
   readonly #devices: Devices
-  readonly #calls: Pick<Holds['trace']['calls'], 'role' | 'target' | 'enterNs' | 'exitNs'>
-  readonly #commands: Pick<Holds['trace']['commands'], 'flags' | 'startNs' | 'endNs'>
+  readonly #calls: Pick<Readiness['trace']['calls'], 'role' | 'target' | 'enterNs' | 'exitNs'>
+  readonly #commands: Pick<Readiness['trace']['commands'], 'flags' | 'startNs' | 'endNs'>
   /** By call: the next on its thread; its node, if it waits; the first command that it hands over. */
   readonly #nextCall: Int32Array
   readonly #nodeOfCall: Int32Array
@@ -46,11 +46,11 @@ export class HostThreads {
   /** In the recording: until when the transfers that are now pinned, of those enqueued so far, were being staged. */
   #stagingUntilNs = -Infinity
 
-  constructor(holds: Holds, latencies: Latencies, changes: HostChanges, devices: Devices) {
-    const { trace, graph } = holds
+  constructor(readiness: Readiness, latencies: Latencies, changes: HostChanges, devices: Devices) {
+    const { trace, graph } = readiness
     const { role, target, enterNs, exitNs, thread, length } = trace.calls
     const { flags, startNs, endNs, call } = trace.commands
-    this.#holds = holds
+    this.#readiness = readiness
     this.#latencies = latencies
     this.#changes = changes
     this.#devices = devices
@@ -117,7 +117,8 @@ export class HostThreads {
       const afterNs = issuer[command] === call ? this.#unstaged(call, issueAfterNs[command]) : 0
       this.#devices.release(command, atNs + afterNs)
     }
-    if (role[call] === Role.setUserEvent) this.#devices.release(this.#holds.graph.commandCount + ~target[call], atNs)
+    if (role[call] === Role.setUserEvent)
+      this.#devices.release(this.#readiness.graph.commandCount + ~target[call], atNs)
   }
 
   /** A driver that is staging a pageable transfer holds up other enqueues and flushes too. Pinning ends that. */
@@ -143,7 +144,7 @@ export class HostThreads {
     if (spins || this.#changes.unblocked?.[call]) return enteredNs
     const node = this.#nodeOfCall[call]
     if (node === none) return enteredNs + callNs
-    const awaited = this.#holds.host.awaited(call)
+    const awaited = this.#readiness.host.awaited(call)
     const endedNs = awaited === none ? NaN : this.#commands.endNs[awaited]
     const doneNs = this.#await(node, this.#devices.doneNs, thread)
     if (role[call] === Role.callback) return doneNs + (Math.max(enterNs[call] - endedNs, 0) || 0)

@@ -1,16 +1,11 @@
-import { bestBandwidth } from '../attribution/transfers.ts'
-import { engineOf } from '../attribution/engines.ts'
-import type { BandwidthPoint, Calibration } from '../../run/model.ts'
-import { CommandFlag, Direction, isWork, movesBytes, none, type Trace } from '../../trace/model.ts'
+import type { BandwidthPoint } from '../../run/model.ts'
+import { CommandFlag, isWork, movesBytes, none, type Trace } from '../../trace/model.ts'
+import { duplexRateOf, Engine, engineOf, type DeviceModel } from '../device/device-model.ts'
 
-/** Kernels, and transfers to and from the device. Copies within it compete with kernels, so they count as such. */
-export const Engine = { compute: 0, toDevice: Direction.toDevice, fromDevice: Direction.fromDevice } as const
+/** Kernels, uploads and downloads. Copies within the device share the kernels' unit, so they count as kernels here. */
 export const enginesPerDevice = 3
 
-/** A calibrated overlap ratio under which a driver counts as taking turns. */
-const takesTurnsBelow = 0.3
-
-/** The devices as the model sees them: units that each do one thing at a time. */
+/** The devices laid out for a simulation: units that each do one thing at a time. */
 export interface Machine {
   /** By command: its `Engine`, or `none` if it is no timed kernel or transfer. */
   readonly engine: Int8Array
@@ -18,7 +13,7 @@ export interface Machine {
   readonly unit: Int32Array
   /** By unit: its speed while the opposite direction runs too. */
   readonly duplexRate: Float64Array
-  readonly calibrations: readonly (Calibration | undefined)[]
+  readonly models: readonly DeviceModel[]
 }
 
 /** The unit that moves data the other way, or `none`. */
@@ -46,23 +41,16 @@ function recordedBandwidth({ commands, queues }: Trace, device: number, way: num
 }
 
 /** `oneUnit`: whatever the calibration says, nothing runs beside anything else. */
-export function machineOf(trace: Trace, calibrations: Machine['calibrations'], oneUnit: boolean): Machine {
+export function machineOf(trace: Trace, models: readonly DeviceModel[], oneUnit: boolean): Machine {
   const duplexRate = new Float64Array(trace.devices.length * enginesPerDevice).fill(1)
-  const unitsOfDevice = trace.devices.map(({ type }, device) => {
+  const unitsOfDevice = models.map((model, device) => {
     const first = device * enginesPerDevice
-    const calibration = calibrations[device]
-    const { transferWithKernel = 1, bothDirections = 1 } = calibration?.twoQueues ?? {}
-    if (oneUnit || type === 'cpu' || transferWithKernel < takesTurnsBelow) return [first, first, first]
-    if (bothDirections < takesTurnsBelow) return [first, first + 1, first + 1]
+    if (oneUnit || !model.overlapSavesTime) return [first, first, first]
     for (const direction of ['toDevice', 'fromDevice'] as const) {
-      if (!calibration) break
-      // A shared link's speed wanders. Both directions at once are never taken to beat what was calibrated for them.
-      const { pinned, duplexBandwidth } = calibration[direction]
-      const rate =
-        duplexBandwidth / Math.max(bestBandwidth(pinned), recordedBandwidth(trace, device, Engine[direction]))
-      if (rate > 0 && rate < 1) duplexRate[first + Engine[direction]] = rate
+      const recorded = recordedBandwidth(trace, device, Engine[direction])
+      duplexRate[first + Engine[direction]] = duplexRateOf(model, direction, recorded)
     }
-    return [first, first + 1, first + 2]
+    return model.unitOfEngine.map((unit) => first + unit)
   })
 
   const { kind, direction, queue, startNs, length } = trace.commands
@@ -74,7 +62,7 @@ export function machineOf(trace: Trace, calibrations: Machine['calibrations'], o
     engine[command] = engineOf(kind[command], direction[command]) % enginesPerDevice
     unit[command] = unitsOfQueue[queue[command]][engine[command]]
   }
-  return { engine, unit, duplexRate, calibrations }
+  return { engine, unit, duplexRate, models }
 }
 
 /** Along the measured curve, and at its last bandwidth beyond it. `points` ascend in size and are not empty. */

@@ -48,7 +48,9 @@ export interface Prediction {
   /** The unchanged run on the model. */
   readonly replayNs: number
   /** For a whole capture: the same between its set-up and tear-down, which would hide both gains and errors. */
-  readonly mainPhase?: { readonly scope: Scope; readonly measuredNs: number; readonly replayNs: number }
+  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
+  /** The commands of the predicted timeline: the scope, its main phase, or the first of the parts that were replayed. */
+  readonly drawn: Scope
   /** The replay matches what was measured. */
   readonly reliable: boolean
   /** Every device that did work has a calibration. */

@@ -1,8 +1,9 @@
-import { findRoundTrips, Need, type DataFlow } from '../attribution/data-flow.ts'
-import type { Holds } from '../attribution/holds.ts'
+import { Need } from '../attribution/data-flow.ts'
+import type { SegmentFacts } from '../attribution/device-work.ts'
 import { firstOf } from '../../columns/table.ts'
 import { CommandFlag, Kind, MemoryType, Role, none } from '../../trace/model.ts'
-import { Engine, type Machine } from './machine.ts'
+import type { Machine } from './machine.ts'
+import { Engine } from '../device/device-model.ts'
 
 /** Where in the run each change would act. */
 export interface Plan {
@@ -19,7 +20,8 @@ export interface Plan {
 
 const waitingRoles: readonly number[] = [Role.finish, Role.wait, Role.poll, Role.pollFinished]
 
-function findBlockers({ trace, gates }: Holds, flow: DataFlow, inScope: Uint8Array): Uint8Array {
+function findBlockers({ trace, readiness, roundTrips, inScope }: SegmentFacts): Uint8Array {
+  const { predecessors } = readiness
   const { kind, flags, call } = trace.commands
   const { role, target } = trace.calls
   const blockers = new Uint8Array(trace.calls.length)
@@ -29,9 +31,9 @@ function findBlockers({ trace, gates }: Holds, flow: DataFlow, inScope: Uint8Arr
 
   // The host itself needs a map's pointer, and the data of a read that it sends back.
   const needed = new Uint8Array(inScope.length)
-  for (const read of findRoundTrips(trace, flow)) if (read !== none) needed[read] = 1
+  for (const read of roundTrips) if (read !== none) needed[read] = 1
   for (let command = 0; command < needed.length; command++) if (kind[command] === Kind.map) needed[command] = 1
-  const awaited = new Map(Array.from(gates.waitingCalls, (waiting, i) => [waiting, gates.awaited[i]]))
+  const awaited = new Map(Array.from(predecessors.waitingCalls, (waiting, i) => [waiting, predecessors.awaited[i]]))
 
   for (let k = call[first], newest = first; k < call[lastKernel]; k++) {
     if (role[k] === Role.enqueue && target[k] !== none) {
@@ -42,8 +44,8 @@ function findBlockers({ trace, gates }: Holds, flow: DataFlow, inScope: Uint8Arr
   return blockers
 }
 
-export function planOf(holds: Holds, flow: DataFlow, { engine }: Machine, inScope: Uint8Array): Plan {
-  const { trace } = holds
+export function planOf(segment: SegmentFacts, { engine }: Machine): Plan {
+  const { trace, flow, inScope } = segment
   const { queue, flags, length } = trace.commands
   const { dependencies, needs } = flow
   const enginesOfQueue = new Uint8Array(trace.queues.length)
@@ -66,7 +68,7 @@ export function planOf(holds: Holds, flow: DataFlow, { engine }: Machine, inScop
     inScope,
     mixedQueues: enginesOfQueue.map((engines) => Number((engines & (engines - 1)) !== 0)),
     reuses,
-    blockers: findBlockers(holds, flow, inScope),
+    blockers: findBlockers(segment),
     pageable,
   }
 }

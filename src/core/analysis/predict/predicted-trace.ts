@@ -1,17 +1,11 @@
 import { firstAbove } from '../../columns/order.ts'
 import { none, type Queue, type Trace } from '../../trace/model.ts'
-import { Engine, enginesPerDevice, type Machine } from './machine.ts'
+import { enginesPerDevice, type Machine } from './machine.ts'
 import type { Plan } from './plan.ts'
 import type { Schedule } from './simulation.ts'
+import { Engine } from '../device/device-model.ts'
 
 const splitNames = { uploads: Engine.toDevice, kernels: Engine.compute, downloads: Engine.fromDevice }
-
-/** `table` with some columns replaced. The others stay as they are, loaded or not. */
-function withColumns<T extends object>(table: T, columns: Partial<T>): T {
-  const descriptors = Object.getOwnPropertyDescriptors(table) as PropertyDescriptorMap
-  delete descriptors.readRows
-  return Object.defineProperties({}, { ...descriptors, ...Object.getOwnPropertyDescriptors(columns) }) as T
-}
 
 function splitQueues(trace: Trace, { engine }: Machine, plan: Plan): { queues: Queue[]; queue: Uint32Array } {
   const queues = [...trace.queues]
@@ -47,7 +41,7 @@ function latest(times: Float64Array): number {
   return last
 }
 
-/** The trace as it would be, for figures and for the chart. Its `raw` values are still the recording's. */
+/** The trace as it would be, for figures and for the chart. */
 export function predictedTrace(trace: Trace, machine: Machine, schedule: Schedule, split: Plan | null): Trace {
   const [startNs, endNs] = [whole(schedule.startNs), whole(schedule.endNs)]
   const recordedEndNs = trace.commands.endNs
@@ -74,8 +68,8 @@ export function predictedTrace(trace: Trace, machine: Machine, schedule: Schedul
     ...trace,
     queues,
     regions,
-    commands: withColumns(trace.commands, { queue, queuedNs: issuedNs, submitNs: issuedNs, startNs, endNs }),
-    calls: withColumns(trace.calls, calls),
+    commands: { ...trace.commands, queue, queuedNs: issuedNs, submitNs: issuedNs, startNs, endNs },
+    calls: { ...trace.calls, ...calls },
     endNs: Math.max(
       latest(endNs),
       latest(calls.exitNs),

@@ -1,183 +1,191 @@
-import { spanOf } from '../figures/figures.ts'
-import type { Analysis } from '../summarize.ts'
-import type { Circumstances } from '../../run/summary.ts'
-import { findDataFlow, type DataFlow } from '../attribution/data-flow.ts'
-import type { Holds } from '../attribution/holds.ts'
+import { sum } from 'simple-statistics'
+import type { Summary } from '../../run/summary.ts'
 import { gapSentence } from '../../trace/gaps.ts'
 import type { Trace } from '../../trace/model.ts'
+import { scopeName, type Phase, type Scope } from '../../trace/scope.ts'
+import { scopeInRows } from '../attribution/segment-facts.ts'
+import { deviceModels } from '../device/device-model.ts'
+import { spanOf } from '../figures/figures.ts'
 import { mainPhaseOf } from '../phases/phases.ts'
-import { commandsInScope, scopeName, type Scope } from '../../trace/scope.ts'
-import { measureDurations, pinnedDurations, type Durations } from './durations.ts'
-import { measureLatencies, type Latencies } from './latencies.ts'
-import { linksOf } from './links.ts'
-import { machineOf, type Machine } from './machine.ts'
 import { singleChanges, type ChangeName, type PredictedChange, type Prediction, type SingleChange } from './model.ts'
-import { planOf, type Plan } from './plan.ts'
-import { predictedTrace } from './predicted-trace.ts'
-import { assumptionsOf, matchSentence, outlookSentence, type Basis } from './sentences.ts'
-import { simulate } from './simulation.ts'
-import { stepsOf } from './steps.ts'
-import { findPhases } from '../phases/find-phases.ts'
-import { sourceOf } from '../../trace/source.ts'
+import { sampleSegments } from './samples.ts'
+import { matches, SegmentReplay, type ReplaySetting, type Spans } from './segment-replay.ts'
+import { assumptionsOf, matchSentence, outlookSentence, sampleSentence, type Basis } from './sentences.ts'
+import { stepsOf, type StepContext } from './steps.ts'
+import type { LostTimeInput } from '../rules/lost-time/lost-time.ts'
 
-/** How far the replay may be from the measured span for the predictions to count as reliable. */
-const tolerance = 0.05
-
-/** Of the scope and of the focus. */
-interface Spans {
-  readonly spanNs: number
-  readonly focusNs: number
+export interface PredictorInput extends LostTimeInput {
+  /** Of that scope. */
+  readonly summary: Summary
 }
 
-/** The model, fitted to one run. */
-interface Fit {
-  readonly machine: Machine
-  readonly durations: Durations
-  readonly latencies: Latencies
-  readonly oneUnit: boolean
+/** What is kept of one replayed segment. */
+interface Sample {
+  readonly commandCount: number
+  readonly measured: Spans
+  readonly replayed: Spans
+  readonly changed: ReadonlyMap<ChangeName, Spans>
+  readonly steps: ReadonlyMap<SingleChange, string[]>
 }
 
-/** Replays one scope of a run on a model of its devices, as it was and with changes. docs/prediction.md has the model. */
+/**
+ * Replays one scope of a run on a model of its devices, as it was and with changes. Of a scope that fills several
+ * segments it replays a few, and applies what they gain to the whole. docs/prediction.md has the model.
+ */
 export class Predictor {
-  readonly #analysis: Analysis
-  readonly #holds: Holds
-  readonly #scope: Scope
-  readonly #flow: DataFlow
-  readonly #plan: Plan
-  /** The scope that decides on match and gain. */
-  readonly #focus: Scope
-  readonly #measured: Spans
-  readonly #replay: Spans
-  readonly #fit: Fit
-  readonly #applicable: readonly SingleChange[]
+  readonly #input: PredictorInput
+  readonly #setting: ReplaySetting
+  /** The first segment that was replayed, which is the only one that is kept. */
+  readonly #first: SegmentReplay
+  readonly #others: Iterable<SegmentReplay>
+  /** `#first` holds the whole scope. */
+  readonly #isWhole: boolean
   /** The devices that did work in the scope. */
   readonly #working: readonly number[]
+  #prediction: Prediction | undefined
 
-  constructor(analysis: Analysis, scope: Scope, { calibrations }: Circumstances) {
-    const { holds, summary } = analysis
-    const { trace, graph } = holds
-    this.#analysis = analysis
-    this.#holds = holds
-    this.#scope = scope
-    this.#flow = findDataFlow(trace, graph)
+  constructor(input: PredictorInput) {
+    const { source, scope, phases, summary, circumstances, remember } = input
+    const setting = {
+      scope,
+      focus: mainPhaseOf(phases, scope) ?? scope,
+      models: deviceModels(source.header, circumstances.calibrations),
+      hasOverlapped: summary.devices.some(({ verdict }) => verdict === 'overlapped'),
+      waitsNeedlessly: summary.findings.some(({ rule }) => rule === 'needless-wait'),
+    }
+    const segments = sampleSegments(source, setting.focus, remember)
+    this.#input = input
+    this.#setting = setting
+    this.#first = new SegmentReplay(segments.next().value!, setting)
+    this.#others = segments.map((segment) => new SegmentReplay(segment, setting))
+    this.#isWhole = this.#first.commandCount === summary.commandCount
     this.#working = summary.devices.filter(({ spanNs }) => spanNs > 0).map(({ device }) => device)
-    this.#focus = mainPhaseOf(findPhases(sourceOf(trace)), scope) ?? scope
-    this.#measured = this.#spansOf(trace)
-
-    const fitted = (oneUnit: boolean): Fit => {
-      const machine = machineOf(trace, calibrations, oneUnit)
-      const durations = measureDurations(trace, machine)
-      return { machine, durations, latencies: measureLatencies(holds, machine, durations), oneUnit }
-    }
-    this.#fit = fitted(false)
-    this.#plan = planOf(holds, this.#flow, this.#fit.machine, commandsInScope(trace, scope))
-    this.#replay = this.#spansOf(this.#run(this.#fit, []))
-    // Work that was free to overlap and never did may mean a device that cannot.
-    if (!this.#matches(this.#replay) && summary.devices.every(({ verdict }) => verdict !== 'overlapped')) {
-      const serial = fitted(true)
-      const serialReplay = this.#spansOf(this.#run(serial, []))
-      if (this.#matches(serialReplay)) [this.#fit, this.#replay] = [serial, serialReplay]
-    }
-    this.#applicable = gapSentence(trace) ? [] : singleChanges.filter((change) => this.#applies(change))
   }
 
-  /** The timeline with one change, or unchanged for null. */
+  /** The timeline with one change, or unchanged for null. `Prediction.drawn` says which commands it covers. */
   trace(change: ChangeName | null): Trace {
-    const changes = this.#applicable.filter((one) => one === change || change === 'all')
-    return this.#run(this.#fit, this.#sharesCores ? [] : changes)
+    return this.#first.trace(this.#changesIn(this.#first, change))
+  }
+
+  /** `Prediction.drawn` in the rows of `trace`. */
+  get drawnRows(): Scope {
+    return scopeInRows(this.#first.facts.trace, this.#drawn())
   }
 
   prediction(): Prediction {
-    const { trace } = this.#holds
-    const { machine, durations, oneUnit } = this.#fit
-    const context = {
-      trace,
-      flow: this.#flow,
-      machine,
-      plan: this.#plan,
-      focus: this.#focus,
-      findings: this.#analysis.summary.findings,
-    }
-    const phased = this.#focus !== this.#scope
-    const predicted = (change: ChangeName, steps: string[]): PredictedChange => {
-      const { spanNs, focusNs } = this.#sharesCores ? this.#replay : this.#spansOf(this.trace(change))
-      const speedup = focusNs > 0 ? this.#replay.focusNs / focusNs : 1
-      return { change, spanNs, speedup, mainPhaseNs: phased ? focusNs : undefined, steps: [...new Set(steps)] }
-    }
-    const changes = this.#applicable.map((change) => predicted(change, stepsOf[change](context)))
-    const allSteps = changes.flatMap(({ steps }) => steps)
-    if (changes.length === 1) changes.push({ ...changes[0], change: 'all' })
-    else if (changes.length > 1) changes.push(predicted('all', allSteps))
+    return (this.#prediction ??= this.#predict())
+  }
 
-    const gap = gapSentence(trace)
+  #predict(): Prediction {
+    const { source, scope, summary } = this.#input
+    const { focus, models } = this.#setting
+    const gap = gapSentence(source.header)
+    const samples = [this.#sampleOf(this.#first)]
+    for (const replay of this.#others) samples.push(this.#sampleOf(replay))
+    const measured = this.#measured()
+    const replay = this.#extrapolated(measured, samples, (sample) => sample.replayed)
+
+    const predicted = (change: ChangeName, steps: readonly string[]): PredictedChange => {
+      const { spanNs, focusNs } = this.#extrapolated(
+        measured,
+        samples,
+        (sample) => sample.changed.get(change) ?? sample.replayed,
+      )
+      const speedup = focusNs > 0 ? replay.focusNs / focusNs : 1
+      return { change, spanNs, speedup, mainPhaseNs: focus === scope ? undefined : focusNs, steps: [...new Set(steps)] }
+    }
+    const changes = singleChanges.flatMap((change) => {
+      const steps = samples.find((sample) => sample.steps.has(change))?.steps.get(change)
+      return steps && !gap ? [predicted(change, steps)] : []
+    })
+    if (changes.length > 0)
+      changes.push(
+        predicted(
+          'all',
+          changes.flatMap(({ steps }) => steps),
+        ),
+      )
+
     const figures = {
-      scope: scopeName(this.#scope),
-      measuredNs: this.#measured.spanNs,
-      replayNs: this.#replay.spanNs,
-      mainPhase: phased
-        ? { scope: this.#focus, measuredNs: this.#measured.focusNs, replayNs: this.#replay.focusNs }
-        : undefined,
-      calibrated: this.#working.length > 0 && this.#working.every((device) => machine.calibrations[device]),
-      reliable: !gap && this.#matches(this.#replay),
+      scope: scopeName(scope),
+      measuredNs: measured.spanNs,
+      replayNs: replay.spanNs,
+      mainPhase: focus === scope ? undefined : { measuredNs: measured.focusNs, replayNs: replay.focusNs },
+      drawn: this.#drawn(),
+      calibrated: this.#working.length > 0 && this.#working.every((device) => models[device].calibration),
+      reliable: !gap && matches(replay.focusNs, measured.focusNs),
       changes,
     }
-    const untimed = this.#analysis.summary.devices.reduce((sum, { untimedCommands }) => sum + untimedCommands, 0)
-    const basis: Basis = { ...context, durations, oneUnit, sharesCores: this.#sharesCores }
+    const untimed = sum(summary.devices.map(({ untimedCommands }) => untimedCommands))
+    const basis: Basis = { ...this.#stepContext(this.#first), ...this.#first.fit, sharesCores: this.#sharesCores }
+    const sampled = this.#isWhole
+      ? ''
+      : ` ${sampleSentence(
+          samples.map(({ commandCount }) => commandCount),
+          summary.commandCount,
+        )}`
     return {
       ...figures,
-      match: gap ?? matchSentence(figures, untimed),
+      match: gap ?? matchSentence(figures, untimed) + sampled,
       outlook: gap ? 'What a change would gain cannot be predicted from this run.' : outlookSentence(figures, basis),
       assumptions: assumptionsOf(figures, basis),
     }
   }
 
-  /** On a CPU the host, the transfers and the kernels all want the same cores, so no change is promised a gain. */
-  get #sharesCores(): boolean {
-    return this.#working.length > 0 && this.#working.every((device) => this.#holds.trace.devices[device].type === 'cpu')
+  #sampleOf(replay: SegmentReplay): Sample {
+    const { applicable, measured, replayed, commandCount } = replay
+    const spansWith = (change: ChangeName) =>
+      this.#sharesCores ? replayed : replay.spansOf(replay.trace(this.#changesIn(replay, change)))
+    const changed = new Map<ChangeName, Spans>(applicable.map((change) => [change, spansWith(change)]))
+    if (applicable.length > 0)
+      changed.set('all', applicable.length === 1 ? changed.get(applicable[0])! : spansWith('all'))
+    const steps = new Map(applicable.map((change) => [change, stepsOf[change](this.#stepContext(replay))]))
+    return { commandCount, measured, replayed, changed, steps }
   }
 
-  #spansOf(trace: Trace): Spans {
-    const spanNs = spanOf(trace, this.#scope)
-    return { spanNs, focusNs: this.#focus === this.#scope ? spanNs : spanOf(trace, this.#focus) }
+  #changesIn({ applicable }: SegmentReplay, change: ChangeName | null): SingleChange[] {
+    return this.#sharesCores ? [] : applicable.filter((one) => one === change || change === 'all')
   }
 
-  #matches({ focusNs }: Spans): boolean {
-    return this.#measured.focusNs > 0 && Math.abs(focusNs / this.#measured.focusNs - 1) <= tolerance
+  #stepContext({ facts: { trace, flow }, fit: { machine }, plan, inFocus }: SegmentReplay): StepContext {
+    return { trace, flow, machine, plan, inFocus, isWhole: this.#isWhole, findings: this.#input.summary.findings }
   }
 
-  #applies(change: SingleChange): boolean {
-    const { fromBuffers, fromWaitLists } = this.#flow
-    const needsKnown = (fromBuffers || fromWaitLists) && this.#holds.trace.has.kinds
-    switch (change) {
-      case 'split-queues':
-        return needsKnown && this.#plan.mixedQueues.includes(1)
-      case 'double-buffers':
-        return this.#plan.reuses.includes(1)
-      case 'non-blocking':
-        return needsKnown && this.#plan.blockers.includes(1)
-      case 'pin-memory':
-        return this.#plan.pageable.includes(1)
-      case 'drop-needless-waits':
-        return !fromWaitLists && this.#analysis.summary.findings.some(({ rule }) => rule === 'needless-wait')
+  #measured(): Spans {
+    const { source, scope, remember } = this.#input
+    if (this.#isWhole) return this.#first.measured
+    return { spanNs: spanOf(source, scope, remember), focusNs: spanOf(source, this.#setting.focus, remember) }
+  }
+
+  /** The focus changes in the same ratio as the samples do. Set-up and tear-down stay as they were. */
+  #extrapolated(measured: Spans, samples: readonly Sample[], spansOf: (sample: Sample) => Spans): Spans {
+    if (this.#isWhole) return spansOf(samples[0])
+    const ratio =
+      sum(samples.map((sample) => spansOf(sample).focusNs)) / sum(samples.map((sample) => sample.measured.focusNs))
+    const focusNs = Math.round(measured.focusNs * ratio) || 0
+    return { spanNs: measured.spanNs - measured.focusNs + focusNs, focusNs }
+  }
+
+  #drawn(): Scope {
+    if (this.#isWhole) return this.#setting.focus
+    const { facts, inFocus } = this.#first
+    const { trace, firstOwn, endOwn } = facts
+    const first = inFocus.indexOf(1, firstOwn)
+    const last = inFocus.lastIndexOf(1, endOwn - 1)
+    if (first < 0 || first > last) return this.#setting.focus
+    const { queuedNs, endNs } = trace.commands
+    const ids = trace.ids.commands
+    const part = {
+      firstCommand: ids[first],
+      endCommand: ids[last] + 1,
+      startNs: queuedNs[first] || 0,
+      endNs: endNs[last] || trace.endNs,
     }
+    return { type: 'phase', name: 'replayed part', ...part } satisfies Phase
   }
 
-  #run({ machine, durations, latencies }: Fit, chosen: readonly SingleChange[]): Trace {
-    const { trace } = this.#holds
-    const plan = this.#plan
-    const changes = new Set(chosen)
-    const pinned = changes.has('pin-memory') ? plan.pageable : null
-    const schedule = simulate(this.#holds, {
-      machine,
-      latencies,
-      durations: pinned ? pinnedDurations(trace, machine, durations, pinned) : durations,
-      links: linksOf(this.#holds, this.#flow, machine, plan, changes),
-      host: {
-        pinned,
-        unblocked: changes.has('non-blocking') ? plan.blockers : null,
-        flushesAtOnce: changes.has('non-blocking') || changes.has('split-queues'),
-      },
-    })
-    return predictedTrace(trace, machine, schedule, changes.has('split-queues') ? plan : null)
+  /** The host, the transfers and the kernels all want the same cores, so no change is promised a gain. */
+  get #sharesCores(): boolean {
+    return this.#working.length > 0 && this.#working.every((device) => this.#setting.models[device].sharesCoresWithHost)
   }
 }

@@ -1,4 +1,5 @@
-import { formatNs, plural } from '../../units.ts'
+import { sum } from 'simple-statistics'
+import { formatCount, formatNs, plural } from '../../units.ts'
 import { pinnedCurves, type Durations } from './durations.ts'
 import { bestChange, gainText } from './gains.ts'
 import type { ChangeName, Prediction } from './model.ts'
@@ -17,6 +18,12 @@ const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set
 export function matchSentence(figures: Figures, untimedCommands: number): string {
   const leftOut = ` The replay leaves out ${plural(untimedCommands, 'command that has', 'commands that have')} no usable timestamps.`
   return replaySentence(figures) + (untimedCommands > 0 && figures.measuredNs > 0 ? leftOut : '')
+}
+
+/** For a scope that was replayed in part. `replayed` holds the commands of each part. */
+export function sampleSentence(replayed: readonly number[], commandCount: number): string {
+  const parts = `${plural(replayed.length, 'part')} of the run, with ${formatCount(sum(replayed))} of its ${formatCount(commandCount)} commands`
+  return `These figures are scaled up from ${parts}. The predicted timeline shows the first part.`
 }
 
 function replaySentence(figures: Figures): string {

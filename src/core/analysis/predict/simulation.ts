@@ -1,11 +1,11 @@
-import type { Holds } from '../attribution/holds.ts'
+import type { Readiness } from '../attribution/readiness.ts'
 import { RowHeap } from '../../columns/heap.ts'
 import { firstOf } from '../../columns/table.ts'
 import { CommandFlag, none } from '../../trace/model.ts'
 import type { Durations } from './durations.ts'
 import { HostThreads, type Devices, type HostChanges } from './host-threads.ts'
-import { Gate, latencySlot, type Latencies } from './latencies.ts'
-import type { Links } from './links.ts'
+import { Trigger, latencySlot, type Latencies } from './latencies.ts'
+import type { Prerequisites } from './prerequisites.ts'
 import { oppositeOf, type Machine } from './machine.ts'
 
 /** One version of the program on the model. */
@@ -13,7 +13,7 @@ export interface Scenario {
   readonly machine: Machine
   readonly durations: Durations
   readonly latencies: Latencies
-  readonly links: Links
+  readonly prerequisites: Prerequisites
   readonly host: HostChanges
 }
 
@@ -38,8 +38,8 @@ class Unit {
   nextNs = Infinity
 }
 
-export function simulate(holds: Holds, scenario: Scenario): Schedule {
-  return new Simulation(holds, scenario).run()
+export function simulate(readiness: Readiness, scenario: Scenario): Schedule {
+  return new Simulation(readiness, scenario).run()
 }
 
 /** A discrete-event simulation: O(n log n) in commands. */
@@ -61,10 +61,10 @@ class Simulation implements Devices {
   /** Nodes whose finishing time is known. */
   readonly #finishing = new RowHeap()
 
-  constructor(holds: Holds, scenario: Scenario) {
-    const { trace, graph } = holds
+  constructor(readiness: Readiness, scenario: Scenario) {
+    const { trace, graph } = readiness
     const { nodeCount, commandCount, firstHostNode } = graph
-    const { from, to } = scenario.links
+    const { from, to } = scenario.prerequisites
     const { queue, flags, call, queuedNs, startNs } = trace.commands
     this.#scenario = scenario
     this.#flags = flags
@@ -88,7 +88,7 @@ class Simulation implements Devices {
     }
     this.#successorsEnd = next
 
-    this.#threads = new HostThreads(holds, scenario.latencies, scenario.host, this)
+    this.#threads = new HostThreads(readiness, scenario.latencies, scenario.host, this)
     // What no recorded call brings about happens when it did.
     const firstStartNs = startNs.reduce((first, time) => (time < first ? time : first), Infinity)
     for (let node = 0; node < nodeCount; node++) {
@@ -102,7 +102,7 @@ class Simulation implements Devices {
 
   release(node: number, atNs: number): void {
     if (node < this.#issuedNs.length) this.#issuedNs[node] = atNs
-    this.#satisfy(node, atNs, Gate.host)
+    this.#satisfy(node, atNs, Trigger.host)
   }
 
   run(): Schedule {
@@ -122,9 +122,9 @@ class Simulation implements Devices {
     return { issuedNs: this.#issuedNs, startNs: this.startNs, endNs, enterNs, exitNs }
   }
 
-  #satisfy(node: number, atNs: number, gate: number): void {
+  #satisfy(node: number, atNs: number, trigger: number): void {
     const unit = node < this.startNs.length ? this.#scenario.machine.unit[node] : none
-    const latencyNs = unit === none ? 0 : this.#scenario.latencies.meanNs[this.#slot[node] + gate]
+    const latencyNs = unit === none ? 0 : this.#scenario.latencies.meanNs[this.#slot[node] + trigger]
     this.#readyNs[node] = Math.max(this.#readyNs[node], atNs + latencyNs)
     if (--this.#pending[node] > 0) return
     if (unit === none) return this.#finishing.push(this.#readyNs[node], node)
@@ -143,7 +143,7 @@ class Simulation implements Devices {
     for (let s = firstOf(this.#successorsEnd, node); s < this.#successorsEnd[node]; s++) {
       const successor = this.#successors[s]
       const together = Math.max(node, successor) < unit.length && unit[node] === unit[successor]
-      this.#satisfy(successor, atNs, together ? Gate.sameUnit : Gate.otherUnit)
+      this.#satisfy(successor, atNs, together ? Trigger.sameUnit : Trigger.otherUnit)
     }
     this.#threads.notify(node)
   }
@@ -184,7 +184,7 @@ class Simulation implements Devices {
     if (unit.running !== none) unit.nextNs = unit.sinceNs + unit.leftNs / unit.rate
     else if (unit.ready.size === 0) unit.nextNs = Infinity
     else {
-      const gapNs = this.#scenario.latencies.meanNs[this.#slot[unit.ready.leastRow] + Gate.sameUnit]
+      const gapNs = this.#scenario.latencies.meanNs[this.#slot[unit.ready.leastRow] + Trigger.sameUnit]
       unit.nextNs = Math.max(unit.ready.leastKey, unit.sinceNs + gapNs)
     }
   }

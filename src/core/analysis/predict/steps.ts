@@ -4,7 +4,6 @@ import { firstOf } from '../../columns/table.ts'
 import { describeCall, describeMemory, describeQueue } from '../../trace/describe.ts'
 import { Kind, Role, kindNames, none, type Trace } from '../../trace/model.ts'
 import { siteName } from '../../trace/names.ts'
-import { commandsInScope, type Scope } from '../../trace/scope.ts'
 import { formatBytes, plural } from '../../units.ts'
 import type { Machine } from './machine.ts'
 import type { SingleChange } from './model.ts'
@@ -15,7 +14,10 @@ export interface StepContext {
   readonly flow: DataFlow
   readonly machine: Machine
   readonly plan: Plan
-  readonly focus: Scope
+  /** 1 for each command between set-up and tear-down. */
+  readonly inFocus: Uint8Array
+  /** The trace holds the whole scope, so its counts are the scope's. */
+  readonly isWhole: boolean
   readonly findings: readonly Finding[]
 }
 
@@ -72,8 +74,7 @@ const flushStep = 'Call clFlush on a queue after each enqueue whose event anothe
 
 function splitSteps(context: StepContext): string[] {
   const { trace, machine, plan } = context
-  const inMainPhase = commandsInScope(trace, context.focus)
-  const work = marked(plan.inScope).filter((command) => machine.engine[command] !== none && inMainPhase[command])
+  const work = marked(plan.inScope).filter((command) => machine.engine[command] !== none && context.inFocus[command])
   const steps = marked(plan.mixedQueues)
     .slice(0, mostNamed)
     .map((q) => {
@@ -117,11 +118,12 @@ function unblockSteps(context: StepContext): string[] {
   ]
 }
 
-function pinSteps({ trace, plan }: StepContext): string[] {
+function pinSteps({ trace, plan, isWhole }: StepContext): string[] {
   const count = plan.pageable.reduce((sum, mark) => sum + mark, 0)
   const sorts = listed(marked(plan.pageable).map((command) => sortOf(trace, command)))
+  const inAll = isWhole ? `, ${plural(count, 'transfer')} in all,` : ''
   return [
-    `Allocate the host memory of ${sorts}, ${plural(count, 'transfer')} in all, as a CL_MEM_ALLOC_HOST_PTR buffer. Map it once, and use that pointer for the data itself.`,
+    `Allocate the host memory of ${sorts}${inAll} as a CL_MEM_ALLOC_HOST_PTR buffer. Map it once, and use that pointer for the data itself.`,
   ]
 }
 

@@ -1,5 +1,4 @@
 import type { commandCalls } from '../../../protocol/commands.ts'
-import { whyHere } from '../../../core/analysis/attribution/explain.ts'
 import { InputError } from '../../../core/errors.ts'
 import { commandPage, positionInListing, stepToMatch } from '../../../core/queries/command-table.ts'
 import { commandDetails } from '../../../core/queries/details.ts'
@@ -20,11 +19,10 @@ export const handlers: Handlers<typeof commandCalls> = {
     const { source } = having(open(ref), command)
     return commandDetails(source, command, library.run(ref.run).sources)
   },
-  relations({ trace: ref, scope, command }, context) {
+  relations({ trace: ref, command }, context) {
     const open = having(context.open(ref), command)
-    const { graph, holds } = open.analysis(scope)
-    const { sentence, command: holder } = whyHere(holds, command)
-    return { ...relationsOf(open.trace, graph, command), why: sentence, holder: holder === none ? null : holder }
+    const { sentence, command: holder } = open.whyHere(command)
+    return { ...relationsOf(open.around(command), command), why: sentence, holder: holder === none ? null : holder }
   },
   page: ({ trace, listing, offset, count }, { open }) => commandPage(open(trace), listing, offset, count),
   position: ({ trace, listing, command }, { open }) => positionInListing(open(trace), listing, command),

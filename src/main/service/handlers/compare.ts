@@ -1,6 +1,6 @@
 import type { compareCalls } from '../../../protocol/compare.ts'
 import { anchorOf } from '../../../core/compare/alignment.ts'
-import { analyseInPairs } from '../../library/compare/analyse.ts'
+import { analyseInPairs } from '../analyse-in-pairs.ts'
 import { comparedScope, compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
 

@@ -33,7 +33,7 @@ export const handlers: Handlers<typeof timelineCalls> = {
 
   frameOfCriticalPath({ trace, request, scope }, { open }) {
     const run = open(trace)
-    const path = () => CommandSet.of(run.source.lengths.commands, run.analysis(scope).criticalPath)
+    const path = () => CommandSet.of(run.source.lengths.commands, run.criticalPath(scope))
     return emphasizedFrame(run, request, { criticalPathOf: scope }, path)
   },
 

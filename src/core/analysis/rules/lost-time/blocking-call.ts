@@ -1,50 +1,80 @@
-import { Stance } from '../../attribution/host.ts'
-import { Kind, none, Role } from '../../../trace/model.ts'
 import { describeCall, describeCommand, nameCommand } from '../../../trace/describe.ts'
-import { howOften, lossFinding, lossOf, type LossContext, type LossRule } from './loss.ts'
+import { Kind, none, Role } from '../../../trace/model.ts'
+import type { DeviceWork } from '../../attribution/device-work.ts'
+import { CallState } from '../../attribution/host.ts'
+import type { Incident } from './cost-tally.ts'
+import { howOften, lossFinding, lossOf, type Loss } from './loss.ts'
+import type { LossRule, RuleFinding } from './rule.ts'
 
-export const blockingCall: LossRule = (context) => {
-  const loss = lossOf(context, 'blocking')
-  if (!loss) return null
-  const { trace, holds, isCpu } = context
-  const { command, other, call } = loss.example
-  const late = `${describeCommand(trace, command)} was enqueued late`
-  const effect = `${loss.tookTurns ? 'work took turns' : 'the device ran dry'} like this ${howOften(loss)}`
+type Example = ReturnType<typeof describe>
 
-  if (call !== none && holds.host.stance(call) === Stance.synchronous) {
-    const enqueue = describeCall(trace, call)
-    // A CPU driver's workers can take the thread's core at every enqueue, which looks the same.
-    const doubt = isCpu ? " On a CPU device the kernels may only have taken the thread's core." : ''
-    return lossFinding('blocking-call', isCpu ? { ...loss, severity: 'note' } : loss, {
-      cause: `${enqueue} returns only when its command has ended.`,
-      message: `${enqueue} held the host until ${nameCommand(trace, other)} had ended, so ${late}; ${effect}.${doubt}`,
-      fix:
-        'The call was not asked to block: the driver, a layer or a debug setting makes it synchronous. Turn that off, ' +
-        'or enqueue the independent work first or from a second thread.',
-    })
+function describe({ trace, readiness }: DeviceWork, { command, other, call }: Incident) {
+  const isSynchronous = call !== none && readiness.host.stateIn(call) === CallState.synchronous
+  return {
+    late: describeCommand(trace, command),
+    /** Null if the run has no host calls. */
+    call: call === none ? null : describeCall(trace, call),
+    role: call === none ? Role.enqueue : trace.calls.role[call],
+    /** What an enqueue that was not asked to block waited for, or null. */
+    outlasted: isSynchronous ? nameCommand(trace, other) : null,
+    readsBack: other === none || trace.commands.kind[other] !== Kind.write,
   }
+}
 
-  const isEnqueue = call === none || trace.calls.role[call] === Role.enqueue
-  const name = call === none ? 'transfer' : describeCall(trace, call)
-  const place = isEnqueue ? `a blocking ${name}` : name
-  const readsBack = other === none || trace.commands.kind[other] !== Kind.write
-  return lossFinding('blocking-call', loss, {
-    cause: `The host waits in ${place} before it enqueues more.`,
-    message:
-      `The host sat in ${place}, so ${late}; ${effect}.` +
-      (readsBack ? ' This assumes that the host needs no result from the device to issue that command.' : ''),
-    fix: fixFor(context, call, name, isEnqueue),
+export const blockingCall: LossRule = {
+  name: 'blocking-call',
+  watch({ model, tallies }) {
+    const lost = tallies(describe)
+    return {
+      claimsRestart: ({ reason }) => reason === 'blocked',
+      chargeRestart: (gap) =>
+        lost.idle.add(gap.restartNs, gap.command, gap.awaited === none ? gap.previous : gap.awaited, gap.blocker),
+      turns: { blocked: (ns, command, other, call) => lost.turns.add(ns, command, other, call) },
+      finding(totals) {
+        const loss = lossOf(totals, lost)
+        if (!loss) return null
+        return loss.example.outlasted === null ? askedToBlock(loss) : blockedUnasked(loss, model.sharesCoresWithHost)
+      },
+    }
+  },
+}
+
+const effectOf = (loss: Loss<Example>): string =>
+  `${loss.example.late} was enqueued late; ${loss.tookTurns ? 'work took turns' : 'the device ran dry'} like this ${howOften(loss)}`
+
+/** On shared cores the driver's workers can take the thread's core at every enqueue, which looks the same. */
+function blockedUnasked(loss: Loss<Example>, sharesCores: boolean): RuleFinding {
+  const { call, outlasted } = loss.example
+  const caveat = sharesCores ? " On a CPU device the kernels may only have taken the thread's core." : ''
+  return lossFinding(sharesCores ? { ...loss, severity: 'note' } : loss, {
+    cause: `${call} returns only when its command has ended.`,
+    message: `${call} held the host until ${outlasted} had ended, so ${effectOf(loss)}.${caveat}`,
+    fix:
+      'The call was not asked to block: the driver, a layer or a debug setting makes it synchronous. Turn that off, ' +
+      'or enqueue the independent work first or from a second thread.',
   })
 }
 
-function fixFor({ trace }: LossContext, call: number, name: string, isEnqueue: boolean): string {
-  if (isEnqueue) {
+function askedToBlock(loss: Loss<Example>): RuleFinding {
+  const { call, role, readsBack } = loss.example
+  const place = role === Role.enqueue ? `a blocking ${call ?? 'transfer'}` : call
+  return lossFinding(loss, {
+    cause: `The host waits in ${place} before it enqueues more.`,
+    message:
+      `The host sat in ${place}, so ${effectOf(loss)}.` +
+      (readsBack ? ' This assumes that the host needs no result from the device to issue that command.' : ''),
+    fix: fixFor(loss.example),
+  })
+}
+
+function fixFor({ call, role }: Example): string {
+  if (role === Role.enqueue) {
     return (
-      `Pass CL_FALSE as the blocking flag of ${call === none ? 'the transfer' : name}, take its event and call clFlush. ` +
+      `Pass CL_FALSE as the blocking flag of ${call ?? 'the transfer'}, take its event and call clFlush. ` +
       'Enqueue the next work first, and wait for that event only where the host uses the memory.'
     )
   }
-  return trace.calls.role[call] === Role.finish
-    ? `Replace ${name} with clFlush, order the commands with events, and wait only where the host needs a result.`
-    : `Enqueue and flush the next work before ${name}, so that the host always waits for an older command than its latest.`
+  return role === Role.finish
+    ? `Replace ${call} with clFlush, order the commands with events, and wait only where the host needs a result.`
+    : `Enqueue and flush the next work before ${call}, so that the host always waits for an older command than its latest.`
 }

@@ -1,60 +1,73 @@
-import { none } from '../../../trace/model.ts'
 import { describeCall, describeCommand } from '../../../trace/describe.ts'
-import {
-  howOften,
-  isWorthWarning,
-  lossFinding,
-  lossOf,
-  type Loss,
-  type LossContext,
-  type LossFinding,
-  type LossRule,
-} from './loss.ts'
-
-export const hostBound: LossRule = (context) => {
-  const inCode = beyondChance(context, 'hostCode')
-  const inCalls = beyondChance(context, 'hostCalls')
-  if (inCalls && inCalls.costNs > (inCode?.costNs ?? 0)) return slowEnqueues(context, inCalls)
-  return inCode && ownCode(context, inCode)
-}
+import { none, type TraceHeader } from '../../../trace/model.ts'
+import type { DeviceWork } from '../../attribution/device-work.ts'
+import type { DeviceModel } from '../../device/device-model.ts'
+import type { Incident } from './cost-tally.ts'
+import { howOften, isWorthWarning, lossFinding, lossOf, type Loss } from './loss.ts'
+import type { DeviceTotals, LossRule, RuleFinding } from './rule.ts'
 
 /** The device's own workers take the core from the host for a few time slices at most. */
 const longestPreemptionNs = 30_000_000
 
-/** On a CPU device, some pauses of the host are the scheduler's doing, and not worth even a note. */
-function beyondChance(context: LossContext, cause: 'hostCode' | 'hostCalls'): Loss | null {
-  const loss = lossOf(context, cause)
-  if (!loss || !context.isCpu || loss.severity === 'warning') return loss
-  return loss.example.ns > longestPreemptionNs && isWorthWarning(context, loss.costNs) ? loss : null
+type HostLoss = Loss<ReturnType<typeof describe>>
+
+function describe({ trace }: DeviceWork, { command, call }: Incident) {
+  return { late: describeCommand(trace, command), before: call === none ? '' : ` before ${describeCall(trace, call)}` }
 }
 
-function ownCode({ trace }: LossContext, loss: Loss): LossFinding {
-  const { command, call } = loss.example
-  const where = trace.has.synchronization ? 'in its own code' : 'outside the recorded calls'
-  const before = call === none ? '' : ` before ${describeCall(trace, call)}`
-  return lossFinding('host-bound', loss, {
+export const hostBound: LossRule = {
+  name: 'host-bound',
+  watch({ header, model, tallies }) {
+    const inCode = tallies(describe)
+    const inCalls = tallies(describe)
+    return {
+      gap({ command, previous, ownCodeNs, resumed, slowCallsNs }) {
+        inCode.idle.add(ownCodeNs, command, previous, resumed)
+        inCalls.idle.add(slowCallsNs, command, previous)
+      },
+      claimsRestart: ({ reason }) => reason === 'issuing',
+      chargeRestart: ({ issuingNs, command, previous }) => inCalls.idle.add(issuingNs, command, previous),
+      turns: { 'own-code': (ns, command, other, call) => inCode.turns.add(ns, command, other, call) },
+      finding(totals) {
+        const code = beyondChance(totals, lossOf(totals, inCode, true))
+        const calls = beyondChance(totals, lossOf(totals, inCalls))
+        if (calls && calls.costNs > (code?.costNs ?? 0)) return slowEnqueues(model, calls)
+        return code && ownCode(header, code)
+      },
+    }
+  },
+}
+
+/** On shared cores, some pauses of the host are the scheduler's doing, and not worth even a note. */
+function beyondChance(totals: DeviceTotals, loss: HostLoss | null): HostLoss | null {
+  if (!loss || !totals.model.sharesCoresWithHost || loss.severity === 'warning') return loss
+  return loss.exampleNs > longestPreemptionNs && isWorthWarning(totals, loss.costNs) ? loss : null
+}
+
+function ownCode({ has }: TraceHeader, loss: HostLoss): RuleFinding {
+  const { late, before } = loss.example
+  const where = has.synchronization ? 'in its own code' : 'outside the recorded calls'
+  return lossFinding(loss, {
     cause: `The device waits while the host is busy ${where}.`,
-    message:
-      `The device waited for ${describeCommand(trace, command)} while the host was busy ${where}${before}; ` +
-      `that happened ${howOften(loss)}.`,
+    message: `The device waited for ${late} while the host was busy ${where}${before}; that happened ${howOften(loss)}.`,
     fix:
       `Enqueue and flush the next commands first, and do the host's work${before} while they run, or on another ` +
       'thread. If that work takes longer than the device does, only making it faster will help.',
   })
 }
 
-function slowEnqueues({ trace, isCpu, calibration }: LossContext, loss: Loss): LossFinding {
+function slowEnqueues({ sharesCoresWithHost, calibration }: DeviceModel, loss: HostLoss): RuleFinding {
   const times = calibration ? calibration.commandNs.profiled / calibration.commandNs.unprofiled : 0
   const profiling =
     times >= 1.2
       ? `On this device profiling makes each command ${times.toFixed(1)} times as costly to the host.`
       : "Profiling adds to each call's cost."
-  // A CPU device's workers take the core from the enqueuing thread, which then only seems slow.
-  return lossFinding('host-bound', isCpu ? { ...loss, severity: 'note' } : loss, {
+  // The device's workers may take the core from the enqueuing thread, which then only seems slow.
+  return lossFinding(sharesCoresWithHost ? { ...loss, severity: 'note' } : loss, {
     cause: 'The device finishes commands faster than the host enqueues them.',
     message:
       'The device finished commands faster than the host could enqueue them, such as ' +
-      `${describeCommand(trace, loss.example.command)}; it ran dry ${howOften(loss)}.`,
+      `${loss.example.late}; it ran dry ${howOften(loss)}.`,
     fix:
       'Give each command more work: fuse kernels, widen their ranges, and set only the arguments that change. ' +
       `Create buffers once and keep them. ${profiling}`,

@@ -1,89 +1,87 @@
-import { workingNs } from '../../headline.ts'
-import type { Finding, RuleName, Severity } from '../../../run/summary.ts'
-import type { Causes, DeviceCauses } from '../../attribution/causes.ts'
-import type { Cause, Incident, CostTally } from '../../attribution/cost-tally.ts'
-import { none, type Trace } from '../../../trace/model.ts'
+import type { Severity } from '../../../run/summary.ts'
+import type { TraceHeader } from '../../../trace/model.ts'
 import { formatCount, formatNs } from '../../../units.ts'
+import { workingNs } from '../../attribution/working-time.ts'
+import type { CostTally } from './cost-tally.ts'
+import type { DeviceTotals, LossTallies, RuleFinding } from './rule.ts'
 
-/** A rule on lost time judges one device at a time. */
-export interface LossContext extends DeviceCauses, Pick<Causes, 'holds' | 'flow' | 'roundTrips'> {
-  readonly trace: Trace
-  readonly isCpu: boolean
-}
-
-export interface LossFinding extends Finding {
-  /** A short sentence for the headline. */
-  readonly cause: string
-}
-
-export type LossRule = (context: LossContext) => LossFinding | null
-
-// Parts of the working span.
+// How much lost time is worth a note or a warning, as parts of the working time.
 const noteFrom = 0.03
 const lostOverlapFrom = 0.05
-const idleFrom = 0.1
+export const idleFrom = 0.1
 /** On shared cores the scheduler causes much of any delay, so it takes more, and more often, to blame the program. */
-const idleOnCpuFrom = 0.25
-const leastIdleOnCpuNs = 2_000_000
+const idleOnSharedCoresFrom = 0.25
+const leastIdleOnSharedCoresNs = 2_000_000
 
-export interface Loss {
+export interface Loss<Example = unknown> {
   readonly severity: Severity
   readonly costNs: number
   readonly count: number
   readonly commands: number[]
-  readonly example: Incident
+  readonly example: Example
+  readonly exampleNs: number
   /** Most of the cost is lost overlap, not idle time. */
   readonly tookTurns: boolean
+  /** The cost is overlap that this device would not turn into time. */
+  readonly onlyElsewhere: boolean
 }
 
-export const isWorthNoting = ({ summary }: LossContext, ns: number): boolean =>
+export const isWorthNoting = ({ summary }: DeviceTotals, ns: number): boolean =>
   ns > 0 && ns >= noteFrom * workingNs(summary)
 
 /** The worst incidents are left out of a warning's case: one pause is set-up or chance, and no pattern. */
-export const steadyNs = ({ isCpu }: LossContext, tally: CostTally): number => tally.without(isCpu ? 2 : 1)
+export const steadyNs = ({ model }: DeviceTotals, tally: CostTally): number =>
+  tally.without(model.sharesCoresWithHost ? 2 : 1)
 
-export function isWorthWarning({ summary, isCpu }: Pick<LossContext, 'summary' | 'isCpu'>, ns: number): boolean {
+export function isWorthWarning({ summary, model }: DeviceTotals, ns: number): boolean {
   const spanNs = workingNs(summary)
-  return ns > 0 && ns >= (isCpu ? Math.max(idleOnCpuFrom * spanNs, leastIdleOnCpuNs) : idleFrom * spanNs)
+  const leastNs = model.sharesCoresWithHost
+    ? Math.max(idleOnSharedCoresFrom * spanNs, leastIdleOnSharedCoresNs)
+    : idleFrom * spanNs
+  return ns > 0 && ns >= leastNs
 }
 
-export const isOverlapped = ({ summary, mainPhase }: LossContext): boolean =>
+export const isOverlapped = ({ summary, mainPhase }: DeviceTotals): boolean =>
   summary.verdict === 'overlapped' || mainPhase?.verdict === 'overlapped'
 
-export function evidenceOf(tally: CostTally): number[] {
-  return [...new Set(tally.worst.flatMap(({ other, command }) => [other, command]))].filter((id) => id !== none)
-}
-
-/** What a cause cost a device, or null if that is too little to mention. */
-export function lossOf(context: LossContext, cause: Cause): Loss | null {
-  const { summary, turnPrice } = context
-  const idle = context.idle[cause]
-  const turns = context.turns[cause]
+/**
+ * What a cause cost a device, or null if that is too little to mention. Most causes of turns are in the program's
+ * structure. One that `varies`, as the host's own pace does, must be steady to get a warning.
+ */
+export function lossOf<Example>(
+  totals: DeviceTotals,
+  { idle, turns }: LossTallies<Example>,
+  varies = false,
+): Loss<Example> | null {
+  const { summary, model, gapPrice, turnPrice } = totals
+  const idleNs = idle.totalNs * gapPrice
   const turnsNs = turns.totalNs * turnPrice
-  const costNs = Math.round(idle.totalNs + turnsNs)
-  if (!isWorthNoting(context, costNs)) return null
-  const tookTurns = turnsNs > idle.totalNs
-  const main = tookTurns ? turns : idle
-  // The host's own pace varies by chance. What else makes work take turns is in the program's structure.
-  const certainTurnsNs = cause === 'hostCode' ? steadyNs(context, turns) * turnPrice : turnsNs
-  const turnsFrom = cause === 'hostCode' && context.isCpu ? idleOnCpuFrom : lostOverlapFrom
-  const lostOverlap = !isOverlapped(context) && certainTurnsNs >= turnsFrom * workingNs(summary)
-  return {
-    severity: lostOverlap || isWorthWarning(context, steadyNs(context, idle)) ? 'warning' : 'note',
-    costNs,
-    count: main.count,
-    commands: evidenceOf(main),
-    example: main.worst[0],
-    tookTurns,
-  }
+  const costNs = Math.round(idleNs + turnsNs)
+  if (!isWorthNoting(totals, costNs)) return null
+  const tookTurns = turnsNs > idleNs
+  const { count, evidence: commands, example, exampleNs } = tookTurns ? turns : idle
+  const certainTurnsNs = varies ? steadyNs(totals, turns) * turnPrice : turnsNs
+  const turnsFrom = varies && model.sharesCoresWithHost ? idleOnSharedCoresFrom : lostOverlapFrom
+  const lostOverlap = !isOverlapped(totals) && certainTurnsNs >= turnsFrom * workingNs(summary)
+  const severity = lostOverlap || isWorthWarning(totals, steadyNs(totals, idle) * gapPrice) ? 'warning' : 'note'
+  const onlyElsewhere = tookTurns && !model.overlapSavesTime
+  return { severity, costNs, count, commands, example, exampleNs, tookTurns, onlyElsewhere }
 }
 
 export function lossFinding(
-  rule: RuleName,
-  { severity, costNs, count, commands }: Pick<Loss, 'severity' | 'costNs' | 'count' | 'commands'>,
-  words: Pick<LossFinding, 'cause' | 'message' | 'fix'>,
-): LossFinding {
-  return { rule, severity, message: words.message, fix: words.fix, count, commands, costNs, cause: words.cause }
+  {
+    severity,
+    costNs,
+    count,
+    commands,
+    onlyElsewhere,
+  }: Pick<Loss, 'severity' | 'costNs' | 'count' | 'commands'> & Partial<Pick<Loss, 'onlyElsewhere'>>,
+  { cause, message, fix }: Pick<RuleFinding, 'cause' | 'message' | 'fix'>,
+): RuleFinding {
+  const caveat = onlyElsewhere
+    ? ' That is the cost on a device where overlap saves time; this one promises no gain.'
+    : ''
+  return { severity, message: message + caveat, fix, count, commands, costNs, cause }
 }
 
 /** Such as `11 times, costing 27 ms`. */
@@ -92,6 +90,6 @@ export function howOften({ count, costNs }: Pick<Loss, 'count' | 'costNs'>): str
 }
 
 /** A sentence to append where independence was not judged from buffers. */
-export function basisOf({ flow }: LossContext): string {
-  return flow.fromBuffers ? '' : ' Buffers were not recorded, so this takes the wait lists as the only dependencies.'
+export function basisOf({ has }: TraceHeader): string {
+  return has.buffers ? '' : ' Buffers were not recorded, so this takes the wait lists as the only dependencies.'
 }

@@ -1,17 +1,27 @@
-import type { Causes } from '../../attribution/causes.ts'
+import type { Remember } from '../../../byte-cache.ts'
+import type { Circumstances } from '../../../run/summary.ts'
+import type { Scope } from '../../../trace/scope.ts'
+import type { TraceSource } from '../../../trace/source.ts'
+import { Causes } from '../../attribution/causes.ts'
+import { deviceModels } from '../../device/device-model.ts'
+import { figuresOf } from '../../figures/figures.ts'
+import { mainPhaseOf, type Phases } from '../../phases/phases.ts'
+import type { SegmentAnalysis } from '../../segments/segments.ts'
 import { blockingCall } from './blocking-call.ts'
 import { bufferReuse } from './buffer-reuse.ts'
+import { DeviceRules } from './device-rules.ts'
 import { driverSerialized } from './driver-serialized.ts'
 import { hostBound } from './host-bound.ts'
 import { lateFlush } from './late-flush.ts'
-import type { LossFinding, LossRule } from './loss.ts'
 import { needlessWait } from './needless-wait.ts'
 import { pageableMemory } from './pageable-memory.ts'
 import { roundTrip } from './round-trip.ts'
+import type { DeviceTotals, LossFinding, LossRule } from './rule.ts'
 import { singleQueue } from './single-queue.ts'
 import { smallTransfers } from './small-transfers.ts'
 
-const lostTimeRules: readonly LossRule[] = [
+/** Their order decides nothing but that of findings with equal costs. */
+export const lostTimeRules: readonly LossRule[] = [
   singleQueue,
   bufferReuse,
   blockingCall,
@@ -24,19 +34,43 @@ const lostTimeRules: readonly LossRule[] = [
   roundTrip,
 ]
 
-/** Each device's findings. */
-export function lostTimeByDevice({ holds, flow, roundTrips, devices }: Causes): LossFinding[][] {
-  const { trace } = holds
-  return devices.map((device) => {
-    if (device.summary.spanNs === 0 || device.summary.missing) return []
-    const context = {
-      ...device,
-      trace,
-      holds,
-      flow,
-      roundTrips,
-      isCpu: trace.devices[device.summary.device].type === 'cpu',
-    }
-    return lostTimeRules.flatMap((rule) => rule(context) ?? [])
-  })
+export interface DeviceLosses extends DeviceTotals {
+  readonly findings: readonly LossFinding[]
+}
+
+export interface Losses {
+  readonly scope: Scope
+  readonly commandCount: number
+  readonly devices: readonly DeviceLosses[]
+}
+
+export interface LostTimeInput {
+  readonly source: TraceSource
+  readonly scope: Scope
+  readonly phases: Phases
+  readonly circumstances: Circumstances
+  readonly remember: Remember
+}
+
+/** Finds where each device lost time in one scope. */
+export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAnalysis<Losses> {
+  const { source, scope, phases, circumstances, remember } = input
+  const { header } = source
+  const figures = figuresOf(source, scope, remember)
+  const main = mainPhaseOf(phases, scope)
+  const mainPhase = main && figures.some(({ overlapNs }) => overlapNs > 0) ? figuresOf(source, main, remember) : []
+  const models = deviceModels(header, circumstances.calibrations)
+  const observers = models.map((model) => new DeviceRules(rules, header, model))
+  const causes = new Causes({ header, scope, phases, figures, models }, observers)
+  return {
+    add: (segment) => causes.add(segment),
+    result() {
+      const devices = causes.result().map((ofDevice, device) => {
+        const totals = { ...ofDevice, model: models[device], mainPhase: mainPhase.at(device) }
+        const { spanNs, missing } = totals.summary
+        return { ...totals, findings: spanNs === 0 || missing ? [] : observers[device].findings(totals) }
+      })
+      return { scope, commandCount: causes.commandCount, devices }
+    },
+  }
 }

@@ -1,10 +1,11 @@
 import type { Graph } from '../graph/model.ts'
 import { CommandFlag, none, type Trace } from '../../trace/model.ts'
-import { findOccupancy, type Occupancy } from './engines.ts'
-import { findGates, type Gates } from './gates.ts'
+import { findOccupancy, type Occupancy } from './occupancy.ts'
+import { findPredecessors, type Predecessors } from './predecessors.ts'
 import { HostCalls } from './host.ts'
+import { queuesWith } from '../device/traits.ts'
 
-export type HoldReason = 'not-enqueued' | 'not-submitted' | 'queue-order' | 'event' | 'not-started' | 'unknown'
+export type WaitReason = 'not-enqueued' | 'not-submitted' | 'queue-order' | 'event' | 'not-started' | 'unknown'
 
 /** A time that holds nothing back. The axis starts at zero. */
 export const never = -1
@@ -12,7 +13,7 @@ export const never = -1
 /** Submitting takes a driver about this long even when nothing holds it up. */
 const promptNs = 20_000
 
-/** When each thing that a command needs was there. None is later than its START. `Holds.of` fills it. */
+/** When each thing that a command needs was there. None is later than its START. `Readiness.of` fills it. */
 export class Constraints {
   enqueuedNs = never
   /** `never` unless submission came clearly after all else. */
@@ -20,20 +21,21 @@ export class Constraints {
   queueNs = never
   waitNs = never
   userEventNs = never
-  /** The latest of these but submission, and of all. */
+  /** The latest of these times, apart from `submittedNs`. */
   submittableNs = never
+  /** The latest of them all. */
   readyNs = never
   /** Something that may have held it is not on record. */
   blind = false
   /** Which of these came last: never `not-started`. */
-  last: HoldReason = 'unknown'
+  last: WaitReason = 'unknown'
 }
 
 /** What held each command back, worked out on demand from a few columns. */
-export class Holds {
+export class Readiness {
   readonly trace: Trace
   readonly graph: Graph
-  readonly gates: Gates
+  readonly predecessors: Predecessors
   readonly occupancy: Occupancy
   readonly host: HostCalls
   readonly #commands: Pick<
@@ -45,8 +47,8 @@ export class Holds {
   // By queue.
   readonly #errorNs: Float64Array
   readonly #joined: Uint8Array
-  readonly #onCpu: Uint8Array
-  readonly #needsNoFlush: Uint8Array
+  readonly #stampsSubmitWhenReady: Uint8Array
+  readonly #submitsAtOnce: Uint8Array
   readonly #constraints = new Constraints()
 
   constructor(trace: Trace, graph: Graph) {
@@ -54,21 +56,21 @@ export class Holds {
     const devices = trace.queues.map(({ device }) => trace.devices[device])
     this.trace = trace
     this.graph = graph
-    this.gates = findGates(trace, graph)
+    this.predecessors = findPredecessors(trace, graph)
     this.occupancy = findOccupancy(trace)
-    this.host = new HostCalls(trace, this.gates)
+    this.host = new HostCalls(trace, this.predecessors)
     this.#commands = { queue, flags, call, queuedNs, submitNs, startNs, endNs }
     this.#enterNs = trace.calls.enterNs
     this.#exitNs = trace.calls.exitNs
     this.#errorNs = Float64Array.from(devices, ({ clock }) => clock.errorNs)
     this.#joined = Uint8Array.from(devices, ({ clock }) => Number(clock.joined))
-    this.#onCpu = Uint8Array.from(devices, ({ type }) => Number(type === 'cpu'))
-    this.#needsNoFlush = Uint8Array.from(devices, ({ platform }) => Number(platform === 'Portable Computing Language'))
+    this.#stampsSubmitWhenReady = queuesWith(trace, 'stampsSubmitWhenReady')
+    this.#submitsAtOnce = queuesWith(trace, 'submitsAtOnce')
   }
 
   /** For a timed command. The next use overwrites the result. */
   of(command: number): Constraints {
-    const { inQueue, waitedFor, setBy } = this.gates
+    const { inQueue, waitedFor, setBy } = this.predecessors
     const { startNs, endNs } = this.#commands
     const start = startNs[command]
     const held = this.#constraints
@@ -132,9 +134,8 @@ export class Holds {
     const flush = this.graph.flushedBy[command]
     const errorNs = this.#errorNs[queue[command]]
     const flushNs = flush === none || !this.trace.has.synchronization ? Infinity : this.#enterNs[flush]
-    // PoCL stamps SUBMIT when a worker notices that the dependencies are met. Other CPU drivers may do the same.
-    if (this.#needsNoFlush[queue[command]]) return never
-    if (this.#onCpu[queue[command]] && flushNs > submitNs[command] + errorNs) return never
+    if (this.#submitsAtOnce[queue[command]]) return never
+    if (this.#stampsSubmitWhenReady[queue[command]] && flushNs > submitNs[command] + errorNs) return never
     const submittedNs = Math.min(flushNs, submitNs[command], startNs[command])
     return submittedNs > othersNs + promptNs + errorNs ? submittedNs : never
   }

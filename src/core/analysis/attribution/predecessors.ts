@@ -6,7 +6,7 @@ import { isFence, none, type Trace } from '../../trace/model.ts'
  * Of everything that the graph puts before a command, what finished last. Markers and barriers order commands and time
  * nothing, so these columns see through them to the commands behind.
  */
-export interface Gates {
+export interface Predecessors {
   /** By command: the one before it in its in-order queue. */
   readonly inQueue: Int32Array
   /** By command: the last to finish of those that it follows by a wait list or a barrier. */
@@ -18,10 +18,12 @@ export interface Gates {
   readonly awaited: Int32Array
 }
 
-const explicitEdges = Edge.waitList | Edge.barrier | Edge.drain
-const learningEdges = Edge.hostWait | Edge.blockingWrite | Edge.callback | Edge.poll
+/** The orderings that a program asks for by events, as against those that a queue implies. */
+export const explicitEdges = Edge.waitList | Edge.barrier | Edge.drain
+/** The ways in which a thread learns that something has finished. */
+export const learningEdges = Edge.hostWait | Edge.blockingWrite | Edge.callback | Edge.poll
 
-export function findGates(trace: Trace, graph: Graph): Gates {
+export function findPredecessors(trace: Trace, graph: Graph): Predecessors {
   const { kind, endNs } = trace.commands
   const { enterNs } = trace.calls
   const { order, edgesEnd, edgeFrom, edgeType, callOf, commandCount, firstHostNode, nodeCount } = graph

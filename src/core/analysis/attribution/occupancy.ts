@@ -1,14 +1,7 @@
 import { workByDevice } from '../figures/activity.ts'
 import { sortRows } from '../../columns/order.ts'
-import { Direction, Kind, none, type Trace } from '../../trace/model.ts'
-
-// A device is taken to have four engines, each of which does one thing at a time: kernels, and transfers in each
-// `Direction`. Waiting for one's own engine is never a fault.
-
-export const engineCount = 4
-
-export const engineOf = (kind: number, direction: number): number =>
-  kind === Kind.kernel ? 0 : direction || Direction.withinDevice
+import { none, type Trace } from '../../trace/model.ts'
+import { engineCount, engineOf } from '../device/device-model.ts'
 
 /** What the device was doing as each timed kernel or transfer started. */
 export interface Occupancy {
