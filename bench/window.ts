@@ -1,5 +1,6 @@
 // The window's speed in real Electron with software rendering at 1920×1080, beside Chromium's DevTools.
 // Usage: node bench/window.ts [--peer CHROMIUM] [--shape S]... [--commands N]... [--plain] [--keep FOLDER] [CASE]...
+//        node bench/window.ts --db FILE [--run RUN] [open|frames|queries]...   (a run of that library; by default the last)
 //   import   a million-event Chrome trace, from choosing the file to the painted timeline; with --peer, DevTools too.
 //            It is in the intercept layer's form, or with --plain in no tool's
 //   open     a stored run, from the click to its timeline and verdict
@@ -24,6 +25,7 @@ import { timeDevTools } from './window/devtools.ts'
 import { jumpAbout, panAndZoom, showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
 import { untilIdle, watchMemory } from './window/processes.ts'
 import { openRun } from '../src/main/library/open.ts'
+import { derive } from '../src/main/library/derive.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -33,6 +35,8 @@ const { values, positionals } = parseArgs({
     commands: { type: 'string', multiple: true, default: ['1000000', '10000000'] },
     plain: { type: 'boolean' },
     keep: { type: 'string' },
+    db: { type: 'string' },
+    run: { type: 'string', default: 'last' },
   },
 })
 const wanted = (...cases: string[]) => positionals.length === 0 || cases.some((name) => positionals.includes(name))
@@ -173,14 +177,12 @@ async function queries(name: string, { page, app }: TestWindow) {
   report(`memory after these, ${name}`, { MiB: peakMiB() })
 }
 
-async function stored(shape: string, count: number) {
-  const library = await libraryWith(shape, count)
-  const name = `${shape} ${count / 1e6}M`
+async function stored(library: string, runName: string, name: string) {
   if (!wanted('open', 'frames', 'queries')) return
   await inWindow(library, async (window, peakMiB) => {
     const { page } = window
-    const { ms } = await timeUntil(page, () => page.getByRole('option', { name: /the run/ }).click(), showsBoth)
-    // What the window prepares in the background on a first visit counts towards its memory.
+    const { ms } = await timeUntil(page, () => page.getByRole('option', { name: runName }).first().click(), showsBoth)
+    // What the window derives in the background on a first visit counts towards its memory.
     await untilIdle(window.app.process().pid!)
     report(`open, ${name}`, { ms, MiB: peakMiB() })
     if (wanted('frames')) await frames(name, window)
@@ -206,9 +208,24 @@ async function capturing() {
   })
 }
 
-for (const shape of values.shape) {
-  if (shape !== 'captured' && wanted('import', 'prepare')) await importing(shape as ShapeName)
-  if (!wanted('open', 'frames', 'queries', 'prepare')) continue
-  for (const count of values.commands) await stored(shape, Number(count))
+/** The window finds the run by its name, so no newer run should share that. */
+async function given(path: string) {
+  const library = Library.open(path)
+  const run = library.find(values.run)
+  await derive(library, run, { through: 'summary' })
+  library.close()
+  await stored(library.path, run.name, `run ${run.id}`)
 }
-if (wanted('capture')) await capturing()
+
+async function generated() {
+  for (const shape of values.shape) {
+    if (shape !== 'captured' && wanted('import', 'prepare')) await importing(shape as ShapeName)
+    if (!wanted('open', 'frames', 'queries', 'prepare')) continue
+    for (const count of values.commands.map(Number)) {
+      await stored(await libraryWith(shape, count), 'the run', `${shape} ${count / 1e6}M`)
+    }
+  }
+  if (wanted('capture')) await capturing()
+}
+
+await (values.db ? given(resolve(values.db)) : generated())

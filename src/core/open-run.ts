@@ -2,7 +2,7 @@ import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.t
 import { Predictor } from './analysis/predict/predictor.ts'
 import { summarize } from './analysis/summarize.ts'
 import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
-import { groupings, type Grouping, type Statistics } from './queries/statistics-model.ts'
+import type { Grouping, Statistics } from './queries/statistics-model.ts'
 import { statisticsOf } from './queries/statistics.ts'
 import type { RunReader } from './run-reader.ts'
 import type { Circumstances, Figures, Finding, Summary } from './run/summary.ts'
@@ -112,11 +112,6 @@ export class OpenRun implements RunReader {
   statistics(scope: Scope, by: Grouping, exact = true): Statistics {
     const compute = () => statisticsOf(this, scope, by, exact)
     return scope.type === 'range' ? compute() : this.remember('statistics', [scope, by, exact], compute)
-  }
-
-  /** Makes the first statistics quick. */
-  prepare(): void {
-    for (const by of groupings) this.statistics(defaultScope(this.header), by, false)
   }
 
   timeline(): Timeline {

@@ -6,7 +6,6 @@ import { pathToFileURL } from 'node:url'
 import { marked } from 'marked'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { rangeTimeline } from '../../src/core/report/range-timeline.ts'
 import { laneKey, lanesOf } from '../../src/core/timeline/model.ts'
 import { exportComparison, exportRun } from '../../src/main/library/formats/export.ts'
 import { importFile } from '../../src/main/library/formats/import.ts'
@@ -16,6 +15,9 @@ import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
 import { addRichRun, hostileName, richTrace } from './rich-run.ts'
 import { fileWith, scratch } from './support.ts'
+import { readerOf } from '../../src/core/run-reader.ts'
+import { buildTimeline } from '../../src/core/timeline/build.ts'
+import { packTimeline, unpackTimeline } from '../../src/core/timeline/pack.ts'
 
 let browser
 beforeAll(async () => void (browser = await launchChromium()))
@@ -103,7 +105,8 @@ describe('the report of a run', () => {
 
   test('of a range draws only its commands, under their own ids', async () => {
     const trace = await exampleTrace('h200-intercept-layer.json')
-    const timeline = rangeTimeline(trace, { startNs: trace.commands.startNs[80], endNs: trace.commands.endNs[82] })
+    const range = { startNs: trace.commands.startNs[80], endNs: trace.commands.endNs[82] }
+    const timeline = unpackTimeline(packTimeline(buildTimeline(readerOf(trace)).within(range), 1e6))
     expect(lanesOf(timeline.info).filter(({ type }) => type === 'queue')).toMatchObject([{ name: 'queue 2', note: '' }])
     expect(timeline.step({ lane: laneKey('queue', 1), endNs: Infinity, id: 0, direction: -1 }).id).toBeGreaterThan(81)
   })

@@ -190,15 +190,16 @@ test('stepping visits every command of a lane once, in either direction', async 
 
 test('of thousands of queues, the busiest have lanes and the rest share one', () => {
   const once = Array.from({ length: 3000 }, (_, queue) => ({ queue, kind: 'kernel', start: 10 * queue, length: 5 }))
-  const trace = traceOf([...once, { queue: 2999, kind: 'kernel', start: 40_000, length: 5 }], { queues: 3000 })
+  const busy = once.slice(0, 40).map((command) => ({ ...command, queue: 7, start: 40_000 + command.start }))
+  const trace = traceOf([...once, ...busy], { queues: 3000 })
   const timeline = timelineOf(trace)
   const lanes = lanesOf(timeline.info).filter(({ type }) => type === 'queue')
-  expect(lanes.map(({ name }) => name).slice(14)).toEqual(['queue 14', 'queue 2999', '2,984 more queues'])
-  const [{ bars }] = timeline.frame({ startNs: 0, endNs: 50_000, bucketNs: 4, tracks: lanes[16].rows }).tracks
-  expect(bars.id).toHaveLength(2984)
-  expect(placesOf(sourceOf(trace), timeline.info, [1, 100]).map(({ lane }) => lane)).toEqual([
+  expect(lanes.map(({ name }) => name)).toEqual(['queue 7', '2,999 queues'])
+  const [{ bars }] = timeline.frame({ startNs: 0, endNs: 50_000, bucketNs: 4, tracks: lanes[1].rows }).tracks
+  expect(bars.id).toHaveLength(2999)
+  expect(placesOf(sourceOf(trace), timeline.info, [7, 100]).map(({ lane }) => lane)).toEqual([
+    lanes[0].key,
     lanes[1].key,
-    lanes[16].key,
   ])
 })
 

@@ -93,7 +93,8 @@ function eventLink(source: TraceSource, event: EventRef): Link {
 function describeMemory(source: TraceSource, memory: number) {
   const columns = ['name', 'type', 'root', 'offset', 'size'] as const
   const { name, type, root, offset, size } = source.load('memories', columns, memory, memory + 1)
-  const title = memoryTitle(source.header.strings[name[0]], type[0], root[0] !== memory, memory)
+  const ownerType = root[0] === memory ? null : valueAt(source, 'memories', 'type', root[0])
+  const title = memoryTitle(source.header.strings[name[0]], type[0], ownerType, memory)
   return { name: title, host: type[0] === MemoryType.host, offset: offset[0], size: size[0] }
 }
 

@@ -150,7 +150,7 @@ class QueueLanes {
     return {
       ...common,
       key: sharedLaneKey('queue', owner),
-      name: plural(members.length, 'more queue'),
+      name: plural(members.length, 'queue'),
       owner,
       shared: true,
     }

@@ -89,7 +89,7 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
   calls.forEach((writer, lane) => {
     if (!writer && !regionsOf.has(lane)) return
     const thread = threads.at(lane)
-    const name = thread?.name ?? plural(threads.length - hasLane.reduce((sum, has) => sum + has, 0), 'more thread')
+    const name = thread?.name ?? plural(threads.length - hasLane.reduce((sum, has) => sum + has, 0), 'thread')
     const identity = (type: Lane['type']) =>
       thread
         ? { type, key: laneKey(type, lane), owner: lane }

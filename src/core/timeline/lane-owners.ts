@@ -6,6 +6,8 @@ import { laneKey, lanesOf, sharedLaneKey, type TimelineInfo } from './model.ts'
 
 const maxLanes = 1024
 const busiestKept = 16
+/** Where every queue is used once, none is busier than the rest. */
+const leastShare = 0.01
 
 /** 1 for each queue or thread that gets a lane of its own: all of a group, or only the busiest if it is crowded. */
 function ownersOfLanes(groupOf: readonly number[], groups: number, blocks: Iterable<Uint32Array>): Uint8Array {
@@ -16,7 +18,11 @@ function ownersOfLanes(groupOf: readonly number[], groups: number, blocks: Itera
   const used = [...groupOf.keys()].filter((owner) => counts[owner] > 0)
   for (const owners of Map.groupBy(used, (owner) => groupOf[owner]).values()) {
     if (owners.length <= Math.max(maxLanes / groups, busiestKept + 1)) continue
-    for (const owner of owners.sort((a, b) => counts[b] - counts[a]).slice(busiestKept)) hasLane[owner] = 0
+    const total = owners.reduce((sum, owner) => sum + counts[owner], 0)
+    owners.sort((a, b) => counts[b] - counts[a])
+    owners.forEach(
+      (owner, rank) => (hasLane[owner] = Number(rank < busiestKept && counts[owner] >= total * leastShare)),
+    )
   }
   return hasLane
 }

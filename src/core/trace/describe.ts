@@ -1,7 +1,8 @@
 import { firstOf } from '../columns/table.ts'
 import { runId } from './ids.ts'
-import { Access, Kind, kindNames, MemoryType, none, type Trace } from './model.ts'
+import { Access, Kind, MemoryType, none, type Trace } from './model.ts'
 import { memoryName, siteName } from './names.ts'
+import { commandTitle } from './titles.ts'
 
 // Phrases for findings. Each starts in lower case; `sentence` capitalises the first.
 
@@ -35,11 +36,8 @@ export function describeCall(trace: Trace, call: number): string {
 
 /** Such as `kernel "scale" #4` or `read #5`: for a command that the sentence has already introduced. */
 export function nameCommand(trace: Trace, command: number): string {
-  const kind = trace.commands.kind[command]
-  const name = trace.strings[trace.commands.name[command]]
-  const id = runId(trace, 'commands', command)
-  if (kind === Kind.kernel && name) return `kernel "${name}" #${id}`
-  return `${kind === Kind.other ? name || 'command' : kindNames[kind]} #${id}`
+  const { kind, name } = trace.commands
+  return commandTitle(kind[command], trace.strings[name[command]], runId(trace, 'commands', command))
 }
 
 /** Such as `kernel "scale" #4 (main.c:40)` or `read #5 of "slot 0" (queue "download", main.c:42)`. */

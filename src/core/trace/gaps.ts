@@ -19,7 +19,12 @@ const functionsNamed = 2
 export const unrecordedFunctions = ({ notes }: Pick<Header, 'notes'>): string[] =>
   notes.flatMap((note) => unrecordedNote.exec(note)?.[1] ?? [])
 
-const unrecordedEnqueues = (header: Pick<Header, 'notes'>): string[] =>
+/** For a file that names such functions. Null if `name` could be no function's. */
+export const noteOnUnrecorded = (name: string): string | null =>
+  /^\w{1,200}$/.test(name) ? `The program called ${name}, which Queuescope does not record.` : null
+
+/** Those of them that may have put commands in a queue. */
+export const unrecordedEnqueues = (header: Pick<Header, 'notes'>): string[] =>
   unrecordedFunctions(header).filter((name) => name.startsWith('clEnqueue') || !objectsOnly.test(name))
 
 /** Whether the devices may have run commands that the trace does not hold. Its idle time then means nothing. */

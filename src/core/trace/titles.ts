@@ -10,10 +10,11 @@ export function commandTitle(kind: number, name: string, id: number): string {
   return `${kind === Kind.other ? name || 'command' : kindNames[kind]} #${id}`
 }
 
-/** `isPart` says that another memory owns its bytes. */
-export function memoryTitle(name: string, type: number, isPart: boolean, id: number): string {
+/** `ownerType` is that of the other memory that owns its bytes, if one does. */
+export function memoryTitle(name: string, type: number, ownerType: number | null, id: number): string {
   if (type === MemoryType.host) return 'host memory'
-  return name || `${type === MemoryType.buffer && isPart ? 'sub-buffer' : memoryNouns[type]} ${id}`
+  const isPart = type === MemoryType.buffer && ownerType !== null && ownerType !== MemoryType.svm
+  return name || `${isPart ? 'sub-buffer' : memoryNouns[type]} ${id}`
 }
 
 /** Such as `main.c:42`, or null when nothing is known of the place. */

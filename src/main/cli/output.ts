@@ -76,7 +76,7 @@ async function analyseOnTwoCores(library: Library, run: Run): Promise<void> {
   if (!isLarge(run)) return
   const { show, print } = statusLine()
   show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
-  const others = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
+  const others = onSecondCore(library, 'library.derive', { run: run.id, through: 'timeline' })
   const { openRun } = await import('../library/open.ts')
   try {
     openRun(library, run).summary()

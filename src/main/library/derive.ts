@@ -18,7 +18,6 @@ type Step = (library: Library, open: OpenRun | undefined) => Iterable<number> | 
 
 const steps: Readonly<Record<DerivedName, Step>> = {
   timeline: (_, open) => void open?.timeline(),
-  statistics: (_, open) => open?.prepare(),
   summary: (_, open) => void open?.summary(),
   // Also those of earlier runs, such as a tuning's, or one whose rows were interrupted.
   rows: (library) => library.writeCommandRows(),

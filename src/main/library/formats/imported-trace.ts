@@ -7,6 +7,7 @@ import { finishTrace } from '../../../core/trace/finish.ts'
 import { Role, none, stampNames, type StampName, type Trace } from '../../../core/trace/model.ts'
 import { plural } from '../../../core/units.ts'
 import { importLimits } from './limits.ts'
+import { noteOnUnrecorded } from '../../../core/trace/gaps.ts'
 
 export const Stamp = Object.fromEntries(stampNames.map((name, i) => [name, i])) as Record<StampName, number>
 
@@ -36,6 +37,8 @@ function permute(table: { readonly columns: Columns<Schema> }, order: Uint32Arra
     }
   }
 }
+
+const maxNotes = 100
 
 /**
  * A trace as a file gives it: commands and calls in any order, which refer to each other by the file's own ids.
@@ -89,6 +92,13 @@ export class ImportedTrace {
     this.#waits.columns.id[row] = id
     const { columns, length } = this.#commands
     if (columns.waitCount[length - 1]++ === 0) columns.firstWait[length - 1] = row
+  }
+
+  /** The file says that the program called this function, and that it was not recorded. */
+  noteUnrecorded(name: string): void {
+    const { notes } = this.builder
+    const note = noteOnUnrecorded(name)
+    if (note && notes.length < maxNotes && !notes.includes(note)) notes.push(note)
   }
 
   /** Neighbours in one region make one stretch of it. */

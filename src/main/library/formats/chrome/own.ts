@@ -18,7 +18,7 @@ import { chromeVersion } from './write.ts'
 
 const descriptionSchema = headerSchema
   .pick({ devices: true, queues: true, threads: true, processes: true, regions: true })
-  .extend({ kinds: z.boolean(), waitLists: z.boolean() })
+  .extend({ kinds: z.boolean(), waitLists: z.boolean(), unrecorded: z.array(z.string()).default([]) })
 
 type Description = z.infer<typeof descriptionSchema>
 
@@ -81,6 +81,7 @@ export class OwnDialect implements Dialect {
     for (const list of ['devices', 'queues', 'threads', 'processes'] as const) {
       for (const item of description[list]) this.#trace.listed(list, item, () => item)
     }
+    for (const name of description.unrecorded) this.#trace.noteUnrecorded(name)
     Object.assign(this.#trace.builder.has, { kinds: description.kinds, waitLists: description.waitLists })
   }
 

@@ -2,6 +2,7 @@ import { commandsOfScope } from '../../../../core/analysis/figures/scope-command
 import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
 import type { CommandSet } from '../../../../core/trace/command-set.ts'
+import { commandsAreMissing, unrecordedEnqueues } from '../../../../core/trace/gaps.ts'
 import { CommandFlag, Role, kindNames, none, type TraceHeader } from '../../../../core/trace/model.ts'
 import { enterTimes, pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
 import { stretchesOf, type Scope } from '../../../../core/trace/scope.ts'
@@ -42,7 +43,19 @@ class ChromeWriter {
     const { devices, queues, threads, processes, has } = this.#header
     const regions = scope.type === 'run' ? this.#header.regions : []
     const { kinds, waitLists } = has
-    const args = { version: chromeVersion, kinds, waitLists, name, devices, queues, threads, processes, regions }
+    const missing = commandsAreMissing(this.#header) && { unrecorded: unrecordedEnqueues(this.#header) }
+    const args = {
+      version: chromeVersion,
+      kinds,
+      waitLists,
+      name,
+      devices,
+      queues,
+      threads,
+      processes,
+      regions,
+      ...missing,
+    }
     this.#out.ascii('{"displayTimeUnit":"ns","traceEvents":[\n')
     this.#out.text(JSON.stringify({ ph: 'M', name: 'queuescope', pid: 1, tid: 0, ts: 0, cat: '__metadata', args }))
     for (const [index, owner] of [...devices, ...processes].entries()) {

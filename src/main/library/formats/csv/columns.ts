@@ -40,6 +40,7 @@ export const extraColumns = [
   'measured',
   'direction',
   'status',
+  'unrecorded',
 ] as const
 
 export const requiredColumns = ['queue', 'kind', 'start_ns', 'end_ns'] as const

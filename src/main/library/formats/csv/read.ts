@@ -70,6 +70,7 @@ class RepetitionReader {
     const command = trace.addCommand(kind, queue, builder.intern(name), id)
     this.#describe(command, cells)
     this.#addWaits(cellAt(cells, at.waits_on))
+    if (at.unrecorded >= 0) for (const called of cellAt(cells, at.unrecorded).split(' ')) trace.noteUnrecorded(called)
     const region = textAt(cells, at.region)
     if (region) trace.setRegion(command, region, isTrue('measured', cellAt(cells, at.measured)))
 

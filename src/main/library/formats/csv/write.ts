@@ -25,6 +25,7 @@ import {
   type ColumnName,
   type ExtraColumn,
 } from './columns.ts'
+import { commandsAreMissing, unrecordedEnqueues } from '../../../../core/trace/gaps.ts'
 
 export interface CsvPart {
   readonly repetition: number
@@ -70,6 +71,7 @@ function neededColumns(source: TraceSource, severalRepetitions: boolean): ExtraC
     status: scan(source, 'commands', ['status']).some(({ status }) =>
       status.some((value) => value !== Status.complete),
     ),
+    unrecorded: commandsAreMissing(header),
   }
   return extraColumns.filter((name) => needs[name])
 }
@@ -122,6 +124,7 @@ function cellWriters(
   const { given } = raw
   const { event, offsets } = waitsOfBlock(source, first, end)
   const { thread } = pickRows(source, 'calls', ['thread'], call)
+  const unrecorded = unrecordedEnqueues(header).join(' ')
   const regionOf = regionOfCommands(header, first, end)
   const byQueue =
     (encoded: readonly Uint8Array[]): CellWriter =>
@@ -141,6 +144,8 @@ function cellWriters(
     queue_order: (command) => out.ascii(header.queues[queue[command]].order),
     process: byQueue(ofQueue.process),
     thread: (command) => call[command] !== none && out.bytes(threads[thread[command]]),
+    // In every row, so that any part of the file says so.
+    unrecorded: () => out.ascii(unrecorded),
     repetition: () => out.integer(repetition),
     kind: (command) => out.ascii(header.has.kinds ? kindNames[kind[command]] : 'unknown'),
     direction: (command) => out.ascii(directionNames[direction[command]]),
