@@ -51,6 +51,7 @@ static double started_at, time_out_at = INFINITY, kill_at = INFINITY;
 /// When the program, or a descendant that uses OpenCL, was last seen.
 static double last_seen_at;
 static int exit_code;
+static double wall_ns;
 static bool stopped;
 /// The stop came after the program's end, so it applies only to descendants that use OpenCL.
 static bool stopped_late;
@@ -134,37 +135,37 @@ static bool reap(void) {
     program = 0;
     exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     last_seen_at = now_s();
-    double wall_ns = (last_seen_at - started_at) * 1e9;
+    wall_ns = (last_seen_at - started_at) * 1e9;
     if (WIFEXITED(status)) dprintf(control, "exit %d %.0f\n", WEXITSTATUS(status), wall_ns);
     else dprintf(control, "signal %d %.0f\n", WTERMSIG(status), wall_ns);
   }
   return ended == 0;
 }
 
-/// Each reason is given once, and only for a wait that is long enough to notice.
-static void announce_wait(const char *reason, const char *names, bool *given) {
+/// Once, and only for a wait that is long enough to notice.
+static void announce_wait(const char *reason, const char *names) {
+  static bool announced;
   static double first_wait_at = INFINITY;
   if (first_wait_at == INFINITY) first_wait_at = now_s();
-  if (*given || now_s() < first_wait_at + CHECK_MS / 2e3) return;
+  if (announced || now_s() < first_wait_at + CHECK_MS / 2e3) return;
   if (terminal) relay_output(terminal);
   dprintf(control, "%s %s\n", reason, names);
-  *given = true;
+  announced = true;
 }
 
 /// Asked while the program has ended and descendants are left.
 static bool is_worth_waiting(void) {
-  static bool said_using, said_may_use;
   char names[NAMES_BYTES];
   if (kill_at < INFINITY && !stopped_late) return true;
   if (!spool) return false;
   if (name_descendants(spool, names, sizeof names)) {
     last_seen_at = now_s();
-    if (!stopped) announce_wait("using", names, &said_using);
+    if (!stopped) announce_wait("using", names);
     return true;
   }
   if (stopped) return false;
   if (access(in_spool(COMMANDS_MARK), F_OK) == 0) return now_s() < last_seen_at + START_UP_S;
-  if (name_descendants(NULL, names, sizeof names)) announce_wait("may-use", names, &said_may_use);
+  if (name_descendants(NULL, names, sizeof names)) announce_wait("may-use", names);
   return true;
 }
 
@@ -219,6 +220,12 @@ static void mark_spool(void) {
   if (mark) fprintf(mark, "%d", getpid()), fclose(mark);
 }
 
+/// As `saveOutcome` in spool.ts does, so that a program that outlived Queuescope still counts as complete.
+static void save_success(void) {
+  FILE *outcome = fopen(in_spool("outcome.json"), "w");
+  if (outcome) fprintf(outcome, "{\"status\":\"complete\",\"wallNs\":%.0f}", wall_ns), fclose(outcome);
+}
+
 int main(int count, char **arguments) {
   if (count == 4 && strcmp(arguments[1], "-w") == 0) {
     return stand_in_for_queuescope(atoi(arguments[2]), atoi(arguments[3]));
@@ -243,6 +250,7 @@ int main(int count, char **arguments) {
 
   char names[NAMES_BYTES];
   if (terminal) relay_output(terminal);
+  if (spool && !exit_code && !stopped) save_success();
   if (spool) unlink(in_spool(SUPERVISOR_MARK));
   if (reap() && name_descendants(NULL, names, sizeof names)) dprintf(control, "left %s\n", names);
   close(control);

@@ -59,7 +59,7 @@ test('the program finishes when Queuescope is killed, and all of it is stored', 
   expect(await cli.json(['list'])).toMatchObject([{ status: 'recording' }])
   openGate(cli.folder)
   expect((await ended).stdout).toContain('finished')
-  expect(await cli.json(['show', 'last'])).toMatchObject({ commandCount: 10 })
+  expect(await cli.json(['show', 'last'])).toMatchObject({ status: 'complete', commandCount: 10 })
 })
 
 test('when Queuescope aborts, as for lack of memory, the command still ends with the program and its status', async () => {

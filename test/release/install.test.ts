@@ -82,7 +82,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     const list = ['.', '-name', 'node_modules', '-prune', '-o', '-type', 'f', '-printf', '%P\n']
     const files = (await succeed('find', list, installed)).trim().split('\n')
     const needed = [
-      /^(package\.json|LICENSE|README\.md|CHANGELOG\.md|bin\/[\w-]+\.js|src\/main\/workload\/api\.ts)$/,
+      /^(package\.json|LICENSE|README\.md|CHANGELOG\.md|bin\/[\w-]+\.(js|sh)|src\/main\/record\/workload\/api\.ts)$/,
       /^out\/(main|preload|renderer)\/.*(\.(c?js|css|html|woff2)|licenses\.md)$/,
       /^(native-capture|native-kernels|examples)\//,
     ]
