@@ -2,7 +2,7 @@ import { randomInt, randomLcg } from 'd3'
 import { describe, expect, test } from 'vitest'
 import { shapedTrace, shapeNames } from '../../bench/support/shapes.ts'
 import { firstOf } from '../../src/core/columns/table.ts'
-import { buildGraph } from '../../src/core/analysis/graph/graph.ts'
+import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 import { Hazard } from '../../src/core/analysis/graph/model.ts'
 import { Order, orderOfPairs } from '../../src/core/analysis/graph/reach.ts'
 import { none } from '../../src/core/trace/model.ts'
@@ -11,7 +11,7 @@ import { MiB, simulate } from '../support/simulate.ts'
 
 /** Such as `2 after 0: readAfterWrite`. */
 function dependenciesIn(trace) {
-  const { end, on, hazard } = buildGraph(trace).dependencies
+  const { end, on, hazard } = onlySegment(trace).graph.dependencies
   return Array.from(on, (earlier, d) => {
     const names = Object.keys(Hazard).filter((name) => hazard[d] & Hazard[name])
     return `${end.findIndex((last) => last > d)} after ${earlier}: ${names.join(' ')}`
@@ -75,7 +75,7 @@ test('each command knows the first call that flushed it', () => {
     cl.poll(queue.write(data))
   })
   const flushes = Array.from(
-    buildGraph(trace).flushedBy,
+    onlySegment(trace).graph.flushedBy,
     (call) => call !== none && trace.strings[trace.calls.name[call]],
   )
   expect(flushes).toEqual(['clFlush', 'clWaitForEvents', 'clEnqueueReadBuffer', 'clEnqueueReadBuffer', false])
@@ -87,7 +87,7 @@ test('a damaged trace whose waits form a cycle still gives an acyclic graph', ()
     queue.run('second', { after: [queue.run('first', { after: [queue.marker()] })] })
   })
   trace.waits.event[0] = 2
-  const { edgesEnd, edgeFrom, rank, order } = buildGraph(trace)
+  const { edgesEnd, edgeFrom, rank, order } = onlySegment(trace).graph
   expect([...order].sort()).toEqual([0, 1, 2])
   for (const node of order) {
     for (const from of edgeFrom.subarray(firstOf(edgesEnd, node), edgesEnd[node]))
@@ -98,7 +98,7 @@ test('a damaged trace whose waits form a cycle still gives an acyclic graph', ()
 test.each(['out-of-order', 'many-queues', 'hot-buffer'])(
   'far-apart questions on %s, which cost sweeps, equal a plain search',
   (shape) => {
-    const graph = buildGraph(shapedTrace(shape, 9000))
+    const graph = onlySegment(shapedTrace(shape, 9000)).graph
     const pick = randomInt.source(randomLcg(7))(graph.nodeCount)
     const targets = Array.from({ length: 60 }, pick)
     const after = Uint32Array.from({ length: 6000 }, (_, i) => targets[i % targets.length])
@@ -123,9 +123,9 @@ test.each(shapeNames)('a large correct program raises nothing: %s', (shape) => {
 test('says so when a buffer is too tangled to check every pair', () => {
   const trace = shapedTrace('hot-buffer', 30_000)
   const queues = trace.queues.map((queue) => ({ ...queue, order: 'out-of-order' }))
-  expect(buildGraph(trace).dependencies.complete).toBe(false)
+  expect(onlySegment(trace).graph.dependencies.complete).toBe(false)
   expect(faultsIn({ ...trace, queues }).map(({ message }) => message)).toContain(
-    'So many commands share parts of the same memory that only the nearest pairs were checked for races.',
+    'So many commands share parts of the same memory, or are in flight at once, that only the nearest pairs were checked for races.',
   )
 })
 
@@ -142,7 +142,7 @@ test('tiles that are rewritten frame after frame depend on their own last write,
       queue.finish()
     }
   })
-  const { on, complete } = buildGraph(trace).dependencies
+  const { on, complete } = onlySegment(trace).graph.dependencies
   expect(complete).toBe(true)
   expect(on.length).toBe(4 * frames + 2 * 4 * (frames - 1))
 })

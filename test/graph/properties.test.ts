@@ -2,10 +2,11 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { firstOf } from '../../src/core/columns/table.ts'
 import { CellSet } from '../../src/core/analysis/graph/cell-set.ts'
-import { buildGraph } from '../../src/core/analysis/graph/graph.ts'
+import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { Edge, promisedEdges } from '../../src/core/analysis/graph/model.ts'
-import { Doubt } from '../../src/core/analysis/graph/race-judge.ts'
-import { racesOf } from '../../src/core/analysis/graph/races.ts'
+import { Excuse } from '../../src/core/analysis/races/race-judge.ts'
+import { RaceSearch } from '../../src/core/analysis/races/races.ts'
 import { Order, orderOfPairs } from '../../src/core/analysis/graph/reach.ts'
 import { shareBytes } from '../../src/core/analysis/graph/rectangles.ts'
 import { MemoryType } from '../../src/core/trace/model.ts'
@@ -17,7 +18,7 @@ const forRandomPrograms = (check) =>
   fc.assert(
     fc.property(randomProgram, (program) => {
       const { trace, commands } = runRandom(program)
-      check({ trace, commands, graph: buildGraph(trace), program })
+      check({ trace, commands, graph: onlySegment(trace).graph, program })
     }),
     { numRuns },
   )
@@ -40,13 +41,19 @@ const conflictsOf = (commands) =>
 
 const unordered = ({ first, second }, before = 'before') => !first[before].has(second) && !second[before].has(first)
 
-function racesFound(trace, graph) {
-  const { earlier, later, doubt, complete } = racesOf(trace, graph)
+function racesFound(whole) {
+  const segment = onlySegment(whole)
+  const { trace, graph } = segment
+  const { earlier, later, excuse, complete } = new RaceSearch(sourceOf(whole)).in(segment)
   expect(complete).toBe(true)
   return Array.from(later, (access, race) => {
     const root = trace.memories.root[trace.accesses.memory[access]]
     const ids = [earlier[race], access].map((row) => graph.footprints.commandOf[row]).sort((a, b) => a - b)
-    return { ids, root: trace.memories.type[root] === MemoryType.host ? 'host' : root, doubt: doubt[race] }
+    return {
+      ids,
+      root: trace.memories.type[root] === MemoryType.host ? 'host' : trace.ids.memories[root],
+      excuse: excuse[race],
+    }
   })
 }
 
@@ -67,12 +74,12 @@ test('the graph orders exactly the commands that the specification orders', asyn
 test('the race finder agrees with brute force on which memories race, and each pair that it names does', async () => {
   let racy = 0
   let clean = 0
-  await forRandomPrograms(({ trace, commands, graph }) => {
+  await forRandomPrograms(({ trace, commands }) => {
     const conflicts = conflictsOf(commands)
-    const found = racesFound(trace, graph)
+    const found = racesFound(trace)
     for (const [before, reported] of [
       ['before', found],
-      ['beforeByPolls', found.filter(({ doubt }) => doubt !== Doubt.polled)],
+      ['beforeByPolls', found.filter(({ excuse }) => excuse !== Excuse.polled)],
     ]) {
       const real = conflicts.filter((conflict) => unordered(conflict, before))
       const pairs = new Set(real.map(({ first, second, a }) => `${first.id},${second.id} ${a.root}`))
@@ -86,10 +93,10 @@ test('the race finder agrees with brute force on which memories race, and each p
 })
 
 test('no doubtful access hides a certain race between transfers', async () => {
-  await forRandomPrograms(({ trace, commands, graph }) => {
+  await forRandomPrograms(({ trace, commands }) => {
     if (trace.threads.length > 2 || trace.threads.some(({ name }) => name === 'driver')) return
     const certain = conflictsOf(commands).filter((c) => !c.a.kernel && !c.b.kernel && unordered(c, 'beforeByPolls'))
-    const errors = racesFound(trace, graph).filter(({ doubt }) => doubt === Doubt.none)
+    const errors = racesFound(trace).filter(({ excuse }) => excuse === Excuse.none)
     expect(
       certain
         .filter(({ a }) => !errors.some(({ root }) => root === a.root))

@@ -1,13 +1,9 @@
-import { correctnessRules } from '../../src/core/analysis/rules/faults/correctness.ts'
-import { ruleContext } from '../../src/core/analysis/rules/faults/rule.ts'
-import { wholeRun } from '../../src/core/trace/scope.ts'
+import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { Notice } from '../../src/main/record/stream/format.ts'
 import { simulate } from '../support/simulate.ts'
 
-export function faultsIn(trace, status = 'complete') {
-  const context = ruleContext(trace, wholeRun, { status, calibrations: [] })
-  return correctnessRules.flatMap((rule) => rule(context))
-}
+export const faultsIn = (trace, status = 'complete') => findFaults(sourceOf(trace), { status, calibrations: [] })
 
 /** The findings of the correctness rules on a simulated program. `status` says how its run ended. */
 export const faultsOf = (program, { status = 'complete', ...options } = {}) =>

@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest'
 import { explainHang } from '../../src/core/analysis/rules/faults/hang.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { simulate } from '../support/simulate.ts'
 import { faultsOf, grades } from './faults.ts'
+
+const liveHangOf = (trace) => explainHang(sourceOf(trace))
 
 /** A barrier in "compute" waits on a marker in "upload". `between` runs before the host blocks. */
 const barrierOnMarker =
@@ -114,8 +117,8 @@ describe('hang', () => {
   })
 
   test('explains a live snapshot in the same words', () => {
-    expect(explainHang(simulate(unsetUserEvent))).toEqual(hangOf(unsetUserEvent))
-    expect(explainHang(simulate((cl) => cl.queue('idle').finish()))).toBeNull()
+    expect(liveHangOf(simulate(unsetUserEvent))).toEqual(hangOf(unsetUserEvent))
+    expect(liveHangOf(simulate((cl) => cl.queue('idle').finish()))).toBeNull()
   })
 
   test('a wait for the user event itself', () => {
@@ -148,7 +151,7 @@ describe('hang', () => {
 
   test('a call that is stuck inside the driver', () => {
     const trace = simulate((cl) => cl.block('clBuildProgram', {}, [{}]))
-    expect(explainHang(trace).message).toBe(
+    expect(liveHangOf(trace).message).toBe(
       'The host was blocked in clBuildProgram for 15 s, with no unfinished command to wait for.',
     )
   })

@@ -1,6 +1,6 @@
 import { firstOf } from '../../columns/table.ts'
 import { isWork, none, Role, Status, type Trace } from '../../trace/model.ts'
-import { deviceEdges, Edge, type Precedence } from './model.ts'
+import { awaitedEdges, Edge, type Precedence } from './model.ts'
 import { firstObserved } from './observed.ts'
 import { nodeOfEvent } from './precedence.ts'
 
@@ -20,7 +20,7 @@ export interface Blockage {
   readonly behind: number
 }
 
-const awaitedEdges = deviceEdges | Edge.hostWait | Edge.blockingWrite
+const blockingEdges = awaitedEdges | Edge.blockingWrite
 /** Each blocked thread costs a search of the graph. */
 const mostThreads = 16
 
@@ -75,7 +75,7 @@ function unfinishedNodes(trace: Trace, graph: Precedence): Uint8Array {
       unfinished[node] = Number(isWork(kind[node]) || flushedBy[node] === none || status[node] !== Status.unseen)
     else if (node < firstHostNode) unfinished[node] = Number(trace.userEvents.setBy[node - commandCount] === none)
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
-      if (edgeType[edge] & awaitedEdges) unfinished[node] |= unfinished[edgeFrom[edge]]
+      if (edgeType[edge] & blockingEdges) unfinished[node] |= unfinished[edgeFrom[edge]]
     }
   }
   return unfinished
@@ -107,7 +107,7 @@ function chainFrom(
     let waits = false
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
       const from = edgeFrom[edge]
-      if (!(edgeType[edge] & awaitedEdges) || !unfinished[from]) continue
+      if (!(edgeType[edge] & blockingEdges) || !unfinished[from]) continue
       waits = true
       if (reachedFrom[from] !== none) continue
       reachedFrom[from] = node
@@ -122,15 +122,18 @@ function chainFrom(
   return { chain: chain.reverse(), root }
 }
 
-function countBehind({ order, rank, edgesEnd, edgeFrom, edgeType, nodeCount }: Precedence, root: number): number {
+function countBehind(
+  { order, rank, edgesEnd, edgeFrom, edgeType, nodeCount, commandCount }: Precedence,
+  root: number,
+): number {
   const behind = new Uint8Array(nodeCount)
   behind[root] = 1
   let count = 0
   for (const node of order.subarray(rank[root] + 1)) {
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
-      if (edgeType[edge] & deviceEdges) behind[node] |= behind[edgeFrom[edge]]
+      if (edgeType[edge] & awaitedEdges) behind[node] |= behind[edgeFrom[edge]]
     }
-    count += behind[node]
+    if (node < commandCount) count += behind[node]
   }
   return count
 }

@@ -10,13 +10,14 @@ export function baseOf({ memories, accesses }: Trace, access: number): number {
 
 /** Whether an access takes in all of the memory object that the program named. */
 export function coversObject({ accesses, memories }: Trace, access: number): boolean {
-  const bytes = accesses.end[access] - accesses.begin[access]
   const memory = accesses.memory[access]
-  // From an image's first pixel to its last, the only gaps are its padding.
-  return (
-    (accesses.stride[access] === none || memories.type[memory] === MemoryType.image) && !(bytes < memories.size[memory])
-  )
+  const bytes = accesses.end[access] - accesses.begin[access]
+  return covers(bytes, accesses.stride[access], memories.type[memory], memories.size[memory])
 }
+
+/** From an image's first pixel to its last, the only gaps are its padding. */
+export const covers = (bytes: number, stride: number, memoryType: number, memorySize: number): boolean =>
+  (stride === none || memoryType === MemoryType.image) && !(bytes < memorySize)
 
 export function buildFootprints(trace: Trace): Footprints {
   const { accesses, memories } = trace

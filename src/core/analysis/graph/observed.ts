@@ -24,12 +24,23 @@ export function firstObserved({ calls }: Trace, graph: Precedence): Float64Array
   return observedNs
 }
 
-/** What a wait or a poll of the host cannot succeed without. */
-export const neededEdges = awaitedEdges | Edge.blockingWrite | Edge.poll
+const neededEdges = awaitedEdges | Edge.blockingWrite | Edge.poll | Edge.callback
+
+/** Whether a wait or a poll that needs `node` needs this predecessor too. A user event needs the callback that sets it. */
+export function isNeeded({ calls }: Trace, graph: Precedence, node: number, edge: number): boolean {
+  if (graph.edgeType[edge] & neededEdges) return true
+  const isUserEvent = node >= graph.commandCount && node < graph.firstHostNode
+  return (
+    isUserEvent &&
+    graph.edgeType[edge] === Edge.program &&
+    calls.role[graph.callOf[graph.edgeFrom[edge]]] === Role.callback
+  )
+}
 
 /** By node: 1 if a wait or a poll among the host nodes before `endHostNode` needed it, or an earlier one did. */
-export function awaitedByHost({ calls }: Trace, graph: Precedence, endHostNode: number): Uint8Array {
-  const { order, edgesEnd, edgeFrom, edgeType, callOf, firstHostNode, carried } = graph
+export function awaitedByHost(trace: Trace, graph: Precedence, endHostNode: number): Uint8Array {
+  const { calls } = trace
+  const { order, edgesEnd, edgeFrom, callOf, firstHostNode, carried } = graph
   const awaited = new Uint8Array(graph.nodeCount)
   carried.nodes.forEach((node, i) => (awaited[node] = carried.awaited[i]))
   for (let node = firstHostNode; node < endHostNode; node++) {
@@ -39,7 +50,7 @@ export function awaitedByHost({ calls }: Trace, graph: Precedence, endHostNode: 
     const node = order[i]
     if (!awaited[node]) continue
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
-      if (edgeType[edge] & neededEdges) awaited[edgeFrom[edge]] = 1
+      if (isNeeded(trace, graph, node, edge)) awaited[edgeFrom[edge]] = 1
     }
   }
   return awaited

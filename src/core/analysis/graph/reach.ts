@@ -71,7 +71,31 @@ export function orderOfPairs(graph: Precedence, before: Uint32Array, after: Uint
     cost[costly] = -1
     costly = none
   }
+  if (graph.incomplete.length > 0 && answers.includes(Order.unordered)) {
+    const behind = incompleteAncestors(graph)
+    for (let pair = 0; pair < before.length; pair++) {
+      // Neither of two nodes that follow the same incomplete one can be among its unknown predecessors.
+      const alike = behind[before[pair]] === behind[after[pair]] && behind[after[pair]] !== several
+      if (answers[pair] === Order.unordered && !alike) answers[pair] = Order.undecided
+    }
+  }
   return answers
+}
+
+const several = -2
+
+/** By node: the one node of `graph.incomplete` that it is or follows, `none`, or `several`. */
+function incompleteAncestors({ order, edgesEnd, edgeFrom, incomplete }: Precedence): Int32Array {
+  const behind = new Int32Array(order.length).fill(none)
+  for (const node of incomplete) behind[node] = node
+  for (let i = 0; i < order.length; i++) {
+    const node = order[i]
+    for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
+      const other = behind[edgeFrom[edge]]
+      if (other !== none && other !== behind[node]) behind[node] = behind[node] === none ? other : several
+    }
+  }
+  return behind
 }
 
 /** By node: its first successor that has many edges. A search that gets there need not go through them. */

@@ -51,7 +51,7 @@ export const hostNode = 2 ** 31 - 1
 export interface Past extends Edges {
   /** By node: an `EventRef`, or `hostNode`. */
   readonly event: Int32Array
-  /** By node: the call that flushed a command, or the call of a wait that never returned; else `none`. */
+  /** By node: the call that flushed a command, or the call of a callback or of a wait that never returned; else `none`. */
   readonly call: Int32Array
   /** See `CarriedNodes`. */
   readonly observedNs: Float64Array

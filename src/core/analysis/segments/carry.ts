@@ -1,6 +1,6 @@
 import { firstOf } from '../../columns/table.ts'
 import { runId, type Position } from '../../trace/ids.ts'
-import { none } from '../../trace/model.ts'
+import { none, Role } from '../../trace/model.ts'
 import { condense } from '../graph/condense.ts'
 import { hostNode, noPast, withNodes, type Past, type ReplayState } from '../graph/span.ts'
 import type { GatheredRows, OtherRows } from './excerpt.ts'
@@ -48,6 +48,7 @@ export function carryOver(boundary: Boundary): Carried {
   const event = new Int32Array(nodes.length).fill(hostNode)
   const call = new Int32Array(nodes.length).fill(none)
   const { accessesEnd } = trace.commands
+  const keepsCall = (row: number) => Number.isNaN(trace.calls.exitNs[row]) || trace.calls.role[row] === Role.callback
   nodes.forEach((node, i) => {
     if (node === none) return
     if (node < commandCount) {
@@ -57,7 +58,7 @@ export function carryOver(boundary: Boundary): Carried {
     } else if (node < firstHostNode) {
       event[i] = ~runId(trace, 'userEvents', node - commandCount)
       rows.userEvents.push(~event[i])
-    } else if (Number.isNaN(trace.calls.exitNs[graph.callOf[node]])) call[i] = runId(trace, 'calls', graph.callOf[node])
+    } else if (keepsCall(graph.callOf[node])) call[i] = runId(trace, 'calls', graph.callOf[node])
   })
   const accesses = forgotten.map((accesses) => ({
     ...accesses,

@@ -87,6 +87,12 @@ export function excerptOf(
   return { trace: renumbered(source, gathered, waits, firstWait, eventLists), gathered }
 }
 
+/** A few rows of a run, by their ids, for describing them. */
+export function excerptWith(source: TraceSource, rows: OtherRows): Excerpt {
+  const start = { call: 0, command: 0 }
+  return excerptOf(source, start, start, rows).trace
+}
+
 /** How many rows of `waits` and of `accesses` belong to earlier commands. */
 function childRowsBefore(source: TraceSource, command: number): [number, number] {
   if (command === 0) return [0, 0]

@@ -1,9 +1,9 @@
 import { firstOf } from '../../columns/table.ts'
 import { runId } from '../../trace/ids.ts'
-import { Access, Kind, none, Role } from '../../trace/model.ts'
+import { Access, Kind, movesBytes, none, Role } from '../../trace/model.ts'
 import { Fate } from '../graph/condense.ts'
 import { awaitedEdges, Edge, likelyEdges } from '../graph/model.ts'
-import { awaitedByHost, firstObserved } from '../graph/observed.ts'
+import { awaitedByHost, firstObserved, isNeeded } from '../graph/observed.ts'
 import { nodeOfEvent } from '../graph/precedence.ts'
 import { chainsOf } from '../graph/reach.ts'
 import { withNodes, type Knowledge } from '../graph/span.ts'
@@ -21,6 +21,7 @@ export function selectCarried(boundary: Boundary) {
   const knowledge = selection.knowledge(selection.namedLater())
   selection.pendingUserEvents()
   selection.unflushed(awaited)
+  selection.setByCallbacks(awaited)
   const calls = selection.lastCalls()
   const leftOut = {
     unfinished: !selection.unfinished(observedNs) || segment.leftOut.unfinished,
@@ -151,6 +152,21 @@ class Selection {
     this.#keepEnds(pairs, 2 * quota)
   }
 
+  /** Keeps the user events that a callback has set and no wait has needed yet, with the callback and its event. */
+  setByCallbacks(awaited: Uint8Array): void {
+    const { trace, graph } = this.#at.segment
+    const neededBy = (node: number) =>
+      Array.from(graph.edgeFrom.subarray(firstOf(graph.edgesEnd, node), graph.edgesEnd[node])).filter((_, i) =>
+        isNeeded(trace, graph, node, firstOf(graph.edgesEnd, node) + i),
+      )
+    const nodes: number[] = []
+    for (let node = graph.commandCount; node < graph.firstHostNode; node++) {
+      if (awaited[node] || this.fate[node] > Fate.kept) continue
+      for (const callback of neededBy(node)) nodes.push(node, callback, ...neededBy(callback))
+    }
+    this.#keepEnds(nodes, this.#at.quota)
+  }
+
   /** Keeps what has not been seen to finish, and the command that ended last. Returns false if there is no room for all. */
   unfinished(observedNs: Float64Array): boolean {
     const { segment, end, quota } = this.#at
@@ -199,12 +215,19 @@ class Selection {
   /** Returns false if there is no room for all. */
   openMaps(): boolean {
     const { segment, end, quota } = this.#at
-    const { kind, detail, accessesEnd, status } = segment.trace.commands
+    const { kind, detail, accessesEnd, status, queue } = segment.trace.commands
     const open = new Set<number>()
     for (let command = 0; command < end.command; command++) {
       if (kind[command] === Kind.unmap && status[command] >= 0) open.delete(detail[command])
       else if (kind[command] === Kind.map && accessesEnd[command] > firstOf(accessesEnd, command)) open.add(command)
     }
+    /** The transfers through their pointers. In an in-order queue the latest stands for all. */
+    const users = new Map<string | number, number>()
+    for (let command = 0; open.size > 0 && command < end.command; command++) {
+      if (!movesBytes(kind[command]) || !open.has(detail[command]) || status[command] < 0) continue
+      users.set(segment.graph.inOrder[queue[command]] ? `${detail[command]} ${queue[command]}` : command, command)
+    }
+    this.#keepEnds([...users.values()], quota)
     return this.#keepEnds([...open], 16 * quota)
   }
 

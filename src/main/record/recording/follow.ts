@@ -1,7 +1,6 @@
 import { setImmediate, setTimeout } from 'node:timers/promises'
 import { explainHang, hangAfterNs } from '../../../core/analysis/rules/faults/hang.ts'
 import type { Finding } from '../../../core/run/summary.ts'
-import { wholeTrace } from '../../../core/trace/source.ts'
 import type { RepetitionReader } from './repetition.ts'
 
 /** A shorter repetition runs with the cores to itself. */
@@ -50,7 +49,7 @@ export async function* follow(reader: RepetitionReader, done: AbortSignal): Asyn
       source = await reader.publish(behind || startMs < eagerFromMs ? undefined : now)
       publishAtMs = performance.now() + Math.min((performance.now() - startMs) / publishingShare, 5000)
     }
-    const hang = stuck === hung ? undefined : stuck ? explainHang(wholeTrace(source!)) : null
+    const hang = stuck === hung ? undefined : stuck ? explainHang(source!) : null
     hung = stuck
     yield { commandCount, published: source !== undefined, hang }
   }

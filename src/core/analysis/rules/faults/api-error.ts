@@ -1,9 +1,11 @@
-import type { Finding } from '../../../run/summary.ts'
 import { errorName } from '../../../trace/error-names.ts'
-import { none } from '../../../trace/model.ts'
+import { none, type Trace } from '../../../trace/model.ts'
+import { scan, type TraceSource } from '../../../trace/source.ts'
+import { runId } from '../../../trace/ids.ts'
+import type { Segment } from '../../segments/model.ts'
 import { describeCall, describeCommand, sentence } from '../../../trace/describe.ts'
-import type { Rule, RuleContext } from './rule.ts'
-import { Tally } from './tally.ts'
+import type { Rule } from './rule.ts'
+import { Tally, type Words } from './tally.ts'
 
 /** How a program learns what a device offers: no such device, compiler, image format, queue mode or cached binary. */
 const refusals = new Set([-1, -2, -3, -10, -35, -42])
@@ -31,66 +33,74 @@ const fixes: Readonly<Record<string, string>> = {
   CL_INVALID_BUFFER_SIZE: 'Ask for more than 0 bytes and no more than CL_DEVICE_MAX_MEM_ALLOC_SIZE.',
 }
 
-function failedCalls({ trace, circumstances }: RuleContext): Finding[] {
-  const { status, name, site, target, exitNs, length } = trace.calls
-  const tally = new Tally<{ call: number; handled: boolean }>()
-  const succeedsLater = new Uint8Array(trace.strings.length)
-  // Programs release NULL as they would free it.
-  const isRelease = (call: number) => trace.strings[name[call]].startsWith('clRelease')
-  const failed: number[] = []
-  const recovered = new Set<number>()
-  for (let call = length - 1; call >= 0; call--) {
-    if (status[call] < 0) {
-      failed.push(call)
-      if (buildFailures.has(status[call]) && succeedsLater[name[call]]) recovered.add(call)
-    } else if (!Number.isNaN(exitNs[call])) succeedsLater[name[call]] = 1
+/** Programs release NULL as they would free it. */
+const isRelease = (trace: Trace, call: number) => trace.strings[trace.calls.name[call]].startsWith('clRelease')
+
+/** By function's name: the run's last call of it that succeeded. */
+function lastSuccesses(source: TraceSource): Int32Array {
+  const last = new Int32Array(source.header.strings.length).fill(none)
+  for (const { status, name, exitNs, first } of scan(source, 'calls', ['status', 'name', 'exitNs'])) {
+    for (let row = 0; row < status.length; row++)
+      if (status[row] >= 0 && !Number.isNaN(exitNs[row])) last[name[row]] = first + row
   }
-  for (const call of failed.reverse()) {
-    const harmless = refusals.has(status[call]) || recovered.has(call) || isRelease(call)
-    const handled = circumstances.status === 'complete' && harmless
-    const key = ((site[call] + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
-    const command = trace.commands.call[target[call]] === call ? target[call] : none
-    tally.problem(Number(handled), key, { call, handled }).add(command)
-  }
-  return tally.problems().map((problem) => {
-    const { call, handled } = problem.example
-    const error = errorName(status[call])
-    const ifHandled = isRelease(call)
-      ? 'Nothing, if it released NULL. Otherwise look for a second release of one object, which can crash.'
-      : 'Nothing, if the program was finding out what the device offers and has a fallback.'
-    return problem.finding({
-      rule: 'api-error',
-      severity: handled ? 'note' : 'error',
-      message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.`,
-      fix: handled
-        ? ifHandled
-        : (fixes[error] ??
-          `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
-    })
-  })
+  return last
 }
 
-function failedCommands({ trace }: RuleContext): Finding[] {
-  const { status, call, length } = trace.commands
-  const tally = new Tally<number>()
-  for (let command = 0; command < length; command++) {
-    // One that failed in its own call has been reported with that.
-    if (status[command] >= 0 || trace.calls.status[call[command]] < 0) continue
-    tally.problem(0, status[command], command).add(command)
+function callWords(trace: Trace, call: number, handled: boolean): Words {
+  const { status, name } = trace.calls
+  const error = errorName(status[call])
+  const ifHandled = isRelease(trace, call)
+    ? 'Nothing, if it released NULL. Otherwise look for a second release of one object, which can crash.'
+    : 'Nothing, if the program was finding out what the device offers and has a fallback.'
+  return {
+    rule: 'api-error',
+    severity: handled ? 'note' : 'error',
+    message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.`,
+    fix: handled
+      ? ifHandled
+      : (fixes[error] ??
+        `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
   }
-  const aborted = trace.userEvents.status.some((code) => code < 0)
-  return tally.problems().map((problem) => {
-    const error = errorName(status[problem.example])
-    return problem.finding({
-      rule: 'api-error',
-      severity: 'error',
-      message: sentence(`${describeCommand(trace, problem.example, { queue: true })} ended with ${error}.`),
-      fix: aborted
-        ? 'The program set a user event to an error, which ends every command that waits for it. Set it to CL_COMPLETE to let them run.'
-        : `${fixes[error] ?? 'Mend the first failure: what waits for a failed command never runs.'} clFinish can succeed even so; the event's status tells.`,
-    })
-  })
+}
+
+function commandWords(trace: Trace, command: number, source: TraceSource): Words {
+  const aborted = scan(source, 'userEvents', ['status']).some(({ status }) => status.some((code) => code < 0))
+  const error = errorName(trace.commands.status[command])
+  return {
+    rule: 'api-error',
+    severity: 'error',
+    message: sentence(`${describeCommand(trace, command, { queue: true })} ended with ${error}.`),
+    fix: aborted
+      ? 'The program set a user event to an error, which ends every command that waits for it. Set it to CL_COMPLETE to let them run.'
+      : `${fixes[error] ?? 'Mend the first failure: what waits for a failed command never runs.'} clFinish can succeed even so; the event's status tells.`,
+  }
 }
 
 /** A call or a command failed. */
-export const apiError: Rule = (context) => [...failedCalls(context), ...failedCommands(context)]
+export const apiError: Rule = ({ source, circumstances }) => {
+  const [calls, commands] = [new Tally(), new Tally()]
+  let successes: Int32Array | undefined
+
+  function addCall(trace: Trace, call: number): void {
+    const { status, name, site, target } = trace.calls
+    const recovered = () => (successes ??= lastSuccesses(source))[name[call]] > runId(trace, 'calls', call)
+    const harmless =
+      refusals.has(status[call]) || isRelease(trace, call) || (buildFailures.has(status[call]) && recovered())
+    const handled = circumstances.status === 'complete' && harmless
+    const key = ((site[call] + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
+    const command = trace.commands.call[target[call]] === call ? target[call] : none
+    calls.problem(Number(handled), key, () => callWords(trace, call, handled)).add(trace, command)
+  }
+
+  function add({ trace, own }: Segment): void {
+    const { status, call } = trace.commands
+    const callStatus = trace.calls.status
+    for (let row = own.firstCall; row < own.endCall; row++) if (callStatus[row] < 0) addCall(trace, row)
+    for (let command = own.firstCommand; command < own.endCommand; command++) {
+      // One that failed in its own call has been reported with that.
+      if (status[command] >= 0 || callStatus[call[command]] < 0) continue
+      commands.problem(0, status[command], () => commandWords(trace, command, source)).add(trace, command)
+    }
+  }
+  return { add, result: () => [...calls.findings(), ...commands.findings()] }
+}

@@ -1,11 +1,13 @@
+import { runId } from '../../../trace/ids.ts'
+import { ownsCommand, type Segment } from '../../segments/model.ts'
 import type { Finding } from '../../../run/summary.ts'
 import { rowsWhere, sortRows } from '../../../columns/order.ts'
 import { firstOf } from '../../../columns/table.ts'
-import { isWork, none, Timing, type Clock, type Trace } from '../../../trace/model.ts'
+import { isWork, none, Timing, type Clock, type Trace, type TraceHeader } from '../../../trace/model.ts'
 import { deviceLabel } from '../../../trace/names.ts'
 import { formatNs, plural } from '../../../units.ts'
 import { describeQueue, nameCommand, sentence } from '../../../trace/describe.ts'
-import type { Rule } from './rule.ts'
+import type { Check, Rule } from './rule.ts'
 import { Problem, Tally } from './tally.ts'
 
 // Markers and barriers time nothing, so their stamps are never judged.
@@ -24,115 +26,139 @@ const untimedBecause: Readonly<Record<number, string>> = {
   [Timing.placeholder]: 'placeholders instead of times',
 }
 
-function untimed(trace: Trace): Finding[] {
-  const { kind, timing, length } = trace.commands
-  const tally = new Tally<number>()
-  for (let command = 0; command < length; command++) {
-    if (!(timing[command] in untimedBecause) || !isWork(kind[command])) continue
-    tally.problem(timing[command], 0, command).add(command)
+function untimed(): Check {
+  const tally = new Tally<{ reason: number; first: string }>()
+  const add = ({ trace, own }: Segment) => {
+    const { kind, timing } = trace.commands
+    for (let command = own.firstCommand; command < own.endCommand; command++) {
+      const reason = timing[command]
+      if (reason === Timing.timed || !(reason in untimedBecause) || !isWork(kind[command])) continue
+      tally.problem(reason, 0, () => ({ reason, first: nameCommand(trace, command) })).add(trace, command)
+    }
   }
-  return tally.problems().map((problem) => {
-    const reason = timing[problem.example]
-    const first = nameCommand(trace, problem.example)
-    return problem.finding({
-      rule,
-      severity: 'warning',
-      message:
-        problem.count === 1
-          ? sentence(`${first} has ${untimedBecause[reason]}, so it counts in no total.`)
-          : `${plural(problem.count, 'command')}, starting with ${first}, have ${untimedBecause[reason]}, so they count in no total.`,
-      fix:
-        reason === Timing.unprofiled
-          ? 'The queue had no CL_QUEUE_PROFILING_ENABLE, or the driver refused it. Host calls and races are still reported; for times, use a device or driver that profiles.'
-          : "The fault is the driver's, not the program's: try a newer one. The raw values are kept, and a CSV export shows them.",
+  const result = () =>
+    tally.problems().map((problem) => {
+      const { reason, first } = problem.example
+      return problem.finding({
+        rule,
+        severity: 'warning',
+        message:
+          problem.count === 1
+            ? sentence(`${first} has ${untimedBecause[reason]}, so it counts in no total.`)
+            : `${plural(problem.count, 'command')}, starting with ${first}, have ${untimedBecause[reason]}, so they count in no total.`,
+        fix:
+          reason === Timing.unprofiled
+            ? 'The queue had no CL_QUEUE_PROFILING_ENABLE, or the driver refused it. Host calls and races are still reported; for times, use a device or driver that profiles.'
+            : "The fault is the driver's, not the program's: try a newer one. The raw values are kept, and a CSV export shows them.",
+      })
     })
-  })
+  return { add, result }
 }
 
 /** The repeats of one impossibility, with the worst as their example. */
-class Impossibility extends Problem<{ first: number; second: number; byNs: number }> {
+class Impossibility extends Problem<{ byNs: number; shown: number[]; names: string[]; queue: string }> {
   constructor() {
-    super({ first: none, second: none, byNs: 0 })
+    super({ byNs: 0, shown: [], names: [], queue: '' })
   }
 
-  found(byNs: number, first: number, second = none): void {
-    this.add(first, second)
-    if (byNs > this.example.byNs) this.example = { first, second, byNs }
+  found(trace: Trace, byNs: number, first: number, second = none): void {
+    this.add(trace, first, second)
+    if (byNs <= this.example.byNs) return
+    const commands = second === none ? [first] : [first, second]
+    this.example = {
+      byNs,
+      shown: commands.map((command) => runId(trace, 'commands', command)),
+      names: commands.map((command) => nameCommand(trace, command)),
+      queue: describeQueue(trace, trace.commands.queue[first]),
+    }
   }
 
-  findings(mayWarn: boolean, message: () => string, fix: string): Finding[] {
+  findings(mayWarn: boolean, message: (example: this['example']) => string, fix: string): Finding[] {
     if (this.count === 0) return []
-    const { first, second, byNs } = this.example
+    const { byNs, shown } = this.example
     const severity = mayWarn && byNs >= harmlessNs ? 'warning' : 'note'
-    const shown = second === none ? [first] : [first, second]
-    return [this.finding({ rule, severity, message: sentence(message()), fix }, shown)]
+    return [this.finding({ rule, severity, message: sentence(message(this.example)), fix, shown })]
   }
 }
 
-function togetherInOrder(trace: Trace): Finding[] {
-  const { kind, queue, startNs, endNs, length } = trace.commands
-  const inOrder = Uint8Array.from(trace.queues, ({ order }) => Number(order === 'in-order'))
-  const work = rowsWhere(length, (c) => inOrder[queue[c]] === 1 && isWork(kind[c]) && endNs[c] > startNs[c])
-  const survey = (commands: Uint32Array) => {
-    const pairs = new Impossibility()
-    const endsLast = new Int32Array(inOrder.length).fill(none)
-    for (let i = 0; i < commands.length; i++) {
-      const command = commands[i]
-      const other = endsLast[queue[command]]
-      const untilNs = other === none ? 0 : endNs[other]
-      if (startNs[command] < untilNs) pairs.found(Math.min(untilNs, endNs[command]) - startNs[command], other, command)
-      if (endNs[command] > untilNs) endsLast[queue[command]] = command
+function togetherInOrder({ queues }: TraceHeader): Check {
+  const inOrder = Uint8Array.from(queues, ({ order }) => Number(order === 'in-order'))
+  const pairs = new Impossibility()
+  const add = (segment: Segment) => {
+    const { kind, queue, startNs, endNs, length } = segment.trace.commands
+    const work = rowsWhere(length, (c) => inOrder[queue[c]] === 1 && isWork(kind[c]) && endNs[c] > startNs[c])
+    /** Goes on until `found` returns true, and tells whether it did. */
+    const survey = (commands: Uint32Array, found: (byNs: number, other: number, command: number) => boolean | void) => {
+      const endsLast = new Int32Array(inOrder.length).fill(none)
+      for (let i = 0; i < commands.length; i++) {
+        const command = commands[i]
+        const other = endsLast[queue[command]]
+        const untilNs = other === none ? 0 : endNs[other]
+        if (startNs[command] < untilNs && found(Math.min(untilNs, endNs[command]) - startNs[command], other, command))
+          return true
+        if (endNs[command] > untilNs) endsLast[queue[command]] = command
+      }
+      return false
     }
-    return pairs
+    // Two threads may reach a queue in another order than their calls were noted in, so suspects are sorted by time.
+    if (!survey(work, () => true)) return
+    survey(sortRows(work, startNs), (byNs, other, command) => {
+      if (ownsCommand(segment, command)) pairs.found(segment.trace, byNs, other, command)
+    })
   }
-  // Two threads may reach a queue in another order than their calls were noted in, so suspects are sorted by time.
-  if (survey(work).count === 0) return []
-  const pairs = survey(sortRows(work, startNs))
-  const { first, second, byNs } = pairs.example
-  return pairs.findings(
-    true,
-    () =>
-      `${plural(pairs.count, 'pair')} of commands on an in-order queue ${pairs.count === 1 ? 'seems' : 'seem'} to run together, by up to ${formatNs(byNs)} (${nameCommand(trace, first)} and ${nameCommand(trace, second)} on ${describeQueue(trace, queue[first])}), which never counts as overlap.`,
-    "Trust no overlap of that size. The driver stamps loosely, or the tool that wrote the trace moved each command towards host time; record the program with Queuescope to see the device's own values.",
-  )
+  const result = () =>
+    pairs.findings(
+      true,
+      ({ byNs, names, queue }) =>
+        `${plural(pairs.count, 'pair')} of commands on an in-order queue ${pairs.count === 1 ? 'seems' : 'seem'} to run together, by up to ${formatNs(byNs)} (${names.join(' and ')} on ${queue}), which never counts as overlap.`,
+      "Trust no overlap of that size. The driver stamps loosely, or the tool that wrote the trace moved each command towards host time; record the program with Queuescope to see the device's own values.",
+    )
+  return { add, result }
 }
 
-function beforeAwaited(trace: Trace): Finding[] {
-  const { kind, queue, waitsEnd, startNs, endNs, length } = trace.commands
-  const { event } = trace.waits
+function beforeAwaited(): Check {
   const early = new Impossibility()
-  for (let command = 0; command < length; command++) {
-    for (let w = firstOf(waitsEnd, command); w < waitsEnd[command]; w++) {
-      const awaited = event[w]
-      if (awaited < 0 || !(endNs[awaited] - startNs[command] >= resolutionNs)) continue
-      const [from, to] = [trace.queues[queue[awaited]], trace.queues[queue[command]]]
-      const comparable = from.device === to.device && (from !== to || from.order !== 'in-order')
-      if (comparable && isWork(kind[awaited]) && isWork(kind[command]))
-        early.found(endNs[awaited] - startNs[command], awaited, command)
+  const add = ({ trace, own }: Segment) => {
+    const { kind, queue, waitsEnd, startNs, endNs } = trace.commands
+    const { event } = trace.waits
+    for (let command = own.firstCommand; command < own.endCommand; command++) {
+      for (let w = firstOf(waitsEnd, command); w < waitsEnd[command]; w++) {
+        const awaited = event[w]
+        if (awaited < 0 || !(endNs[awaited] - startNs[command] >= resolutionNs)) continue
+        const [from, to] = [trace.queues[queue[awaited]], trace.queues[queue[command]]]
+        const comparable = from.device === to.device && (from !== to || from.order !== 'in-order')
+        if (comparable && isWork(kind[awaited]) && isWork(kind[command]))
+          early.found(trace, endNs[awaited] - startNs[command], awaited, command)
+      }
     }
   }
-  const { first, second, byNs } = early.example
-  return early.findings(
-    true,
-    () =>
-      `${nameCommand(trace, second)} seems to start ${formatNs(byNs)} before the end of ${nameCommand(trace, first)}, which it waits for, so some overlap may be false.`,
-    "Trust no overlap of that size: the driver's START includes time spent waiting or preparing.",
-  )
+  const result = () =>
+    early.findings(
+      true,
+      ({ byNs, names: [first, second] }) =>
+        `${second} seems to start ${formatNs(byNs)} before the end of ${first}, which it waits for, so some overlap may be false.`,
+      "Trust no overlap of that size: the driver's START includes time spent waiting or preparing.",
+    )
+  return { add, result }
 }
 
-function beforeSubmitted(trace: Trace): Finding[] {
-  const { kind, submitNs, startNs, length } = trace.commands
+function beforeSubmitted(): Check {
   const early = new Impossibility()
-  for (let command = 0; command < length; command++) {
-    const byNs = submitNs[command] - startNs[command]
-    if (byNs >= resolutionNs && isWork(kind[command])) early.found(byNs, command)
+  const add = ({ trace, own }: Segment) => {
+    const { kind, submitNs, startNs } = trace.commands
+    for (let command = own.firstCommand; command < own.endCommand; command++) {
+      const byNs = submitNs[command] - startNs[command]
+      if (byNs >= resolutionNs && isWork(kind[command])) early.found(trace, byNs, command)
+    }
   }
-  return early.findings(
-    false,
-    () =>
-      `the driver stamped START before SUBMIT on ${plural(early.count, 'command')}, by up to ${formatNs(early.example.byNs)}; durations and overlap stand, but waiting times may be off by as much.`,
-    'Nothing in the program. The driver reads two clocks that disagree.',
-  )
+  const result = () =>
+    early.findings(
+      false,
+      () =>
+        `the driver stamped START before SUBMIT on ${plural(early.count, 'command')}, by up to ${formatNs(early.example.byNs)}; durations and overlap stand, but waiting times may be off by as much.`,
+      'Nothing in the program. The driver reads two clocks that disagree.',
+    )
+  return { add, result }
 }
 
 /** What fitting one device's clock to the host's has shown. */
@@ -170,9 +196,14 @@ function ofClock(name: string, clock: Clock): Finding[] {
   ].flatMap((findings) => findings || [])
 }
 
-const oddClocks = ({ devices }: Trace) =>
+const oddClocks = ({ devices }: TraceHeader) =>
   devices.flatMap(({ clock }, device) => ofClock(deviceLabel({ devices }, device), clock))
 
 /** The driver's times are missing, inverted, mis-scaled or impossible. */
-export const badTimestamps: Rule = ({ trace }) =>
-  [untimed, togetherInOrder, beforeAwaited, beforeSubmitted, oddClocks].flatMap((check) => check(trace))
+export const badTimestamps: Rule = ({ header }) => {
+  const checks = [untimed(), togetherInOrder(header), beforeAwaited(), beforeSubmitted()]
+  return {
+    add: (segment, races) => checks.forEach((check) => check.add(segment, races)),
+    result: () => [...checks.flatMap((check) => check.result()), ...oddClocks(header)],
+  }
+}

@@ -1,19 +1,14 @@
 import type { Finding } from '../../../run/summary.ts'
-import { racesOf } from '../../graph/races.ts'
 import { sentence } from '../../../trace/describe.ts'
-import { canFindRaces, raceFindings, raceWords, type RaceText } from './race-findings.ts'
+import { raceCheck, raceWords, type RaceText } from './race-findings.ts'
 import type { Rule } from './rule.ts'
+import { uncheckedNote } from './tally.ts'
 
-const unchecked: Finding = {
-  rule: 'buffer-race',
-  severity: 'note',
-  message: 'So many commands share parts of the same memory that only the nearest pairs were checked for races.',
-  fix: 'Record a shorter run to have every pair checked.',
-  count: 1,
-  commands: [],
-  costNs: 0,
-  unchecked: true,
-}
+const unchecked = uncheckedNote(
+  'buffer-race',
+  'So many commands share parts of the same memory, or are in flight at once, that only the nearest pairs were checked for races.',
+  'Record a shorter run to have every pair checked.',
+)
 
 function words(race: RaceText): Pick<Finding, 'message' | 'fix'> {
   if (!race.signal) return raceWords(race, race.hazard === 'write after read' ? '; or write to a second buffer' : '')
@@ -28,8 +23,14 @@ function words(race: RaceText): Pick<Finding, 'message' | 'fix'> {
 }
 
 /** Two commands touch the same device memory, one writes, and nothing orders them. */
-export const bufferRace: Rule = (context) => {
-  const findings = raceFindings(context, 'buffer-race', words)
-  const { trace, graph } = context
-  return canFindRaces(trace) && !racesOf(trace, graph).complete ? [...findings, unchecked] : findings
+export const bufferRace: Rule = () => {
+  const check = raceCheck('buffer-race', words)
+  let complete = true
+  return {
+    add(segment, races) {
+      check.add(segment, races)
+      complete &&= races.complete
+    },
+    result: () => (complete ? check.result() : [...check.result(), unchecked]),
+  }
 }

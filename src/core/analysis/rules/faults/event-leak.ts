@@ -1,3 +1,8 @@
+import { rowOf } from '../../../trace/ids.ts'
+import { scan } from '../../../trace/source.ts'
+import { excerptWith } from '../../segments/excerpt.ts'
+import { ColumnReader } from '../../segments/gather.ts'
+import type { Segment } from '../../segments/model.ts'
 import { CommandFlag, none } from '../../../trace/model.ts'
 import { formatCount, plural } from '../../../units.ts'
 import { describeCall } from '../../../trace/describe.ts'
@@ -5,36 +10,50 @@ import type { Rule } from './rule.ts'
 import { Problem } from './tally.ts'
 
 /** A program that was cut short had no chance to release its events, so only a finished one is judged. */
-export const eventLeak: Rule = ({ trace, circumstances }) => {
-  if (!trace.has.eventLifetimes || circumstances.status !== 'complete') return []
-  const { commands, userEvents, calls } = trace
-  const { flags, call } = commands
-  const { name, site } = calls
+export const eventLeak: Rule = ({ source, header, circumstances }) => {
+  if (!header.has.eventLifetimes || circumstances.status !== 'complete') return null
+  /** Its example is the run's id of a call. */
   const leaks = new Problem(none)
   /** By site, or by function where the site is unknown. */
-  const countByPlace = new Uint32Array(trace.strings.length + trace.sites.length)
+  const countByPlace = new Uint32Array(header.strings.length + header.sites.length)
   let most = 0
-  const add = (creator: number, command: number) => {
-    if (creator === none) return
-    leaks.add(command)
-    const count = ++countByPlace[site[creator] === none ? name[creator] : trace.strings.length + site[creator]]
+  function addLeak(creator: number, name: number, site: number, command: number): void {
+    leaks.add(null, command)
+    const count = ++countByPlace[site === none ? name : header.strings.length + site]
     if (count > most) leaks.example = creator
     most = Math.max(most, count)
   }
-  for (let command = 0; command < commands.length; command++) {
-    if (flags[command] & CommandFlag.eventHeld) add(call[command], command)
-  }
-  for (let event = 0; event < userEvents.length; event++)
-    if (userEvents.held[event]) add(userEvents.createdBy[event], none)
-  if (leaks.count === 0) return []
 
-  const share = most === leaks.count ? '' : `, ${formatCount(most)} of them`
-  return [
-    leaks.finding({
-      rule: 'event-leak',
-      severity: 'note',
-      message: `The program never released ${plural(leaks.count, 'event')}${share} from ${describeCall(trace, leaks.example)}.`,
-      fix: 'Call clReleaseEvent on each, also before reusing its variable: every enqueue makes a new event. Pass NULL where no event is needed.',
-    }),
-  ]
+  function add({ trace, own }: Segment): void {
+    const { flags, call } = trace.commands
+    const { name, site } = trace.calls
+    for (let command = own.firstCommand; command < own.endCommand; command++) {
+      const creator = call[command]
+      if (!(flags[command] & CommandFlag.eventHeld) || creator === none) continue
+      addLeak(trace.ids.calls[creator], name[creator], site[creator], trace.ids.commands[command])
+    }
+  }
+
+  function result() {
+    // A user event that nothing uses is in no segment.
+    const [names, sites] = ['name', 'site'].map((column) => new ColumnReader(source, 'calls', column))
+    for (const { held, createdBy } of scan(source, 'userEvents', ['held', 'createdBy'])) {
+      createdBy.forEach((creator, event) => {
+        if (held[event] && creator !== none) addLeak(creator, names.at(creator), sites.at(creator), none)
+      })
+    }
+    if (leaks.count === 0) return []
+
+    const trace = excerptWith(source, { calls: [leaks.example] })
+    const share = most === leaks.count ? '' : `, ${formatCount(most)} of them`
+    return [
+      leaks.finding({
+        rule: 'event-leak',
+        severity: 'note',
+        message: `The program never released ${plural(leaks.count, 'event')}${share} from ${describeCall(trace, rowOf(trace, 'calls', leaks.example))}.`,
+        fix: 'Call clReleaseEvent on each, also before reusing its variable: every enqueue makes a new event. Pass NULL where no event is needed.',
+      }),
+    ]
+  }
+  return { add, result }
 }

@@ -1,7 +1,10 @@
 import type { Finding } from '../../../run/summary.ts'
 import { firstOf } from '../../../columns/table.ts'
 import { findBlockages, type Blockage } from '../../graph/blockage.ts'
-import { buildGraph } from '../../graph/graph.ts'
+import { lastSegment, type Segment } from '../../segments/segments.ts'
+import type { TraceSource } from '../../../trace/source.ts'
+import type { RunStatus } from '../../../run/model.ts'
+import { runId } from '../../../trace/ids.ts'
 import type { Graph } from '../../graph/model.ts'
 import { Access, Kind, none, Role, Status, type Trace } from '../../../trace/model.ts'
 import { commandsAreMissing } from '../../../trace/gaps.ts'
@@ -25,16 +28,21 @@ const busyBelowNs = 0.2e9
 const mostLinksTold = 4
 
 /** Why the host of a live recording is stuck, or null if no thread is in a call. */
-export function explainHang(trace: Trace): Finding | null {
-  const graph = buildGraph(trace)
-  const blockages = findBlockages(trace, graph)
-  return blockages.length === 0 ? null : { ...describeHang(trace, graph, blockages), severity: 'error' }
+export function explainHang(source: TraceSource): Finding | null {
+  const segment = lastSegment(source)
+  const blockages = findBlockages(segment.trace, segment.graph)
+  return blockages.length === 0 ? null : { ...describeHang(segment, blockages), severity: 'error' }
 }
 
 /** The chain from the thread that was blocked when the run ended to what never finished. */
-export const hang: Rule = ({ trace, graph, circumstances: { status } }) => {
-  if (status === 'complete' || !trace.has.synchronization) return []
-  const blockages = findBlockages(trace, graph)
+export const hang: Rule = ({ header, circumstances: { status } }) => {
+  if (status === 'complete' || !header.has.synchronization) return null
+  const findings: Finding[] = []
+  return { add: (segment) => segment.isLast && findings.push(...hangIn(segment, status)), result: () => findings }
+}
+
+function hangIn(segment: Segment, status: RunStatus): Finding[] {
+  const blockages = findBlockages(segment.trace, segment.graph)
   if (blockages.length === 0) return []
   const { root, stalledNs } = blockages[0]
   const stopped = status === 'timed-out' || status === 'cancelled'
@@ -43,17 +51,20 @@ export const hang: Rule = ({ trace, graph, circumstances: { status } }) => {
     root === 'user-event' ? status === 'interrupted' || stalledNs >= busyBelowNs : stopped && stalledNs >= busyBelowNs
   if (stalledNs < hangAfterNs && !stuck) return []
   const sure = stalledNs >= hangAfterNs || status === 'timed-out' || root === 'user-event'
-  return [{ ...describeHang(trace, graph, blockages), severity: sure ? 'error' : 'warning' }]
+  return [{ ...describeHang(segment, blockages), severity: sure ? 'error' : 'warning' }]
 }
 
-function describeHang(trace: Trace, graph: Graph, blockages: readonly Blockage[]): Omit<Finding, 'severity'> {
+function describeHang({ trace, graph, leftOut }: Segment, blockages: readonly Blockage[]): Omit<Finding, 'severity'> {
   const blockage = blockages[0]
   const { call, chain, sinceNs, behind } = blockage
   const who = trace.threads.length > 1 ? describeThread(trace, trace.calls.thread[call]) : 'the host'
   const doing = trace.calls.role[call] === Role.poll ? 'polling with' : 'blocked in'
   const time = trace.endNs > sinceNs ? ` for ${formatNs(trace.endNs - sinceNs)}` : ''
   const { cause, fix, others = [] } = describeRoot(trace, graph, blockage)
-  const waiting = behind > 0 ? `; ${plural(behind, 'command waits', 'commands wait')} behind it` : ''
+  const waiting =
+    behind > 0
+      ? `; ${leftOut.unfinished ? 'at least ' : ''}${plural(behind, 'command waits', 'commands wait')} behind it`
+      : ''
   const threads =
     blockages.length > 1 ? `; ${plural(blockages.length - 1, 'other thread is', 'other threads are')} blocked too` : ''
   const commands = new Set([...chain.toReversed().filter((node) => node < graph.commandCount), ...others])
@@ -64,7 +75,7 @@ function describeHang(trace: Trace, graph: Graph, blockages: readonly Blockage[]
     ),
     fix,
     count: blockages.length,
-    commands: [...commands].slice(0, maxEvidence),
+    commands: [...commands].slice(0, maxEvidence).map((command) => runId(trace, 'commands', command)),
     costNs: blockage.stalledNs,
   }
 }
@@ -75,7 +86,7 @@ function describeNode(trace: Trace, graph: Graph, node: number): string {
   const creator = trace.userEvents.createdBy[event]
   if (creator === none) return 'an event from a call that was not recorded'
   const site = siteName(trace, creator)
-  return `user event ${event}${site ? ` (created at ${site})` : ''}`
+  return `user event ${runId(trace, 'userEvents', event)}${site ? ` (created at ${site})` : ''}`
 }
 
 /** Tells the ends of the chain and where it changes queue. */

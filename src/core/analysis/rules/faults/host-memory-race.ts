@@ -1,8 +1,8 @@
-import { raceFindings, raceWords } from './race-findings.ts'
+import { raceCheck, raceWords } from './race-findings.ts'
 import type { Rule } from './rule.ts'
 
 /** Two commands touch the same host memory, one writes, and nothing orders them. */
-export const hostMemoryRace: Rule = (context) =>
-  raceFindings(context, 'host-memory-race', (race) =>
+export const hostMemoryRace: Rule = () =>
+  raceCheck('host-memory-race', (race) =>
     raceWords(race, race.hazard === 'read after write' ? '' : '; or give each its own host memory'),
   )

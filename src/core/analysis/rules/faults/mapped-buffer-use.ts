@@ -1,13 +1,14 @@
+import { ownsCommand, type Segment } from '../../segments/model.ts'
 import { firstOf } from '../../../columns/table.ts'
 import { hazardsIn, type HazardOf } from '../../graph/hazards.ts'
 import { coversObject } from '../../graph/footprints.ts'
 import { Hazard } from '../../graph/model.ts'
-import { isFineGrained } from '../../graph/race-judge.ts'
+import { isFineGrained } from '../../races/race-judge.ts'
 import { shareBytes } from '../../graph/rectangles.ts'
 import { Access, Kind, MemoryType, none, type Trace } from '../../../trace/model.ts'
 import { describeCommand, describeMemory, nameCommand, sentence } from '../../../trace/describe.ts'
 import type { Rule } from './rule.ts'
-import { Tally } from './tally.ts'
+import { Tally, uncheckedNote } from './tally.ts'
 
 const Grade = { certain: 0, guessedWrite: 1, otherBytes: 2, innocent: 3 } as const
 
@@ -42,15 +43,34 @@ function isNoUse({ accesses, commands, memories }: Trace, command: number, acces
 }
 
 /** A command used memory between its map and its unmap, against the rights that the map gave the host. */
-export const mappedBufferUse: Rule = ({ trace, graph }) => {
+export const mappedBufferUse: Rule = ({ header }) => {
+  if (!header.has.buffers) return null
+  const tally = new Tally()
+  let complete = true
+  return {
+    add(segment) {
+      tallyUses(tally, segment)
+      complete &&= !segment.leftOut.maps
+    },
+    result: () => (complete ? tally.findings() : [...tally.findings(), unchecked]),
+  }
+}
+
+const unchecked = uncheckedNote(
+  'mapped-buffer-use',
+  'So many mappings were open at once that uses of memory were checked against only the oldest and the newest.',
+  'Unmap each mapping once the host is done with it, or record a shorter run.',
+)
+
+function tallyUses(tally: Tally, segment: Segment): void {
+  const { trace, graph } = segment
   const { kind, accessesEnd, detail, name, status } = trace.commands
-  if (!trace.has.buffers || !kind.includes(Kind.map)) return []
+  if (!kind.includes(Kind.map)) return
   const { mode, memory } = trace.accesses
   const { root, type } = trace.memories
   const hazardOf = hazardsIn(trace, graph.footprints)
   /** By root: the accesses of its open maps, by command. */
   const open: (Map<number, number> | undefined)[] = Array.from({ length: root.length })
-  const tally = new Tally<{ map: number; use: number; grade: number }>()
 
   function judge(command: number, use: number, maps: Map<number, number>): void {
     let worst = { map: none, use, grade: Grade.innocent as number }
@@ -60,8 +80,16 @@ export const mappedBufferUse: Rule = ({ trace, graph }) => {
       if (grade < worst.grade) worst = { map, use, grade }
       if (grade === Grade.certain || ++compared === mostCompared) break
     }
-    if (worst.map !== none)
-      tally.problem(worst.grade, name[command], worst).add(graph.footprints.commandOf[worst.map], command)
+    if (worst.map === none) return
+    const mapper = graph.footprints.commandOf[worst.map]
+    const severity = worst.grade === Grade.certain && trace.has.everyCall ? 'error' : 'warning'
+    tally
+      .problem(worst.grade, name[command], () => ({
+        rule: 'mapped-buffer-use',
+        severity,
+        ...words(trace, worst, mapper, command),
+      }))
+      .add(trace, mapper, command)
   }
 
   for (const command of graph.order) {
@@ -71,15 +99,10 @@ export const mappedBufferUse: Rule = ({ trace, graph }) => {
       if (type[object] === MemoryType.host || isFineGrained(trace, object)) continue
       if (mode[access] & Access.map) (open[object] ??= new Map()).set(command, access)
       else if (mode[access] & Access.unmap) open[object]?.delete(detail[command])
-      else if (open[object]?.size && !isNoUse(trace, command, access)) judge(command, access, open[object])
+      else if (open[object]?.size && ownsCommand(segment, command) && !isNoUse(trace, command, access))
+        judge(command, access, open[object])
     }
   }
-  return tally.problems().map((problem) => {
-    const { map, use, grade } = problem.example
-    const [mapper, user] = [map, use].map((access) => graph.footprints.commandOf[access])
-    const severity = grade === Grade.certain && trace.has.everyCall ? 'error' : 'warning'
-    return problem.finding({ rule: 'mapped-buffer-use', severity, ...words(trace, problem.example, mapper, user) })
-  })
 }
 
 function words(

@@ -1,9 +1,11 @@
 import type { Finding, RuleName, Severity } from '../../../run/summary.ts'
 import { writesForCertain } from '../../graph/hazards.ts'
 import { baseOf } from '../../graph/footprints.ts'
-import { isVolatile, takesAs } from '../../graph/kernel-evidence.ts'
-import { Excuse } from '../../graph/race-judge.ts'
-import { racesOf } from '../../graph/races.ts'
+import { isVolatile, takesAs } from '../../races/kernel-evidence.ts'
+import { Excuse } from '../../races/race-judge.ts'
+import type { Races } from '../../races/races.ts'
+import type { Segment } from '../../segments/model.ts'
+import { runId } from '../../../trace/ids.ts'
 import { Access, MemoryType, none, type Trace } from '../../../trace/model.ts'
 import { formatBytes, formatCount } from '../../../units.ts'
 import {
@@ -14,8 +16,8 @@ import {
   nameCommand,
   sentence,
 } from '../../../trace/describe.ts'
-import type { RuleContext } from './rule.ts'
-import { Tally } from './tally.ts'
+import type { Check } from './rule.ts'
+import { Tally, type Words } from './tally.ts'
 
 /** One race in words, for the rule that reports it. */
 export interface RaceText {
@@ -33,17 +35,19 @@ export interface RaceText {
   readonly signal?: readonly [string, string]
 }
 
-export const canFindRaces = ({ has }: Trace): boolean => has.buffers && has.waitLists && has.synchronization
+type RaceWords = (race: RaceText) => Pick<Finding, 'message' | 'fix'>
+type RaceTally = Tally<Words & { readonly ranTogether: boolean }>
 
 /** One finding for each two places in the program that race under `rule`. */
-export function raceFindings(
-  context: RuleContext,
-  rule: RuleName,
-  words: (race: RaceText) => Pick<Finding, 'message' | 'fix'>,
-): Finding[] {
-  const { trace, graph } = context
-  if (!canFindRaces(trace)) return []
-  const { earlier, later, excuse, length } = racesOf(trace, graph)
+export function raceCheck(rule: RuleName, words: RaceWords): Check {
+  const tally: RaceTally = new Tally()
+  return { add: (segment, races) => tallyRaces(tally, segment, races, rule, words), result: () => tally.findings() }
+}
+
+function tallyRaces(tally: RaceTally, segment: Segment, races: Races, rule: RuleName, words: RaceWords): void {
+  const { trace, graph } = segment
+  const { earlier, later, excuse, length } = races
+  if (length === 0) return
   const { commandOf } = graph.footprints
   const { name, call } = trace.commands
   const { site } = trace.calls
@@ -57,22 +61,21 @@ export function raceFindings(
     return type[owner] === MemoryType.host || owner !== root[memory[later[race]]] ? 'host-memory-race' : 'buffer-race'
   }
   const together = (race: number) => ranTogether(trace, commandOf[earlier[race]], commandOf[later[race]])
-  const tally = new Tally<number>()
+  const example = (race: number) => {
+    const text = describeRace(segment, earlier[race], later[race], excuse[race])
+    const shown = [text.first, text.second].map((command) => runId(trace, 'commands', command))
+    return { rule, severity: severityOf(excuse[race]), ...words(text), shown, ranTogether: together(race) }
+  }
   for (let race = 0; race < length; race++) {
     if (ruleOf(race) !== rule) continue
     const first = commandOf[earlier[race]]
     const second = commandOf[later[race]]
     // A hash, and a small one, since a map is slow on keys beyond 30 bits. Notes are hints: one of each kind will do.
     const places = (Math.imul(placeOf(first), 0x9e3779b1) + placeOf(second)) >>> 2
-    const problem = tally.problem(excuse[race], excuse[race] >= Excuse.otherBytes ? 0 : places, race)
-    problem.add(first, second)
-    if (!together(problem.example) && together(race)) problem.example = race
+    const problem = tally.problem(excuse[race], excuse[race] >= Excuse.otherBytes ? 0 : places, () => example(race))
+    problem.add(trace, first, second)
+    if (!problem.example.ranTogether && together(race)) problem.example = example(race)
   }
-  return tally.problems().map((problem) => {
-    const race = problem.example
-    const text = describeRace(context, earlier[race], later[race], excuse[race])
-    return problem.finding({ rule, severity: severityOf(excuse[race]), ...words(text) }, [text.first, text.second])
-  })
 }
 
 function severityOf(excuse: number): Severity {
@@ -115,7 +118,7 @@ function describeBytes(trace: Trace, earlier: number, later: number): string {
   return `${name} (${extent}, ${relation} ${other})`
 }
 
-function describeRace({ trace, graph }: RuleContext, earlier: number, later: number, excuse: number): RaceText {
+function describeRace({ trace, graph }: Segment, earlier: number, later: number, excuse: number): RaceText {
   const { mode } = trace.accesses
   const { queue, call } = trace.commands
   const [first, second] = [earlier, later].map((access) => graph.footprints.commandOf[access])

@@ -1,30 +1,30 @@
 import type { Circumstances, Finding } from '../../../run/summary.ts'
-import { buildGraph } from '../../graph/graph.ts'
-import type { Graph } from '../../graph/model.ts'
-import type { Trace } from '../../../trace/model.ts'
+import type { Trace, TraceHeader } from '../../../trace/model.ts'
 import { commandsInScope, type Scope } from '../../../trace/scope.ts'
+import type { TraceSource } from '../../../trace/source.ts'
+import type { Races } from '../../races/races.ts'
+import type { Segment } from '../../segments/model.ts'
 
 export interface RuleContext {
-  readonly trace: Trace
-  readonly graph: Graph
-  /** Lost time is judged within the scope. A fault is a fault wherever it is, so those rules read the whole trace. */
-  readonly scope: Scope
-  /** 1 for each command in the scope. */
-  readonly inScope: Uint8Array
+  readonly source: TraceSource
+  readonly header: TraceHeader
   readonly circumstances: Circumstances
 }
 
-/** One finding for each distinct problem, in any order; none when the trace lacks the data that the rule needs. */
-export type Rule<Context extends RuleContext = RuleContext> = (context: Context) => Finding[]
+/** One rule at work on one run. It judges each segment's own rows, and keeps words and run ids, never a segment. */
+export interface Check {
+  add(segment: Segment, races: Races): void
+  /** One finding for each distinct problem, in any order. */
+  result(): Finding[]
+}
+
+/** Null when the run lacks the data that the rule needs. A fault is a fault in every scope, so a rule has none. */
+export type Rule = (context: RuleContext) => Check | null
 
 /** The most commands that a finding gives as evidence. */
 export const maxEvidence = 24
 
-export function ruleContext(
-  trace: Trace,
-  scope: Scope,
-  circumstances: Circumstances,
-  graph: Graph = buildGraph(trace),
-): RuleContext {
-  return { trace, graph, scope, inScope: commandsInScope(trace, scope), circumstances }
+/** @deprecated Use `findFaults`. */
+export function ruleContext(trace: Trace, scope: Scope, circumstances: Circumstances, _graph?: unknown) {
+  return { trace, inScope: commandsInScope(trace, scope), circumstances }
 }

@@ -1,8 +1,9 @@
 import { Access, MemoryType, none, Role, type Parameter, type Trace } from '../../trace/model.ts'
-import { hazardsIn, type HazardOf } from './hazards.ts'
+import { hazardsIn, type HazardOf } from '../graph/hazards.ts'
 import { isVolatile, KernelEvidence, Meeting, takesAs } from './kernel-evidence.ts'
-import { Hazard, type Graph } from './model.ts'
-import { firstObserved } from './observed.ts'
+import type { MemoryUses } from './memory-use.ts'
+import { Hazard, type Graph } from '../graph/model.ts'
+import { firstObserved } from '../graph/observed.ts'
 
 /** Why two unordered accesses may yet be harmless, from the weakest excuse to the strongest. */
 export const Excuse = {
@@ -47,12 +48,12 @@ export class RaceJudge {
   readonly #destroyedBy = new Map<number, number>()
   #observedNs: Float64Array | undefined
 
-  constructor(trace: Trace, graph: Graph) {
+  constructor(trace: Trace, graph: Graph, uses: MemoryUses) {
     const { role, target } = trace.calls
     this.#trace = trace
     this.#graph = graph
     this.#hazardOf = hazardsIn(trace, graph.footprints)
-    this.#evidence = new KernelEvidence(trace, graph.footprints)
+    this.#evidence = new KernelEvidence(trace, graph.footprints, uses)
     for (let call = role.indexOf(Role.destroyed); call !== none; call = role.indexOf(Role.destroyed, call + 1)) {
       this.#destroyedBy.set(target[call], call)
     }

@@ -1,9 +1,10 @@
 import { firstOf } from '../../columns/table.ts'
 import { kernelOfLaunch, readLaunch } from '../../trace/launch.ts'
-import { Access, CommandFlag, Kind, MemoryType, none, type Parameter, type Trace } from '../../trace/model.ts'
-import { coversObject } from './footprints.ts'
-import { writesForCertain } from './hazards.ts'
-import type { Footprints } from './model.ts'
+import { Access, Kind, MemoryType, none, type Parameter, type Trace } from '../../trace/model.ts'
+import { runId } from '../../trace/ids.ts'
+import type { MemoryUses } from './memory-use.ts'
+import { writesForCertain } from '../graph/hazards.ts'
+import type { Footprints } from '../graph/model.ts'
 
 // A trace does not show what a kernel does with its arguments. This file weighs the hints that it does hold.
 
@@ -43,46 +44,14 @@ interface LaunchFacts {
 export class KernelEvidence {
   readonly #trace: Trace
   readonly #commandOf: Uint32Array
-  // By root memory.
-  /** Transfers move several different parts of it, or launches have an offset. */
-  readonly #chunked: Uint8Array
-  readonly #readBack: Uint8Array
-  /** The name of the last kernel that could write it before it was last read back, or `none`. */
-  readonly #readBackAfter: Int32Array
-  readonly #firstAccess: Int32Array
+  readonly #uses: MemoryUses
   /** By launch and memory. A loop repeats a few launches. */
   readonly #facts = new Map<number, LaunchFacts>()
 
-  constructor(trace: Trace, { commandOf, firstCell }: Footprints) {
-    const { mode, memory, length } = trace.accesses
-    const { flags, kind, name } = trace.commands
-    const { root, type } = trace.memories
-    const nones = () => new Int32Array(root.length).fill(none)
+  constructor(trace: Trace, { commandOf }: Footprints, uses: MemoryUses) {
     this.#trace = trace
     this.#commandOf = commandOf
-    this.#chunked = new Uint8Array(root.length)
-    this.#readBack = new Uint8Array(root.length)
-    this.#readBackAfter = nones()
-    this.#firstAccess = nones()
-    const [firstPart, lastKernel] = [nones(), nones()]
-    for (let access = 0; access < length; access++) {
-      const owner = root[memory[access]]
-      const command = commandOf[access]
-      if (type[owner] === MemoryType.host) continue
-      if (this.#firstAccess[owner] === none) this.#firstAccess[owner] = access
-      if (mode[access] & Access.somewhere) {
-        if (flags[command] & CommandFlag.offsetLaunch) this.#chunked[owner] = 1
-        if (mode[access] & Access.write) lastKernel[owner] = name[command]
-        continue
-      }
-      if (mode[access] & Access.read && kind[command] !== Kind.migrate) {
-        this.#readBack[owner] = 1
-        this.#readBackAfter[owner] = lastKernel[owner]
-      }
-      if (coversObject(trace, access)) continue
-      if (firstPart[owner] === none) firstPart[owner] = firstCell[access]
-      else if (firstPart[owner] !== firstCell[access]) this.#chunked[owner] = 1
-    }
+    this.#uses = uses
   }
 
   /** Whether anything suggests that a kernel writes through an argument, besides its not being const. */
@@ -92,10 +61,10 @@ export class KernelEvidence {
     const command = this.#commandOf[access]
     const owner = memories.root[accesses.memory[access]]
     // What the host reads back is explained by the last kernel before that, so it tells nothing of the others.
-    const writer = this.#readBackAfter[owner]
-    if (this.#readBack[owner] && (writer === none || writer === commands.name[command])) return true
+    const { readBack, readBackAfter, firstAccess } = this.#uses.of(runId(this.#trace, 'memories', owner))
+    if (readBack && (readBackAfter === none || readBackAfter === commands.name[command])) return true
     const startsEmpty = memories.type[owner] !== MemoryType.svm && !(memories.flags[owner] & startsFilled)
-    if (startsEmpty && this.#firstAccess[owner] === access) return true
+    if (startsEmpty && firstAccess === runId(this.#trace, 'accesses', access)) return true
     // A kernel has to write somewhere.
     for (let other = firstOf(commands.accessesEnd, command); other < commands.accessesEnd[command]; other++) {
       if (accesses.mode[other] & Access.write && accesses.memory[other] !== accesses.memory[access]) {
@@ -108,7 +77,7 @@ export class KernelEvidence {
   meeting(earlier: number, later: number): number {
     const { accesses, commands, memories } = this.#trace
     const { mode, memory } = accesses
-    if (this.#chunked[memories.root[memory[later]]]) return Meeting.probablyNot
+    if (this.#uses.of(runId(this.#trace, 'memories', memories.root[memory[later]])).chunked) return Meeting.probablyNot
     const [first, second] = [this.#factsOf(earlier), this.#factsOf(later)]
     if (!first || !second) return Meeting.probably
     const size = Math.max(memories.size[memory[earlier]], memories.size[memory[later]])
