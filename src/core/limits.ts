@@ -11,9 +11,6 @@ export const maxCalls = 2_000_000_000
 export const maxHeldCommands = 20_000_000
 export const maxHeldCalls = 100_000_000
 
-/** A larger run takes so long to analyse that the window does not judge it again unasked. */
-export const analysedUnaskedUpTo = 2_000_000
-
 /** From this many commands, working out a run's answers takes longer than starting a thread to help. */
 export const largeRunFrom = 100_000
 

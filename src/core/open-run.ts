@@ -10,15 +10,14 @@ import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
 import { lazyTrace } from './trace/lazy-trace.ts'
 import type { Trace, TraceHeader } from './trace/model.ts'
-import { defaultScope, wholeRun, type NamedScope, type Scope } from './trace/scope.ts'
+import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
 import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
-import { correctnessRules } from './analysis/rules/faults/correctness.ts'
-import { ruleContext } from './analysis/rules/faults/rule.ts'
-import { lostTime, type LostTimeInput } from './analysis/rules/lost-time/lost-time.ts'
+import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
+import { lostTime, type Losses, type LostTimeInput } from './analysis/rules/lost-time/lost-time.ts'
 import { runPass, segmentAround, type Segment } from './analysis/segments/segments.ts'
 
 /**
@@ -65,8 +64,16 @@ export class OpenRun implements RunReader {
   /** The verdict and the findings. */
   summary(scope = defaultScope(this.header)): Summary {
     const compute = () => {
-      const [losses] = runPass(this.source, [lostTime(this.#inputFor(scope))])
-      return summarize(this.header, this.circumstances().status, losses, this.faults())
+      const circumstances = this.circumstances()
+      const lost = lostTime(this.#inputFor(scope))
+      // The first scope finds the faults in the same pass.
+      let losses: Losses | undefined
+      const faults = this.remember('faults', circumstances.status, () => {
+        const results = runPass(this.source, [lost, new Faults(this.source, circumstances)])
+        losses = results[0]
+        return results[1]
+      })
+      return summarize(this.header, circumstances.status, losses ?? runPass(this.source, [lost])[0], faults)
     }
     return scope.type === 'range' ? compute() : this.remember('summary', this.#analysisKey(scope), compute)
   }
@@ -78,10 +85,7 @@ export class OpenRun implements RunReader {
   /** The findings that hold in every scope: races, hangs and other misuse. */
   faults(): Finding[] {
     const circumstances = this.circumstances()
-    return this.remember('faults', circumstances.status, () => {
-      const context = ruleContext(this.trace, wholeRun, circumstances)
-      return correctnessRules.flatMap((rule) => rule(context))
-    })
+    return this.remember('faults', circumstances.status, () => findFaults(this.source, circumstances))
   }
 
   /** Its commands, the latest first. */

@@ -3,16 +3,6 @@ import { findConflicts } from './conflicts.ts'
 import { buildDependencies } from './dependencies.ts'
 import { buildFootprints } from './footprints.ts'
 import type { Conflicts, Dependencies, Footprints, Graph, Precedence } from './model.ts'
-import { buildPrecedence } from './precedence.ts'
-import { noPast } from './span.ts'
-import { planSegments, usualSizes } from '../segments/plan.ts'
-import { sourceOf } from '../../trace/source.ts'
-
-/** @deprecated Use a segment's graph. */
-export function buildGraph(trace: Trace): Graph {
-  const plan = planSegments(sourceOf(trace), { ...usualSizes(trace), rows: Infinity })
-  return graphOn(trace, buildPrecedence(trace, { ...plan, ...plan.spans[0] }, noPast).precedence)
-}
 
 /** Each part is linear in the trace's commands and accesses. */
 export function graphOn(trace: Trace, precedence: Precedence): Graph {

@@ -189,7 +189,7 @@ class PairFinder {
   #check(conflicts: Conflicts, view: number): void {
     const trace = this.#trace
     const graph = this.#graph
-    const { commandOf, space } = graph.footprints
+    const { commandOf } = graph.footprints
     const { earlier, later } = conflicts
     const unorderedAmong = (pairs: Uint32Array, mask: number) => this.#unordered(conflicts, pairs, mask)
     const unordered = unorderedAmong(this.#notInOneQueue(conflicts), promisedEdges)

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { libraryCalls, Outline } from '../../../protocol/library.ts'
-import { analysedUnaskedUpTo } from '../../../core/limits.ts'
+import { largeRunFrom } from '../../../core/limits.ts'
 import type { OpenRun } from '../../../core/open-run.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../../paths.ts'
@@ -59,7 +59,7 @@ export const handlers: Handlers<typeof libraryCalls> = {
     await recoverRuns(library, { large: true })
     const { judgeAgain } = await import('../../library/verdicts.ts')
     for (const run of library.list()) {
-      if (run.verdict !== null || run.commandCount > analysedUnaskedUpTo) continue
+      if (run.verdict !== null || run.commandCount >= largeRunFrom) continue
       judgeAgain(library, run)
       await nextTurn(undefined, { signal })
     }

@@ -1,6 +1,5 @@
 import type { Circumstances, Finding } from '../../../run/summary.ts'
-import type { Trace, TraceHeader } from '../../../trace/model.ts'
-import { commandsInScope, type Scope } from '../../../trace/scope.ts'
+import type { TraceHeader } from '../../../trace/model.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import type { Races } from '../../races/races.ts'
 import type { Segment } from '../../segments/model.ts'
@@ -23,8 +22,3 @@ export type Rule = (context: RuleContext) => Check | null
 
 /** The most commands that a finding gives as evidence. */
 export const maxEvidence = 24
-
-/** @deprecated Use `findFaults`. */
-export function ruleContext(trace: Trace, scope: Scope, circumstances: Circumstances, _graph?: unknown) {
-  return { trace, inScope: commandsInScope(trace, scope), circumstances }
-}
