@@ -5,6 +5,8 @@ import { medianOver, pipelineSpanOf, predictorOf } from '../../bench/support/run
 import { importFile } from '../../src/main/library/formats/import.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { examplePath } from '../support/examples.ts'
+import { openRun } from '../../src/main/library/open.ts'
+import { changeOfRule } from '../../src/core/analysis/predict/model.ts'
 
 // Recorded on an NVIDIA H200 by bench/scenarios.ts and bench/prediction.ts, each with its calibration.
 const fixtures = join(import.meta.dirname, '../fixtures')
@@ -41,4 +43,23 @@ test.each(fixes)('at a ratio of %f, %s with %s is predicted within a tenth of %s
 
 test('the known miss, on a link whose speed wandered between repetitions, gets no worse', async () => {
   expect(await missOf(0.6, 'c-serial', 'split-queues', 'c-overlap', 72)).toBeLessThan(0.13)
+})
+
+const cured = [
+  ...[0.6, 1.7, 2.4].flatMap((ratio) => [
+    [`one-queue-${ratio}`, 'single-queue'],
+    [`blocking-${ratio}`, 'blocking-call'],
+  ]),
+  ...[0.5, 0.9, 2].map((ratio) => [`c-serial-${ratio}`, 'single-queue']),
+]
+
+test.each(cured)('in %s, the cost of %s is what its fix is predicted to gain', async (name, rule) => {
+  const library = scratchLibrary()
+  const run = await importFile(library, join(fixtures, `h200-predictions/${name}.qscope`), {})
+  const { costNs } = openRun(library, run)
+    .summary()
+    .findings.find((finding) => finding.rule === rule)
+  const { replayNs, changes } = predictorOf(library, run).prediction()
+  const gainNs = replayNs - changes.find(({ change }) => change === changeOfRule[rule]).spanNs
+  expect(Math.abs(costNs / gainNs - 1)).toBeLessThan(0.15)
 })

@@ -13,7 +13,7 @@ import type { Gap } from './gap.ts'
 import { IdealSchedule, measureMovable, type Ideal, type MovableWork } from './ideal.ts'
 import { factsOf, ownCommandsInScope, rowsInScope, workOn } from './segment-facts.ts'
 import { findTurns, type TurnObserver } from './turns.ts'
-import { hasNothingToGain } from './working-time.ts'
+import { hasNothingToGain, worthHiding } from './working-time.ts'
 
 /** What is known of a scope before its segments are read. The lists are by device. */
 export interface ScopeFacts {
@@ -57,9 +57,8 @@ export class Causes {
   readonly #observers: readonly CauseObserver[]
   readonly #totals: DeviceTotals[]
   readonly #ideal: IdealSchedule
-  /** The same without the dependencies that may not be real. */
-  readonly #boldIdeal: IdealSchedule
-  #hasUncertainNeeds = false
+  /** The same without the dependencies that may not be real. Null until there is one. */
+  #boldIdeal: IdealSchedule | null = null
   #knowsDependencies = false
 
   constructor(scope: ScopeFacts, observers: readonly CauseObserver[]) {
@@ -70,8 +69,7 @@ export class Causes {
       const gaps = new GapFinder(header, phases.createsRepeatedlyAfter)
       return { gaps, mappingNs: 0, delayNs: 0, busyNs: 0, pageableNs: 0 }
     })
-    this.#ideal = new IdealSchedule(header, false)
-    this.#boldIdeal = new IdealSchedule(header, true)
+    this.#ideal = new IdealSchedule(header)
   }
 
   add(segment: Segment): void {
@@ -93,17 +91,16 @@ export class Causes {
       // A missing command may lie in any gap, so none has a known reason.
       if (ofDevice.missing) return
       totals.gaps.add(work, observer.gap)
-      if (knowsDependencies && mayOverlap(ofDevice)) {
-        const excesses = this.#phasesOf(device).compilingLaunches.map(({ excessNs }) => excessNs)
+      const excesses = this.#phasesOf(device).compilingLaunches.map(({ excessNs }) => excessNs)
+      if (knowsDependencies && mayGain(ofDevice, sum(excesses))) {
         totals.delayNs += findTurns(work, Math.min(...excesses), observer.turns(work))
       }
       observer.endSegment(work)
     })
     if (!durationsNs) return
+    if (!this.#boldIdeal && facts.flow.needs.includes(Need.perhapsResult)) this.#boldIdeal = this.#ideal.bolder()
     this.#ideal.add(facts, durationsNs)
-    const isUncertain = facts.flow.needs.includes(Need.perhapsResult)
-    this.#hasUncertainNeeds ||= isUncertain
-    if (isUncertain || !segment.isFirst || !segment.isLast) this.#boldIdeal.add(facts, durationsNs)
+    this.#boldIdeal?.add(facts, durationsNs)
   }
 
   result(): DeviceCauses[] {
@@ -131,7 +128,7 @@ export class Causes {
         const savedNs = savedOnDevice(this.#scope.models[device], figures, totals, ideal)
         return { summary, gapPrice, turnPrice: totals.delayNs > 0 ? Math.min(savedNs / totals.delayNs, 1) : 0 }
       }
-      if (figures.verdict === 'overlapped' || !this.#hasUncertainNeeds) return withoutTurns(summary)
+      if (figures.verdict === 'overlapped' || !this.#boldIdeal) return withoutTurns(summary)
       // Which chunks a kernel reads is unknown. If that decides whether overlap could gain anything, say neither.
       const bold = hiding(hideableNs(figures, totals, this.#boldIdeal.result(device)))
       return withoutTurns(hasNothingToGain(bold) ? summary : hiding(null))
@@ -163,6 +160,12 @@ export class Causes {
 }
 
 const mayOverlap = ({ verdict }: Figures): boolean => verdict !== 'not-applicable' && verdict !== 'unknown'
+
+/** False if overlap has nothing to gain whatever the dependencies. The working time is no less than the compute time. */
+function mayGain(figures: Figures, compilingNs: number): boolean {
+  const { computeNs, transferNs, overlapNs } = figures
+  return mayOverlap(figures) && Math.min(computeNs, transferNs) - overlapNs >= worthHiding * (computeNs - compilingNs)
+}
 
 /**
  * Parts that add up to the device's idle time. Idle time in no gap is unexplained: that at the end of a range, or in a

@@ -46,6 +46,14 @@ export class EngineTracks {
   #busyNs = 0
   #transferNs = 0
 
+  copy(): EngineTracks {
+    const copy = new EngineTracks()
+    this.engines.forEach((track, engine) => Object.assign(copy.engines[engine], track, { times: track.times.slice() }))
+    copy.#busyNs = this.#busyNs
+    copy.#transferNs = this.#transferNs
+    return copy
+  }
+
   /** Adds up and forgets the oldest part of the schedule, if it has grown long. */
   trim(): void {
     const long = this.engines.filter(({ length }) => length > 2 * mostAhead)

@@ -28,20 +28,32 @@ export interface MovableWork {
  * wherever one is overwritten. That schedule is a possible one, so it never promises too much.
  */
 export class IdealSchedule {
-  readonly #dropsUncertain: boolean
-  readonly #tracks: EngineTracks[]
+  readonly #header: TraceHeader
+  #dropsUncertain = false
+  #tracks: EngineTracks[]
   /** By in-order queue: what its markers and barriers waited for, and when all in it is done. */
   readonly #fencedNs: Float64Array
   readonly #drainedNs: Float64Array
   /** When each command of the previous segment was done. */
   #previous: { readonly ids: Int32Array; readonly doneNs: Float64Array } | null = null
 
-  /** `dropsUncertain` also drops the dependencies that may not be real. */
-  constructor({ devices, queues }: TraceHeader, dropsUncertain: boolean) {
-    this.#dropsUncertain = dropsUncertain
+  constructor(header: TraceHeader) {
+    const { devices, queues } = header
+    this.#header = header
     this.#tracks = devices.map(() => new EngineTracks())
     this.#fencedNs = new Float64Array(queues.length)
     this.#drainedNs = new Float64Array(queues.length)
+  }
+
+  /** A copy that from now on also drops the dependencies that may not be real. */
+  bolder(): IdealSchedule {
+    const copy = new IdealSchedule(this.#header)
+    copy.#dropsUncertain = true
+    copy.#tracks = this.#tracks.map((tracks) => tracks.copy())
+    copy.#fencedNs.set(this.#fencedNs)
+    copy.#drainedNs.set(this.#drainedNs)
+    copy.#previous = this.#previous
+    return copy
   }
 
   /** See `measureMovable` for `durationsNs`. */

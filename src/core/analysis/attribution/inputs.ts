@@ -29,22 +29,32 @@ export class Inputs {
     const { kind, detail, startNs, endNs } = this.#commands
     const { dependencies, needs, fromWaitLists } = this.#flow
     const start = startNs[command]
-    // One that is untimed, or that raced with it, may have held it until the very start.
-    const endOf = (other: number) => (other === none ? never : endNs[other] < start ? endNs[other] : start)
-    this.resultNs = this.sharedNs = fromWaitLists ? endOf(this.#waitedFor[command]) : never
-    this.reuseNs = never
+    let resultNs = fromWaitLists ? endBy(endNs, this.#waitedFor[command], start) : never
+    let sharedNs = resultNs
+    let reuseNs = never
     this.reuse = none
-    if (!dependencies) return this
-    if (kind[command] === Kind.unmap) this.resultNs = Math.max(this.resultNs, endOf(detail[command]))
-    for (let d = firstOf(dependencies.end, command); d < dependencies.end[command]; d++) {
-      const end = endOf(dependencies.on[d])
-      this.sharedNs = Math.max(this.sharedNs, end)
-      if (needs[d] === Need.result || needs[d] === Need.perhapsResult) this.resultNs = Math.max(this.resultNs, end)
-      else if (needs[d] === Need.reuse && end > this.reuseNs) {
-        this.reuseNs = end
-        this.reuse = d
+    if (dependencies) {
+      const { on, end: dependenciesEnd } = dependencies
+      if (kind[command] === Kind.unmap) resultNs = Math.max(resultNs, endBy(endNs, detail[command], start))
+      for (let d = firstOf(dependenciesEnd, command); d < dependenciesEnd[command]; d++) {
+        const end = endBy(endNs, on[d], start)
+        if (end > sharedNs) sharedNs = end
+        if (needs[d] === Need.result || needs[d] === Need.perhapsResult) {
+          if (end > resultNs) resultNs = end
+        } else if (needs[d] === Need.reuse && end > reuseNs) {
+          reuseNs = end
+          this.reuse = d
+        }
       }
     }
+    this.resultNs = resultNs
+    this.sharedNs = sharedNs
+    this.reuseNs = reuseNs
     return this
   }
+}
+
+/** A command that is untimed, or that raced with the one that starts at `startNs`, may have held it until then. */
+function endBy(endNs: Float64Array, command: number, startNs: number): number {
+  return command === none ? never : endNs[command] < startNs ? endNs[command] : startNs
 }

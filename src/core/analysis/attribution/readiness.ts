@@ -79,19 +79,16 @@ export class Readiness {
     const waitNs = waitedFor[command] === none ? never : endNs[waitedFor[command]]
     const userEventNs = setBy[command] === none ? never : this.#enterNs[setBy[command]]
     held.blind = Number.isNaN(enqueuedNs + queueNs + waitNs + userEventNs)
-    held.enqueuedNs = upTo(start, enqueuedNs)
-    held.queueNs = upTo(start, queueNs)
-    held.waitNs = upTo(start, waitNs)
-    held.userEventNs = upTo(start, userEventNs)
-
-    const eventNs = Math.max(held.waitNs, held.userEventNs)
-    held.submittableNs = Math.max(held.enqueuedNs, held.queueNs, eventNs)
-    held.submittedNs = held.blind ? never : this.#lateSubmission(command, held.submittableNs)
-    held.readyNs = Math.max(held.submittableNs, held.submittedNs)
-    if (held.readyNs === never) held.last = 'unknown'
-    else if (held.readyNs === held.submittedNs) held.last = 'not-submitted'
-    else if (held.readyNs === eventNs) held.last = 'event'
-    else held.last = held.readyNs === held.queueNs ? 'queue-order' : 'not-enqueued'
+    const enqueued = (held.enqueuedNs = upTo(start, enqueuedNs))
+    const queued = (held.queueNs = upTo(start, queueNs))
+    const eventNs = later((held.waitNs = upTo(start, waitNs)), (held.userEventNs = upTo(start, userEventNs)))
+    const submittableNs = (held.submittableNs = later(later(enqueued, queued), eventNs))
+    const submittedNs = (held.submittedNs = held.blind ? never : this.#lateSubmission(command, submittableNs))
+    const readyNs = (held.readyNs = later(submittableNs, submittedNs))
+    if (readyNs === never) held.last = 'unknown'
+    else if (readyNs === submittedNs) held.last = 'not-submitted'
+    else if (readyNs === eventNs) held.last = 'event'
+    else held.last = readyNs === queued ? 'queue-order' : 'not-enqueued'
     return held
   }
 
@@ -131,15 +128,18 @@ export class Readiness {
 
   #lateSubmission(command: number, othersNs: number): number {
     const { queue, submitNs, startNs } = this.#commands
-    const flush = this.graph.flushedBy[command]
     const errorNs = this.#errorNs[queue[command]]
+    if (this.#submitsAtOnce[queue[command]] || !(submitNs[command] > othersNs + promptNs + errorNs)) return never
+    const flush = this.graph.flushedBy[command]
     const flushNs = flush === none || !this.trace.has.synchronization ? Infinity : this.#enterNs[flush]
-    if (this.#submitsAtOnce[queue[command]]) return never
     if (this.#stampsSubmitWhenReady[queue[command]] && flushNs > submitNs[command] + errorNs) return never
     const submittedNs = Math.min(flushNs, submitNs[command], startNs[command])
     return submittedNs > othersNs + promptNs + errorNs ? submittedNs : never
   }
 }
+
+/** For times that are never NaN. `Math.max` would have to check for that. */
+const later = (a: number, b: number): number => (a > b ? a : b)
 
 function upTo(limit: number, time: number): number {
   return time > limit ? limit : time >= 0 ? time : never
