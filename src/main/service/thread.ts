@@ -11,8 +11,11 @@ export interface ThreadOptions {
   readonly libraryPath?: string
 }
 
-/** Data lives in columns, outside the heap. Left alone, each thread's young generation grows to tens of megabytes. */
-const resourceLimits = { maxYoungGenerationSizeMb: 12 }
+/**
+ * Data lives in columns, outside the heap. Left alone, each thread's young generation grows to tens of megabytes, and it
+ * reserves 512 MiB for code, which ends the process under a limit on address space.
+ */
+const resourceLimits = { maxYoungGenerationSizeMb: 12, codeRangeSizeMb: 32 }
 
 /** A worker thread and the calls that it has not answered yet. It starts on demand, and again after a crash. */
 export class Thread {
