@@ -36,14 +36,23 @@ test('the window and four command lines write to one new library at once', async
 
 test('on a full disk an import is refused, a recording waits, and stored runs stay whole', async () => {
   const cli = commandLine()
+  // It takes all but 100 kB of what its recording has left.
+  const filling = `import { execSync } from 'node:child_process'
+    import flood from './flood.mjs'
+    export default async (cl) => {
+      await flood(cl, { commands: 45_000 })
+      execSync('cat /dev/zero >disk/ballast 2>&-; truncate -s -100K disk/ballast')
+    }`
   writeFileSync(join(cli.folder, 'flood.mjs'), floodSource)
-  const file = await largeCsv(cli.folder, 150_000)
+  writeFileSync(join(cli.folder, 'filling.mjs'), filling)
+  const file = await largeCsv(cli.folder, 60_000)
   const stored = await cli.json(['import', example])
-  // A private 14 MB file system: room for a recording's stream, but not for the run as well.
+  // On a private file system of 32 MB.
   const script = `
     q() { "$NODE" "$CLI" --db disk/library.db "$@" 2>&1; echo "status $?"; }
-    mkdir disk && mount -t tmpfs -o size=14m none disk && cp library.db disk/ || exit 1
-    q import "$FILE"; q run flood.mjs --warmup 0 --repeat 1 --param commands=45000; q list
+    mkdir disk && mount -t tmpfs -o size=32m none disk && cp library.db disk/ || exit 1
+    cat /dev/zero >disk/ballast 2>&-; truncate -s -300K disk/ballast; q import "$FILE"; rm disk/ballast
+    q run filling.mjs --warmup 0 --repeat 1; q list; rm disk/ballast
     cp -r disk/. .`
   const env = { ...process.env, NODE: process.execPath, CLI: cliEntry, FILE: file }
   const output = execFileSync('unshare', [...(isRoot ? [] : ['--map-root-user']), '--mount', 'sh', '-c', script], {

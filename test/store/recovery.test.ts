@@ -130,3 +130,14 @@ test('the default library and all beside it are for its owner alone, also if the
   await cli.run(['list'], { env })
   expect(openToOthers()).toEqual([])
 })
+
+test('a read-only library keeps its recordings when asked to delete one', () => {
+  const { cli, library, stream } = abandoned()
+  library.close()
+  chmodSync(cli.db, 0o444)
+  expect(runUnder(unprivileged, cli, 'delete', 1)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('read-only'),
+  })
+  expect(existsSync(stream)).toBe(true)
+})

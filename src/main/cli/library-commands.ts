@@ -37,15 +37,18 @@ async function list(options: { json?: boolean }, command: Command): Promise<void
       run.name,
       run.status,
       run.verdict ?? '?',
-      formatNs(run.spanNs),
-      formatCount(run.commandCount),
+      ...(run.status === 'unread' && run.shown === null
+        ? ['', '']
+        : [formatNs(run.spanNs), formatCount(run.commandCount)]),
       localTime.format(new Date(run.createdAt)),
       [...new Set(run.deviceNames)].join(', '),
     ])
   const notes = runs
     .toReversed()
     .flatMap(({ id, whyUnread }) =>
-      whyUnread ? [`Run ${id} is kept, but not stored yet. ${whyUnread} "queuescope show ${id}" reads it.`] : [],
+      whyUnread
+        ? [`Run ${id} is kept, but not stored yet. ${whyUnread} "queuescope show ${id}" tries to read it.`]
+        : [],
     )
   if (runs.some(isStale))
     notes.push(

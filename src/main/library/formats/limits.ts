@@ -1,5 +1,11 @@
 /** The most that an imported file may hold, besides `maxHeldCommands` and `maxHeldCalls`. */
-export const importLimits = { devices: 256, queues: 100_000, threads: 100_000, processes: 100_000, repetitions: 10_000 }
+export const importLimits = {
+  devices: 256,
+  queues: 1_000_000,
+  threads: 100_000,
+  processes: 100_000,
+  repetitions: 10_000,
+}
 
 /** The longest CSV row or JSON value. A stray quote would otherwise swallow the rest of the file into memory. */
 export const maxRecordLength = 64 * 1024 * 1024

@@ -8,6 +8,8 @@ import { WorkFolder } from './work-folder.ts'
 const trashKeptMs = 3_600_000
 
 function refuseWhileRecording(connection: Connection, id: number): void {
+  // This fails on a read-only library, which must keep its recordings too, and not on a full disk.
+  connection.run('DELETE FROM runs WHERE 0')
   if (!connection.get(`SELECT 1 FROM runs WHERE id = ? AND status = 'recording'`, id)) return
   const draft = RunDraft.adopt(connection, id)
   if (!draft) throw new InputError(`Run ${id} is still being recorded. Stop it first.`)

@@ -1,9 +1,8 @@
-import { messageOf } from '../../../core/errors.ts'
 import type { Origin } from '../../../core/run/model.ts'
 import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
-import { beingRead, conditionsOf, stoppedEarly } from './recover.ts'
+import { beingRead, conditionsOf, stoppedEarly, whyUnread } from './recover.ts'
 import { RepetitionReader } from './repetition.ts'
 import { readOutcome, unstoredSpool, type Spool } from './spool.ts'
 
@@ -29,7 +28,7 @@ export async function readUnread(library: Library, id: number): Promise<void> {
     await store(draft, spool, library.run(id).origin)
   } catch (error) {
     // A full disk may be mended at any moment, and shows at once if it is not.
-    draft?.markUnread(messageOf(error).replace(/\.?$/, '.'), error instanceof LibraryError ? '' : undefined)
+    draft?.markUnread(whyUnread(error), error instanceof LibraryError ? '' : undefined)
   } finally {
     draft?.suspend()
   }

@@ -9,6 +9,7 @@ import type { Library } from '../../library/store/library.ts'
 import type { Observers } from '../observers.ts'
 import { follow } from './follow.ts'
 import { RepetitionReader, type Recorded } from './repetition.ts'
+import { whyUnread } from './recover.ts'
 import { createSpool, saveOutcome, type Outcome, type Spool } from './spool.ts'
 
 export type { Outcome }
@@ -68,15 +69,14 @@ export class Recording {
   }
 
   #keep(cause: unknown): InputError {
-    const reason = messageOf(cause).replace(/\.?$/, '.')
+    const reason = whyUnread(cause)
     try {
       this.#draft.markUnread(reason)
     } catch {
       // The next process that opens the library does it.
     }
     this.#draft.suspend()
-    const problem = cause instanceof LibraryError ? reason : `The recording could not be read: ${reason}`
-    return new InputError(`${problem} The recording is kept. "queuescope show ${this.#draft.id}" tries again.`, {
+    return new InputError(`${reason} The recording is kept. "queuescope show ${this.#draft.id}" tries again.`, {
       cause,
     })
   }

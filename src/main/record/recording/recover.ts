@@ -19,6 +19,10 @@ import { isStillSupervised } from './supervised.ts'
 export const beingRead = 'It is being read now.'
 export const stoppedEarly = 'Queuescope was stopped before the recording ended. What it held is kept.'
 
+export function whyUnread(error: unknown): string {
+  return error instanceof LibraryError ? error.message : `Reading failed (${messageOf(error).replace(/\.$/, '')}).`
+}
+
 /** This much is read in about a second, so a command may wait for it. */
 const smallBytes = 64 << 20
 const longestWaitMs = 15_000
@@ -52,12 +56,12 @@ function survey(draft: RunDraft): number | undefined {
     if (!spool) return void draft.finish('interrupted', { error: stoppedEarly })
     if (isStillSupervised(spool.path)) return
     const { unread } = draft
-    if (!unread) draft.markUnread('Queuescope was stopped before it had read it.')
+    if (!unread) draft.markUnread('Queuescope ended before it had read the recording.')
     else if (unread.reason === beingRead) draft.markUnread('The process that read it died, perhaps for lack of memory.')
     if (!unread || isDue(unread, spool)) return filesOf(spool).reduce((sum, { size }) => sum + size, 0)
   } catch (error) {
     if (error instanceof LibraryError) throw error
-    const reason = `${messageOf(error)}.`
+    const reason = whyUnread(error)
     if (draft.unread?.reason !== reason) draft.markUnread(reason)
   }
 }
