@@ -1,5 +1,5 @@
 // Follows the control file, through which Queuescope pauses and resumes the recording. It is mapped, so that looking
-// at it costs a call one load. src/main/record/capture/control.ts has its layout.
+// at it costs a call one load. src/main/record/stream/control.ts has its layout.
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -25,7 +25,7 @@ static const struct control *map_control(void) {
   if (descriptor < 0) return access(spool_folder(), F_OK) == 0 ? &absent : &gone;
   const struct control *mapped = mmap(NULL, sizeof *mapped, PROT_READ, MAP_SHARED, descriptor, 0);
   close(descriptor);
-  return mapped == MAP_FAILED ? &absent : mapped;
+  return mapped == MAP_FAILED ? &absent : mapped->state == STATE_ended ? &gone : mapped;
 }
 
 void note_state(void) {

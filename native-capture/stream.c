@@ -85,8 +85,7 @@ const char *spool_folder(void) {
 }
 
 static __attribute__((noinline)) bool make_room(size_t bytes) {
-  // The stream of a recording that has ended may have been stored and deleted.
-  if (stream.stopped || !spool_folder()[0] || LOAD(noted_state) == STATE_ended) return false;
+  if (stream.stopped || !spool_folder()[0]) return false;
   int saved_errno = errno, cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   bool first = !stream.window.start;

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { timingModes } from '../core/run/model.ts'
 import type { Finding } from '../core/run/summary.ts'
 import type { DeviceListing, WorkloadDescription } from '../core/workload/model.ts'
 import { job, pathInput, query } from './declare.ts'
@@ -12,9 +13,12 @@ export interface RecordingNews {
   readonly hang?: Finding | null
   /** The end of all that it has printed. */
   readonly output?: string
+  /** Only of a capture. */
+  readonly paused?: boolean
 }
 
 const repeat = z.int().positive()
+const seconds = z.number().positive()
 
 const recordable = z.discriminatedUnion('type', [
   z.object({
@@ -31,6 +35,10 @@ const recordable = z.discriminatedUnion('type', [
     cwd: pathInput,
     environment: z.record(z.string(), z.string()),
     repeat,
+    timing: z.enum(timingModes).optional(),
+    delayS: seconds.optional(),
+    durationS: seconds.optional(),
+    paused: z.boolean().optional(),
   }),
 ])
 
@@ -43,6 +51,7 @@ export const recordCalls = {
   start: job(
     z.object({ origin: recordable, name: z.string().optional(), measureOverhead: z.boolean().optional() }),
   ).returns<number, RecordingNews>(),
+  setPaused: query('library', z.object({ run: z.int(), paused: z.boolean() })).returns<void>(),
   /** Reports progress each time a workload or one of its kernels is saved, until it is cancelled. */
   watch: query('library', z.object({ workload: pathInput, sources: z.array(pathInput) })).returns<
     void,

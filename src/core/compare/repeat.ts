@@ -4,7 +4,8 @@ import type { Comparison } from './model.ts'
 
 export type RepeatOffer = { readonly repetitions: number } | { readonly obstacle: string }
 
-const withoutCounts = (origin: Origin) => JSON.stringify({ ...origin, repeat: undefined, warmup: undefined })
+const withoutCounts = (origin: Origin) =>
+  JSON.stringify({ ...origin, repeat: undefined, warmup: undefined, timing: undefined })
 
 /** Whether recording the runs again could settle a comparison; null when more repetitions would not help. */
 export function repeatOffer(

@@ -27,6 +27,13 @@ export interface CaptureOrigin {
   /** Variables that the user set for the program. Their values never go into an export. */
   readonly environment: Readonly<Record<string, string>>
   readonly repeat: number
+  /** `auto` unless given. */
+  readonly timing?: TimingMode
+  /** The recording starts after this long, or if `paused`, when the user resumes it. */
+  readonly delayS?: number
+  readonly paused?: boolean
+  /** The recording ends once it has been on for this long. The program goes on. */
+  readonly durationS?: number
 }
 
 export interface FileOrigin {

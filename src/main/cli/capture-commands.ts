@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander'
+import { timingModes, type TimingMode } from '../../core/run/model.ts'
 import { inheritance } from '../inheritance.ts'
-import { nameOption, timeoutOption, wholeNumber } from './options.ts'
+import { nameOption, runArgument, seconds, timeoutOption, wholeNumber } from './options.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 
 interface Options {
@@ -9,6 +10,10 @@ interface Options {
   readonly name?: string
   readonly scope?: string
   readonly measureOverhead?: boolean
+  readonly timing?: TimingMode
+  readonly delay?: number
+  readonly duration?: number
+  readonly paused?: boolean
 }
 
 /** Fewer cannot tell the profiler's effect from noise. */
@@ -20,18 +25,39 @@ async function capture(program: string, args: string[], options: Options, comman
     openLibrary(command),
     import('../record/capture/capture.ts'),
   ])
-  const origin = { type: 'capture', command: [program, ...args], cwd: process.cwd(), environment: {}, repeat } as const
+  const { timing, delay: delayS, duration: durationS, paused } = options
+  const origin = {
+    type: 'capture',
+    command: [program, ...args],
+    cwd: process.cwd(),
+    environment: {},
+    repeat,
+    timing,
+    delayS,
+    durationS,
+    paused,
+  } as const
+  let laterExitCode: Promise<number> | undefined
   const observers = terminalObservers({ progress: false })
   const run = await captureProgram(
     library,
     origin,
-    { name, timeoutS, measureOverhead, inheritance },
+    { name, timeoutS, measureOverhead, inheritance, onOutlasted: (exitCode) => (laterExitCode = exitCode) },
     observers,
   ).finally(observers.close)
   await printNewRun(library, run, { scope: options.scope, stream: process.stderr })
   // A program that was told to stop may still exit with 0.
   const wasStopped = run.status === 'timed-out' || run.status === 'cancelled'
-  process.exitCode = run.exitCode || Number(wasStopped)
+  process.exitCode = (await laterExitCode) ?? (run.exitCode || Number(wasStopped))
+}
+
+const switchTo = (paused: boolean) => async (reference: string, _: unknown, command: Command) => {
+  const [library, { setPaused }] = await Promise.all([openLibrary(command), import('../record/capture/stretch.ts')])
+  const run = library.find(reference)
+  const changed = setPaused(library, run, paused)
+  console.log(
+    `Run ${run.id} ${changed ? 'is' : 'was already'} ${paused ? 'paused. Its program goes on.' : 'recording.'}`,
+  )
 }
 
 export function register(program: Command): void {
@@ -48,9 +74,29 @@ export function register(program: Command): void {
     .addOption(
       new Option('--scope <scope>', 'what the figures cover (default: the run)').choices(['run', 'main-phase']),
     )
+    .addOption(
+      new Option('--timing <mode>', 'auto: time as many commands as is cheap (default); all: time every one').choices(
+        timingModes,
+      ),
+    )
+    .addOption(
+      new Option('--delay <seconds>', 'start recording after this long').argParser(seconds).conflicts('paused'),
+    )
+    .option('--duration <seconds>', 'store the run after recording this long; the program goes on', seconds)
+    .option('--paused', 'record nothing until "queuescope resume"')
     .option('--measure-overhead', 'also run it as often without the recorder, and compare the times')
     .showHelpAfterError(
       'Put "--" before the program, so that its options stay its own: queuescope capture -- ./app -n 3',
     )
     .action(capture)
+  program
+    .command('pause')
+    .description('pause the recording of a running capture; its program goes on')
+    .argument(...runArgument)
+    .action(switchTo(true))
+  program
+    .command('resume')
+    .description('resume the recording of a running capture')
+    .argument(...runArgument)
+    .action(switchTo(false))
 }

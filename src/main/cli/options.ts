@@ -13,7 +13,7 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 /** Timers cannot count further than 24 days. */
 const longestTimeoutS = 2_000_000
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= longestTimeoutS) return Number(text)
   throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${longestTimeoutS}.`)
 }

@@ -12,6 +12,7 @@ import { attempt } from './attempt.ts'
 import { argumentsFrom, environmentFrom } from './command-line.ts'
 import { CountField, NameField, OverheadField } from './fields.tsx'
 import { record } from './recording.ts'
+import { StretchFields, type Stretch } from './StretchFields.tsx'
 
 /** What was last sent, so that a mistyped path costs no retyping. */
 let lastSent: CaptureOrigin | undefined
@@ -31,6 +32,7 @@ function ProgramDialog({ start }: { start: CaptureOrigin }) {
   const [cwd, setCwd] = useState(start.cwd)
   const [variableText, setVariableText] = useState(formatEnvironment(start.environment))
   const [repeat, setRepeat] = useState(start.repeat)
+  const [stretch, setStretch] = useState<Stretch>(start)
   const [name, setName] = useState('')
   const [measureOverhead, setMeasureOverhead] = useState(false)
   const words = attempt(() => argumentsFrom(argumentText))
@@ -39,7 +41,19 @@ function ProgramDialog({ start }: { start: CaptureOrigin }) {
   function run() {
     closeDialog()
     const command = [executable.trim(), ...words.value!]
-    lastSent = { type: 'capture', command, cwd, environment: variables.value!, repeat }
+    const { timing, paused, durationS } = stretch
+    const delayS = paused ? undefined : stretch.delayS
+    lastSent = {
+      type: 'capture',
+      command,
+      cwd,
+      environment: variables.value!,
+      repeat,
+      timing,
+      delayS,
+      durationS,
+      paused,
+    }
     void record({ origin: lastSent, name: name.trim() || undefined, measureOverhead })
   }
 
@@ -67,6 +81,7 @@ function ProgramDialog({ start }: { start: CaptureOrigin }) {
         <NameField value={name} onChange={setName} />
         <CountField label="Repetitions" min={1} help="A comparison needs five." value={repeat} onChange={setRepeat} />
       </div>
+      <StretchFields value={stretch} onChange={setStretch} />
       <OverheadField value={measureOverhead} onChange={setMeasureOverhead} />
     </Dialog>
   )

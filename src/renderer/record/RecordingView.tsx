@@ -4,7 +4,7 @@ import { Loading } from '../controls/Empty.tsx'
 import { pages } from '../pages.ts'
 import { useView } from '../state/view.ts'
 import { Verdict } from '../verdict/Verdict.tsx'
-import { useRecording } from './recording.ts'
+import { togglePause, useRecording } from './recording.ts'
 import './record.css'
 
 function LiveOutput({ text }: { text: string }) {
@@ -22,12 +22,24 @@ export function RecordingView() {
   const hasTrace = useView((view) => view.trace !== null)
   const timeline = pages.find(({ id }) => id === 'timeline')
   if (!recording) return null
-  const { name, hang, output, stop } = recording
+  const { name, hang, output, paused, stop } = recording
+  const waiting = paused
+    ? 'The program is running. Nothing is recorded while this is paused.'
+    : 'Waiting for the first commands…'
   return (
     <div className="column">
       <header className="run-header toolbar">
         <h1 className="clip">{name}</h1>
-        <span className="badge tone-note">Recording</span>
+        <span className={`badge tone-${paused ? 'warning' : 'note'}`}>{paused ? 'Paused' : 'Recording'}</span>
+        {paused !== undefined && (
+          <button
+            className={paused ? 'primary' : undefined}
+            title="The program goes on either way"
+            onClick={togglePause}
+          >
+            {paused ? 'Resume' : 'Pause'}
+          </button>
+        )}
       </header>
       {hang && (
         <div className="hang">
@@ -45,9 +57,7 @@ export function RecordingView() {
         </div>
       )}
       {hasTrace && <Verdict />}
-      <div className="fill">
-        {hasTrace && timeline ? <timeline.component /> : <Loading text="Waiting for the first commands…" />}
-      </div>
+      <div className="fill">{hasTrace && timeline ? <timeline.component /> : <Loading text={waiting} />}</div>
       {output && <LiveOutput text={output} />}
     </div>
   )

@@ -2,10 +2,11 @@ import { create } from 'zustand'
 import type { RecordingNews } from '../../protocol/record.ts'
 import type { CaptureOrigin, WorkloadOrigin } from '../../core/run/model.ts'
 import { runJob } from '../bridge/jobs.ts'
+import { ask } from '../bridge/queries.ts'
 import { fileNameOf } from '../library/transfer.ts'
 import { showPanel, usePage } from '../state/layout.ts'
 import { closeRun, compareRuns, showRun } from '../state/navigate.ts'
-import { notify } from '../state/notices.ts'
+import { notify, notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 
 export interface RecordingRequest {
@@ -28,6 +29,11 @@ function takeIn(news: RecordingNews = {}): void {
   useRecording.setState(({ recording }) => ({ recording: recording && { ...recording, ...news } }))
   if (news.live && isFollowing()) useView.setState({ trace: news.live })
   if (news.hang && !isFollowing()) notify(news.hang.message, { tone: 'error', action: { name: 'Show', run: follow } })
+}
+
+export function togglePause(): void {
+  const { runId, paused } = useRecording.getState().recording ?? {}
+  if (runId !== undefined) ask('record.setPaused', { run: runId, paused: !paused }).catch(notifyOf)
 }
 
 export function follow(): void {

@@ -15,6 +15,7 @@ import { writeCommandRows, writeRowsOf } from './command-rows.ts'
 import { Connection } from './connection.ts'
 import { RunDraft, type NewRepetition, type NewRun } from './draft.ts'
 import { deleteRun, restoreRun, tidy, trashRun } from './removal.ts'
+import { workFolderPath } from './work-folder.ts'
 
 /** The SQLite file that holds all runs. Any number of processes may use it at once. */
 export class Library {
@@ -83,6 +84,11 @@ export class Library {
   /** Does nothing on a library that cannot be written. */
   saveOverview(runId: number, repetition: number, overview: Overview): void {
     this.#connection.ifPossible(() => saveOverview(this.#connection, runId, repetition, overview))
+  }
+
+  /** Where the streams of a run that is recording lie. */
+  workFolderOf(runId: number): string {
+    return workFolderPath(this.#connection, runId)
   }
 
   beginRun(run: NewRun): RunDraft {

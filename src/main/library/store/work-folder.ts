@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { LibraryError, type Connection } from './connection.ts'
 
-const pathOf = (connection: Connection, runId: number) => join(`${connection.path}-work`, String(runId))
+export const workFolderPath = (connection: Connection, runId: number): string =>
+  join(`${connection.path}-work`, String(runId))
 
 function explaining<Result>(connection: Connection, runId: number, work: () => Result): Result {
   return connection.explaining(() => {
@@ -11,7 +12,7 @@ function explaining<Result>(connection: Connection, runId: number, work: () => R
       return work()
     } catch (error) {
       if (!/^(EACCES|EPERM)$/.test(String((error as NodeJS.ErrnoException).code))) throw error
-      const message = `You may not change ${pathOf(connection, runId)}, which holds the recording of run ${runId}.`
+      const message = `You may not change ${workFolderPath(connection, runId)}, which holds the recording of run ${runId}.`
       throw new LibraryError(`${message} It may belong to another user.`, { cause: error })
     }
   })
@@ -32,7 +33,7 @@ export class WorkFolder {
 
   /** Null if a living writer holds it for longer than `waitMs`. */
   static claim(connection: Connection, runId: number, waitMs = 0): WorkFolder | null {
-    const path = pathOf(connection, runId)
+    const path = workFolderPath(connection, runId)
     // The recordings of a private library are private too.
     const mode = statSync(connection.path).mode & 0o077 ? 0o777 : 0o700
     return explaining(connection, runId, () => {
@@ -53,7 +54,7 @@ export class WorkFolder {
   /** Whether or not it is there, and whoever holds it. */
   static remove(connection: Connection, runId: number): void {
     const options = { recursive: true, force: true, maxRetries: 3 }
-    explaining(connection, runId, () => rmSync(pathOf(connection, runId), options))
+    explaining(connection, runId, () => rmSync(workFolderPath(connection, runId), options))
   }
 
   /** Leaves the contents for a later process to recover. */

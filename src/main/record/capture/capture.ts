@@ -6,13 +6,15 @@ import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from 
 import type { Observers } from '../observers.ts'
 import type { Inheritance } from '../../inheritance.ts'
 import { OutputTail } from '../recording/output.ts'
+import { createControl } from '../stream/control.ts'
 import { streamExtension } from '../stream/format.ts'
-import { Recording } from '../recording/recording.ts'
+import { Recording, type Outcome } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
 import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
 import { exitCodeOf, leftoverNotice, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
 import { openStandby } from './standby.ts'
+import { followSchedule } from './stretch.ts'
 import { supervise, type Launch } from './supervise.ts'
 
 export interface CaptureOptions {
@@ -23,6 +25,8 @@ export interface CaptureOptions {
   readonly measureOverhead?: boolean
   /** The program takes these over. Otherwise it has no input, and its output goes to `onOutput` and the run. */
   readonly inheritance?: Inheritance
+  /** The duration has ended, and the run is stored while the program goes on. Gives its exit status, later. */
+  readonly onOutlasted?: (exitCode: Promise<number>) => void
 }
 
 /** So that a mistyped name leaves no run behind. */
@@ -45,8 +49,11 @@ export async function captureProgram(
   options: CaptureOptions = {},
   observers: Observers = {},
 ): Promise<Run> {
-  const { command, cwd, environment, repeat } = origin
+  const { command, cwd, environment, repeat, timing = 'all', delayS, durationS, paused } = origin
   const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, inheritance } = options
+  const startsPaused = Boolean(delayS || paused)
+  if (measureOverhead && (startsPaused || durationS))
+    throw new InputError('Measuring the overhead compares whole runs, so it cannot record only a stretch.')
   const env = { ...process.env, ...environment }
   await checkStartable(command, cwd, env)
   const tools = await captureTools()
@@ -69,6 +76,18 @@ export async function captureProgram(
   }
 
   const injection = await openInjection(tools.library)
+  /** The program of a repetition whose recording has ended. */
+  let outlasting: Promise<Outcome> | undefined
+  const record = async (folder: string): Promise<Outcome> => {
+    createControl(folder, timing, startsPaused ? 'paused' : 'on')
+    const ended = new AbortController()
+    const program = run({ env: injection.environment(env, folder), spool: folder }).finally(() => ended.abort())
+    const schedule = followSchedule(folder, origin, ended.signal, observers.onPaused)
+    const wallNs = await Promise.race([schedule, program.then(() => schedule)])
+    if (wallNs === undefined) return program
+    outlasting = program
+    return { status: 'complete', wallNs }
+  }
   try {
     const recording = new Recording(library, { name, origin }, observers)
     const overhead = { profiledNs: [] as number[], unprofiledNs: [] as number[] }
@@ -77,13 +96,19 @@ export async function captureProgram(
       return recording.finish({ exitCode, output: output.text || undefined, ...measured, ...details })
     }
     for (let repetition = 0; repetition < repeat; repetition++) {
+      const earlier = await outlasting
+      outlasting = undefined
+      if (earlier && earlier.status !== 'complete') break
       let sawOpenCl = false
       const recorded = await recording.repetition({ warmup: false }, async (folder) => {
-        const outcome = await run({ env: injection.environment(env, folder), spool: folder })
+        const outcome = await record(folder)
         sawOpenCl = readdirSync(folder).some((file) => file.endsWith(streamExtension))
         return outcome
       })
       const { status, error, commandCount } = recorded
+      if (commandCount === 0 && status === 'complete' && (outlasting || (startsPaused && sawOpenCl))) {
+        return finish({ error: 'The program enqueued no command while the recording was on.' })
+      }
       if (commandCount === 0 && (status === 'complete' || !sawOpenCl) && status !== 'cancelled') {
         const why = [error, whyNothingWasRecorded(sawOpenCl)].filter(Boolean).join(' ')
         return finish({ status: status === 'complete' ? 'failed' : status, error: why })
@@ -99,6 +124,13 @@ export async function captureProgram(
     }
     return finish()
   } finally {
-    await injection.close()
+    if (outlasting) {
+      const exit = outlasting.then(
+        ({ status }) => exitCode || Number(status !== 'complete'),
+        () => 1,
+      )
+      options.onOutlasted?.(exit)
+      void exit.then(injection.close)
+    } else await injection.close()
   }
 }

@@ -1,8 +1,8 @@
 // Writes the repetitive half of the capture library from the table of functions and the stream's format.
 import { maxCommands } from '../../../core/limits.ts'
 import { supervisorMark } from '../recording/supervised.ts'
+import { controlFile } from '../stream/control.ts'
 import * as format from '../stream/format.ts'
-import { controlFile } from './control.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
 /** Names the folder for the streams in the captured program's environment. */

@@ -8,6 +8,7 @@ import { MemorySink } from '../../../core/trace/memory-sink.ts'
 import type { Trace, TraceHeader } from '../../../core/trace/model.ts'
 import { blockRows, type TraceSink } from '../../../core/trace/source.ts'
 import { formatCount } from '../../../core/units.ts'
+import { readControl } from '../stream/control.ts'
 import { streamExtension } from '../stream/format.ts'
 import { StreamReader } from '../stream/reader.ts'
 import { DamagedRecord } from '../stream/record.ts'
@@ -71,7 +72,11 @@ export class Ingest {
 
   /** Reads all that is left, once the recorders have ended. */
   drain(): this {
-    this.read(false).forEach(() => {})
+    const control = readControl(this.#folder)
+    const programGoesOn = control?.state === 'ended'
+    this.read(programGoesOn).forEach(() => {})
+    if (!programGoesOn) return this
+    for (const process of this.#processes) process.cutOff(Number(control.changedAt - this.builder.hostOrigin))
     return this
   }
 

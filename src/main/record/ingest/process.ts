@@ -1,7 +1,7 @@
 import { InputError } from '../../../core/errors.ts'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { Role, none } from '../../../core/trace/model.ts'
-import { Notice, RecordType, apiNames } from '../stream/format.ts'
+import { Notice, RecordType, RecordingState, apiNames } from '../stream/format.ts'
 import { fieldsOf } from '../stream/layout.ts'
 import { DamagedRecord, RecordCursor } from '../stream/record.ts'
 import { hostCalls, type HostCall } from './calls.ts'
@@ -58,6 +58,12 @@ export class ProcessIngest {
   /** The rows that the calls in progress will need when they return. */
   pinOpenCalls(change: 'pin' | 'unpin'): void {
     for (const { call } of this.threads.openCalls()) this.#pinRowsOf(call, change)
+  }
+
+  /** The recording has ended and the program goes on, whether or not this process has noticed yet. */
+  cutOff(timeNs: number): void {
+    this.#pauses.change(RecordingState.ended, timeNs)
+    this.threads.abandonOpenCalls(timeNs)
   }
 
   #state(record: RecordCursor): void {

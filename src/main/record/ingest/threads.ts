@@ -90,12 +90,12 @@ export class Threads {
   }
 
   /** The stream breaks off. Calls in progress may well have returned, so they must not look like a hang. */
-  abandonOpenCalls(): void {
+  abandonOpenCalls(atNs = -Infinity): void {
     const { calls } = this.#builder.tables
     for (const { open } of this.#active) {
       for (const { call } of open.splice(0)) {
         const at = calls.edit(call)
-        calls.columns.exitNs[at] = calls.columns.enterNs[at]
+        calls.columns.exitNs[at] = Math.max(calls.columns.enterNs[at], atNs)
       }
     }
   }

@@ -33,6 +33,7 @@ function observersFor(context: Context<RecordingNews>): Observers {
       tell({ live: { run, repetition, asOfMs: Date.now() } })
     },
     onHang: (hang) => tell({ hang }),
+    onPaused: (paused) => tell({ paused }),
     onOutput(text) {
       output.add(text)
       outputTimer ??= setTimeout(() => {
@@ -69,6 +70,11 @@ export const handlers: Handlers<typeof recordCalls> = {
     }
     const { runWorkload } = await import('../../record/workload/run.ts')
     return (await runWorkload(context.library, origin, options, observers)).id
+  },
+
+  async setPaused({ run, paused }, { library }) {
+    const { setPaused } = await import('../../record/capture/stretch.ts')
+    setPaused(library, library.run(run), paused)
   },
 
   async watch({ workload, sources }, { signal, progress }) {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Calibration, Origin, RunDetails } from '../../../../core/run/model.ts'
+import { timingModes, type Calibration, type Origin, type RunDetails } from '../../../../core/run/model.ts'
 import { count, deviceInfoSchema } from '../header-schema.ts'
 
 const amount = z.number().min(0)
@@ -20,6 +20,10 @@ const origin = z.discriminatedUnion('type', [
     // No export holds any, and a file must not be able to slip LD_PRELOAD into a rerun.
     environment: z.object({}),
     repeat: count,
+    timing: z.enum(timingModes).optional(),
+    delayS: amount.optional(),
+    durationS: amount.optional(),
+    paused: z.boolean().optional(),
   }),
   z.object({ type: z.literal('file'), fileName: z.string(), format: z.string() }),
 ]) satisfies z.ZodType<Origin>

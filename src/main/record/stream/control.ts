@@ -1,22 +1,30 @@
 // The control file lies beside a capture's streams, and every recorded process maps it. Byte 0 is a `RecordingState`,
 // byte 1 is 1 for automatic timing, and bytes 8 to 15 hold the host's clock at the state's last change.
-import { closeSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs'
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import type { TimingMode } from '../../../core/run/model.ts'
-import { RecordingState } from '../stream/format.ts'
+import { RecordingState } from './format.ts'
 
 export const controlFile = 'control'
+const controlBytes = 16
 
 export type StateName = keyof typeof RecordingState
 const stateNames = Object.keys(RecordingState) as StateName[]
 
 export function createControl(spoolFolder: string, timing: TimingMode, state: StateName): void {
-  const bytes = new Uint8Array(16)
+  const bytes = Buffer.alloc(controlBytes)
   bytes.set([RecordingState[state], Number(timing === 'auto')])
+  bytes.writeBigUInt64LE(process.hrtime.bigint(), 8)
   writeFileSync(join(spoolFolder, controlFile), bytes, { mode: 0o600 })
 }
 
-export const stateOf = (spoolFolder: string): StateName => stateNames[readFileSync(join(spoolFolder, controlFile))[0]]
+/** Undefined if the folder has no such file, as a workload's has not. */
+export function readControl(spoolFolder: string): { state: StateName; changedAt: bigint } | undefined {
+  const path = join(spoolFolder, controlFile)
+  const bytes = existsSync(path) ? readFileSync(path) : undefined
+  if (bytes?.length !== controlBytes) return undefined
+  return { state: stateNames[bytes[0]], changedAt: bytes.readBigUInt64LE(8) }
+}
 
 export function changeState(spoolFolder: string, state: StateName): void {
   const file = openSync(join(spoolFolder, controlFile), 'r+')
