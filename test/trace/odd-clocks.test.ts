@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { analyze } from '../../src/core/analysis/summarize.ts'
+import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
 import { Timing } from '../../src/core/trace/model.ts'
-import { wholeRun } from '../../src/core/trace/scope.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 import { TestStream, ingested } from '../support/stream.ts'
 
 const uptimeNs = 900e9
@@ -18,8 +18,8 @@ function runWith(stampsOf, { count = 20, periodNs = 1.1e6 } = {}) {
     stream.times(3, stampsOf({ queued: at(1000), submit: at(3000), start: at(10_000), end: at(1_010_000) }, i))
   }
   const trace = ingested(stream)
-  const { summary } = analyze(trace, wholeRun, { status: 'complete', calibrations: [] })
-  const said = summary.findings.filter(({ rule }) => rule === 'bad-timestamps').map(({ severity }) => severity)
+  const findings = findFaults(sourceOf(trace), { status: 'complete', calibrations: [] })
+  const said = findings.filter(({ rule }) => rule === 'bad-timestamps').map(({ severity }) => severity)
   return { ...trace, clock: trace.devices[0].clock, said }
 }
 
