@@ -4,12 +4,16 @@ import { headline } from '../../src/core/analysis/headline.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
 import { judge, ms, pipeline } from './support.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 test('bare figures give the verdict of a range', () => {
   const trace = simulate(pipeline())
-  const [{ startNs }] = figuresOf(trace, wholeRun)
+  const [{ startNs }] = figuresOf(sourceOf(trace), wholeRun)
   const inRange = (from, to) =>
-    headline(trace, figuresOf(trace, { type: 'range', startNs: startNs + from * ms, endNs: startNs + to * ms }))
+    headline(
+      trace,
+      figuresOf(sourceOf(trace), { type: 'range', startNs: startNs + from * ms, endNs: startNs + to * ms }),
+    )
   expect(inRange(2, 6)).toBe('Overlapped: 100% of 4 ms of compute overlapped a transfer.')
   expect(inRange(0, 0.5)).toBe('No kernels to overlap with 500 µs of transfer.')
   expect(inRange(50, 60)).toBe('No kernel or transfer ran.')
@@ -17,14 +21,14 @@ test('bare figures give the verdict of a range', () => {
 
 test('bare figures can tell that overlap has nothing to gain', () => {
   const trace = simulate(pipeline({ queues: 1, kernel: () => ({ ms: 100 }) }))
-  expect(headline(trace, figuresOf(trace, wholeRun))).toBe(
+  expect(headline(trace, figuresOf(sourceOf(trace), wholeRun))).toBe(
     'Serial: none of 24 ms of transfer overlapped a kernel. Overlap has nothing to gain: it could hide under 5% of the span.',
   )
 })
 
 test('a percentage is never rounded across a threshold', () => {
   const trace = simulate(pipeline())
-  const [figures] = figuresOf(trace, wholeRun)
+  const [figures] = figuresOf(sourceOf(trace), wholeRun)
   expect(headline(trace, [{ ...figures, verdict: 'partial', overlapRatio: 0.699 }])).toMatch(/^Partly overlapped: 69%/)
 })
 

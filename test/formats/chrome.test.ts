@@ -7,6 +7,7 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { EventStream } from '../../src/main/library/formats/chrome/event-stream.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { chromeOf, figures, namesOf, traceOf } from './support.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 const intercepted = readFileSync(examplePath('h200-intercept-layer.json'), 'utf8')
 const isOnDevice = (event) => event.ph === 'X' && !Number.isInteger(event.tid)
@@ -38,7 +39,7 @@ describe('the intercept layer', () => {
     expect(trace.commands.bytes[0]).toBe(67108864)
     expect(trace.commands.flags.filter((flags) => flags & CommandFlag.blocking)).toHaveLength(50)
     expect(trace.calls.role.filter((role) => role === Role.enqueue)).toHaveLength(520)
-    expect(figuresOf(trace, wholeRun)[0].impossibleNs).toBeGreaterThan(0)
+    expect(figuresOf(sourceOf(trace), wholeRun)[0].impossibleNs).toBeGreaterThan(0)
     expect(trace.notes.join()).toMatch(/no device times for 10 enqueue calls/)
   })
 

@@ -8,6 +8,7 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { readRunFile } from '../support/files.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { csvOf, fileWith, namesOf, traceOf } from './support.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 const clean = readFileSync(examplePath('h100-three-queues-pinned.csv'), 'utf8')
 const [header, ...rows] = clean.trimEnd().split('\n')
@@ -24,7 +25,9 @@ describe.each([
 ])('the H100 trace %s', (name, spanNs, computeNs, transferNs, overlapNs, idleNs, verdict) => {
   test('has exactly the known figures', async () => {
     const trace = await exampleTrace(`h100-${name}.csv`)
-    expect(figuresOf(trace, wholeRun)).toMatchObject([{ spanNs, computeNs, transferNs, overlapNs, idleNs, verdict }])
+    expect(figuresOf(sourceOf(trace), wholeRun)).toMatchObject([
+      { spanNs, computeNs, transferNs, overlapNs, idleNs, verdict },
+    ])
   })
 
   test('exports byte for byte', async () => {
@@ -93,7 +96,7 @@ test.each([
 
 test('four columns are enough, and the run says what is missing', async () => {
   const trace = await traceOf(`${minimal}up,write,0,100\nrun,kernel,50,150\nrun,kernel,,\n`)
-  expect(figuresOf(trace, wholeRun)).toMatchObject([{ spanNs: 150, overlapNs: 50, untimedCommands: 1 }])
+  expect(figuresOf(sourceOf(trace), wholeRun)).toMatchObject([{ spanNs: 150, overlapNs: 50, untimedCommands: 1 }])
   expect(trace.commands.timing[2]).toBe(Timing.unprofiled)
   expect(trace.notes).toEqual([expect.stringMatching(/no buffers, flushes, wait lists, host times, or queue order/)])
   expect((await traceOf(csvOf(trace))).has.waitLists).toBe(false)

@@ -65,12 +65,12 @@ test('the table of 600,000 commands scrolls, sorts and follows the keyboard and 
   await eventually(selectedRow).toBe(5)
 
   await tab('Statistics')
+  const counts = (name) => page.getByRole('grid', { name }).locator('tbody td:nth-child(2)').allTextContents()
+  await expect.poll(() => counts('Kernels'), { timeout: 90_000 }).toEqual(['133,334', '66,666'])
+  await tab('Queues')
   await button('Make exact').click()
   await button('Make exact').waitFor({ state: 'detached' })
-  expect(await page.getByRole('grid', { name: 'Kernels' }).locator('tbody td:nth-child(2)').allTextContents()).toEqual([
-    '133,334',
-    '66,666',
-  ])
+  expect(await counts('Queues')).toEqual(['200,000', '200,000', '200,000'])
 })
 
 test('search steps through its matches and filters the table; statistics follow a range and lead to commands', async () => {

@@ -5,6 +5,7 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { faultsIn, grades } from './faults.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 /** Eight rounds of a write, a marker, a kernel and a read, of 1 ms each, whose stamps pass through `stamps`. */
 function recorded(stamps) {
@@ -21,7 +22,7 @@ function recorded(stamps) {
     },
     { stamps },
   )
-  return { trace, figures: figuresOf(trace, wholeRun)[0], found: faultsIn(trace) }
+  return { trace, figures: figuresOf(sourceOf(trace), wholeRun)[0], found: faultsIn(trace) }
 }
 
 test('sound stamps raise nothing', () => {
@@ -94,7 +95,7 @@ test('a driver that refuses to profile: races are still reported, and the verdic
     { stamps: () => ({}) },
   )
   const found = faultsIn(trace)
-  expect(figuresOf(trace, wholeRun)[0].verdict).toBe('unknown')
+  expect(figuresOf(sourceOf(trace), wholeRun)[0].verdict).toBe('unknown')
   expect(grades(found)).toEqual(['error buffer-race', 'warning bad-timestamps'])
   expect(found[0].message).toContain('the timestamps do not tell whether they ran together')
 })

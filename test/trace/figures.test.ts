@@ -5,7 +5,7 @@ import { RowHeap } from '../../src/core/columns/heap.ts'
 import { sortRows } from '../../src/core/columns/order.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { rememberNothing } from '../../src/core/byte-cache.ts'
-import { activityOf, timeByState, workByDevice } from '../../src/core/analysis/figures/activity.ts'
+import { activityOf, workByDevice } from '../../src/core/analysis/figures/activity.ts'
 import { ScopeActivity } from '../../src/core/analysis/figures/scope-activity.ts'
 import { inOrderOfStart } from '../../src/core/columns/time-order.ts'
 import { blockRows, sourceOf } from '../../src/core/trace/source.ts'
@@ -78,7 +78,10 @@ test('stored periods give any intervals the totals of one sweep', async () => {
       const intervals = times.flatMap((endNs, i) => (i % 2 === 1 ? [{ startNs: times[i - 1], endNs }] : []))
       const expected = workByDevice(trace).map((work) => {
         const totals = new Float64Array(256)
-        for (const { startNs, endNs } of intervals) timeByState(activityOf(trace, work), startNs, endNs, totals)
+        const { times: steps, states } = activityOf(trace, work)
+        for (const { startNs, endNs } of intervals) {
+          for (let ns = startNs; ns < endNs; ns++) totals[states[steps.findLastIndex((step) => step <= ns)] ?? 0]++
+        }
         return totals.fill(0, 0, 1)
       })
       const activity = new ScopeActivity(sourceOf(trace), wholeRun, rememberNothing, periodCommands)

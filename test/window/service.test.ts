@@ -9,6 +9,7 @@ import { ServiceProcess } from '../../src/main/service/process.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { openRun } from '../../src/main/library/open.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
 
 const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
 
@@ -63,10 +64,10 @@ test('a range has the same figures before and after its run is derived', async (
   const { call, library } = serviceWith(trace)
   const scope = { type: 'range', startNs: trace.endNs * 0.03, endNs: trace.endNs * 0.97 } as const
   const input = { trace: { run: 1, repetition: 0 }, scope }
-  expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(trace, scope))
+  expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(sourceOf(trace), scope))
   await call('library.derive', { run: 1, through: 'summary' })
   expect(openRun(library, library.run(1)).hasSummary({ type: 'run' })).toBe(true)
-  expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(trace, scope))
+  expect((await call('verdict.glance', input)).devices).toEqual(figuresOf(sourceOf(trace), scope))
 })
 
 test('an import leaves its timeline index in the library', async () => {

@@ -1,4 +1,4 @@
-import { firstAbove, groupRows, sortRows } from '../../columns/order.ts'
+import { groupRows, sortRows } from '../../columns/order.ts'
 import { Direction, Kind, isWork, type Trace, type TraceHeader } from '../../trace/model.ts'
 
 /** What a device is doing. A state of 0 is idle. */
@@ -134,10 +134,6 @@ export function workByDevice({ commands, queues, devices }: Trace, inScope?: Uin
   )
 }
 
-export function deviceActivity(trace: Trace, device: number, inScope?: Uint8Array): Activity {
-  return activityOf(trace, workByDevice(trace, inScope)[device])
-}
-
 /** For a trace in memory. `work`, which this reorders, holds timed kernels and transfers of one device. */
 export function activityOf(trace: Trace, work: Uint32Array): Activity {
   const { kind, direction, queue, startNs, endNs } = trace.commands
@@ -166,19 +162,6 @@ export function activityOf(trace: Trace, work: Uint32Array): Activity {
   sweep.advance(Infinity)
   const firstNs = byStart.length > 0 ? startNs[byStart[0]] : 0
   return { times: times.subarray(0, steps), states: states.subarray(0, steps), startNs: firstNs, endNs: lastNs }
-}
-
-/** Adds the time that `[fromNs, toNs)` spent in each state to `totals`. */
-export function timeByState(
-  { times, states }: Activity,
-  fromNs: number,
-  toNs: number,
-  totals = new Float64Array(stateCount),
-): Float64Array {
-  for (let step = Math.max(firstAbove(times, fromNs) - 1, 0); step < times.length - 1 && times[step] < toNs; step++) {
-    totals[states[step]] += Math.min(times[step + 1], toNs) - Math.max(times[step], fromNs)
-  }
-  return totals
 }
 
 /** The part of a time by state whose state has any bit of `anyOf` and none of `noneOf`. */

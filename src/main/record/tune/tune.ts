@@ -46,7 +46,7 @@ function figuresOf(
   const opened = complete.map(({ index }) => openRun(library, run, index))
   const scopes = opened.map((open) => open.scope(scope))
   const spansNs = complete.map(({ spanNs }, at) =>
-    scope === undefined ? spanNs : spanOf(opened[at].trace, scopes[at]),
+    scope === undefined ? spanNs : spanOf(opened[at].source, scopes[at], opened[at].remember),
   )
   const shown = complete.find(({ index }) => index === run.shown) ?? complete[0]
   const { devices } = opened[complete.indexOf(shown)].summary(scopes[complete.indexOf(shown)])
