@@ -29,8 +29,9 @@ export const isNamed = (scope: Scope): scope is NamedScope => scope.type === 're
 
 export const scopeName = (scope: Scope): string => (isNamed(scope) ? scope.name : scope.type)
 
-/** Such as `region loop` or `main-phase`. */
-export const describeScope = ({ type, name }: NamedScope): string => (type === 'region' ? `region ${name}` : name)
+/** Such as `region loop` or `main phase`. */
+export const describeScope = ({ type, name }: NamedScope): string =>
+  type === 'region' ? `region ${name}` : name.replace('-phase', ' phase')
 
 /** What a region or a phase consists of. The stretches of a region may overlap, and are in no particular order. */
 export function stretchesOf({ regions }: TraceHeader, scope: NamedScope): readonly Stretch[] {

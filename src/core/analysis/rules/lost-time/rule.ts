@@ -7,11 +7,11 @@ import type { TurnReason } from '../../attribution/turns.ts'
 import type { DeviceModel } from '../../device/device-model.ts'
 import type { CostTally, Describe } from './cost-tally.ts'
 
-/** A rule on lost time. To add one, write its file, list it in `lost-time.ts` and describe it in docs/findings.md. */
+/** A rule on lost time. A new one needs its file, a place in `lostTimeRules`, its `RuleName`, and docs/findings.md. */
 export interface LossRule {
   readonly name: RuleName
   /**
-   * The rules whose explanation of a restart this one goes behind. If both claim a gap, only this one is charged: a
+   * The rules that explain a restart less deeply than this one does. If both claim a gap, only this one is charged: a
    * wait that is part of a round trip is cured by dropping the trip.
    */
   readonly supersedes?: readonly RuleName[]
