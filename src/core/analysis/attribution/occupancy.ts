@@ -14,25 +14,28 @@ export interface Occupancy {
 }
 
 export function findOccupancy(trace: Trace): Occupancy {
-  const { kind, direction, startNs, endNs, length } = trace.commands
+  const { startNs, length } = trace.commands
   const onEngine = new Int32Array(length).fill(none)
   const behind = new Int32Array(length).fill(none)
   const byStart = workByDevice(trace).map((work) => sortRows(work, startNs))
-  for (const work of byStart) {
-    const latest = new Int32Array(engineCount).fill(none)
-    for (let i = 0; i < work.length; i++) {
-      const command = work[i]
-      let freedNs = -1
-      for (let engine = 0; engine < engineCount; engine++) {
-        const other = latest[engine]
-        if (other === none || endNs[other] > startNs[command] || endNs[other] <= freedNs) continue
-        freedNs = endNs[other]
-        behind[command] = other
-      }
-      const engine = engineOf(kind[command], direction[command])
-      const previous = (onEngine[command] = latest[engine])
-      if (previous === none || endNs[command] >= endNs[previous]) latest[engine] = command
-    }
-  }
+  for (const work of byStart) fillIn(trace, work, onEngine, behind)
   return { byStart, onEngine, behind }
+}
+
+function fillIn({ commands }: Trace, work: Uint32Array, onEngine: Int32Array, behind: Int32Array): void {
+  const { kind, direction, startNs, endNs } = commands
+  const latest = new Int32Array(engineCount).fill(none)
+  for (let i = 0; i < work.length; i++) {
+    const command = work[i]
+    let freedNs = -1
+    for (let engine = 0; engine < engineCount; engine++) {
+      const other = latest[engine]
+      if (other === none || endNs[other] > startNs[command] || endNs[other] <= freedNs) continue
+      freedNs = endNs[other]
+      behind[command] = other
+    }
+    const engine = engineOf(kind[command], direction[command])
+    const previous = (onEngine[command] = latest[engine])
+    if (previous === none || endNs[command] >= endNs[previous]) latest[engine] = command
+  }
 }
