@@ -12,7 +12,7 @@ import { captureTools } from '../src/main/record/capture/build.ts'
 import { captureProgram } from '../src/main/record/capture/capture.ts'
 import { openInjection } from '../src/main/record/capture/environment.ts'
 import { Library } from '../src/main/library/store/library.ts'
-import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
+import { buildProgram, scratchFolder } from './support/scratch.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -90,7 +90,7 @@ async function memory(count = '10000000') {
 }
 
 try {
-  if (!values.program) buildTinyCommands(program)
+  if (!values.program) buildProgram('tiny-commands', program)
   for (const [name, part] of Object.entries({ time, memory })) {
     if (positionals.length === 0 || positionals.includes(name)) await part(values.commands)
   }

@@ -10,7 +10,7 @@ import { formatCount } from '../src/core/units.ts'
 import { exportRun } from '../src/main/library/formats/export.ts'
 import { packageRoot } from '../src/main/paths.ts'
 import { scratchLibrary } from './support/runs.ts'
-import { buildTinyCommands } from './support/scratch.ts'
+import { buildProgram } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
 
 const { values, positionals } = parseArgs({
@@ -90,7 +90,7 @@ const parts = {
 
   async capture() {
     const { path } = scratchLibrary()
-    buildTinyCommands(join(dirname(path), 'tiny'))
+    buildProgram('tiny-commands', join(dirname(path), 'tiny'))
     // The first capture on a machine compiles the capture library.
     await timed(path, 'capture -- ./tiny 1000')
     // The program's buffered output arrives when it exits.

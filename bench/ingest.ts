@@ -11,7 +11,7 @@ import { captureTools } from '../src/main/record/capture/build.ts'
 import { openInjection } from '../src/main/record/capture/environment.ts'
 import { Ingest } from '../src/main/record/ingest/ingest.ts'
 import { RepetitionReader } from '../src/main/record/recording/repetition.ts'
-import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
+import { buildProgram, scratchFolder } from './support/scratch.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -50,7 +50,7 @@ async function measure(way: string, scratch: string): Promise<void> {
 async function recordAndMeasure(): Promise<void> {
   const scratch = scratchFolder()
   const [program, streams] = [join(scratch, 'tiny-commands'), join(scratch, 'streams')]
-  buildTinyCommands(program)
+  buildProgram('tiny-commands', program)
   mkdirSync(streams)
   const injection = await openInjection((await captureTools()).library)
   execFileSync(program, [values.commands], { env: injection.environment(process.env, streams) })

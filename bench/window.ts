@@ -18,7 +18,7 @@ import { captureProgram } from '../src/main/record/capture/capture.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { openWindow, type TestWindow } from '../test/support/window.ts'
 import { driveChart, storeRun } from '../test/timeline/chart-driver.ts'
-import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
+import { buildProgram, scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
 import { writeChromeTrace } from './window/chrome-trace.ts'
 import { timeDevTools } from './window/devtools.ts'
@@ -54,7 +54,7 @@ const report = (name: string, figures: Record<string, unknown>) =>
 
 function tinyCommands(): string {
   const program = join(folder, 'tiny-commands')
-  if (!existsSync(program)) buildTinyCommands(program)
+  if (!existsSync(program)) buildProgram('tiny-commands', program)
   return program
 }
 

@@ -11,7 +11,7 @@ import { formatCount } from '../src/core/units.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { builtInFolder } from '../src/main/record/workload/built-ins.ts'
 import { runWorkload } from '../src/main/record/workload/run.ts'
-import { buildTinyCommands, scratchFolder } from './support/scratch.ts'
+import { buildProgram, scratchFolder } from './support/scratch.ts'
 
 const { values } = parseArgs({
   options: {
@@ -57,7 +57,7 @@ async function asWorkload(warmup: number): Promise<Sample> {
   return { device: run.deviceNames[0], usPerCommand: run.repetitions[0].wallNs! / 1000 / commands, endToEndS }
 }
 
-if (!values.program) buildTinyCommands(program)
+if (!values.program) buildProgram('tiny-commands', program)
 const ways = { C: inC, workload: () => asWorkload(1), 'workload, no warm-up': () => asWorkload(0) }
 const samples = new Map(Object.keys(ways).map((name) => [name, [] as Sample[]]))
 for (let round = 0; round < Number(values.rounds); round++) {
