@@ -10,6 +10,7 @@ import { repositoryRoot } from '../support/cli.ts'
 import { temporaryFolder } from '../support/scratch.ts'
 import { stoppingWhen } from '../support/stopping.ts'
 import { openRun } from '../../src/main/library/open.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 export const sourceOf = (name) => join(import.meta.dirname, 'programs', name.includes('.') ? name : `${name}.c`)
 
@@ -51,7 +52,7 @@ export async function capture(
   if (stopWhen) observers = stoppingWhen(library, stopWhen)
   const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
   if (run.shown === null) return { run }
-  return { run, trace: library.loadTrace(run.id, run.shown), summary: openRun(library, run).summary() }
+  return { run, trace: wholeTrace(library.source(run.id, run.shown)), summary: openRun(library, run).summary() }
 }
 
 export const timedCount = ({ commands }) => commands.timing.filter((timing) => timing === Timing.timed).length

@@ -13,6 +13,7 @@ import { examplePath } from '../support/examples.ts'
 import { patience } from '../support/waiting.ts'
 import { addRichRun, richTrace } from './rich-run.ts'
 import { figures, fileWith } from './support.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 const pinned = examplePath('h100-three-queues-pinned.csv')
 
@@ -83,7 +84,7 @@ test('CSV of all repetitions reads back with the same measured figures', async (
   const path = join(scratchFolder(), 'all.csv')
   await exportRun(library, addRichRun(library, traces), path, { repetition: 'all' })
   const { id } = await importFile(library, path)
-  expect([0, 1].map((index) => figures(library.loadTrace(id, index)))).toEqual(traces.map(figures))
+  expect([0, 1].map((index) => figures(wholeTrace(library.source(id, index))))).toEqual(traces.map(figures))
 })
 
 test('a failed or cancelled export leaves the existing file whole, and nothing else', async () => {

@@ -37,7 +37,7 @@ test('a round trip loses nothing but the environment', async () => {
   expect(await importFile(laptop, path)).toEqual({ ...run, origin, calibrations: [calibration] })
   expect(zstdDecompressSync(readFileSync(path).subarray(preambleBytes)).includes('hunter2')).toBe(false)
   traces.forEach((trace, index) => {
-    expect(contents(laptop.loadTrace(1, index))).toEqual(contents(trace))
+    expect(contents(wholeTrace(laptop.source(1, index)))).toEqual(contents(trace))
     expect(openRun(laptop, laptop.run(1), index).summary()).toEqual(openRun(server, server.run(1), index).summary())
   })
 })
@@ -53,7 +53,7 @@ test('a file of version 1 opens', async () => {
     calibrations: [{ launchLatencyNs: 5000 }],
     repetitions: [{ complete: true, commandCount: 15 }, { complete: false }],
   })
-  const trace = library.loadTrace(run.id, 0)
+  const trace = wholeTrace(library.source(run.id, 0))
   expect([trace.raw.start[1], trace.strings[trace.commands.name[2]]]).toEqual([1800000000001009000n, 'scale'])
   expect(openRun(library, run, 0).summary().devices).toMatchObject([
     { computeNs: 3e6, transferNs: 6e6, verdict: 'serial' },

@@ -12,6 +12,7 @@ import { eventually } from '../support/waiting.ts'
 import { testWindow } from '../window/support.ts'
 import { floodSource, integrityOf, largeCsv, processesMarked } from './support.ts'
 import { openRun } from '../../src/main/library/open.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 const importedCommands = 40_000
 
@@ -31,11 +32,11 @@ async function scene() {
     await recoverRuns(reader)
     reader.writeCommandRows().toArray()
     expect(integrityOf(cli.db)).toBe('ok')
-    expect(digestOf(reader.loadTrace(1, 0))).toBe(digestOf(earlier))
+    expect(digestOf(wholeTrace(reader.source(1, 0)))).toBe(digestOf(earlier))
     const runs = reader.list().map(({ id }) => reader.run(id))
     for (const run of runs) {
       expect(run.imported ? ['complete'] : ['complete', 'interrupted', 'cancelled']).toContain(run.status)
-      for (const { index } of run.repetitions) digestOf(reader.loadTrace(run.id, index))
+      for (const { index } of run.repetitions) digestOf(wholeTrace(reader.source(run.id, index)))
       if (run.shown !== null) expect(openRun(reader, run).summary().commandCount).toBe(run.commandCount)
     }
     // Nothing hidden is left over, in the file or beside it.

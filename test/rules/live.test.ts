@@ -5,6 +5,7 @@ import { capture, programs } from '../capture/support.ts'
 import { scratchLibrary } from '../store/support.ts'
 import { faultsIn, grades } from './faults.ts'
 import { variants } from './variants.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 const compile = programs()
 
@@ -73,7 +74,7 @@ describe('the built-in workloads', () => {
     const library = scratchLibrary()
     const origin = { type: 'workload', workload, params: { ...small[workload], ...params }, warmup: 0, repeat: 1 }
     const run = await runWorkload(library, origin, {}, observers)
-    return { status: run.status, found: faultsIn(library.loadTrace(run.id, run.shown), run.status) }
+    return { status: run.status, found: faultsIn(wholeTrace(library.source(run.id, run.shown)), run.status) }
   }
 
   test.each(variants)('%s, %s: %j', async (workload, variant, expected) => {

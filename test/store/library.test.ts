@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { bytesOf, rowsOf } from '../../src/core/columns/table.ts'
+import { bytesOf } from '../../src/core/columns/table.ts'
 import { rowsByDefaultUpTo } from '../../src/core/limits.ts'
 import { fingerprintOf } from '../../src/main/fingerprint.ts'
 import { Library } from '../../src/main/library/store/library.ts'
@@ -12,6 +12,7 @@ import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { traceOf } from '../trace/support.ts'
 import { addTraces, digestOf, scratchLibrary } from './support.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 test('a stored trace comes back whole, and any rows of it alone', async () => {
   const trace = shapedTrace('out-of-order', 70_000)
@@ -20,12 +21,12 @@ test('a stored trace comes back whole, and any rows of it alone', async () => {
   const reader = scratchLibrary(library.path)
   await fc.assert(
     fc.property(fc.nat(69_999), fc.nat(40_000), (from, count) => {
-      const rows = rowsOf(reader.loadTrace(id, 0).raw, 'start', from, from + count)
+      const rows = reader.source(id, 0).load('raw', ['start'], from, from + count).start
       expect(Buffer.compare(bytesOf(rows), bytesOf(trace.raw.start.subarray(from, from + count)))).toBe(0)
     }),
     { numRuns: 20 },
   )
-  expect(digestOf(reader.loadTrace(id, 0))).toBe(digestOf(trace))
+  expect(digestOf(wholeTrace(reader.source(id, 0)))).toBe(digestOf(trace))
 })
 
 test('a run shows its median repetition, or the one in which it ended', () => {

@@ -4,6 +4,7 @@ import { readLaunch } from '../../src/core/trace/launch.ts'
 import { CommandFlag, kindNames, Role } from '../../src/core/trace/model.ts'
 import { siteName } from '../../src/core/trace/names.ts'
 import { bench, column, runtimes, useEnvironment } from './support.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 const failedChecks = (run) => run.checks.filter(({ passed }) => !passed)
 const waitsOf = ({ commands, waits }, command) =>
@@ -144,7 +145,7 @@ test('measured repetitions get source lines from the warm-up, until they take an
     { top: 'let count = 0; ', warmup: 1, repeat: 2 },
   )
   const sites = made.run.repetitions.map(({ index }) => {
-    const trace = library.loadTrace(made.run.id, index)
+    const trace = wholeTrace(library.source(made.run.id, index))
     return column(trace.commands, 'call').map((call) => siteName(trace, call))
   })
   expect(sites).toEqual([

@@ -7,6 +7,7 @@ import { scratchLibrary } from '../store/support.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { stoppingWhen } from '../support/stopping.ts'
 import { openRun } from '../../src/main/library/open.ts'
+import { wholeTrace } from '../../src/core/trace/source.ts'
 
 /** What the runner can run on. */
 export const runtimes = { Node: () => process.execPath, Electron: () => windowLaunch({}).executable }
@@ -42,7 +43,11 @@ export function bench() {
     if (stopWhen) observers = stoppingWhen(library, stopWhen)
     const run = await runWorkload(library, origin, options, observers)
     if (run.shown === null) return { run }
-    return { run, trace: library.loadTrace(run.id, run.shown), findings: openRun(library, run).summary().findings }
+    return {
+      run,
+      trace: wholeTrace(library.source(run.id, run.shown)),
+      findings: openRun(library, run).summary().findings,
+    }
   }
   const run = (body, options = {}) => runNamed(writeWorkload(folder, body, options), options)
   return { folder, library, run, runNamed }

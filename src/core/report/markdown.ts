@@ -2,13 +2,14 @@ import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { formatNs } from '../units.ts'
 import type { Report, ReportChart, SamplePlot } from './model.ts'
-import { findingFacts, noFindings, printable, splitAtRules } from './wording.ts'
+import { findingFacts, noFindings, splitAtRules } from './wording.ts'
+import { plainLine } from '../text.ts'
 
 const chartWidth = 96
 
 /** A word joiner after `@` and `#` keeps a code host from reading a name as a mention or a reference. */
 function escape(text: string): string {
-  return printable(text)
+  return plainLine(text)
     .replace(/[\\`*_[\]<>|~&#$]|:(?=\/\/|\w+:)|(?<=www)\./g, '\\$&')
     .replace(/@|#(?=\d)/g, '$&\u2060')
 }

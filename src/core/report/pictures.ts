@@ -1,7 +1,7 @@
 import type { Picture } from '../timeline/picture.ts'
 import type { Font, Point, Surface } from '../timeline/surface.ts'
 import type { Measure } from './svg-surface.ts'
-import { printable } from './wording.ts'
+import { plainLine } from '../text.ts'
 
 /** A surface whose origin is at (dx, dy) of another. */
 export function moved(surface: Surface, dx: number, dy: number): Surface {
@@ -11,8 +11,8 @@ export function moved(surface: Surface, dx: number, dy: number): Surface {
     rect: (x, y, width, height, color, opacity) => surface.rect(x + dx, y + dy, width, height, color, opacity),
     line: (points, color, width) => surface.line(shift(points), color, width),
     polygon: (points, color) => surface.polygon(shift(points), color),
-    text: (text, x, y, style) => surface.text(printable(text), x + dx, y + dy, style),
-    measure: (text, font) => surface.measure(printable(text), font),
+    text: (text, x, y, style) => surface.text(plainLine(text), x + dx, y + dy, style),
+    measure: (text, font) => surface.measure(plainLine(text), font),
   }
 }
 
@@ -49,7 +49,7 @@ export function framed(picture: Picture, margin: number, background: string): Pi
 export function wrap(text: string, width: number, font: Font, measure: Measure, maxLines = 12): string[] {
   const fits = (line: string) => measure(line.trimEnd(), font) <= width
   const lines = ['']
-  for (const word of printable(text).split(/(?<= |\w-)/)) {
+  for (const word of plainLine(text).split(/(?<= |\w-)/)) {
     for (const piece of fits(word) ? [word] : word) {
       if (lines.at(-1) === '' || fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece
       else if (lines.length < maxLines) lines.push(piece)

@@ -1,25 +1,16 @@
 import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { formatCount, formatNs, plural } from '../units.ts'
+import { plainLine } from '../text.ts'
 
 const maxRows = 40
 const maxFindings = 100
-const maxTextLength = 2000
 
 export const noFindings = 'Nothing to report.'
 
-/** Users' text on one line, with nothing that steers a terminal, reverses the text or is illegal in XML. */
-export function printable(text: string): string {
-  const short = text.length > maxTextLength ? `${text.slice(0, maxTextLength)}…` : text
-  return short
-    .toWellFormed()
-    .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
-    .replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu, '\uFFFD')
-}
-
 /** For HTML and SVG, as content or as an attribute's value. */
 export const escapeMarkup = (text: string): string =>
-  printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`)
+  plainLine(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`)
 
 /** Text and the rule names in it, by turns. */
 export const splitAtRules = (sentence: string): string[] => sentence.split(/`([a-z]+(?:-[a-z]+)*)`/)

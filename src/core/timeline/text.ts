@@ -5,6 +5,7 @@ import { formatNs, plural } from '../units.ts'
 import { bucketFor, inkNames, inkOf, lanesOf, maxInks, type InkName, type Lane, type TimeRange } from './model.ts'
 import { markerInk } from './palette.ts'
 import type { Timeline } from './timeline.ts'
+import { plainLine } from '../text.ts'
 
 export type PaintText = (ink: InkName, text: string) => string
 
@@ -23,10 +24,9 @@ const stateLines: readonly (readonly [string, InkName, (parts: Float64Array) => 
 const cellOf = (part: number): string => heights[part <= 0 ? 0 : Math.min(Math.max(Math.round(part * 8), 1), 8)]
 
 /** Names come from the profiled program, and must not steer the terminal. */
-const plain = (name: string): string => name.replace(/\p{C}/gu, ' ')
 
 function line(name: string, cells: readonly (readonly [InkName, string])[], paint: PaintText): string {
-  const letters = [...plain(name)]
+  const letters = [...plainLine(name)]
   const label = letters.length > nameWidth ? `${letters.slice(0, nameWidth - 1).join('')}…` : letters.join('')
   let text = ''
   for (let first = 0, end = 0; first < cells.length; first = end) {
@@ -92,7 +92,7 @@ export function textGantt(
   for (const [device, lanes] of [...Map.groupBy(drawn, deviceOf)].sort(([a], [b]) => a - b)) {
     const strip = lanes.find(({ type }) => type === 'overlap')
     if (header.has.kinds && !strip) continue
-    if (header.devices.length > 1) lines.push(plain(deviceLabel(header, device)))
+    if (header.devices.length > 1) lines.push(plainLine(deviceLabel(header, device)))
     const states = strip ? cellsOf(strip) : null
     for (const [name, ink, part] of states ? stateLines : []) {
       lines.push(

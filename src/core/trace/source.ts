@@ -1,4 +1,4 @@
-import { rowsOf, type Column } from '../columns/table.ts'
+import { type Column } from '../columns/table.ts'
 import { tableSchemas, type TableName, type Trace, type TraceHeader, type TraceTables } from './model.ts'
 
 export const tableNames = Object.keys(tableSchemas) as TableName[]
@@ -71,7 +71,7 @@ export function sourceOf(trace: Trace): TraceSource {
     lengths,
     load(table, names, first, to) {
       const end = Math.max(Math.min(to, lengths[table]), first)
-      const columns = names.map((name) => [name, rowsOf(trace[table], name as never, first, end) as Column])
+      const columns = names.map((name) => [name, (trace[table][name] as Column).subarray(first, end)])
       return { ...Object.fromEntries(columns), first, length: end - first }
     },
   }

@@ -5,8 +5,9 @@ import type { Run } from '../../core/run/model.ts'
 import { plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { findingText } from './run-report.ts'
-import { plain, wrap } from './text.ts'
+import { wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
+import { plain } from '../../core/text.ts'
 
 export interface CheckOptions {
   readonly failOn?: FailOn

@@ -2,7 +2,8 @@ import colors from 'picocolors'
 import type { ComparedRun, Comparison } from '../../core/compare/model.ts'
 import { comparisonTables } from '../../core/compare/tables.ts'
 import { plural } from '../../core/units.ts'
-import { plain, table, wrap } from './text.ts'
+import { table, wrap } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 const verdictColors = { faster: colors.green, slower: colors.red, 'no-change': String, inconclusive: colors.yellow }
 const lineColors: Partial<Record<string, (text: string) => string>> = {

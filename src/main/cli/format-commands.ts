@@ -8,8 +8,8 @@ import type { Library } from '../library/store/library.ts'
 import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
-import { plain } from './text.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
+import { plain } from '../../core/text.ts'
 
 interface ExportFlags {
   readonly output: string
@@ -65,18 +65,17 @@ async function importCommand(
 async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
-  const [{ extentOf }, { defaultScope }, { openRun }] = await Promise.all([
-    import('../../core/analysis/figures/figures.ts'),
+  const [{ defaultScope }, { openRun }] = await Promise.all([
     import('../../core/trace/scope.ts'),
     import('../library/open.ts'),
   ])
   const open = openRun(library, run, repetition)
   if (!flags.range) return open.scope(flags.scope)
-  const { trace } = open
+  const { header } = open
   if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
-  const [startNs, endNs] = flags.range.map((ns) => ns + extentOf(trace, defaultScope(trace)).startNs)
-  if (endNs <= 0 || startNs >= trace.endNs) throw new InputError('That range lies outside the run.')
-  return { type: 'range', startNs: Math.max(startNs, 0), endNs: Math.min(endNs, trace.endNs) }
+  const [startNs, endNs] = flags.range.map((ns) => ns + open.extent(defaultScope(header)).startNs)
+  if (endNs <= 0 || startNs >= header.endNs) throw new InputError('That range lies outside the run.')
+  return { type: 'range', startNs: Math.max(startNs, 0), endNs: Math.min(endNs, header.endNs) }
 }
 
 async function exportCommand(reference: string, flags: ExportFlags, command: Command) {

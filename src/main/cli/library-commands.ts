@@ -6,7 +6,8 @@ import { jsonOption, repetitionOption, runArgument, scopeOption } from './option
 import { namedRun, openLibrary, printJson, printRun } from './output.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
-import { plain, table, wrap } from './text.ts'
+import { table, wrap } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 const listColumns = [
   { title: 'Id', numeric: true },

@@ -5,7 +5,7 @@ import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
-import { plain } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 export { terminalObservers } from './progress.ts'
 

@@ -8,10 +8,10 @@ import * as formatCommands from './format-commands.ts'
 import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
-import { plain } from './text.ts'
 import * as predictCommands from './predict-commands.ts'
 import * as tuneCommands from './tune-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
+import { plain } from '../../core/text.ts'
 
 /** In the order of the help. */
 const areas = [

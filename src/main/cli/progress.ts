@@ -1,6 +1,7 @@
 import colors from 'picocolors'
 import type { Observers } from '../record/observers.ts'
-import { plain, wrap } from './text.ts'
+import { wrap } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 export interface TerminalObservers extends Observers, Disposable {
   readonly signal: AbortSignal

@@ -1,7 +1,7 @@
 import colors from 'picocolors'
+import { plain, plainLine } from '../../core/text.ts'
 
-/** Text from a user's program or file, without the control characters that a terminal would obey. */
-export const plain = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
+export { plain }
 
 export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
 
@@ -24,10 +24,7 @@ export function table(
   columns: readonly { title: string; numeric?: boolean }[],
   rows: readonly (readonly string[])[],
 ): string {
-  const lines = [
-    columns.map(({ title }) => title),
-    ...rows.map((row) => row.map((cell) => plain(cell).replace(/\s/g, ' '))),
-  ]
+  const lines = [columns.map(({ title }) => title), ...rows.map((row) => row.map((cell) => plainLine(cell)))]
   const widths = columns.map((_, i) => lines.reduce((widest, line) => Math.max(widest, line[i].length), 0))
   const [heading, ...body] = lines.map((line) =>
     line

@@ -5,7 +5,8 @@ import type { Tuning } from '../../core/tune/model.ts'
 import { bestFirst, standingOf } from '../../core/tune/ranking.ts'
 import { formatBandwidth, formatBytes, formatNs } from '../../core/units.ts'
 import { formatParameters, shortValue } from '../../core/workload/parameters.ts'
-import { plain, table, wrap } from './text.ts'
+import { table, wrap } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 export function calibrationText(calibration: Calibration): string {
   const curves = (['toDevice', 'fromDevice'] as const).flatMap((direction) =>

@@ -14,7 +14,8 @@ import {
   workloadArgument,
 } from './options.ts'
 import { openLibrary, printJson, printNewRun, terminalObservers } from './output.ts'
-import { plain, table, wrap } from './text.ts'
+import { table, wrap } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 interface RunOptions {
   readonly device?: string

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../core/errors.ts'
 import { packageRoot } from '../paths.ts'
-import { withUnicodeLocale } from './locale.ts'
+import { withUnicodeLocale } from '../locale.ts'
 
 const appScript = join(packageRoot, 'out/main/app.js')
 

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process'
 import { once } from 'node:events'
 import type { Reply, Request } from '../../protocol/protocol.ts'
 import { entryPath } from '../paths.ts'
-import { withUsersLocale } from '../desktop/locale.ts'
+import { withUsersLocale } from '../locale.ts'
 
 /**
  * Once glibc has freed one column, it keeps all later ones of that size for the thread that freed them, even after that

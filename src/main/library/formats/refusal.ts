@@ -1,8 +1,9 @@
 import { InputError } from '../../../core/errors.ts'
+import { plainLine } from '../../../core/text.ts'
 
 /** A piece of a file, safe and short enough for a message. */
 export function quoted(text: string): string {
-  return `"${(text.length > 40 ? `${text.slice(0, 40)}…` : text).replace(/\p{Cc}/gu, '\uFFFD')}"`
+  return `"${plainLine(text, 40)}"`
 }
 
 export function countLineEnds(text: string, end = '\n'): number {

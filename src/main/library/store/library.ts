@@ -2,8 +2,6 @@ import { resolve } from 'node:path'
 import type { ByteCache } from '../../../core/byte-cache.ts'
 import type { Calibration, Origin, Run, RunDetails, RunListing, RunStatus } from '../../../core/run/model.ts'
 import type { Overview } from '../../../core/run/overview.ts'
-import { lazyTrace } from '../../../core/trace/lazy-trace.ts'
-import type { Trace } from '../../../core/trace/model.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import { defaultLibraryPath, libraryInDataFolder } from '../../paths.ts'
@@ -69,11 +67,6 @@ export class Library {
   /** With its times on the axis. Quick at any size; keep the library open while it is used. */
   source(runId: number, repetition: number): TraceSource {
     return onAxis(new StoredSource(this.#connection, repetitionId(this.#connection, runId, repetition)))
-  }
-
-  /** @deprecated Use `openRun`. */
-  loadTrace(runId: number, repetition: number): Trace {
-    return lazyTrace(this.source(runId, repetition))
   }
 
   /** Call it before `source`, so that nothing derived from part of a repetition is kept for the whole. */

@@ -9,7 +9,7 @@ import { LibraryError } from '../../library/store/connection.ts'
 import type { RunDraft, Unread } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
 import { entryPath } from '../../paths.ts'
-import { nodeBinary } from '../workload/node-binary.ts'
+import { nodeBinary } from '../../node-binary.ts'
 import { filesOf, unstoredSpool, type Spool } from './spool.ts'
 import { isStillSupervised } from './supervised.ts'
 

@@ -6,7 +6,7 @@ import { keptOutputLength, type RunStatus } from '../../../core/run/model.ts'
 import { formatBytes } from '../../../core/units.ts'
 import { entryPath } from '../../paths.ts'
 import { OutputTail } from '../recording/output.ts'
-import { nodeBinary } from './node-binary.ts'
+import { nodeBinary } from '../../node-binary.ts'
 import { lifelineDescriptor, maxThreads, type Answer, type Requests, type SourceNote } from './protocol.ts'
 
 /** Characters of output that are passed on, from the start. */

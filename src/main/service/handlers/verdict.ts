@@ -7,6 +7,6 @@ export const handlers: Handlers<typeof verdictCalls> = {
   glance({ trace, scope }, context) {
     const open = context.open(trace)
     const devices = open.figures(scope)
-    return { devices, headline: headline(open.trace, devices, open.circumstances().status) }
+    return { devices, headline: headline(open.header, devices, open.circumstances().status) }
   },
 }

@@ -3,8 +3,8 @@ import { GlobalFonts, PDFDocument, createCanvas } from '@napi-rs/canvas'
 import type { Report } from '../../../../core/report/model.ts'
 import { SvgSurface, type Measure } from '../../../../core/report/svg-surface.ts'
 import { figureOf, page, pagesOf } from '../../../../core/report/typeset.ts'
-import { printable } from '../../../../core/report/wording.ts'
 import { ContextSurface } from '../../../../core/timeline/context-surface.ts'
+import { plainLine } from '../../../../core/text.ts'
 
 // Arimo travels with the package, since a server may have no fonts. Arial and Helvetica have the same widths, so an
 // SVG file keeps its layout on a machine without it.
@@ -42,7 +42,7 @@ export function pngOf(report: Report): Promise<Uint8Array> {
 }
 
 export function pdfOf(report: Report): Uint8Array {
-  const pdf = new PDFDocument({ title: printable(report.title), creator: 'Queuescope' })
+  const pdf = new PDFDocument({ title: plainLine(report.title), creator: 'Queuescope' })
   for (const { draw } of pagesOf(report, measure)) {
     const context = pdf.beginPage(a4Points.width, a4Points.height)
     context.scale(a4Points.width / page.width, a4Points.width / page.width)
