@@ -14,6 +14,8 @@ import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
 import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
+import { iterationOfCommand, iterationsOf } from './analysis/phases/loops/iterations.ts'
+import type { Iteration, Loop } from './analysis/phases/loops/model.ts'
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
 import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
@@ -49,6 +51,25 @@ export class OpenRun implements RunReader {
 
   phases(): Phases {
     return this.kept('phases', null, () => this.remember('phases', null, () => findPhases(this.source)))
+  }
+
+  /** The main one first. */
+  loops(): readonly Loop[] {
+    return this.phases().loops
+  }
+
+  /** Those of `[from, to)`. They are found again on each call, at a cost in proportion to their commands. */
+  iterations(loop: Loop, from?: number, to?: number): Iterable<Iteration> {
+    return iterationsOf(this.source, loop, from, to)
+  }
+
+  /** The iteration that holds a command, of the first loop that has one. */
+  iterationOf(command: number): { loop: Loop; iteration: Iteration } | null {
+    for (const loop of this.loops()) {
+      const iteration = iterationOfCommand(this.source, loop, command)
+      if (iteration) return { loop, iteration }
+    }
+    return null
   }
 
   /** The scope that `--scope` names, or the default one. */

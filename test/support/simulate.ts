@@ -211,7 +211,8 @@ class Program {
   reportTimes(stoppedAt) {
     this.device.runUntil(stoppedAt)
     const { stamps: distort = (stamps) => stamps } = this.#options
-    for (const { id, handle, enqueuedAt, submit, start, end } of this.commands) {
+    for (const { id, handle, enqueuedAt, submit, start, end, skipped } of this.commands) {
+      if (skipped) continue
       if (end < Infinity && end <= stoppedAt) {
         const times = Object.entries({ queued: enqueuedAt, submit, start, end })
         const stamps = Object.fromEntries(times.map(([name, time]) => [name, deviceEpoch + BigInt(time)]))
@@ -222,7 +223,7 @@ class Program {
 }
 
 /**
- * Every enqueue takes `after`, `ms`, `hostMs`, `line`, `eventTaken`, and `holdsHost` (it returns only when the command
+ * Every enqueue takes `after`, `ms`, `hostMs`, `line`, `eventTaken`, `skipped` (it gets no times), and `holdsHost` (it returns only when the command
  * has ended, though it is not blocking). Transfers take `offset`, `size`, `host` and `blocking`.
  */
 class Queue {
@@ -253,6 +254,7 @@ class Queue {
       ns: Math.round(ms * 1e6),
       follows: [...inQueue, ...waits],
       barrier: api.includes('Barrier'),
+      skipped: fields.skipped,
       enqueuedAt: cl.stream.now + callNs / 2,
     }
     cl.commands.push(command)

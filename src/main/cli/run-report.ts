@@ -1,4 +1,5 @@
 import colors from 'picocolors'
+import { loopDocument } from '../../core/analysis/phases/loops/model.ts'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
 import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/run/summary.ts'
 import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
@@ -63,6 +64,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     repetitions,
     regions: [...new Set(open?.header.regions.map((region) => region.name))],
     phases: phases?.map((phase) => phase.name) ?? [],
+    loops: open?.loops().map(loopDocument) ?? [],
     notes: [...(open?.header.notes ?? []), rowsNote(run)].filter(Boolean),
   }
 }

@@ -3,6 +3,7 @@ import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { isMapping, mainPhaseName, type DevicePhases, type Phases } from './phases.ts'
 import { FirstLaunches } from './first-launches.ts'
+import { findLoops } from './loops/find-loops.ts'
 
 /** More pauses that create objects than this, after kernels of one name, are part of a loop. */
 const mostSetUps = 16
@@ -10,7 +11,7 @@ const mostSetUps = 16
 const columns = ['kind', 'queue', 'name', 'call', 'startNs', 'endNs'] as const
 type Commands = Rows<'commands', (typeof columns)[number]>
 
-/** One pass over the commands and the calls' roles, in memory that does not grow with their number. */
+/** A few passes over the commands and the calls, in memory that does not grow with their number. */
 export function findPhases(source: TraceSource): Phases {
   const main = new MainCommands()
   const devices = new DeviceEdges(source.header)
@@ -24,6 +25,7 @@ export function findPhases(source: TraceSource): Phases {
   }
   const parts = main.parts(source)
   return {
+    ...findLoops(source),
     parts,
     main: parts.find(({ name }) => name === mainPhaseName) ?? null,
     devices: devices.result().map((edges, device) => edges && { ...edges, compilingLaunches: launches.result(device) }),

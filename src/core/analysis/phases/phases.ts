@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.ts'
 import { Kind, type TraceHeader } from '../../trace/model.ts'
 import { defaultScope, regionScopes, wholeRun, type NamedScope, type Phase, type Scope } from '../../trace/scope.ts'
+import { loopScopeName, type Loops } from './loops/model.ts'
 
 export const mainPhaseName = 'main-phase'
 
@@ -22,11 +23,11 @@ export interface DevicePhases {
 }
 
 /**
- * How a run divides into set-up, its main phase and tear-down. Set-up is what precedes the first kernel, and tear-down
+ * How a run divides into set-up, its main phase with its loops, and tear-down. Set-up is what precedes the first kernel, and tear-down
  * what follows the last. The writes, reads and copies in them feed or drain the kernels, so those commands count as part
  * of the main phase. It is plain JSON, derived by `findPhases`.
  */
-export interface Phases {
+export interface Phases extends Loops {
   /** The parts that can be chosen as a scope, in the order of time. Empty if the run is all of one piece. */
   readonly parts: readonly Phase[]
   /** The one of them with which answers about the whole run lead. */
@@ -44,9 +45,12 @@ export interface Phases {
 export const mainPhaseOf = (phases: Phases, scope: Scope): Phase | null => (scope.type === 'run' ? phases.main : null)
 
 /** Every scope that has a name, apart from the whole run. A region hides a phase of the same name. */
-export function namedScopes(header: TraceHeader, { parts }: Phases): NamedScope[] {
+export function namedScopes(header: TraceHeader, { parts, loop }: Phases): NamedScope[] {
   const regions = regionScopes(header)
-  return [...regions, ...parts.filter((phase) => !regions.some(({ name }) => name === phase.name))]
+  return [
+    ...regions,
+    ...[...parts, ...(loop ? [loop] : [])].filter((phase) => !regions.some(({ name }) => name === phase.name)),
+  ]
 }
 
 /** The scope that `--scope` names. The phases are asked for only if the name may be one of theirs. */
@@ -60,5 +64,6 @@ export function scopeNamed(header: TraceHeader, phases: () => Phases, name: stri
   // A run with no set-up or tear-down is all main phase, and so compares with that of a run that has them.
   if (name === mainPhaseName) return defaultScope(header)
   const names = ['run', ...scopes.map((scope) => scope.name)]
-  throw new InputError(`This run has no region "${name}". Its scopes are: ${names.join(', ')}.`)
+  const lacking = name === loopScopeName ? 'loop' : `region "${name}"`
+  throw new InputError(`This run has no ${lacking}. Its scopes are: ${names.join(', ')}.`)
 }

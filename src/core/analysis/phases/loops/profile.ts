@@ -1,0 +1,67 @@
+import { mean, sum } from 'simple-statistics'
+import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
+import { isTransfer, isWork, Kind, none } from '../../../trace/model.ts'
+import { valueAt } from '../../../trace/pick.ts'
+import type { TraceSource } from '../../../trace/source.ts'
+import { Contents } from './contents.ts'
+import { kindOfSymbol, nameOfSymbol, waitSymbol } from './lane.ts'
+import type { HostParts, LoopProfile, LoopWork, Pattern } from './model.ts'
+import type { Example, LoopTimes } from './tally.ts'
+
+const mostWork = 16
+/** Each example may cost the reading of a block. */
+const mostExamples = 12
+
+/** Evenly chosen, and in the order of the run. */
+function few(examples: readonly Example[]): Example[] {
+  const step = Math.ceil(examples.length / mostExamples)
+  return examples.filter((_, at) => at % step === 0).sort((a, b) => a.index - b.index)
+}
+
+function contentsOf(source: TraceSource, pattern: Pattern, examples: readonly Example[]): Contents {
+  const contents = new Contents(source, pattern)
+  for (const example of examples) contents.add(example)
+  return contents
+}
+
+function workItemsOf(source: TraceSource, command: number): number | undefined {
+  const detail = valueAt(source, 'commands', 'detail', command)
+  if (detail === none) return undefined
+  const words = source.load('launches', ['word'], detail, detail + sizeWords).word
+  return globalSizeOf(words).reduce((product, size) => product * size, 1) || undefined
+}
+
+export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTimes): LoopProfile {
+  const examples = few(times.examples)
+  const timed = contentsOf(source, pattern, examples)
+  const { iterations } = timed
+  const work = Array.from(timed.work, ([symbol, tally]): LoopWork => {
+    const kind = kindOfSymbol(symbol)
+    const count = tally.count / iterations
+    return {
+      name: source.header.strings[nameOfSymbol(symbol)],
+      kind,
+      count: Math.round(100 * count) / 100,
+      totalNs: tally.timed > 0 ? Math.round((count * tally.timedNs) / tally.timed) : null,
+      workItems: kind === Kind.kernel ? workItemsOf(source, tally.longest) : undefined,
+    }
+  }).sort((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0))
+  const totalOf = (test: (kind: number) => boolean) =>
+    sum(work.map(({ kind, totalNs }) => (test(kind) ? (totalNs ?? 0) : 0)))
+  const timedNs = sum(Array.from(timed.work, ([symbol, tally]) => (isWork(kindOfSymbol(symbol)) ? tally.timedNs : 0)))
+  const isKnown = timedNs > 0 && work.every(({ kind, totalNs }) => totalNs !== null || !isWork(kind))
+
+  const undisturbed = times.isSampled ? contentsOf(source, pattern, few(times.undisturbed)) : timed
+  const parts = Object.entries(undisturbed.host).map(
+    ([part, ns]) => [part, Math.round(ns / undisturbed.iterations)] as const,
+  )
+  return {
+    iterationNs: times.isSampled || iterations === 0 ? times.medianNs : Math.round(mean(examples.map(({ ns }) => ns))),
+    work: work.slice(0, mostWork),
+    computeNs: totalOf((kind) => kind === Kind.kernel),
+    transferNs: totalOf(isTransfer),
+    busyNs: isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null,
+    host: parts.some(([, ns]) => ns > 0) ? (Object.fromEntries(parts) as unknown as HostParts) : null,
+    waits: pattern.body.includes(waitSymbol),
+  }
+}
