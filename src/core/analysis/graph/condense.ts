@@ -2,7 +2,6 @@ import { firstOf, GrowingTable } from '../../columns/table.ts'
 import { none } from '../../trace/model.ts'
 import { alwaysPromisedEdges, awaitedEdges, Edge, observedEdges, promisedEdges, type Precedence } from './model.ts'
 import type { Edges } from './order.ts'
-import { chainsOf } from './reach.ts'
 
 /** What becomes of a node. */
 export const Fate = {
@@ -40,16 +39,16 @@ const mostAncestors = 96
 /**
  * The graph cut down to its kept nodes, such that one leads to another, under each mask of model.ts, exactly if it did
  * before. Each of `groups` gets a new node that follows all its members. Past `mostJoins` nodes that only join paths,
- * paths are given up, and what they led to is reported as incomplete.
+ * paths are given up, and what they led to is reported as incomplete. `chainOf` has chains of `awaitedEdges`.
  */
 export function condense(
   graph: Precedence,
+  chainOf: Uint32Array,
   fate: Uint8Array,
   groups: readonly number[][],
   mostJoins: number,
 ): Condensed {
   const { order, edgesEnd, edgeFrom, edgeType, nodeCount } = graph
-  const chainOf = chainsOf(graph, awaitedEdges)
   const sets = new AncestorSets()
   /** By node: its nearest kept ancestors; for a kept node, itself. */
   const setOf = new Int32Array(nodeCount)
@@ -89,25 +88,29 @@ export function condense(
     return nodes.push(node) - 1
   }
 
+  function inheritsLack(first: number, end: number): number {
+    for (let edge = first; edge < end; edge++) {
+      const from = edgeFrom[edge]
+      if (indexOf[from] === none && (lacking[from] || fate[from] === Fate.droppedAlone)) return 1
+    }
+    return 0
+  }
+
+  let anyLacking = graph.incomplete.length > 0 || fate.includes(Fate.droppedAlone)
   let joins = 0
   for (let i = 0; i < order.length; i++) {
     const node = order[i]
-    if (fate[node] === Fate.later) continue
-    if (fate[node] === Fate.droppedAlone) continue
+    if (fate[node] === Fate.later || fate[node] === Fate.droppedAlone) continue
     const first = firstOf(edgesEnd, node)
     const end = fate[node] === Fate.keptAlone ? first : edgesEnd[node]
     const named = fate[node] !== Fate.dropped
-    let set = 0
-    for (let edge = first; edge < end; edge++) {
-      const from = edgeFrom[edge]
-      if (indexOf[from] === none) lacking[node] |= lacking[from] | Number(fate[from] === Fate.droppedAlone)
-      if (named || set === none || setOf[from] === 0) continue
-      set = sets.union(set, sets.weakened(setOf[from], weaknessOf(edgeType[edge])))
-      if (sets.entries[set].length > mostAncestors) set = none
-    }
+    const set = named ? none : sets.inherited(graph, node, setOf)
+    if (anyLacking) lacking[node] |= inheritsLack(first, end)
     if (!named && set !== none) setOf[node] = set
-    else if (!named && ++joins > mostJoins) lacking[node] = 1
-    else {
+    else if (!named && ++joins > mostJoins) {
+      lacking[node] = 1
+      anyLacking = true
+    } else {
       for (let edge = first; edge < end; edge++) linkThrough(edgeFrom[edge], edgeType[edge], named)
       const index = close(named ? node : none, lacking[node])
       if (named) indexOf[node] = index
@@ -142,6 +145,18 @@ class AncestorSets {
   single(node: number, chain: number): number {
     this.#chainOf[node] = chain
     return this.#add([node << weaknessBits])
+  }
+
+  /** The union of the sets of a node's predecessors, or `none` if that is too large. */
+  inherited({ edgesEnd, edgeFrom, edgeType }: Precedence, node: number, setOf: Int32Array): number {
+    let set = 0
+    for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
+      const other = setOf[edgeFrom[edge]]
+      if (other === 0 || other === set) continue
+      set = this.union(set, this.weakened(other, weaknessOf(edgeType[edge])))
+      if (this.entries[set].length > mostAncestors) return none
+    }
+    return set
   }
 
   /** The same nodes after an edge of this weakness. */

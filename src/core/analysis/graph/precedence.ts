@@ -341,8 +341,9 @@ class Replay {
   /** The past comes first. User events come last: the sort brings each forward to its first waiter. */
   #orderOfCalls(nodeCount: number, pastHostNodes: number): Uint32Array {
     const order = new Uint32Array(nodeCount + this.#carried.length)
-    order.set(this.#carried)
-    let placed = this.#carried.length
+    const carried = this.#carried.filter((node) => node < this.#commands.length || node >= this.#firstHostNode)
+    order.set(carried)
+    let placed = carried.length
     let command = 0
     this.#enqueuedBefore.forEach((enqueued, node) => {
       while (command < enqueued) order[placed++] = command++

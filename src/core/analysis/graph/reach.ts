@@ -116,17 +116,17 @@ export function chainsOf({ order, edgesEnd, edgeFrom, edgeType, commandCount }: 
   // A queue's or thread's own next node has first claim, so that each stays one chain.
   const predecessor = new Int32Array(order.length).fill(none)
   const taken = new Uint8Array(order.length)
-  for (const ownOnly of [true, false]) {
-    for (let node = 0, edge = 0; node < order.length; node++) {
-      const own = node < commandCount ? Edge.queueOrder : Edge.program
-      const wanted = mask & (ownOnly ? own : ~Edge.program)
-      for (; edge < edgesEnd[node]; edge++) {
-        if (!(edgeType[edge] & wanted) || predecessor[node] !== none || taken[edgeFrom[edge]]) continue
-        predecessor[node] = edgeFrom[edge]
-        taken[edgeFrom[edge]] = 1
-      }
+  const claim = (node: number, wanted: number) => {
+    for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
+      if (!(edgeType[edge] & wanted) || taken[edgeFrom[edge]]) continue
+      predecessor[node] = edgeFrom[edge]
+      taken[edgeFrom[edge]] = 1
+      return
     }
   }
+  for (let node = 0; node < order.length; node++)
+    claim(node, mask & (node < commandCount ? Edge.queueOrder : Edge.program))
+  for (let node = 0; node < order.length; node++) if (predecessor[node] === none) claim(node, mask & ~Edge.program)
   for (let i = 0; i < order.length; i++) {
     const node = order[i]
     chainOf[node] = predecessor[node] === none ? node : chainOf[predecessor[node]]

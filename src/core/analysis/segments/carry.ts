@@ -2,6 +2,8 @@ import { firstOf } from '../../columns/table.ts'
 import { runId, type Position } from '../../trace/ids.ts'
 import { none, Role } from '../../trace/model.ts'
 import { condense } from '../graph/condense.ts'
+import { awaitedEdges } from '../graph/model.ts'
+import { chainsOf } from '../graph/reach.ts'
 import { hostNode, noPast, withNodes, type Past, type ReplayState } from '../graph/span.ts'
 import type { GatheredRows, OtherRows } from './excerpt.ts'
 import type { LeftOut, Segment } from './model.ts'
@@ -39,8 +41,12 @@ export function carryOver(boundary: Boundary): Carried {
   const { segment, end, quota } = boundary
   const { trace, graph } = segment
   const { commandCount, firstHostNode } = graph
-  const { fate, calls, knowledge, unordered, forgotten, observedNs, awaited, leftOut } = selectCarried(boundary)
-  const condensed = condense(graph, fate, [...unordered.values()], 4 * quota)
+  const chainOf = chainsOf(graph, awaitedEdges)
+  const { fate, calls, knowledge, unordered, forgotten, observedNs, awaited, leftOut } = selectCarried(
+    boundary,
+    chainOf,
+  )
+  const condensed = condense(graph, chainOf, fate, [...unordered.values()], 4 * quota)
   const { nodes, indexOf, groupEnds, incomplete, edgesEnd, edgeFrom, edgeType } = condensed
   const queueEnds = new Map(unordered.keys().map((queue, group) => [queue, groupEnds[group]]))
 

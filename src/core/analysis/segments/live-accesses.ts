@@ -77,7 +77,8 @@ function viewsStillHolding({ trace, graph }: Segment, endCommand: number, endAcc
   }
   const { earlier, later, length } = graph.conflicts
   for (let pair = 0; pair < length; pair++) {
-    const [a, b] = [earlier[pair], later[pair]]
+    const a = earlier[pair]
+    const b = later[pair]
     if (b < endAccess && firstCell[b] <= firstCell[a] && endCell[b] >= endCell[a]) holding[a] &= ~covering[b]
   }
   return holding

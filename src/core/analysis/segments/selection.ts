@@ -2,17 +2,16 @@ import { firstOf } from '../../columns/table.ts'
 import { runId } from '../../trace/ids.ts'
 import { Access, Kind, movesBytes, none, Role } from '../../trace/model.ts'
 import { Fate } from '../graph/condense.ts'
-import { awaitedEdges, Edge, likelyEdges } from '../graph/model.ts'
+import { Edge, likelyEdges } from '../graph/model.ts'
 import { awaitedByHost, firstObserved, isNeeded } from '../graph/observed.ts'
 import { nodeOfEvent } from '../graph/precedence.ts'
-import { chainsOf } from '../graph/reach.ts'
 import { withNodes, type Knowledge } from '../graph/span.ts'
 import type { Boundary } from './carry.ts'
 import { mostWitnesses, PlaceList, type ForgottenAccesses } from './forgotten.ts'
 import { liveAccesses } from './live-accesses.ts'
 
 /** Chooses the nodes and calls from before a boundary that later segments need. Each reason has a quota of its own. */
-export function selectCarried(boundary: Boundary) {
+export function selectCarried(boundary: Boundary, chainOf: Uint32Array) {
   const { segment, state, end } = boundary
   const selection = new Selection(boundary)
   const observedNs = firstObserved(segment.trace, segment.graph)
@@ -27,7 +26,7 @@ export function selectCarried(boundary: Boundary) {
     unfinished: !selection.unfinished(observedNs) || segment.leftOut.unfinished,
     maps: !selection.openMaps() || segment.leftOut.maps,
   }
-  const forgotten = selection.accesses(knowledge)
+  const forgotten = selection.accesses(knowledge, chainOf)
   selection.pairMaps()
   calls.push(...selection.destructions(end.call))
   return { fate: selection.fate, calls, knowledge, unordered, forgotten, observedNs, awaited, leftOut }
@@ -260,10 +259,10 @@ class Selection {
    * Keeps the commands whose accesses later ones may meet: first those that may yet race, then the latest of the rest.
    * Gives what may race and found no room. There, each `witness` is a node of this segment's graph.
    */
-  accesses(knowledge: Knowledge): ForgottenAccesses[] {
+  accesses(knowledge: Knowledge, chainOf: Uint32Array): ForgottenAccesses[] {
     const { segment, end, quota } = this.#at
     const { trace, graph } = segment
-    const { latest, hidden, repeated } = liveAccesses(segment, end.command, chainsOf(graph, awaitedEdges), quota / 4)
+    const { latest, hidden, repeated } = liveAccesses(segment, end.command, chainOf, quota / 4)
     const keepCommands = (accesses: readonly number[], most: number) => {
       const left: number[] = []
       for (const access of accesses) {

@@ -62,13 +62,8 @@ function tallyStalls(tally: Tally, segment: Segment, nextFlushes: NextFlushes): 
     return nextFlushes.of(queue[command], trace.ids.calls[span.to.call - 1] + 1)
   }
 
-  function blame(call: number, waiter: number, unflushed: number, byCallback = false): void {
-    if (
-      blamed[unflushed] ||
-      (flushedBy[unflushed] !== none && flushedBy[unflushed] <= call) ||
-      !ownsCall(segment, call)
-    )
-      return
+  function blame(call: number, waiter: number, unflushed: number, byCallback: boolean): void {
+    if (blamed[unflushed]) return
     const flush = flushOf(unflushed)
     if (flush && !(flush.enterNs >= exitNs[call])) return
     const polled = role[call] === Role.pollFinished
@@ -82,9 +77,8 @@ function tallyStalls(tally: Tally, segment: Segment, nextFlushes: NextFlushes): 
   }
 
   const pending: number[] = []
-  for (let wait = firstHostNode; wait < nodeCount; wait++) {
-    const call = callOf[wait]
-    if (call === none || role[call] === Role.callback) continue
+  const suspects: Omit<Stall, 'call' | 'grade'>[] = []
+  function findSuspects(wait: number, call: number): void {
     for (let node: number | undefined = wait; node !== undefined; node = pending.pop()) {
       for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
         const from = edgeFrom[edge]
@@ -94,11 +88,24 @@ function tallyStalls(tally: Tally, segment: Segment, nextFlushes: NextFlushes): 
           pending.push(from)
         }
         if (from >= commandCount || neededBy[from] !== call) continue
-        if (edgeType[edge] === Edge.poll) blame(call, none, from)
-        else if (edgeType[edge] === Edge.callback) blame(call, none, from, true)
-        else if (edgeType[edge] === Edge.waitList && queue[from] !== queue[node]) blame(call, node, from)
+        if ((flushedBy[from] !== none && flushedBy[from] <= call) || !ownsCall(segment, call)) continue
+        if (edgeType[edge] & (Edge.poll | Edge.callback)) {
+          suspects.push({ unflushed: from, waiter: none, byCallback: edgeType[edge] === Edge.callback })
+        } else if (edgeType[edge] === Edge.waitList && queue[from] !== queue[node]) {
+          suspects.push({ unflushed: from, waiter: node, byCallback: false })
+        }
       }
     }
+  }
+
+  for (let wait = firstHostNode; wait < nodeCount; wait++) {
+    const call = callOf[wait]
+    if (call === none || role[call] === Role.callback) continue
+    findSuspects(wait, call)
+    if (suspects.length === 0) continue
+    // The latest first. The order of the search would depend on where the run was cut.
+    suspects.sort((a, b) => b.unflushed - a.unflushed || b.waiter - a.waiter)
+    for (const { waiter, unflushed, byCallback } of suspects.splice(0)) blame(call, waiter, unflushed, byCallback)
   }
 }
 
