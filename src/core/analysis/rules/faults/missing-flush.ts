@@ -47,6 +47,7 @@ export const missingFlush: Rule = ({ source, header }) => {
 function tallyStalls(tally: Tally, segment: Segment, nextFlushes: NextFlushes): void {
   const { trace, graph, span } = segment
   const { edgesEnd, edgeFrom, edgeType, callOf, flushedBy, commandCount, firstHostNode, nodeCount, carried } = graph
+  if (![Edge.waitList, Edge.poll, Edge.callback].some((type) => edgeType.includes(type))) return
   const { role, thread, enterNs, exitNs } = trace.calls
   const { queue } = trace.commands
   /** By node: the first call to need it. Only that one can be held up by it. */
