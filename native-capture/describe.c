@@ -40,10 +40,16 @@ void describe_device(handle device) {
   cl_bitfield type = 0;
   cl_bool unified = 0;
   char id[TEXT_BYTES + 16];
-  text name, vendor, driver, version, platform_name = "";
+  cl_uint units = 0;
+  uint64_t bytes = 0;
+  text compute_units, memory_bytes, name, vendor, driver, version, platform_name = "";
   real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
   real.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+  real.clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+  real.clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+  sprintf(compute_units, "%u", units);
+  sprintf(memory_bytes, "%lu", bytes);
   if (platform) real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
   identify(device, platform, trimmed(platform_name), type & CL_DEVICE_TYPE_GPU, id);
   const char *pairs[] = {
@@ -58,6 +64,8 @@ void describe_device(handle device) {
       "driver", device_text(device, CL_DRIVER_VERSION, driver),
       "version", device_text(device, CL_DEVICE_VERSION, version),
       "unifiedMemory", unified ? "1" : "0",
+      "computeUnits", compute_units,
+      "memoryBytes", memory_bytes,
   };
   write_text(RECORD_device, WORD(device), pairs, LENGTH(pairs));
 }

@@ -73,6 +73,7 @@ void kernel_created(handle kernel, handle program, const char *name) {
   unlock(&mutex);
   if (!known) {
     struct description description = describe_kernel(kernel);
+    if (description.strings) describe_limits(kernel, program, description.strings);
     if (description.strings && lock(&mutex)) {
       if ((function = function_of(program, description.strings))) {
         struct description old = function->description;

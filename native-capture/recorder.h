@@ -86,6 +86,7 @@ uint64_t now_ns(void);
 const char *spool_folder(void);
 void open_stream(void);
 void end_stream(void);
+bool has_stream(void);
 /// Reserves `head_words` after the header and copies the parts behind them. Returns the head for the caller to fill,
 /// with the stream locked until `publish_record`; or null once the recording has stopped.
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count);
@@ -271,6 +272,20 @@ cl_int build_program(handle program, cl_uint device_count, const handle *devices
 cl_int compile_program(handle program, cl_uint device_count, const handle *devices, const char *options,
                        cl_uint header_count, const handle *headers, const char **names, void *notify, void *data);
 cl_int get_build_info(handle program, handle device, cl_uint name, size_t size, void *value, size_t *size_out);
+
+// builds.c: what was built, and what the driver tells of the kernels.
+
+uint64_t hash_of_code(cl_uint count, const char **pieces, const size_t *sizes);
+void program_created(handle program, uint64_t hash);
+void program_compiled(handle program, const char *options);
+void program_linked(handle program, cl_uint count, const handle *inputs);
+/// Follows the return of a call that builds, compiles or links. `program` is null if a link made none.
+void describe_build(handle program, const char *options, cl_int error, void *notify);
+void describe_limits(handle kernel, handle program, const char *name);
+
+// process_times.c
+
+uint64_t process_start_ns(void);
 
 // describe.c: what a record needs beyond a call's own arguments.
 

@@ -76,6 +76,8 @@ static void write_preamble(void) {
   char pair[128];
   snprintf(pair, sizeof pair, "name%c%s", 0, program_invocation_short_name);
   write_in_spare_room(RECORD_process, 0, 2, pair, 5 + strlen(pair + 5) + 1);
+  int length = snprintf(pair, sizeof pair, "startedAt%c%lu", 0, process_start_ns());
+  write_in_spare_room(RECORD_process, 0, 2, pair, length + 1);
 }
 
 const char *spool_folder(void) {
@@ -114,6 +116,8 @@ void end_stream(void) {
   stream.stopped = true;
   spin_unlock(&stream_lock);
 }
+
+bool has_stream(void) { return LOAD(stream.window.start); }
 
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count) {
   size_t bytes = size_of(head_words, parts, part_count);

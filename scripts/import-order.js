@@ -14,6 +14,7 @@ const order = [
   'core/run-reader.ts',
   'core/analysis/graph',
   'core/analysis/segments',
+  'core/analysis/usage',
   'core/analysis/races',
   'core/analysis/attribution',
   'core/analysis/rules',

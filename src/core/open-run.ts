@@ -16,6 +16,7 @@ import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
 import { iterationOfCommand, iterationsOf } from './analysis/phases/loops/iterations.ts'
 import type { Iteration, Loop } from './analysis/phases/loops/model.ts'
+import { wallOf, type Wall } from './analysis/usage/wall.ts'
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
 import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
@@ -70,6 +71,11 @@ export class OpenRun implements RunReader {
       if (iteration) return { loop, iteration }
     }
     return null
+  }
+
+  /** Where the process's time went, from its start to its end. Null if the run lacks the host's calls. */
+  wall(): Wall | null {
+    return this.remember('wall', null, () => wallOf(this.source, this.phases()))
   }
 
   /** The scope that `--scope` names, or the default one. */

@@ -4,8 +4,10 @@ import {
   Direction,
   Kind,
   none,
+  type Build,
   type Coverage,
   type DeviceInfo,
+  type KernelLimits,
   type Pause,
   type Process,
   type Queue,
@@ -50,6 +52,10 @@ export class TraceBuilder {
   costs: RecordingCosts | undefined
   readonly sites: Site[] = []
   readonly signatures: Signature[] = []
+  readonly kernelLimits: KernelLimits[] = []
+  readonly builds: Build[] = []
+  /** By process: the host clock's own values at its start and its end, where known. */
+  readonly processTimes: { startedAt?: bigint; endedAt?: bigint }[] = []
   readonly notes: string[] = []
   readonly has: { -readonly [Name in keyof Coverage]: boolean } = {
     kinds: true,

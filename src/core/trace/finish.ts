@@ -19,15 +19,27 @@ export function headerOf(builder: TraceBuilder): TraceHeader {
     startNs: within(pause.startNs),
     endNs: within(pause.endNs),
   }))
+  const onTheAxis = (time: bigint) => hostTimeOnAxis(axis, Number(time - builder.hostOrigin))
+  const processes = builder.processes.map((process, i) => {
+    // With no call there is no origin, and no axis.
+    const { startedAt, endedAt } = (builder.hostOrigin > 0n && builder.processTimes[i]) || {}
+    return {
+      ...process,
+      ...(startedAt !== undefined && { startNs: onTheAxis(startedAt) }),
+      ...(endedAt !== undefined && { endNs: onTheAxis(endedAt) }),
+    }
+  })
   return {
     strings: [...builder.strings],
     devices: builder.devices.map((device, i) => ({ ...device, clock: clocks[i] })),
     queues: [...builder.queues],
     threads: [...builder.threads],
-    processes: [...builder.processes],
+    processes,
     regions: builder.regions.map(placed),
     sites: [...builder.sites],
     signatures: [...builder.signatures],
+    ...(builder.kernelLimits.length > 0 && { kernelLimits: [...builder.kernelLimits] }),
+    ...(builder.builds.length > 0 && { builds: [...builder.builds] }),
     has: { ...builder.has },
     ...(pauses.length > 0 && { pauses }),
     ...(builder.costs && { costs: builder.costs }),

@@ -132,7 +132,7 @@ export const Role = {
   setCallback: 9,
   /** The `EventRef` whose CL_COMPLETE callback runs. The callback's own calls follow, nested in this one's time. */
   callback: 10,
-  /** Building, compiling or linking a program. */
+  /** Building, compiling or linking a program. Its place in the header's `builds`, if the run has those. */
   build: 11,
   /** Creating a context, queue, memory object, kernel or event. */
   create: 12,
@@ -206,6 +206,10 @@ const memorySchema = {
   /** The address of CL_MEM_USE_HOST_PTR or SVM memory; 0 for any other, and for what is not a root. */
   hostAddress: 'f64',
   createdBy: 'i32',
+  /** For one that was made in a pause: 1 more than the number of calls before that. Otherwise 0. */
+  createdInPause: 'u32',
+  /** 1 more than the number of calls up to and including its last release; 0 while the program holds it. */
+  releasedAfter: 'u32',
 } as const
 
 const userEventSchema = {
@@ -246,6 +250,8 @@ export interface DeviceInfo {
   readonly version?: string
   /** Host and device share memory, so a map need not move data. */
   readonly unifiedMemory?: boolean
+  readonly computeUnits?: number
+  readonly memoryBytes?: number
 }
 
 export interface Clock {
@@ -315,6 +321,9 @@ export interface Thread {
 export interface Process {
   readonly pid: number
   readonly name: string
+  /** Of the process itself. They lie outside the axis, which holds only the time from the first call to the last. */
+  readonly startNs?: number
+  readonly endNs?: number
 }
 
 /** Holds the commands `[firstCommand, endCommand)`, enqueued while it was open. Many may share a name. */
@@ -352,6 +361,28 @@ export interface Signature {
   readonly parameters: readonly Parameter[]
 }
 
+/** What the driver tells of a kernel on one device. */
+export interface KernelLimits {
+  readonly kernel: string
+  /** The device's `id`. */
+  readonly device: string
+  readonly maxWorkGroupSize: number
+  readonly preferredMultiple: number
+  /** Without the local memory that is passed as arguments. */
+  readonly localBytes: number
+  readonly privateBytes: number
+}
+
+/** One program built in one way. Calls that build the same code with the same options and outcome share it. */
+export interface Build {
+  /** A hash of the source, binary or IL; empty if unknown. */
+  readonly code: string
+  readonly options: string
+  readonly kernels: readonly string[]
+  /** The compiler's log, if the build failed. */
+  readonly log?: string
+}
+
 /** What the source recorded. A rule stays silent without the data that it needs. */
 export interface Coverage {
   /** Kernels can be told from transfers. */
@@ -362,6 +393,8 @@ export interface Coverage {
   readonly synchronization: boolean
   /** Retains and releases of events. */
   readonly eventLifetimes: boolean
+  /** `releasedAfter` of memories. Runs that were stored by version 1 lack it. */
+  readonly memoryLifetimes?: boolean
   /** No call that might order or touch anything went unrecorded. */
   readonly everyCall: boolean
 }
@@ -402,6 +435,8 @@ export interface TraceHeader {
   readonly regions: readonly Region[]
   readonly sites: readonly Site[]
   readonly signatures: readonly Signature[]
+  readonly kernelLimits?: readonly KernelLimits[]
+  readonly builds?: readonly Build[]
   readonly has: Coverage
   /** In order of `nextCall`. */
   readonly pauses?: readonly Pause[]

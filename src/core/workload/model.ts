@@ -57,6 +57,8 @@ export function deviceInfoOf({
   driver,
   version,
   unifiedMemory,
+  computeUnits,
+  memoryBytes,
 }: DeviceListing): DeviceInfo {
-  return { id, name, type, vendor, platform, driver, version, unifiedMemory }
+  return { id, name, type, vendor, platform, driver, version, unifiedMemory, computeUnits, memoryBytes }
 }

@@ -15,6 +15,8 @@ export const deviceInfoSchema = z.object({
   driver: z.string().optional(),
   version: z.string().optional(),
   unifiedMemory: z.boolean().optional(),
+  computeUnits: count.optional(),
+  memoryBytes: count.optional(),
 })
 
 const clock = z.object({
@@ -63,21 +65,42 @@ const parameter = z.object({
   volatile: z.boolean().optional(),
 })
 
+const processInfo = z.object({ pid: count, name: z.string(), startNs: z.int().optional(), endNs: z.int().optional() })
+
+const kernelLimits = z.object({
+  kernel: z.string(),
+  device: z.string(),
+  maxWorkGroupSize: count,
+  preferredMultiple: count,
+  localBytes: count,
+  privateBytes: count,
+})
+
+const build = z.object({
+  code: z.string(),
+  options: z.string(),
+  kernels: z.array(z.string()),
+  log: z.string().optional(),
+})
+
 export const headerSchema = z.object({
   strings: z.array(z.string()).refine((strings) => strings[0] === '', 'the first string must be empty'),
   devices: z.array(deviceInfoSchema.extend({ clock })).max(importLimits.devices),
   queues: z.array(z.object({ name: z.string(), device: count, process: count, order })).max(importLimits.queues),
   threads: z.array(z.object({ name: z.string(), process: count })).max(importLimits.threads),
-  processes: z.array(z.object({ pid: count, name: z.string() })).max(importLimits.processes),
+  processes: z.array(processInfo).max(importLimits.processes),
   regions: z.array(region),
   sites: z.array(site),
   signatures: z.array(z.object({ name: z.string(), parameters: z.array(parameter) })),
+  kernelLimits: z.array(kernelLimits).optional(),
+  builds: z.array(build).optional(),
   has: z.object({
     kinds: z.boolean(),
     waitLists: z.boolean(),
     buffers: z.boolean(),
     synchronization: z.boolean(),
     eventLifetimes: z.boolean(),
+    memoryLifetimes: z.boolean().optional(),
     everyCall: z.boolean(),
   }),
   pauses: z.array(pause).optional(),

@@ -97,6 +97,11 @@ const tracked = { paused: 'creation' }
 const released = { paused: 'release' }
 const useKernel = 'using_kernel(kernel);'
 const programChanged = 'program_changed();'
+const hashed = (code: string) => {
+  const note = `program_created(result, ${code});`
+  return { after: `if (result) ${note}`, paused: note }
+}
+const described = (program: string) => `describe_build(${program}, options, error, notify);`
 // So that the events of finished commands do not keep their queue and context alive for long.
 const sweepSoon = 'request_sweep();'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
@@ -233,25 +238,39 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   }),
   clSVMFree: call(127, 'handle context, void *pointer', { returns: 'void', ...released }),
 
-  clCreateProgramWithSource: create(26, 'handle context, cl_uint count, const char **texts, const size_t *sizes'),
+  clCreateProgramWithSource: create(
+    26,
+    'handle context, cl_uint count, const char **texts, const size_t *sizes',
+    hashed('hash_of_code(count, texts, sizes)'),
+  ),
   clCreateProgramWithBinary: create(
     27,
     `handle context, ${devices}, const size_t *sizes, const void **binaries, cl_int *statuses`,
+    hashed('hash_of_code(deviceCount, (const char **)binaries, sizes)'),
   ),
-  clCreateProgramWithIL: create(138, 'handle context, const void *code, size_t size'),
+  clCreateProgramWithIL: create(
+    138,
+    'handle context, const void *code, size_t size',
+    hashed('hash_of_code(1, (const char **)&code, &size)'),
+  ),
   clBuildProgram: call(30, `handle program, ${devices}, const char *options, ${notify}`, {
     before: programChanged,
     instead: 'build_program($all)',
+    after: described('program'),
     paused: programChanged,
   }),
   clCompileProgram: call(
     98,
     `handle program, ${devices}, const char *options, cl_uint headerCount, const handle *headers, const char **names, ${notify}`,
-    { instead: 'compile_program($all)' },
+    { instead: 'compile_program($all)', after: `program_compiled(program, options); ${described('program')}` },
   ),
   clLinkProgram: create(
     99,
     `handle context, ${devices}, const char *options, cl_uint count, const handle *programs, ${notify}`,
+    {
+      after: `if (result) program_linked(result, count, programs); ${described('result')}`,
+      paused: 'program_linked(result, count, programs);',
+    },
   ),
   clReleaseProgram: call(29, 'handle program', { before: programChanged, paused: programChanged }),
   clCreateKernel: create(34, 'handle program, const char *name', {
@@ -317,6 +336,8 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
   clGetPlatformInfo: query(1, 'handle platform'),
   clGetDeviceInfo: query(3, 'handle device'),
   clGetImageInfo: query(21, 'handle image'),
+  clGetProgramInfo: query(32, 'handle program'),
+  clGetKernelWorkGroupInfo: query(40, 'handle kernel, handle device'),
   clGetKernelInfo: query(39, 'handle kernel'),
   clGetKernelArgInfo: query(101, 'handle kernel, cl_uint index'),
   clGetDeviceIDs: call(2, 'handle platform, cl_bitfield type, cl_uint room, handle *devices, cl_uint *count', {

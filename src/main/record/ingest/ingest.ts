@@ -44,7 +44,7 @@ export class Ingest {
     this.#clock = new HostClock(this.builder)
     this.#recordsPerWrite = Math.ceil(rowsInBlock / 16)
     const has = { waitLists: true, buffers: true, synchronization: true, eventLifetimes: true, everyCall: true }
-    Object.assign(this.builder.has, has)
+    Object.assign(this.builder.has, has, { memoryLifetimes: true })
   }
 
   /**

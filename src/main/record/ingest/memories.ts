@@ -78,6 +78,8 @@ export class Memories {
     columns.flags[at] = creation.flags | inherited
     columns.hostAddress[at] = hostAddress
     columns.createdBy[at] = creation.createdBy
+    // An object of unknown size is one that no recorded call made.
+    if (creation.createdBy === none && size >= 0) columns.createdInPause[at] = this.#builder.tables.calls.length + 1
     if (creation.image) this.#addImage(memory, creation.image)
     const range = { begin: hostAddress, end: hostAddress + size, memory }
     if (type === MemoryType.svm) this.#svm.add(range)
@@ -137,7 +139,7 @@ export class Memories {
   release(handle: number): void {
     const memory = this.known(handle)
     if (!this.#retains.release(memory) || memory === unbound) return
-    this.#builder.tables.memories.unpin(memory)
+    this.#end(memory)
     // Its addresses may now be given to anything else.
     const backing = this.#backingOf.get(memory)
     if (backing) this.#backing.remove(backing.begin, memory)
@@ -154,7 +156,7 @@ export class Memories {
     const range = this.#svm.holding(address)
     if (!range) return none
     this.#svm.remove(range.begin, range.memory)
-    this.#builder.tables.memories.unpin(range.memory)
+    this.#end(range.memory)
     return range.memory
   }
 
@@ -188,6 +190,12 @@ export class Memories {
   pinning(address: number, mapping: Mapping | undefined): number {
     if (mapping) return this.flagsOf(mapping.memory) & hostFlags ? CommandFlag.pinned : 0
     return this.#backing.holding(address) || this.#svm.holding(address) ? 0 : CommandFlag.pageable
+  }
+
+  #end(memory: number): void {
+    const { memories, calls } = this.#builder.tables
+    memories.columns.releasedAfter[memories.edit(memory)] ||= calls.length + 1
+    memories.unpin(memory)
   }
 
   #addImage(memory: number, layout: ImageLayout): void {

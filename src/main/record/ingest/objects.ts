@@ -1,5 +1,6 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { DeviceInfo, Queue } from '../../../core/trace/model.ts'
+import { wholeNumberOf } from '../stream/record.ts'
 import { Events } from './events.ts'
 import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import { Kernels } from './kernels.ts'
@@ -40,7 +41,25 @@ export class ProcessObjects {
     const { name = unknownDevice.name, id = name, vendor, platform, driver, version } = fields
     const type = deviceTypes.find((known) => known === fields.type) ?? 'unknown'
     const unifiedMemory = fields.unifiedMemory === undefined ? undefined : fields.unifiedMemory === '1'
-    this.#devices.set(handle, { id, name, type, vendor, platform, driver, version, unifiedMemory })
+    const [computeUnits, memoryBytes] = [fields.computeUnits, fields.memoryBytes].map(
+      (text) => wholeNumberOf(text) || undefined,
+    )
+    this.#devices.set(handle, {
+      id,
+      name,
+      type,
+      vendor,
+      platform,
+      driver,
+      version,
+      unifiedMemory,
+      computeUnits,
+      memoryBytes,
+    })
+  }
+
+  deviceId(handle: number): string {
+    return (this.#devices.get(handle) ?? unknownDevice).id
   }
 
   /** A device joins the trace with its first queue. */

@@ -4,6 +4,7 @@ import { Role, none } from '../../../core/trace/model.ts'
 import { Notice, RecordType, RecordingState, apiNames } from '../stream/format.ts'
 import { fieldsOf } from '../stream/layout.ts'
 import { DamagedRecord, RecordCursor } from '../stream/record.ts'
+import { Builds } from './builds.ts'
 import { hostCalls, type HostCall } from './calls.ts'
 import { Commands, isRefusal } from './commands.ts'
 import { enqueues, type Enqueue } from './enqueues.ts'
@@ -31,6 +32,7 @@ export class ProcessIngest {
   readonly #builder: TraceBuilder
   readonly #commands: Commands
   readonly #pauses: Pauses
+  readonly #builds: Builds
   readonly #clock: HostClock
   readonly #process: number
   readonly #sites = new HandleTable()
@@ -43,6 +45,7 @@ export class ProcessIngest {
     this.objects = new ProcessObjects(builder, this.#process)
     this.threads = new Threads(builder, this.#process)
     this.#commands = new Commands(this.objects, this.threads)
+    this.#builds = new Builds(builder)
     this.#pauses = new Pauses(this.objects, this.#process)
   }
 
@@ -191,6 +194,7 @@ export class ProcessIngest {
     const role = columns.role[at]
     survey.addCall(call)
     if (role === Role.finish && columns.status[at] === 0) this.objects.events.finished(columns.target[at], commandCount)
+    if (role === Role.build) this.#builds.returned(thread, call)
     if (role === Role.poll) thread.polling ??= new PollingLoop(this.#builder)
     if (!thread.polling) return
     if (PollingLoop.takes(role)) return thread.polling.add(call)
@@ -205,9 +209,18 @@ export class ProcessIngest {
     switch (record.type) {
       case RecordType.process: {
         const process = builder.processes[this.#process]
-        builder.processes[this.#process] = { ...process, name: record.pairs().name ?? process.name }
+        const { name = process.name, ...times } = record.pairs()
+        builder.processes[this.#process] = { ...process, name }
+        for (const edge of ['startedAt', 'endedAt'] as const) {
+          if (/^\d{1,19}$/.test(times[edge] ?? ''))
+            (builder.processTimes[this.#process] ??= {})[edge] = BigInt(times[edge]!)
+        }
         return
       }
+      case RecordType.build:
+        return this.#builds.describe(this.threads.named(subject), record.pairs())
+      case RecordType.kernelLimits:
+        return this.#builds.noteLimits(this.objects.deviceId(subject), record.pairs())
       case RecordType.thread:
         return this.threads.rename(subject, record.pairs().name)
       case RecordType.device:

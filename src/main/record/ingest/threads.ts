@@ -1,5 +1,5 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { Role } from '../../../core/trace/model.ts'
+import { Role, none } from '../../../core/trace/model.ts'
 import { DamagedRecord } from '../stream/record.ts'
 import type { PollingLoop } from './polls.ts'
 
@@ -22,6 +22,8 @@ export interface ThreadState {
   /** It is among the active threads. */
   active: boolean
   polling: PollingLoop | null
+  /** The build call from which it returned last, until a `build` record has described that. It is pinned. */
+  build: number
 }
 
 const waitingRoles: readonly number[] = [Role.enqueue, Role.finish, Role.wait]
@@ -49,7 +51,7 @@ export class Threads {
     if (!state) {
       const name = id === this.#builder.processes[this.#process].pid ? 'main' : `thread ${id}`
       const index = this.#builder.threads.push({ name, process: this.#process }) - 1
-      this.#states.set(id, (state = { index, open: [], openRegions: [], active: false, polling: null }))
+      this.#states.set(id, (state = { index, open: [], openRegions: [], active: false, polling: null, build: none }))
     }
     this.#lastId = id
     return (this.#last = state)

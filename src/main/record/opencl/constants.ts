@@ -41,6 +41,13 @@ export const ProgramInfo = { kernelNames: 0x1168, buildLog: 0x1183 } as const
 
 export const KernelInfo = { argumentCount: 0x1191 } as const
 
+export const WorkGroupInfo = {
+  maxWorkGroupSize: 0x11b0,
+  localBytes: 0x11b2,
+  preferredMultiple: 0x11b3,
+  privateBytes: 0x11b4,
+} as const
+
 export const ArgumentInfo = { space: 0x1196, access: 0x1197, type: 0x1198, qualifiers: 0x1199, name: 0x119a } as const
 
 export const AddressSpace = { global: 0x119b, local: 0x119c, constant: 0x119d, private: 0x119e } as const

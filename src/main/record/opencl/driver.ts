@@ -29,6 +29,7 @@ const signatures = {
   clGetProgramBuildInfo: 'i nnunpp',
   clCreateKernel: 'n nsp',
   clGetKernelInfo: 'i nunpp',
+  clGetKernelWorkGroupInfo: 'i nnunpp',
   clGetKernelArgInfo: 'i nuunpp',
   clSetKernelArg: 'i nunn',
   clReleaseKernel: 'i n',

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { errorName } from '../../../core/trace/error-names.ts'
 import type { ElementType, Parameter } from '../workload/api.ts'
-import { AddressSpace, ArgumentInfo, KernelInfo, ProgramInfo, Qualifier } from './constants.ts'
+import { AddressSpace, ArgumentInfo, KernelInfo, ProgramInfo, Qualifier, WorkGroupInfo } from './constants.ts'
 import type { FoundDevice } from './devices.ts'
 import { infoNumber, infoText, loadDriver, type Handle } from './driver.ts'
 
@@ -53,11 +53,21 @@ export function expandSource(path: string, files: Map<string, string>, open: rea
   return mark(1) + expanded
 }
 
-export function buildFailure(path: string, code: number, program: Handle, devices: readonly FoundDevice[]): Error {
+export function buildLogOf(program: Handle, devices: readonly FoundDevice[]): string {
   const { clGetProgramBuildInfo } = loadDriver()
   const logs = devices.map(({ handle }) => infoText(clGetProgramBuildInfo, program, handle, ProgramInfo.buildLog))
-  return new Error([`${basename(path)} did not compile (${errorName(code)}).`, ...new Set(logs)].join('\n').trim())
+  return [...new Set(logs)].join('\n').trim()
 }
+
+export const buildFailure = (path: string, code: number, log: string): Error =>
+  new Error(`${basename(path)} did not compile (${errorName(code)}).\n${log}`.trim())
+
+/** The numbers of `KernelLimits`, as alternating names and values. */
+export const limitsOf = (kernel: Handle, device: Handle): (string | number)[] =>
+  Object.entries(WorkGroupInfo).flatMap(([name, query]) => [
+    name,
+    infoNumber(loadDriver().clGetKernelWorkGroupInfo, kernel, device, query),
+  ])
 
 export const kernelNamesOf = (program: Handle): string[] =>
   infoText(loadDriver().clGetProgramInfo, program, ProgramInfo.kernelNames).split(';').filter(Boolean)

@@ -28,7 +28,7 @@ export const RecordType = {
    * complete. With a status above 0 it notes the progress of a command that has not finished.
    */
   times: 3,
-  /** 0 | pairs: name. */
+  /** 0 | pairs: name, or `startedAt` or `endedAt` as a host time in decimal. A process may write several. */
   process: 4,
   /** thread | pairs: name. Optional. */
   thread: 5,
@@ -55,6 +55,13 @@ export const RecordType = {
   pausedCall: 14,
   /** 0 | pairs: some fields of `RecordingCosts`, in decimal. A later record replaces them. */
   costs: 15,
+  /**
+   * thread | pairs: the fields of `Build`, with `kernels` joined by semicolons. Describes the build call from which the
+   * thread has just returned.
+   */
+  build: 16,
+  /** device | pairs: the fields of `KernelLimits` but `device`, with numbers in decimal. Follows that `device` record. */
+  kernelLimits: 17,
 } as const
 
 /** After `ended`, the times of earlier commands may still follow, but no call does. */

@@ -49,3 +49,6 @@ export class RecordCursor {
 }
 
 export type Triple = readonly [number, number, number]
+
+/** The value of a pair that holds a count or a size; 0 if it holds none. */
+export const wholeNumberOf = (text = ''): number => (/^\d{1,15}$/.test(text) ? Number(text) : 0)

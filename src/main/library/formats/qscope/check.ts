@@ -159,6 +159,8 @@ function checkCalls(source: TraceSource): void {
       case Role.free:
       case Role.destroyed:
         return at >= 0 && at < lengths.memories
+      case Role.build:
+        return at >= none && at < (header.builds?.length ?? 0)
       case Role.setUserEvent:
         return at < 0 && ~at < lengths.userEvents
       case Role.poll:
@@ -195,6 +197,8 @@ function checkMemories(source: TraceSource): void {
     within('a type of memory', memories.type, 0, Object.keys(MemoryType).length)
     within("a memory's name", memories.name, 0, header.strings.length)
     within("a memory's creation", memories.createdBy, none, lengths.calls)
+    for (const calls of [memories.createdInPause, memories.releasedAfter])
+      within("a memory's lifetime", calls, 0, lengths.calls + 2)
     memories.root.forEach((root, row) => demand(root === memories.first + row || rootOf(root) === root, 'a sub-buffer'))
     for (const sizes of [memories.offset, memories.size, memories.hostAddress]) amounts('a size', sizes, mostBytes)
   }

@@ -1,7 +1,16 @@
+import { hash } from 'node:crypto'
 import { basename } from 'node:path'
 import { plural } from '../../../../core/units.ts'
 import { failure, type Handle } from '../../opencl/driver.ts'
-import { buildFailure, expandSource, kernelNamesOf, parametersOf, type KernelParameter } from '../../opencl/programs.ts'
+import {
+  buildFailure,
+  buildLogOf,
+  expandSource,
+  kernelNamesOf,
+  limitsOf,
+  parametersOf,
+  type KernelParameter,
+} from '../../opencl/programs.ts'
 import { Api, maxArgumentBytes, RecordType } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import { encoded, encoderFor, type Encoder } from './arguments.ts'
@@ -31,6 +40,8 @@ export class Kernel implements api.Kernel {
     const known = this.parameters.every(({ space }) => space !== 0) ? this.parameters : []
     const text = known.flatMap((each) => [each.name, each.type, each.space, each.access, each.qualifiers])
     notes.describe(RecordType.kernel, this.handle, [name, ...text])
+    for (const { handle } of session.platform.devices)
+      notes.describe(RecordType.kernelLimits, handle, ['kernel', name, ...limitsOf(this.handle, handle)])
   }
 
   setArg(index: number, value: api.Argument): this {
@@ -96,7 +107,16 @@ function compile(session: Session, path: string, source: string, options: string
   session.call(Api.clBuildProgram).enterBlocking()
   const error = driver.clBuildProgram(program, 0, null, `${options} -cl-kernel-arg-info`.trim(), null, null)
   notes.returned(thread.id, error, 0)
-  if (error !== 0) throw buildFailure(path, error, program, platform.devices)
+  const log = error === 0 ? '' : buildLogOf(program, platform.devices)
+  const outcome = error === 0 ? ['kernels', kernelNamesOf(program).join(';')] : ['log', log]
+  notes.describe(RecordType.build, thread.id, [
+    'code',
+    hash('sha256', source).slice(0, 16),
+    'options',
+    options,
+    ...outcome,
+  ])
+  if (error !== 0) throw buildFailure(path, error, log)
   return program
 }
 
