@@ -31,6 +31,8 @@ export interface Group {
    * The next four are of whole durations.
    */
   readonly totalNs: number
+  /** Its part of all groups' totals. */
+  readonly share: number
   readonly minNs: number | null
   readonly medianNs: number | null
   readonly maxNs: number | null

@@ -9,6 +9,10 @@ export const groupingTitles: Record<Grouping, { readonly one: string; readonly m
   call: { one: 'API call', many: 'API calls' },
 }
 
+/** How a sentence begins that says that a grouping has no rows. */
+export const nothingIn = (by: Grouping): string =>
+  `No ${by === 'call' ? 'API calls' : by === 'queue' ? 'work' : groupingTitles[by].many.toLowerCase()}`
+
 export interface Measure {
   readonly title: string
   value(group: Group): number | null

@@ -126,16 +126,18 @@ export function statisticsOf(run: RunReader, scope: Scope, by: Grouping, exact =
   const totals = present.length > maxGroups ? addUp(shown) : first
   exact ||= shown.reduce((count, group) => count + totals.timed[group], 0) <= alwaysExactUpTo
   if (exact) for (const block of population.blocks()) refine(block, totals.distributions)
-  const groups = shown.map((group) => describeGroup(population, totals, group))
+  const sumNs = totals.totalNs.reduce((sum, ns) => sum + ns, 0)
+  const groups = shown.map((group) => describeGroup(population, totals, group, sumNs))
   return { by, groups, omitted: present.length - shown.length, exact }
 }
 
-function describeGroup(population: Population, totals: Totals, group: number): Group {
+function describeGroup(population: Population, totals: Totals, group: number, sumNs: number): Group {
   const counted = {
     ...population.describe(group),
     count: totals.timed[group] + totals.untimed[group],
     untimed: totals.untimed[group],
     totalNs: totals.totalNs[group],
+    share: totals.totalNs[group] / sumNs || 0,
     bytes: Math.round(totals.bytes[group]) || null,
     bandwidth: totals.bytes[group] / totals.movingNs[group] || null,
     bySize: totals.bandwidthBySize(group),

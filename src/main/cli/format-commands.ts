@@ -1,32 +1,20 @@
-import { InvalidArgumentError, type Command } from 'commander'
+import type { Command } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import { exportFormats } from '../../core/report/formats.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
-import { jsonOption, nameOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
+import { jsonOption, nameOption, rangeOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
+import { chosenScope, type ScopeFlags } from './scope.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
 import { plain } from '../../core/text.ts'
 
-interface ExportFlags {
+interface ExportFlags extends ScopeFlags {
   readonly output: string
-  readonly scope?: string
   readonly repetition?: number | 'all'
-  readonly range?: readonly number[]
-}
-
-const nsPerUnit: Readonly<Record<string, number>> = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9 }
-
-function parseRange(text: string): number[] {
-  const times = text.split('..').map((part) => {
-    const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(\D*)$/.exec(part.trim()) ?? []
-    return Math.round(Number(amount) * (Number(amount) === 0 ? 1 : nsPerUnit[unit]))
-  })
-  if (times.length === 2 && times[0] < times[1]) return times
-  throw new InvalidArgumentError('Give two times with their units, the earlier first, such as 2ms..3.5ms.')
 }
 
 const parseRepetition = (text: string) => (text === 'all' ? text : repetitionIndex(text))
@@ -61,21 +49,12 @@ async function importCommand(
   if (run) await printNewRun(library, run, options)
 }
 
-/** A range is given as a report's axis shows it: from the start of the default scope's span. */
 async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<Scope | undefined> {
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
-  const [{ defaultScope }, { openRun }] = await Promise.all([
-    import('../../core/trace/scope.ts'),
-    import('../library/open.ts'),
-  ])
-  const open = openRun(library, run, repetition)
-  if (!flags.range) return open.scope(flags.scope)
-  const { header } = open
-  if (flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
-  const [startNs, endNs] = flags.range.map((ns) => ns + open.extent(defaultScope(header)).startNs)
-  if (endNs <= 0 || startNs >= header.endNs) throw new InputError('That range lies outside the run.')
-  return { type: 'range', startNs: Math.max(startNs, 0), endNs: Math.min(endNs, header.endNs) }
+  if (flags.range && flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
+  const { openRun } = await import('../library/open.ts')
+  return chosenScope(openRun(library, run, repetition), flags)
 }
 
 async function exportCommand(reference: string, flags: ExportFlags, command: Command) {
@@ -106,8 +85,8 @@ export function register(program: Command): void {
       '-o, --output <file>',
       `by extension: ${exportFormats.map((item) => `.${item.extension}`).join(' ')}`,
     )
-    .addOption(scopeOption().conflicts('range'))
-    .option('--range <from..to>', 'times from the start of the span, such as 2ms..3.5ms', parseRange)
+    .addOption(scopeOption())
+    .addOption(rangeOption())
     .option('--repetition <n>', 'from 1, or "all" for CSV (default: the one with the median span)', parseRepetition)
     .action(exportCommand)
 }

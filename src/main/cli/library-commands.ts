@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { InputError } from '../../core/errors.ts'
 import type { RunListing } from '../../core/run/model.ts'
 import { formatCount, formatNs, formatPercent, plural } from '../../core/units.ts'
-import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
+import { jsonOption, rangeOption, repetitionOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson, printRun } from './output.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
@@ -85,6 +85,7 @@ export function register(program: Command): void {
     .description("print a run's verdict, figures and findings")
     .argument(...runArgument)
     .addOption(scopeOption())
+    .addOption(rangeOption())
     .addOption(repetitionOption())
     .addOption(jsonOption())
     .action(show)

@@ -23,11 +23,26 @@ function runName(text: string): string {
   throw new InvalidArgumentError('Give a name other than "last", which stands for the newest run.')
 }
 
+const nsPerUnit: Readonly<Record<string, number>> = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9 }
+
+function parseRange(text: string): number[] {
+  const times = text.split('..').map((part) => {
+    const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(\D*)$/.exec(part.trim()) ?? []
+    return Math.round(Number(amount) * (Number(amount) === 0 ? 1 : nsPerUnit[unit]))
+  })
+  if (times.length === 2 && times[0] < times[1]) return times
+  throw new InvalidArgumentError('Give two times with their units, the earlier first, such as 2ms..3.5ms.')
+}
+
 export const jsonOption = (): Option => new Option('--json', 'print one JSON document')
 export const nameOption = (): Option => new Option('--name <name>', 'a name for the run').argParser(runName)
 export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'stop after this long').argParser(seconds)
 export const scopeOption = (): Option =>
   new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')
+export const rangeOption = (): Option =>
+  new Option('--range <from..to>', 'times from the start of the span, such as 2ms..3.5ms')
+    .argParser(parseRange)
+    .conflicts('scope')
 /** People count repetitions from 1, as every label does; the index starts at 0. */
 export const repetitionIndex = (text: string): number => wholeNumber(1)(text) - 1
 export const repetitionOption = (): Option =>

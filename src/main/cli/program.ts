@@ -9,6 +9,7 @@ import * as libraryCommands from './library-commands.ts'
 import * as openCommands from './open-commands.ts'
 import { closeLibrary } from './output.ts'
 import * as predictCommands from './predict-commands.ts'
+import * as statsCommands from './stats-commands.ts'
 import * as tuneCommands from './tune-commands.ts'
 import * as workloadCommands from './workload-commands.ts'
 import { plain } from '../../core/text.ts'
@@ -20,6 +21,7 @@ const areas = [
   captureCommands,
   formatCommands,
   libraryCommands,
+  statsCommands,
   checkCommands,
   compareCommands,
   predictCommands,

@@ -10,10 +10,10 @@ import { openingGantt } from '../../core/timeline/gantt.ts'
 import { formatCount, formatNs, formatOverlapRatio, formatPercent, plural } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import { plain, terminalWidth, wrap } from './text.ts'
+import { chosenScope, type ScopeFlags } from './scope.ts'
 import { openRun } from '../library/open.ts'
 
-export interface ShowOptions {
-  readonly scope?: string
+export interface ShowOptions extends ScopeFlags {
   readonly repetition?: number
 }
 
@@ -36,7 +36,7 @@ function shownPart(library: Library, run: Run, options: ShowOptions) {
       summary: run.status === 'unread' ? { ...nothingRecorded, headline: run.error! } : nothingRecorded,
     }
   const open = openRun(library, run, repetition)
-  const scope = open.scope(options.scope)
+  const scope = chosenScope(open, options)
   return { repetition, open, scope, phases: open.phases().parts, summary: open.summary(scope) }
 }
 
@@ -64,6 +64,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     repetitions,
     regions: [...new Set(open?.header.regions.map((region) => region.name))],
     phases: phases?.map((phase) => phase.name) ?? [],
+    wall: open?.wall() ?? null,
     loops: open?.loops().map(loopDocument) ?? [],
     notes: [...(open?.header.notes ?? []), rowsNote(run)].filter(Boolean),
   }
@@ -122,7 +123,8 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
   const { repetition, open, scope, summary } = shownPart(library, run, options)
   const facts = [
     run.status,
-    plural(summary.commandCount, 'command') + (summary.scope === 'run' ? '' : ` in "${plain(summary.scope)}"`),
+    plural(summary.commandCount, 'command') +
+      (summary.scope === 'run' ? '' : scope?.type === 'range' ? ' in the range' : ` in "${plain(summary.scope)}"`),
     run.repetitions.length > 1 &&
       `repetition ${repetition! + 1}${repetition === run.shown && run.status === 'complete' ? ', the median' : ''} of ${run.repetitions.length}`,
   ]
