@@ -103,8 +103,10 @@ export interface DeviceSummary extends Figures {
 export interface Summary {
   readonly scope: string
   readonly commandCount: number
-  /** The verdict in a sentence or two. */
+  /** The answer in at most three sentences. */
   readonly headline: string
+  /** Sentences for which the headline had no room. */
+  readonly remarks?: readonly string[]
   readonly devices: readonly DeviceSummary[]
   readonly findings: readonly Finding[]
 }
