@@ -1,3 +1,5 @@
+import { runId } from '../../trace/ids.ts'
+import { firstCommandSincePause } from '../../trace/pauses.ts'
 import { firstOf } from '../../columns/table.ts'
 import { isWork, none, Role, Status, type Trace } from '../../trace/model.ts'
 import { awaitedEdges, Edge, type Precedence } from './model.ts'
@@ -67,18 +69,28 @@ function unfinishedNodes(trace: Trace, graph: Precedence): Uint8Array {
   const { order, edgesEnd, edgeFrom, edgeType, commandCount, firstHostNode, flushedBy } = graph
   const { status, kind } = trace.commands
   const observedNs = firstObserved(trace, graph)
+  const firstId = firstCommandSincePause(trace)
   const unfinished = new Uint8Array(graph.nodeCount)
   for (const node of order) {
     if (observedNs[node] < Infinity || (node < commandCount && status[node] <= 0)) continue
+    // It may have been waited for in a pause, which only its event could deny.
+    if (node < commandCount && status[node] === Status.unseen && runId(trace, 'commands', node) < firstId) continue
     // A barrier may have no event to tell its status, so only what it waits for can.
     if (node < commandCount)
       unfinished[node] = Number(isWork(kind[node]) || flushedBy[node] === none || status[node] !== Status.unseen)
-    else if (node < firstHostNode) unfinished[node] = Number(trace.userEvents.setBy[node - commandCount] === none)
+    else if (node < firstHostNode) unfinished[node] = Number(mayBeUnset(trace, node - commandCount))
     for (let edge = firstOf(edgesEnd, node); edge < edgesEnd[node]; edge++) {
       if (edgeType[edge] & blockingEdges) unfinished[node] |= unfinished[edgeFrom[edge]]
     }
   }
   return unfinished
+}
+
+/** A user event from before a pause may have been set in it. */
+function mayBeUnset(trace: Trace, event: number): boolean {
+  const { setBy, createdBy } = trace.userEvents
+  const lastPause = trace.pauses?.at(-1)
+  return setBy[event] === none && !(lastPause && runId(trace, 'calls', createdBy[event]) < lastPause.nextCall)
 }
 
 function rootAt(trace: Trace, { commandCount, firstHostNode, flushedBy }: Precedence, node: number): Blockage['root'] {

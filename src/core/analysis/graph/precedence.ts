@@ -1,6 +1,6 @@
 import { firstOf } from '../../columns/table.ts'
 import { awaitedEventFailed } from '../../trace/error-names.ts'
-import type { Position } from '../../trace/ids.ts'
+import { runId, type Position } from '../../trace/ids.ts'
 import { CommandFlag, isFence, Kind, none, Role, type EventRef, type Trace } from '../../trace/model.ts'
 import { concatenate, EdgeList } from './edge-list.ts'
 import { Edge, type Precedence } from './model.ts'
@@ -190,7 +190,12 @@ class Replay {
   #replay(firstCall: number, to: Position): void {
     const { role, thread } = this.#calls
     const lives = this.#span.handOvers.filter(({ call }) => call >= firstCall)
-    for (let call = firstCall, life = 0; call < to.call; call++) {
+    const firstId = runId(this.#trace, 'calls', firstCall)
+    const pauses = (this.#trace.pauses ?? []).filter(({ nextCall, resumed }) => resumed && nextCall >= firstId)
+    for (let call = firstCall, life = 0, pause = 0; call < to.call; call++) {
+      for (; pause < pauses.length && pauses[pause].nextCall - firstId === call - firstCall; pause++) {
+        this.#passPause(call, pauses[pause].process)
+      }
       for (; life < lives.length && lives[life].call === call; life++) this.#handOver(lives[life])
       if (this.#callbacks.size > 0) this.#leaveCallbacks(call, thread[call])
       this.#visit(call, role[call], thread[call])
@@ -320,6 +325,22 @@ class Replay {
     this.#known[thread] = this.#knownWhenRegistered.get(event) ?? none
     this.#hostEdges.link(event, Edge.callback)
     this.#learn(call, thread)
+  }
+
+  /** The process may have waited for anything in a pause, so all that came before it precedes all that follows. */
+  #passPause(call: number, process: number): void {
+    const { queues, threads } = this.#trace
+    queues.forEach((owner, queue) => {
+      if (owner.process !== process) return
+      this.#flush(queue, Math.max(call - 1, 0))
+      if (this.#inOrder[queue]) return this.#hostEdges.link(this.#last[queue], Edge.hostWait)
+      this.#linkQueue(this.#hostEdges, queue, this.#finishedUpTo[queue], Edge.hostWait)
+      this.#hostEdges.link(this.#finish[queue], Edge.hostWait)
+    })
+    const own = [...threads.keys()].filter((thread) => threads[thread].process === process)
+    for (const thread of own) this.#hostEdges.link(this.#known[thread], Edge.program)
+    const node = this.#closeHostNode(none)
+    for (const thread of own) this.#known[thread] = node
   }
 
   #handOver({ from, to }: HandOver): void {

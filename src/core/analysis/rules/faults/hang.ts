@@ -6,7 +6,7 @@ import type { TraceSource } from '../../../trace/source.ts'
 import type { RunStatus } from '../../../run/model.ts'
 import { runId } from '../../../trace/ids.ts'
 import type { Graph } from '../../graph/model.ts'
-import { Access, Kind, none, Role, Status, type Trace } from '../../../trace/model.ts'
+import { Access, CommandFlag, Kind, none, Role, Status, type Trace } from '../../../trace/model.ts'
 import { commandsAreMissing } from '../../../trace/gaps.ts'
 import { siteName } from '../../../trace/names.ts'
 import { formatNs, plural } from '../../../units.ts'
@@ -142,7 +142,26 @@ function describeRoot(
   }
 }
 
+/** Without an event nothing tells whether a command has finished, so any of an unbroken series may be the stuck one. */
+function describeSkipped(trace: Trace, first: number) {
+  const { queue, flags, status, length } = trace.commands
+  const later: number[] = []
+  for (let command = first + 1; command < length; command++) {
+    if (queue[command] !== queue[first] || status[command] <= 0) continue
+    later.push(command)
+    if (!(flags[command] & CommandFlag.skipped)) break
+  }
+  const last = later.at(-1)
+  const among = last === undefined ? '' : `, or for a later command of that queue up to ${nameCommand(trace, last)}`
+  return {
+    cause: `${among}; it was not timed, so only the commands before it are known to have finished`,
+    fix: "Capture again with --timing all to learn which command is stuck. Then check that kernel's loops, and that all work-items of a group reach each barrier.",
+    others: later.slice(-1),
+  }
+}
+
 function describeUnfinished(trace: Trace, graph: Graph, command: number) {
+  if (trace.commands.flags[command] & CommandFlag.skipped) return describeSkipped(trace, command)
   const status = trace.commands.status[command]
   let cause = ', which was never seen to finish'
   if (status === Status.running) cause = ', which started and has not ended'

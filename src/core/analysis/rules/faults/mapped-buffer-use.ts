@@ -1,4 +1,6 @@
 import { ownsCommand, type Segment } from '../../segments/model.ts'
+import { runId } from '../../../trace/ids.ts'
+import { firstCommandSincePause } from '../../../trace/pauses.ts'
 import { firstOf } from '../../../columns/table.ts'
 import { hazardsIn, type HazardOf } from '../../graph/hazards.ts'
 import { coversObject } from '../../graph/footprints.ts'
@@ -75,21 +77,24 @@ function tallyUses(tally: Tally, segment: Segment): void {
   function judge(command: number, use: number, maps: Map<number, number>): void {
     let worst = { map: none, use, grade: Grade.innocent as number }
     let compared = 0
-    for (const map of maps.values()) {
+    // The program may have unmapped it in a pause.
+    const firstId = firstCommandSincePause(trace, runId(trace, 'commands', command))
+    for (const [mapper, map] of maps) {
+      if (runId(trace, 'commands', mapper) < firstId) continue
       const grade = gradeOf(trace, hazardOf, map, use)
       if (grade < worst.grade) worst = { map, use, grade }
       if (grade === Grade.certain || ++compared === mostCompared) break
     }
     if (worst.map === none) return
-    const mapper = graph.footprints.commandOf[worst.map]
+    const mapping = graph.footprints.commandOf[worst.map]
     const severity = worst.grade === Grade.certain && trace.has.everyCall ? 'error' : 'warning'
     tally
       .problem(worst.grade, name[command], () => ({
         rule: 'mapped-buffer-use',
         severity,
-        ...words(trace, worst, mapper, command),
+        ...words(trace, worst, mapping, command),
       }))
-      .add(trace, mapper, command)
+      .add(trace, mapping, command)
   }
 
   for (const command of graph.order) {

@@ -4,6 +4,7 @@ import { excerptOf } from '../../segments/excerpt.ts'
 import { ownsCommand, type Segment } from '../../segments/model.ts'
 import { rowOf } from '../../../trace/ids.ts'
 import { isWork, Kind, none, Role, Status } from '../../../trace/model.ts'
+import { firstCommandSincePause } from '../../../trace/pauses.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
 import { formatCount, plural } from '../../../units.ts'
 import { describeCommand, describeQueue } from '../../../trace/describe.ts'
@@ -48,7 +49,7 @@ export const unfinishedWork: Rule = ({ source, header, circumstances }) => {
     }
   }
   const isUnfinished = (id: number, queue: number) =>
-    (open![id >> 3] & (1 << (id & 7))) !== 0 && id > finishedUpTo[queue]
+    (open![id >> 3] & (1 << (id & 7))) !== 0 && id > finishedUpTo[queue] && id >= firstCommandSincePause(header)
   return { add, result: () => (open ? findings(source, isUnfinished) : []) }
 }
 

@@ -1,0 +1,45 @@
+// The time that recording added to the program's threads.
+import type { Remember } from '../../byte-cache.ts'
+import { CommandFlag, Role, Timing, type RecordingCosts, type TraceHeader } from '../../trace/model.ts'
+import { scan, type TraceSource } from '../../trace/source.ts'
+
+/** What timing added to a command's enqueue. It is 0 if the command was not timed, or the price is unknown. */
+export function timingPriceNs(costs: RecordingCosts | undefined, flags: number): number {
+  if (!costs || flags & CommandFlag.skipped) return 0
+  return (flags & CommandFlag.eventTaken ? costs.profilingNs : costs.eventNs) ?? 0
+}
+
+/** What recording added to a call that is not the recorder's own. `flags` are its command's, if it enqueued one. */
+export const addedNs = ({ costs }: Pick<TraceHeader, 'costs'>, flags = CommandFlag.skipped): number =>
+  (costs?.callNs ?? 0) + timingPriceNs(costs, flags)
+
+export interface TimingReport {
+  readonly timedCommands: number
+  /** Commands that the recorder chose not to time. */
+  readonly skippedCommands: number
+  /** Device totals are estimates, because some commands were skipped. */
+  readonly estimated: boolean
+  /** Over all threads: collecting timestamps, noting calls, and the driver's price for timing where it is known. */
+  readonly recorderNs: number
+}
+
+export function timingOf(source: TraceSource, remember: Remember): TimingReport {
+  return remember('timing', null, () => {
+    const { header, lengths } = source
+    let [timedCommands, skippedCommands, recorderNs] = [0, 0, lengths.calls * addedNs(header)]
+    for (const { timing, flags, length } of scan(source, 'commands', ['timing', 'flags'])) {
+      for (let row = 0; row < length; row++) {
+        if (flags[row] & CommandFlag.skipped) skippedCommands++
+        if (timing[row] !== Timing.timed) continue
+        timedCommands++
+        recorderNs += timingPriceNs(header.costs, flags[row])
+      }
+    }
+    for (const { role, first, length } of scan(source, 'calls', ['role'], 0, header.costs ? lengths.calls : 0)) {
+      if (!role.includes(Role.recorder)) continue
+      const { enterNs, exitNs } = source.load('calls', ['enterNs', 'exitNs'], first, first + length)
+      for (let row = 0; row < length; row++) if (role[row] === Role.recorder) recorderNs += exitNs[row] - enterNs[row]
+    }
+    return { timedCommands, skippedCommands, estimated: skippedCommands > 0, recorderNs: Math.round(recorderNs) }
+  })
+}
