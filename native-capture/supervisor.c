@@ -217,7 +217,9 @@ static void read_options(int count, char **arguments) {
 
 static void mark_spool(void) {
   FILE *mark = fopen(in_spool(SUPERVISOR_MARK), "w");
-  if (mark) fprintf(mark, "%d", getpid()), fclose(mark);
+  char host[HOST_NAME_MAX + 1] = "";
+  gethostname(host, sizeof host);
+  if (mark) fprintf(mark, "%d %s", getpid(), host), fclose(mark);
 }
 
 /// As `saveOutcome` in spool.ts does, so that a program that outlived Queuescope still counts as complete.

@@ -125,8 +125,9 @@ test('the default library and all beside it are for its owner alone, also if the
   expect(openToOthers()).toEqual([])
 
   scratchLibrary(join(folder, 'library.db')).rename(1, 'in the log')
-  expect(readdirSync(folder).sort()).toEqual(['library.db', 'library.db-shm', 'library.db-wal', 'library.db-work'])
-  for (const name of ['.', ...readdirSync(folder)]) chmodSync(join(folder, name), 0o755)
+  const lasting = readdirSync(folder).filter((name) => !name.includes('-user-'))
+  expect(lasting.sort()).toEqual(['library.db', 'library.db-shm', 'library.db-wal', 'library.db-work'])
+  for (const name of ['.', ...lasting]) chmodSync(join(folder, name), 0o755)
   await cli.run(['list'], { env })
   expect(openToOthers()).toEqual([])
 })

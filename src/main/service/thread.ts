@@ -1,7 +1,8 @@
 import { Worker } from 'node:worker_threads'
 import type { Reply, Request } from '../../protocol/protocol.ts'
 import { messageOf } from '../../core/errors.ts'
-import { entryPath } from '../paths.ts'
+import { clearEndedUsers } from '../library/store/presence.ts'
+import { defaultLibraryPath, entryPath } from '../paths.ts'
 
 type CallRequest = Extract<Request, { type: 'call' }>
 
@@ -82,6 +83,7 @@ export class Thread {
     const worker = this.#worker
     this.#worker = null
     await worker?.removeAllListeners('message').terminate()
+    clearEndedUsers(this.#options.libraryPath ?? defaultLibraryPath())
   }
 
   #fail(ids: readonly number[], message: string): void {

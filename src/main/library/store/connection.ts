@@ -1,5 +1,8 @@
+import { mkdirSync } from 'node:fs'
+import { dirname } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { InputError } from '../../../core/errors.ts'
+import { Presence, silenceMs, type OtherUser } from './presence.ts'
 import { makeFilesPrivate, makeFolderPrivate } from './privacy.ts'
 import { openInMemory, openSqlite, addressOf } from './sqlite.ts'
 import { libraryVersion, upgrade, upgradeInMemory, versionOf } from './upgrades/upgrade.ts'
@@ -26,9 +29,22 @@ const troubles: readonly (readonly [RegExp, string])[] = [
     /^(SQLITE_CANTOPEN|ENOTDIR|EEXIST|ENOENT)/,
     'cannot be opened. Check that it is a file in a folder you may write to',
   ],
+  [
+    /^SQLITE_IOERR_\w*LOCK/,
+    'is on a file system that gives no file locks, as Lustre mounted with noflock. It was left as it is. ' +
+      'Choose a library elsewhere with --db or QUEUESCOPE_DB; "capture --into DIR" needs none',
+  ],
   [/^SQLITE_IOERR/, 'could not be read or written: the disk may be full or failing. Stored runs are intact'],
   [/^SQLITE_BUSY/, 'is locked by another program'],
 ]
+
+function inUseElsewhere(path: string, { host, pid }: OtherUser): LibraryError {
+  return new LibraryError(
+    `The library ${path} is in use on another host (${host}, process ${pid}), and only one host at a time can use it. ` +
+      `Try again when that has ended, or ${silenceMs / 60_000} minutes after it was killed. Meanwhile, choose another ` +
+      'library with --db, or record without one: "queuescope capture --into DIR".',
+  )
+}
 
 const codeOf = (error: unknown): string => String((error as { code?: unknown } | null)?.code)
 
@@ -36,6 +52,7 @@ const codeOf = (error: unknown): string => String((error as { code?: unknown } |
 export class Connection {
   readonly path: string
   #database: Sqlite.Database
+  readonly #presence: Presence | undefined
   readonly #statements = new Map<string, Sqlite.Statement>()
   /** Set if the file is old, and could be upgraded only in memory. */
   #whyNotUpgraded: LibraryError | undefined
@@ -45,12 +62,21 @@ export class Connection {
   constructor(path: string, isPrivate: boolean) {
     this.path = path
     if (isPrivate) this.explaining(() => makeFolderPrivate(path))
-    this.#database = this.explaining(() => openSqlite(path, patienceMs))
+    this.explaining(() => mkdirSync(dirname(path), { recursive: true }))
+    const { presence, other } = this.explaining(() => Presence.announce(path))
+    if (other) throw inUseElsewhere(path, other)
+    this.#presence = presence
+    try {
+      this.#database = this.explaining(() => openSqlite(path, patienceMs))
+    } catch (error) {
+      presence?.end()
+      throw error
+    }
     try {
       if (isPrivate) makeFilesPrivate(path)
       this.explaining(() => this.#prepareFile())
     } catch (error) {
-      this.#database.close()
+      this.close()
       throw error
     }
   }
@@ -114,6 +140,7 @@ export class Connection {
   }
 
   explaining<Result>(work: () => Result): Result {
+    this.#presence?.renew()
     try {
       return work()
     } catch (error) {
@@ -128,7 +155,9 @@ export class Connection {
   }
 
   close(): void {
+    this.#presence?.renew()
     this.#database.close()
+    this.#presence?.end()
   }
 
   #statement(sql: string): Sqlite.Statement {

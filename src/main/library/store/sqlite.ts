@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync } from 'node:fs'
+import { accessSync, constants, existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import Sqlite from 'better-sqlite3'
@@ -29,11 +29,22 @@ export function addressOf(path: string): string {
   return frozen ? `${pathToFileURL(path)}?immutable=1` : path
 }
 
-/** Creates the file and its folder as needed. */
+/** Creates the file as needed. */
 export function openSqlite(path: string, timeout: number): Sqlite.Database {
-  mkdirSync(dirname(path), { recursive: true })
   const address = addressOf(path)
   return new Sqlite(address, { timeout, readonly: address !== path })
 }
 
 export const openInMemory = (timeout: number): Sqlite.Database => new Sqlite(':memory:', { timeout })
+
+/** Node has no file locks, so an empty database stands in for one. Null if another connection holds it. */
+export function lockFile(path: string, options?: Sqlite.Options): Sqlite.Database | null {
+  const lock = new Sqlite(path, options)
+  try {
+    return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+  } catch (error) {
+    lock.close()
+    if (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY') return null
+    throw error
+  }
+}

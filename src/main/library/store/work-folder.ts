@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import type Sqlite from 'better-sqlite3'
 import { LibraryError, type Connection } from './connection.ts'
+import { lockFile } from './sqlite.ts'
 
 export const workFolderPath = (connection: Connection, runId: number): string =>
   join(`${connection.path}-work`, String(runId))
@@ -39,15 +40,8 @@ export class WorkFolder {
     return explaining(connection, runId, () => {
       mkdirSync(path, { recursive: true, mode })
       accessSync(path, constants.R_OK | constants.W_OK | constants.X_OK)
-      const lock = new Sqlite(join(path, 'lock'), { timeout: waitMs })
-      try {
-        lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
-        return new WorkFolder(path, lock)
-      } catch (error) {
-        lock.close()
-        if (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY') return null
-        throw error
-      }
+      const lock = lockFile(join(path, 'lock'), { timeout: waitMs })
+      return lock && new WorkFolder(path, lock)
     })
   }
 

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { link, mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import which from 'which'
 import { InputError, messageOf } from '../../../core/errors.ts'
@@ -69,7 +70,25 @@ async function compile(compiler: string, sources: Record<string, string>, folder
   await run(...libraryFlags, '-o', library, ...objects, ...systemLibraries)
 }
 
-/** Compiles on first use. Several processes may do so at once: each builds aside and moves its result into place. */
+/** A process that has been building for this long was probably killed. */
+const longestBuildMs = 30_000
+
+const unlessThere = (error: NodeJS.ErrnoException): false => {
+  if (error.code !== 'EEXIST') throw error
+  return false
+}
+
+/** The ranks of a job all come at once, and one build will do. Making a folder is atomic even where there are no locks. */
+async function waitForTurn(mark: string, isBuilt: () => boolean): Promise<void> {
+  const untilMs = Date.now() + longestBuildMs
+  while (!isBuilt() && Date.now() < untilMs && (await mkdir(mark).catch(unlessThere)) === false) {
+    const since = await stat(mark).catch(() => undefined)
+    if (since && Date.now() - since.mtimeMs > longestBuildMs) return
+    await setTimeout(100)
+  }
+}
+
+/** Compiles on first use. Several processes may do so at once: each builds aside and links its result into place. */
 export async function captureTools(cache = cacheFolder): Promise<CaptureTools> {
   if (process.platform !== 'linux') {
     throw new InputError('Capturing a program works only on Linux. Workloads and imports do not depend on it.')
@@ -86,17 +105,22 @@ export async function captureTools(cache = cacheFolder): Promise<CaptureTools> {
   if (isBuilt()) return tools
 
   const compiler = await findCompiler()
+  const turn = join(folder, 'building')
   let aside: string | undefined
   try {
     await mkdir(folder, { recursive: true })
+    await waitForTurn(turn, isBuilt)
+    if (isBuilt()) return tools
     aside = await mkdtemp(join(folder, 'build-'))
     await compile(compiler, sources, aside)
-    await rename(toolsIn(aside).supervisor, tools.supervisor)
-    await rename(toolsIn(aside).library, tools.library)
+    // Replacing a file would crash the programs that have it mapped on other hosts of an NFS folder.
+    await link(toolsIn(aside).supervisor, tools.supervisor).catch(unlessThere)
+    await link(toolsIn(aside).library, tools.library).catch(unlessThere)
     return tools
   } catch (error) {
     throw new InputError(`The capture library could not be built in ${cache}: ${messageOf(error)}`)
   } finally {
     if (aside) await rm(aside, { recursive: true, force: true })
+    if (aside || isBuilt()) await rm(turn, { recursive: true, force: true })
   }
 }

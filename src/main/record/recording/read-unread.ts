@@ -5,6 +5,7 @@ import type { Library } from '../../library/store/library.ts'
 import { beingRead, conditionsOf, stoppedEarly, whyUnread } from './recover.ts'
 import { RepetitionReader } from './repetition.ts'
 import { readOutcome, unstoredSpool, type Spool } from './spool.ts'
+import { whyLeftToItsHost } from './supervised.ts'
 
 /** Another process may be reading it, in which case this one has only to wait. */
 const longestWaitMs = 2 ** 31 - 1
@@ -24,6 +25,8 @@ export async function readUnread(library: Library, id: number): Promise<void> {
     draft = library.adopt(id, longestWaitMs)
     const spool = draft && unstoredSpool(draft)
     if (!draft || !spool) return
+    const elsewhere = whyLeftToItsHost(spool.path)
+    if (elsewhere) return draft.markUnread(elsewhere)
     draft.markUnread(beingRead, conditionsOf(spool))
     await store(draft, spool, library.run(id).origin)
   } catch (error) {
