@@ -152,16 +152,21 @@ static inline bool is_paused(void) {
   return LOAD(noted_state) != STATE_on;
 }
 
-// sites.c and bindings.c: where in the program a call was made.
+// sites.c: where in the program a call was made.
 
-/// `place` is where the return address lies on the stack, or null on a processor that has no fixed place for it.
+/// Returns the site's number in the stream. `place` is where the return address lies on the stack, above the caller's
+/// frame pointer; or null on a processor that has no fixed place for it.
 void *find_site(void *return_address, void **place);
 #ifdef __x86_64__
 #define CALL_SITE() find_site(__builtin_return_address(0), (void **)__builtin_frame_address(0) + 1)
 #else
 #define CALL_SITE() find_site(__builtin_return_address(0), NULL)
 #endif
-bool is_in_bindings(const void *module, const char *path, uintptr_t address);
+
+// utf8.c
+
+/// From `count` code points of 1, 2 or 4 bytes each. It cuts the text to fit `size`, and always ends it.
+void encode_utf8(const void *characters, size_t count, size_t character_bytes, char *text, size_t size);
 
 // handle_map.c: what the recorder remembers of an object. A creation overwrites what a recycled handle left.
 

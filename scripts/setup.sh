@@ -112,5 +112,6 @@ need_test_tools() {
   # Without dpkg nothing says what is there, so the tests run and say what they miss.
   [ ${#missing[@]} -eq 0 ] || apt_install 'the tests' "${missing[@]}" || ! has dpkg-query || return
   [ -d "$tools/cuda-opencl/targets" ] ||
-    conda_install "the CUDA toolkit's OpenCL loader" "$tools/cuda-opencl" --no-deps cuda-opencl
+    conda_install "the CUDA toolkit's OpenCL loader" "$tools/cuda-opencl" --no-deps cuda-opencl || return
+  [ -x "$tools/nvtx/bin/python" ] || conda_install 'Python and NVTX' "$tools/nvtx" python=3.11 nvtx cuda-nvtx-dev
 }

@@ -7,7 +7,7 @@ import { readLaunch } from '../../src/core/trace/launch.ts'
 import { Access, MemoryType, Role, Status } from '../../src/core/trace/model.ts'
 import { siteName } from '../../src/core/trace/names.ts'
 import { functions } from '../../src/main/record/capture/functions.ts'
-import { briefName, resolveSites } from '../../src/main/record/recording/sites.ts'
+import { briefName, resolveAddresses } from '../../src/main/record/recording/symbols.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { capture, namesOf, programs, rulesOf, sourceOf, timedCount } from './support.ts'
 
@@ -166,7 +166,7 @@ describe('call sites', () => {
       { module: '/no/such/program', offset: '0x1234' },
       { file: 'a.ts', line: 1 },
     ]
-    expect(await resolveSites(sites)).toEqual(sites)
+    expect((await resolveAddresses(sites)).flat()).toEqual(sites)
   })
 })
 

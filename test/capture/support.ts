@@ -25,6 +25,9 @@ export function programs() {
   }
 }
 
+/** With the `nvtx` package, and NVTX's headers beside it. scripts/test installs them. */
+export const python = join(repositoryRoot, '.tools/nvtx/bin/python')
+
 function cudaLoaderFolder() {
   const [folder] = globSync(join(repositoryRoot, '.tools/cuda-opencl/targets/*/lib'))
   if (!folder)

@@ -19,6 +19,7 @@ import { commandTitle, memoryTitle, siteTitle } from '../trace/titles.ts'
 import { formatBytes } from '../units.ts'
 import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
+import { callStack, type StackFrame } from './call-stack.ts'
 import { callSource, kernelSource, type Excerpt } from './source-excerpt.ts'
 
 /** A wait list, or the users of a buffer, can run to millions. */
@@ -79,6 +80,8 @@ export interface CommandDetails extends CommandRow {
     | null
   readonly memory: readonly MemoryUse[]
   readonly waits: LinkList
+  /** Of the call that enqueued it, innermost first. Empty if none was recorded. */
+  readonly stack: readonly StackFrame[]
   readonly sources: readonly Excerpt[]
 }
 
@@ -130,6 +133,7 @@ export function commandDetails(source: TraceSource, command: number, sources?: R
       count: waits.length,
       links: Array.from(waits.subarray(0, maxListed), (event) => eventLink(source, event)),
     },
+    stack: callStack(header, site),
     sources: [site && callSource(sources, site), isKernel && kernelSource(sources, row.name)].filter(
       (found) => !!found,
     ),

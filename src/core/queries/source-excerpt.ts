@@ -1,5 +1,6 @@
 import type { RunDetails } from '../run/model.ts'
-import type { Site } from '../trace/model.ts'
+import type { Frame, Site } from '../trace/model.ts'
+import { baseName } from '../trace/titles.ts'
 
 export interface Excerpt {
   readonly file: string
@@ -15,13 +16,23 @@ const maxLines = 80
 const maxLineLength = 400
 const linesAroundCall = 2
 
-const baseName = (path: string) => path.split(/[/\\]/).at(-1)
-
 function excerpt(file: string, text: string, firstLine: number, lastLine: number, markedLine: number): Excerpt {
   const lines = text.split(/\r?\n/).slice(firstLine - 1, Math.min(lastLine, firstLine + maxLines - 1))
   return { file, firstLine, markedLine, lines: lines.map((line) => line.slice(0, maxLineLength)) }
 }
 
+/** What a frame keeps of its file. */
+export function linesAround(fileLines: readonly string[], line: number): Frame['source'] {
+  if (line > fileLines.length) return undefined
+  const firstLine = Math.max(1, line - linesAroundCall)
+  const lines = fileLines.slice(firstLine - 1, line + linesAroundCall)
+  return { firstLine, lines: lines.map((text) => text.slice(0, maxLineLength)) }
+}
+
+export const frameSource = ({ file, line, source }: Frame): Excerpt | null =>
+  file && line && source ? { file, markedLine: line, ...source } : null
+
+/** From a workload's sources, which its run holds whole. */
 export function callSource(sources: Sources, { file, line }: Site): Excerpt | null {
   const named = Object.entries(sources ?? {}).filter(([name]) => file && baseName(name) === baseName(file))
   if (!line || named.length !== 1) return null

@@ -4,6 +4,7 @@ import type { Run } from './model.ts'
 export function qscopeContents({ origin, notes, machine, sources = {}, output }: Run): string {
   const parts = [
     'all calls with their argument values and source paths',
+    origin.type === 'capture' && 'the lines of your source around each call',
     origin.type === 'capture' && 'the command line and folder',
     origin.type === 'workload' && "the workload's path and parameters",
     Object.keys(sources).length > 0 && 'its sources',

@@ -8,7 +8,9 @@ import {
   type Coverage,
   type DeviceInfo,
   type KernelLimits,
+  type Frame,
   type Pause,
+  type Place,
   type Process,
   type Queue,
   type RecordingCosts,
@@ -51,6 +53,9 @@ export class TraceBuilder {
   readonly pauses: Pause[] = []
   costs: RecordingCosts | undefined
   readonly sites: Site[] = []
+  readonly frames: Frame[] = []
+  /** Stacks as they were recorded, until their addresses are looked up. */
+  readonly unresolvedStacks: { readonly site: number; readonly frames: readonly Place[] }[] = []
   readonly signatures: Signature[] = []
   readonly kernelLimits: KernelLimits[] = []
   readonly builds: Build[] = []

@@ -37,6 +37,7 @@ export function headerOf(builder: TraceBuilder): TraceHeader {
     processes,
     regions: builder.regions.map(placed),
     sites: [...builder.sites],
+    ...(builder.frames.length > 0 && { frames: [...builder.frames] }),
     signatures: [...builder.signatures],
     ...(builder.kernelLimits.length > 0 && { kernelLimits: [...builder.kernelLimits] }),
     ...(builder.builds.length > 0 && { builds: [...builder.builds] }),

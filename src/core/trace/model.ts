@@ -337,14 +337,28 @@ export interface Region {
   readonly endCommand: number
 }
 
-/** Where the program made a call. */
-export interface Site {
+/** A place in the program. */
+export interface Place {
   readonly file?: string
   readonly line?: number
   readonly function?: string
   /** An executable or library, and the return address in it, in hexadecimal. */
   readonly module?: string
   readonly offset?: string
+}
+
+export interface Frame extends Place {
+  /** It is the user's code, not a library's. */
+  readonly own?: boolean
+  /** A few lines of the user's file around it, as they were when the program ran. */
+  readonly source?: { readonly firstLine: number; readonly lines: readonly string[] }
+}
+
+/** Where the program made a call: the first frame of its stack that is the user's. See `placeIds`. */
+export interface Site extends Place {
+  /** Indices in `frames`, innermost first, and the one of them that gives this place. */
+  readonly stack?: readonly number[]
+  readonly frame?: number
 }
 
 export interface Parameter {
@@ -434,6 +448,7 @@ export interface TraceHeader {
   readonly processes: readonly Process[]
   readonly regions: readonly Region[]
   readonly sites: readonly Site[]
+  readonly frames?: readonly Frame[]
   readonly signatures: readonly Signature[]
   readonly kernelLimits?: readonly KernelLimits[]
   readonly builds?: readonly Build[]

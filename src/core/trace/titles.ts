@@ -17,9 +17,11 @@ export function memoryTitle(name: string, type: number, ownerType: number | null
   return name || `${isPart ? 'sub-buffer' : memoryNouns[type]} ${id}`
 }
 
+export const baseName = (path: string): string => path.split(/[/\\]/).at(-1)!
+
 /** Such as `main.c:42`, or null when nothing is known of the place. */
 export function siteTitle(site: Site | undefined): string | null {
-  if (site?.file) return `${site.file.split(/[/\\]/).at(-1)}${site.line ? `:${site.line}` : ''}`
+  if (site?.file) return `${baseName(site.file)}${site.line ? `:${site.line}` : ''}`
   // A C++ function's parameters would swamp the sentence that names it.
   return site?.function?.replace(/(?<=\w|>)\(.*\)( const)?$/, '') ?? null
 }

@@ -3,9 +3,23 @@ import type { CheckOptions } from './check.ts'
 import { jsonOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson } from './output.ts'
 
-async function check(reference: string, options: CheckOptions & { json?: boolean }, command: Command): Promise<void> {
-  const [library, { checkRun, checkText }] = await Promise.all([openLibrary(command), import('./check.ts')])
-  const result = checkRun(library, await namedRun(library, reference), options)
+interface Options extends Omit<CheckOptions, 'accepted'> {
+  readonly accept?: string
+  readonly writeAccepted?: string
+  readonly json?: boolean
+}
+
+async function check(reference: string, options: Options, command: Command): Promise<void> {
+  const [library, { acceptAll, checkRun, checkText }, { readAccepted }] = await Promise.all([
+    openLibrary(command),
+    import('./check.ts'),
+    import('./accepted.ts'),
+  ])
+  const run = await namedRun(library, reference)
+  let accepted: CheckOptions['accepted']
+  if (options.accept !== undefined) accepted = await readAccepted(options.accept)
+  if (options.writeAccepted !== undefined) accepted = await acceptAll(library, run, options, options.writeAccepted)
+  const result = checkRun(library, run, { ...options, accepted })
   if (options.json) printJson(result)
   else console.log(checkText(result))
   if (!result.passed) process.exitCode = 1
@@ -23,6 +37,12 @@ export function register(program: Command): void {
       ).choices(['error', 'warning']),
     )
     .option('--allow-unchecked', 'pass a run that could not be checked for races, in whole or in part')
+    .option('--accept <file>', 'fail only on findings that this file does not list')
+    .addOption(
+      new Option('--write-accepted <file>', 'list the findings that fail in this file, and accept them').conflicts(
+        'accept',
+      ),
+    )
     .addOption(scopeOption())
     .addOption(jsonOption())
     .action(check)

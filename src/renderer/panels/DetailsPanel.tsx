@@ -1,7 +1,6 @@
 import { MousePointerClick } from 'lucide-react'
 import type { TraceRef } from '../../protocol/protocol.ts'
 import type { CommandDetails, LinkList, MemoryUse } from '../../core/queries/details.ts'
-import type { Excerpt } from '../../core/queries/source-excerpt.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { errorName } from '../../core/trace/error-names.ts'
 import { isTransfer, kindNames, Timing, type StampName } from '../../core/trace/model.ts'
@@ -11,8 +10,10 @@ import { Callout } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import type { Fact } from '../controls/FactList.tsx'
 import { useView } from '../state/view.ts'
+import { CallStack } from './CallStack.tsx'
 import { Facts } from './Facts.tsx'
 import { CommandLink, Swatch, usePalette } from './parts.tsx'
+import { Source } from './Source.tsx'
 import { formatMoment, untimedReasons } from './words.ts'
 
 const stampTitles: Record<StampName, string> = {
@@ -141,6 +142,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
           facts={stamps.map(({ name, value }) => [stampTitles[name], <code key={name}>{value}</code>])}
         />
       </div>
+      {details.stack.length > 0 && <CallStack key={id} stack={details.stack} />}
       {sources.map((excerpt, index) => (
         <Source key={index} excerpt={excerpt} />
       ))}
@@ -197,22 +199,5 @@ function Stages({ details: { stages, startNs, kind, direction } }: { details: Co
         {stages.map(({ name, ns }) => ns > 0 && <span key={name} style={{ flexGrow: ns, background: colors[name] }} />)}
       </div>
     </Facts>
-  )
-}
-
-function Source({ excerpt: { file, firstLine, markedLine, lines } }: { excerpt: Excerpt }) {
-  return (
-    <section aria-label={`Source in ${file}`}>
-      <h3>
-        {file}:{markedLine}
-      </h3>
-      <pre className="block excerpt">
-        {lines.map((line, index) => (
-          <div key={index} data-line={firstLine + index} aria-current={firstLine + index === markedLine}>
-            {line}
-          </div>
-        ))}
-      </pre>
-    </section>
   )
 }

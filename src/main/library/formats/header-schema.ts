@@ -53,9 +53,22 @@ const pause = z.object({
 
 const cost = z.number().min(0).max(1e9)
 
-const site = z
+const place = z
   .object({ file: z.string(), line: z.number(), function: z.string(), module: z.string(), offset: z.string() })
   .partial()
+
+const frame = place.extend({
+  own: z.boolean().optional(),
+  source: z.object({ firstLine: count, lines: z.array(z.string()) }).optional(),
+})
+
+const site = place.extend({
+  stack: z
+    .array(count)
+    .max(1 << 12)
+    .optional(),
+  frame: count.optional(),
+})
 
 const parameter = z.object({
   name: z.string(),
@@ -91,6 +104,7 @@ export const headerSchema = z.object({
   processes: z.array(processInfo).max(importLimits.processes),
   regions: z.array(region),
   sites: z.array(site),
+  frames: z.array(frame).optional(),
   signatures: z.array(z.object({ name: z.string(), parameters: z.array(parameter) })),
   kernelLimits: z.array(kernelLimits).optional(),
   builds: z.array(build).optional(),

@@ -9,11 +9,12 @@ import { hostCalls, type HostCall } from './calls.ts'
 import { Commands, isRefusal } from './commands.ts'
 import { enqueues, type Enqueue } from './enqueues.ts'
 import { codeOf } from './events.ts'
-import { HandleTable, unbound } from './handles.ts'
+import { unbound } from './handles.ts'
 import type { HostClock } from './host-clock.ts'
 import { ProcessObjects } from './objects.ts'
 import { Pauses, pausedEnqueues } from './pauses.ts'
 import { PollingLoop } from './polls.ts'
+import { Sites } from './sites.ts'
 import { Threads, type OpenCall, type ThreadState } from './threads.ts'
 
 const apiTable = apiNames.map((name) => ({
@@ -35,12 +36,13 @@ export class ProcessIngest {
   readonly #builds: Builds
   readonly #clock: HostClock
   readonly #process: number
-  readonly #sites = new HandleTable()
+  readonly #sites: Sites
   readonly #names = new Uint32Array(apiTable.length)
 
   constructor(builder: TraceBuilder, clock: HostClock, pid: number) {
     this.#builder = builder
     this.#clock = clock
+    this.#sites = new Sites(builder)
     this.#process = builder.processes.push({ pid, name: `process ${pid}` }) - 1
     this.objects = new ProcessObjects(builder, this.#process)
     this.threads = new Threads(builder, this.#process)
@@ -97,7 +99,7 @@ export class ProcessIngest {
     const enterNs = this.#clock.read(record)
     const exitNs = Math.max(this.#clock.read(record), enterNs)
     const result = record.next()
-    const site = this.#sites.get(record.next())
+    const site = this.#sites.indices.get(record.next())
     if (Number.isNaN(enterNs)) throw new DamagedRecord()
     if (api.enqueue) record.require(3 + record.halves[record.at + 4] + api.words)
 
@@ -229,11 +231,12 @@ export class ProcessIngest {
         return void this.objects.kernels.create(subject, record.text())
       case RecordType.label:
         return this.objects.label(subject, record.pairs().name ?? '')
-      case RecordType.site: {
-        const { file, line, module, offset, function: name } = record.pairs()
-        const site = { file, line: Number.parseInt(line ?? '') || undefined, function: name, module, offset }
-        return this.#sites.set(subject, builder.sites.push(site) - 1)
-      }
+      case RecordType.site:
+        return this.#sites.addSite(subject, record)
+      case RecordType.frame:
+        return this.#sites.addFrame(subject, record)
+      case RecordType.stack:
+        return this.#sites.addStack(subject, record)
       case RecordType.regionBegin:
         record.require(3)
         return this.threads.beginRegion(subject, this.#clock.read(record), record.next() === 1, record.text()[0] ?? '')

@@ -4,7 +4,7 @@ import type { TraceSource } from '../../../core/trace/source.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { RepetitionWriter } from '../../library/store/repetition-writer.ts'
 import { Ingest } from '../ingest/ingest.ts'
-import { resolveSites } from './sites.ts'
+import { SiteResolver } from './sites.ts'
 import { filesOf, type Outcome, type Spool } from './spool.ts'
 
 export interface Recorded extends Outcome {
@@ -23,20 +23,18 @@ export class RepetitionReader {
   readonly ingest: Ingest
   readonly #spool: Spool
   readonly #writer: RepetitionWriter
-  #resolvedSites = 0
+  readonly #sites: SiteResolver
 
   constructor(draft: RunDraft, spool: Spool) {
     this.#spool = spool
     this.#writer = draft.beginRepetition({ warmup: spool.warmup })
     this.ingest = new Ingest(spool.path, this.#writer)
+    this.#sites = new SiteResolver(this.ingest.builder)
   }
 
   /** Lets any process open what has been read. `now` is the host's clock, if the recording goes on or was cut off. */
   async publish(now?: bigint, builtByMs = Infinity): Promise<TraceSource> {
-    const { sites } = this.ingest.builder
-    for (const site of await resolveSites(sites.slice(this.#resolvedSites), builtByMs)) {
-      sites[this.#resolvedSites++] = site
-    }
+    await this.#sites.resolve(builtByMs)
     this.ingest.publish(now)
     return onAxis(this.#writer.source())
   }

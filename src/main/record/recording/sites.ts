@@ -1,80 +1,81 @@
-// Turns return addresses into functions, files and lines with binutils, which come with the compiler.
-import { execFile } from 'node:child_process'
-import { stat } from 'node:fs/promises'
-import { promisify } from 'node:util'
-import type { Site } from '../../../core/trace/model.ts'
+// Turns the call stacks that ingest has read into the trace's sites and frames.
+import { readFileSync, statSync } from 'node:fs'
+import { isAbsolute, normalize } from 'node:path'
+import type { TraceBuilder } from '../../../core/trace/builder.ts'
+import type { Frame, Place } from '../../../core/trace/model.ts'
+import { linesAround } from '../../../core/queries/source-excerpt.ts'
+import { namingFrame, OwnCode } from './own-code.ts'
+import { resolveAddresses } from './symbols.ts'
 
-interface Frame {
-  readonly function?: string
-  readonly file?: string
-  readonly line?: number
-}
+const largestSourceBytes = 8 << 20
+/** With the inlined ones. */
+const mostFrames = 512
+/** The C library's frames start every thread, and tell nothing. */
+const isCLibrary = ({ module = '' }: Place) => /\/(libc|libpthread|ld)[-.][^/]*$/.test(module)
 
-/** Calls that the C++ bindings make are the business of whoever called them. */
-const bindingHeader = /\bCL\/(opencl|cl2?)\.hpp$/
+const tidied = (place: Place): Place =>
+  place.file && isAbsolute(place.file) ? { ...place, file: normalize(place.file) } : place
 
-async function binutil(name: string, options: readonly string[], input = ''): Promise<string> {
-  // No DEBUGINFOD_URLS: a capture never goes to the network.
-  const env = { PATH: process.env.PATH, LC_ALL: 'C' }
-  const running = promisify(execFile)(name, options, { env, timeout: 30_000, maxBuffer: 1 << 28 })
-  running.child.stdin?.on('error', () => {}).end(input)
-  return (await running).stdout
-}
-
-/** A C++ name without its return type, template arguments and parameters, which can run to a page. */
-export function briefName(demangled: string): string {
-  let name = demangled.replaceAll('(anonymous namespace)::', '')
-  const innermost = /(?<!operator[<>]?)(<[^<>()]*>|\([^<>()]*\))( const)?/g
-  for (let before; before !== name;) [before, name] = [name, name.replace(innermost, '')]
-  return name
-    .replace(/\[.*?\]$/, '')
-    .trim()
-    .replace(/^.*? (?=\S*(operator .*)?$)/, '')
-}
-
-/** For each address, its frames from the innermost inlined function outwards. */
-function parseAddr2line(output: string): Frame[][] {
-  return output
-    .split(/^0x[0-9a-f]+\n/m)
-    .slice(1)
-    .map((block) =>
-      Array.from(block.matchAll(/(.*)\n(.*):(\d+|\?)(?: \(discriminator \d+\))?\n/g), ([, name, file, line]) => ({
-        ...(name === '??' ? {} : { function: briefName(name) }),
-        ...(Number(line) > 0 ? { file, line: Number(line) } : {}),
-      })),
-    )
-}
-
-async function resolveModule(module: string, sites: readonly Site[]): Promise<Site[]> {
-  // A return address belongs to the instruction after the call, which may be on the next line.
-  const addresses = sites.map((site) => `0x${(Number(site.offset) - 1).toString(16)}\n`).join('')
-  const [lines, sections] = await Promise.all([
-    binutil('addr2line', ['--addresses', '--functions', '--inlines', '--demangle', `--exe=${module}`], addresses),
-    binutil('readelf', ['--sections', '--wide', module]),
-  ])
-  const frames = parseAddr2line(lines)
-  return sites.map((site, index) => {
-    const frame = frames[index]?.find(({ file }) => !bindingHeader.test(file ?? '')) ?? frames[index]?.at(-1)
-    // In a stripped file addr2line names the nearest exported function, which is right only if the site is inside it.
-    return frame?.line || site.function || sections.includes('.symtab') ? { ...site, ...frame } : site
-  })
-}
-
-/**
- * The same sites in the same order, with whatever their modules' symbols add. A module that has changed since
- * `builtByMs` adds nothing, since its addresses now mean other lines.
- */
-export async function resolveSites(sites: readonly Site[], builtByMs = Infinity): Promise<Site[]> {
-  const resolved = [...sites]
-  const byModule = Map.groupBy(sites.keys(), (index) => (sites[index].offset ? sites[index].module : undefined))
-  for (const [module, indices] of byModule) {
-    if (!module) continue
-    const unresolved = indices.map((index) => sites[index])
-    // The program may be gone by now, or binutils missing. The module and the offset still say where.
-    const found = await stat(module)
-      .then(({ mtimeMs }) => (mtimeMs > builtByMs ? unresolved : resolveModule(module, unresolved)))
-      .catch(() => unresolved)
-    indices.forEach((index, at) => (resolved[index] = found[at]))
+/** Null if the file is gone, or has changed since the program was made from it. */
+function sourceLines(file: string, module: string | undefined, startedMs: number): string[] | null {
+  try {
+    const found = statSync(file)
+    const madeMs = module ? statSync(module).mtimeMs : startedMs
+    if (!found.isFile() || found.size > largestSourceBytes || found.mtimeMs > madeMs) return null
+    return readFileSync(file, 'utf8').split(/\r?\n/)
+  } catch {
+    return null
   }
-  return resolved
+}
+
+export class SiteResolver {
+  readonly #builder: TraceBuilder
+  readonly #startedMs = Date.now()
+  readonly #ownCode = new OwnCode()
+  /** By a frame as it was recorded. */
+  readonly #places = new Map<Place, Place[]>()
+  readonly #ownFrames = new Map<Place, number>()
+  readonly #libraryFrames = new Map<Place, number>()
+
+  constructor(builder: TraceBuilder) {
+    this.#builder = builder
+  }
+
+  /** Files that have changed since `builtByMs` add nothing. */
+  async resolve(builtByMs: number): Promise<void> {
+    const stacks = this.#builder.unresolvedStacks.splice(0)
+    const recorded = [...new Set(stacks.flatMap(({ frames }) => frames))]
+    const fresh = recorded.filter((frame) => !this.#places.has(frame) && !isCLibrary(frame))
+    const resolved = await resolveAddresses(fresh, builtByMs)
+    fresh.forEach((frame, at) => this.#places.set(frame, resolved[at].map(tidied)))
+
+    const texts = new Map<string, string[] | null>()
+    const sourceOf = ({ file, line, module }: Place): Frame['source'] => {
+      if (!file || !line || !isAbsolute(file)) return undefined
+      if (!texts.has(file)) texts.set(file, sourceLines(file, module, Math.min(this.#startedMs, builtByMs)))
+      return linesAround(texts.get(file) ?? [], line)
+    }
+    for (const { site, frames } of stacks) {
+      // The program's entry point is the one frame beyond the C library's.
+      const hasEntryPoint = frames.at(-2)?.function === '__libc_start_main'
+      const places = frames
+        .slice(0, hasEntryPoint ? -1 : undefined)
+        .flatMap((frame) => this.#places.get(frame) ?? [])
+        .slice(0, mostFrames)
+      if (places.length === 0) continue
+      const own = this.#ownCode.inStack(places)
+      const stack = places.map((place, at) => this.#frameOf(place, own[at], sourceOf))
+      const named = namingFrame(places, own)
+      this.#builder.sites[site] = { ...places[named], stack, frame: stack[named] }
+    }
+  }
+
+  #frameOf(place: Place, own: boolean, sourceOf: (place: Place) => Frame['source']): number {
+    const indices = own ? this.#ownFrames : this.#libraryFrames
+    if (!indices.has(place)) {
+      const frame = own ? { ...place, own, source: sourceOf(place) } : place
+      indices.set(place, this.#builder.frames.push(frame) - 1)
+    }
+    return indices.get(place)!
+  }
 }

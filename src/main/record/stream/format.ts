@@ -41,7 +41,7 @@ export const RecordType = {
   kernel: 7,
   /** handle | pairs: name. Names a queue or memory object, after its creation. */
   label: 8,
-  /** site | pairs: the fields of `Site`. Precedes the first call that has this site; 0 is no site. */
+  /** site | pairs: the fields of `Place`. Precedes the first call that has this site; 0 is no site. */
   site: 9,
   /** thread | time | 1 if measured | text: the name. */
   regionBegin: 10,
@@ -62,6 +62,10 @@ export const RecordType = {
   build: 16,
   /** device | pairs: the fields of `KernelLimits` but `device`, with numbers in decimal. Follows that `device` record. */
   kernelLimits: 17,
+  /** frame | pairs: the fields of `Place`, and for a relative file the `folder` that it starts from. */
+  frame: 18,
+  /** site | count | that many frames, innermost first. In place of `site`. A frame that had no record is left out. */
+  stack: 19,
 } as const
 
 /** After `ended`, the times of earlier commands may still follow, but no call does. */

@@ -1,6 +1,7 @@
 import { errorName } from '../../../trace/error-names.ts'
 import { none, type Trace } from '../../../trace/model.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
+import { placeIds } from '../../../trace/places.ts'
 import { runId } from '../../../trace/ids.ts'
 import type { Segment } from '../../segments/model.ts'
 import { describeCall, describeCommand, sentence } from '../../../trace/describe.ts'
@@ -79,6 +80,7 @@ function commandWords(trace: Trace, command: number, source: TraceSource): Words
 /** A call or a command failed. */
 export const apiError: Rule = ({ source, circumstances }) => {
   const [calls, commands] = [new Tally(), new Tally()]
+  const places = placeIds(source.header)
   let successes: Int32Array | undefined
 
   function addCall(trace: Trace, call: number): void {
@@ -87,9 +89,11 @@ export const apiError: Rule = ({ source, circumstances }) => {
     const harmless =
       refusals.has(status[call]) || isRelease(trace, call) || (buildFailures.has(status[call]) && recovered())
     const handled = circumstances.status === 'complete' && harmless
-    const key = ((site[call] + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
+    const key = (((places[site[call]] ?? none) + 1) * trace.strings.length + name[call]) * 2 ** 15 - status[call]
     const command = trace.commands.call[target[call]] === call ? target[call] : none
-    calls.problem(Number(handled), key, () => callWords(trace, call, handled)).add(trace, command)
+    const problem = calls.problem(Number(handled), key, () => callWords(trace, call, handled))
+    problem.add(trace, command)
+    if (command === none) problem.occursIn(trace, call)
   }
 
   function add({ trace, own }: Segment): void {

@@ -1,4 +1,5 @@
 import { rowOf } from '../../../trace/ids.ts'
+import { placeIds } from '../../../trace/places.ts'
 import { scan } from '../../../trace/source.ts'
 import { excerptWith } from '../../segments/excerpt.ts'
 import { ColumnReader } from '../../segments/gather.ts'
@@ -16,10 +17,11 @@ export const eventLeak: Rule = ({ source, header, circumstances }) => {
   const leaks = new Problem(none)
   /** By site, or by function where the site is unknown. */
   const countByPlace = new Uint32Array(header.strings.length + header.sites.length)
+  const places = placeIds(header)
   let most = 0
   function addLeak(creator: number, name: number, site: number, command: number): void {
     leaks.add(null, command)
-    const count = ++countByPlace[site === none ? name : header.strings.length + site]
+    const count = ++countByPlace[site === none ? name : header.strings.length + places[site]]
     if (count > most) leaks.example = creator
     most = Math.max(most, count)
   }

@@ -5,6 +5,7 @@ import { isVolatile, takesAs } from '../../races/kernel-evidence.ts'
 import { Excuse } from '../../races/race-judge.ts'
 import type { Races } from '../../races/races.ts'
 import type { Segment } from '../../segments/model.ts'
+import { placeIds } from '../../../trace/places.ts'
 import { runId } from '../../../trace/ids.ts'
 import { Access, MemoryType, none, type Trace } from '../../../trace/model.ts'
 import { formatBytes, formatCount } from '../../../units.ts'
@@ -53,7 +54,8 @@ function tallyRaces(tally: RaceTally, segment: Segment, races: Races, rule: Rule
   const { site } = trace.calls
   const { memory } = trace.accesses
   const { root, type } = trace.memories
-  const placeOf = (command: number) => name[command] * 8191 + (call[command] === none ? none : site[call[command]])
+  const placeOfSite = placeIds(trace)
+  const placeOf = (command: number) => name[command] * 8191 + (placeOfSite[site[call[command]]] ?? none)
   const ruleOf = (race: number): RuleName => {
     if (excuse[race] === Excuse.polled) return 'polling-only'
     // Two buffers can only share bytes by lying in the same host memory.

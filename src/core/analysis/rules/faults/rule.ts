@@ -10,11 +10,22 @@ export interface RuleContext {
   readonly circumstances: Circumstances
 }
 
+/** A call's site, and its function or its command's name as a string. */
+export interface Origin {
+  readonly site: number
+  readonly name: number
+}
+
+export interface Fault extends Finding {
+  /** Every distinct call, or pair of calls, at which it occurs. `check` needs them; no summary has them. */
+  readonly origins?: readonly (readonly Origin[])[]
+}
+
 /** One rule at work on one run. It judges each segment's own rows, and keeps words and run ids, never a segment. */
 export interface Check {
   add(segment: Segment, races: Races): void
   /** One finding for each distinct problem, in any order. */
-  result(): Finding[]
+  result(): Fault[]
 }
 
 /** Null when the run lacks the data that the rule needs. A fault is a fault in every scope, so a rule has none. */

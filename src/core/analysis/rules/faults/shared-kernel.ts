@@ -146,6 +146,7 @@ function findingOf(source: TraceSource, problem: Problem<Sharing>): Finding {
     () =>
       `${owner} and ${second} take turns to set and enqueue ${object}, which is safe only if one lock covers the setting and the enqueue.`,
   ]
+  problem.occursIn(trace, ...[call, other].filter((row) => row !== none))
   return problem.finding({
     rule: 'shared-kernel',
     severity: severities[grade],

@@ -219,6 +219,9 @@ function checkMemories(source: TraceSource): void {
 export function checkTrace(source: TraceSource): void {
   const { header, lengths } = source
   checkHeaderIndices(header)
+  for (const { stack = [], frame = none } of header.sites) {
+    demand(Math.max(frame, ...stack) < (header.frames?.length ?? 0), 'a call stack')
+  }
   for (const region of header.regions) {
     demand(region.endCommand <= lengths.commands && region.startNs >= 0 && region.endNs <= header.endNs, 'a region')
   }
