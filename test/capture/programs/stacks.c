@@ -9,7 +9,10 @@
 static cl_command_queue queue;
 static cl_mem buffer;
 
-static void in_coroutine(void) { fill(queue, buffer, __LINE__); }
+static void in_coroutine(void) {
+  fill(queue, buffer, __LINE__);
+  clFlush(queue);
+}
 
 int main(int count, char **arguments) {
   open_device();
