@@ -17,6 +17,8 @@ import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.t
 import { iterationOfCommand, iterationsOf } from './analysis/phases/loops/iterations.ts'
 import type { Iteration, Loop } from './analysis/phases/loops/model.ts'
 import { wallOf, type Wall } from './analysis/usage/wall.ts'
+import { slowIterations, type SlowIteration } from './analysis/phases/loops/slow.ts'
+import { typicalIteration, type TypicalIteration } from './queries/typical-iteration.ts'
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
 import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
@@ -64,6 +66,16 @@ export class OpenRun implements RunReader {
     return iterationsOf(this.source, loop, from, to)
   }
 
+  /** Of the loop at this place in `loops`, with what was different in each. */
+  slowIterations(loop: number): SlowIteration[] {
+    return this.remember('slow-iterations', loop, () => slowIterations(this.source, this.loops()[loop]))
+  }
+
+  /** Of the loop at this place in `loops`, with its commands and its critical path. */
+  typicalIteration(loop: number): TypicalIteration {
+    return this.remember('typical-iteration', loop, () => typicalIteration(this, this.loops()[loop]))
+  }
+
   /** The iteration that holds a command, of the first loop that has one. */
   iterationOf(command: number): { loop: Loop; iteration: Iteration } | null {
     for (const loop of this.loops()) {
@@ -100,7 +112,9 @@ export class OpenRun implements RunReader {
         losses = results[0]
         return results[1]
       })
-      return summarize(this.header, circumstances.status, losses ?? runPass(this.source, [lost])[0], faults)
+      const wall = scope.type === 'run' ? this.wall() : null
+      const run = { header: this.header, status: circumstances.status, phases: this.phases(), wall }
+      return summarize(run, losses ?? runPass(this.source, [lost])[0], faults)
     }
     return scope.type === 'range' ? compute() : this.remember('summary', this.#analysisKey(scope), compute)
   }

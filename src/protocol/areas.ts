@@ -4,6 +4,7 @@ import { compareCalls } from './compare.ts'
 import type { Call } from './declare.ts'
 import { filesCalls } from './files.ts'
 import { libraryCalls } from './library.ts'
+import { loopCalls } from './loops.ts'
 import { predictCalls } from './predict.ts'
 import { recordCalls } from './record.ts'
 import { timelineCalls } from './timeline.ts'
@@ -16,6 +17,7 @@ const areas = {
   compare: compareCalls,
   files: filesCalls,
   library: libraryCalls,
+  loops: loopCalls,
   predict: predictCalls,
   record: recordCalls,
   timeline: timelineCalls,

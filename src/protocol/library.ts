@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Interval } from '../core/analysis/figures/figures.ts'
 import type { Run, RunListing } from '../core/run/model.ts'
 import type { Device } from '../core/trace/model.ts'
 import type { NamedScope, Scope } from '../core/trace/scope.ts'
@@ -11,6 +12,8 @@ export interface Outline {
   readonly devices: readonly Device[]
   readonly namedScopes: readonly NamedScope[]
   readonly defaultScope: Scope
+  /** A few iterations of the loop, on which the timeline opens. Null if it opens on the whole scope. */
+  readonly opening: Interval | null
   readonly notes: readonly string[]
 }
 

@@ -3,6 +3,7 @@ import type { ComponentType } from 'react'
 import { ComparePage } from './compare/ComparePage.tsx'
 import { DevicePage } from './device/DevicePage.tsx'
 import { FindingsBadge, FindingsPanel } from './findings/FindingsPanel.tsx'
+import { LoopPanel } from './loops/LoopPanel.tsx'
 import { OutputBadge, OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
 import { DetailsPanel } from './panels/DetailsPanel.tsx'
@@ -40,6 +41,7 @@ export const pages: readonly Page[] = [
 /** Under the timeline. */
 export const panels: readonly Panel[] = [
   { id: 'findings', title: 'Findings', component: FindingsPanel, badge: FindingsBadge },
+  { id: 'loop', title: 'Loop', component: LoopPanel },
   { id: 'details', title: 'Details', component: DetailsPanel },
   { id: 'commands', title: 'Commands', component: CommandsPanel },
   { id: 'statistics', title: 'Statistics', component: StatisticsPanel },

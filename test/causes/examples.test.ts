@@ -43,7 +43,7 @@ test('the pauses between the pipelines of the intercept layer trace are set-up',
   const { warnings, headline, device } = judged(await exampleTrace('h200-intercept-layer.json'))
   expect(warnings).toEqual([])
   expect(device.hideableNs).toBeNull()
-  expect(headline).toMatch(/^The device idled for 80% .* nearly all of that in set-up/)
+  expect(headline).toMatch(/The device idled for 80% .* nearly all of that in set-up/)
 })
 
 test.each(['one-queue-pinned', 'out-of-order-pinned'])(

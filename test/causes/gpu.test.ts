@@ -50,7 +50,7 @@ test.each([
 
 test('pageable memory comes before the verdict, even where the slow reads hide every kernel', async () => {
   for (const { headline, losses } of await recorded('double-buffer-pageable')) {
-    expect(headline).toMatch(/^Transfers use pageable memory.* That cost .* Overlapped/)
+    expect(headline).toMatch(/^Transfers use pageable memory.*, at a cost of .* Overlapped/)
     expect(losses[0].message).toMatch(/at [\d.]+ GB\/s, where pinned reaches [\d.]+ GB\/s/)
   }
 })

@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest'
 import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
-import { headline } from '../../src/core/analysis/headline.ts'
+import { headlineOf } from '../../src/core/analysis/headline/headline.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
 import { judge, ms, pipeline } from './support.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+
+const headline = (header, devices) => headlineOf({ header, status: 'complete', devices }).headline
 
 test('bare figures give the verdict of a range', () => {
   const trace = simulate(pipeline())
@@ -38,7 +40,7 @@ test('a run that did not complete says so first', () => {
 
 test('a driver that gives no times leaves the verdict unknown', () => {
   expect(judge(pipeline(), { stamps: () => ({}) }).headline).toBe(
-    'Overlap unknown: 36 commands have no usable timestamps.',
+    'Overlap unknown: 36 commands have no usable timestamps. 12 iterations of 1.17 ms.',
   )
 })
 

@@ -36,7 +36,7 @@ describe('single-queue', () => {
     expect(serial.losses[0].commands.slice(0, 2)).toEqual([2, 3])
     expect(serial.losses[0].message).toMatch(/Write #3 to "in 1" \(main.c:10\) waited behind read #2 .*queue "upload"/)
     expect(serial.headline).toBe(
-      'Serial: none of 12 ms of compute overlapped a transfer. All 36 commands share one in-order queue.',
+      'Serial: none of 12 ms of compute overlapped a transfer. All 36 commands share one in-order queue. 12 iterations of 3 ms; transfers take 67% of each.',
     )
   })
 
@@ -247,11 +247,11 @@ describe('late-flush', () => {
 })
 
 describe('host-bound', () => {
-  test('leads, with the idle time, where the host is slower than the device', () => {
+  test('leads, with the busy time, where the host is slower than the device', () => {
     const { warnings, losses, headline } = judge(pipeline({ between: (_, { cl }) => cl.sleep(10) }))
     expect(warnings).toEqual(['host-bound'])
     expect(losses[0].message).toContain('in its own code before clEnqueueWriteBuffer (main.c:10)')
-    expect(headline).toMatch(/^The device idled for 68% of the 113 ms span\. Serial/)
+    expect(headline).toMatch(/^Serial.* busy in its own code\. 12 iterations of 10 ms; .* the device is busy for 30%/)
   })
 
   test('is the cause of lost overlap where the host just keeps up', () => {
@@ -323,9 +323,9 @@ describe('driver-serialized', () => {
   })
 
   test('is no fault of a CPU device, whose cores are shared', () => {
-    const { losses, headline } = judge(pipeline(), { oneEngine: true, ...cpu })
+    const { losses, headline, remarks } = judge(pipeline(), { oneEngine: true, ...cpu })
     expect(losses).toEqual([])
-    expect(headline).toContain('share the cores')
+    expect([headline, ...remarks].join(' ')).toContain('share the cores')
   })
 })
 
@@ -366,7 +366,7 @@ describe('round-trip', () => {
     expect(warnings).toEqual(['round-trip'])
     expect([losses[0].count, inMs(losses[0].costNs)]).toEqual([9, 18])
     expect(losses[0].message).toContain('This assumes that the host did not change the data.')
-    expect(headline).toMatch(/nothing to gain.*read back only to be written/)
+    expect(headline).toMatch(/read back only to be written.*nothing to gain/)
   })
 
   test('is a note where the host had time to change the data', () => {

@@ -18,9 +18,7 @@ describe('set-up and compilation', () => {
     const { losses, headline, device } = judge(withSetUp(pipeline()))
     expect(losses).toEqual([])
     expect([inMs(device.breakdown.setUpNs), inMs(device.breakdown.tearDownNs)]).toEqual([700, 200])
-    expect(headline).toMatch(
-      /^The device idled for 98% of the 920 ms span, nearly all of that in set-up and tear-down\. Overlapped/,
-    )
+    expect(headline).toMatch(/^Overlapped.* Of the 920 ms wall time, 300 ms went to building 1 program\.$/)
   })
 
   test.each([
@@ -45,7 +43,7 @@ describe('set-up and compilation', () => {
     })
     expect([device.verdict, device.mappingNs, losses]).toEqual(['partial', 30 * ms, []])
     expect(headline).toMatch(
-      /^Between set-up and tear-down \(26 ms\), overlapped: 8\d%.* With them, partly overlapped.* nothing to gain/,
+      /^Between set-up and tear-down \(26 ms\), overlapped: 8\d%.*; with them, partly overlapped.* nothing to gain/,
     )
   })
 
@@ -56,13 +54,13 @@ describe('set-up and compilation', () => {
   })
 
   test("do not hide one either when a CPU driver compiles inside a kernel's first launch", () => {
-    const { warnings, losses, headline, device } = judge(
+    const { warnings, losses, remarks, device } = judge(
       pipeline({ queues: 1, kernel: (i) => ({ ms: i ? 1 : 1501 }) }),
       cpu,
     )
     expect([warnings, device.compilingNs]).toEqual([['single-queue'], 1500 * ms])
     expect(inMs(losses[0].costNs)).toBe(22)
-    expect(headline).toContain('About 1.5 s of the compute is probably compilation')
+    expect(remarks[0]).toContain('1.5 s went to compiling inside')
   })
 
   test('a first launch that is larger than the rest is no compilation', () => {
@@ -95,7 +93,7 @@ describe('where overlap has nothing to gain', () => {
       queue.read(a, { ms: 5, blocking: true })
     })
     expect([device.verdict, device.hideableNs]).toEqual(['serial', 0])
-    expect(headline).toContain('Overlap has nothing to gain')
+    expect(headline).toContain('Serial, but overlap has nothing to gain')
     expect(losses).toEqual([])
   })
 

@@ -45,16 +45,14 @@ test('a loop that pinning made faster is not called slower for its set-up', asyn
   const { json, run } = await withRecordedRuns()
   const unasked = await json(['compare', 'serial', 'pipeline'])
   expect(unasked).toMatchObject({ verdict: 'faster', wholeRuns: { verdict: 'slower' } })
-  expect(unasked.sentence).toMatch(/^Between set-up and tear-down, 9\.54× faster.* With them, .* the span went from/)
+  expect(unasked.sentence).toMatch(/^The loop is 9\.54× faster.* For the whole runs, .* the span went from/)
   const whole = await json(['compare', 'serial', 'pipeline', '--scope', 'run'])
   expect(whole).toMatchObject({ verdict: 'slower', spanRatio: unasked.wholeRuns.spanRatio })
-  expect(whole.sentence).toContain('Between set-up and tear-down it is 9.54× faster')
+  expect(whole.sentence).toContain('The loop is 9.54× faster')
   // The serial program's wall time covers more than its main phase, so it has none to compare.
   const main = await json(['compare', 'serial', 'pipeline', '--scope', 'main-phase'])
   expect(main).toMatchObject({ verdict: 'faster', spanRatio: unasked.spanRatio, wallRatio: null, notes: [] })
-  expect((await json(['compare', 'pipeline', 'serial'])).sentence).toMatch(
-    /^Between set-up and tear-down, 9\.54× slower/,
-  )
+  expect((await json(['compare', 'pipeline', 'serial'])).sentence).toMatch(/^The loop is 9\.54× slower/)
   // Unless it is given a scope, a gate lets neither the loop nor the set-up get slower.
   const gate = async (...args) => (await run(['compare', ...args, '--fail-if-slower', '5'])).status
   expect([await gate('pipeline', 'serial'), await gate('serial', 'pipeline')]).toEqual([1, 1])
@@ -65,6 +63,6 @@ test('a report draws the pipeline, not the set-up that dwarfs it', async () => {
   const { run, folder: cwd } = await withRecordedRuns()
   await run(['export', 'pipeline', '-o', 'report.svg'])
   const picture = readFileSync(join(cwd, 'report.svg'), 'utf8')
-  expect(picture).toContain('drawn between set-up and tear-down')
+  expect(picture).toContain('the chart is of the part between set-up and tear-down')
   expect(picture.match(/>blur</g).length).toBeGreaterThanOrEqual(12)
 })

@@ -30,7 +30,7 @@ test('with commands missing, nothing is said of the time between the recorded on
   expect(summaryOf(pausing()).findings.map(({ rule }) => rule)).toContain('host-bound')
   const { headline, devices, findings } = summaryOf(pausing('clEnqueueBlurACME'))
   expect(headline).toBe(
-    'Commands are missing: Queuescope does not record clEnqueueBlurACME. Overlap and idle time are unknown; the recorded commands hold 8 ms of compute and 8 ms of transfer.',
+    'Commands are missing: Queuescope does not record clEnqueueBlurACME. 8 iterations of 22 ms. Overlap and idle time are unknown; the recorded commands hold 8 ms of compute and 8 ms of transfer.',
   )
   expect(devices).toMatchObject([{ verdict: 'unknown', missing: 'commands', hideableNs: null }])
   expect(devices[0].breakdown.unexplainedNs).toBe(devices[0].idleNs)

@@ -2,14 +2,28 @@ import type { RunStatus } from '../run/model.ts'
 import type { Finding, Severity, Summary } from '../run/summary.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { scopeName } from '../trace/scope.ts'
-import { headline } from './headline.ts'
+import { headlineOf } from './headline/headline.ts'
+import type { Phases } from './phases/phases.ts'
+import { loopsIn } from './phases/loops/in-scope.ts'
+import type { Wall } from './usage/wall.ts'
 import { maxEvidence } from './rules/faults/rule.ts'
-import { luckSentence } from './rules/gate.ts'
 import type { Losses } from './rules/lost-time/lost-time.ts'
 import type { LossFinding } from './rules/lost-time/rule.ts'
 
+interface Summarized {
+  readonly header: TraceHeader
+  readonly status: RunStatus
+  readonly phases: Phases
+  /** Only for the whole run. */
+  readonly wall: Wall | null
+}
+
 /** The answer for one scope. A fault is a fault wherever it is, so `faults` are those of the whole run. */
-export function summarize(header: TraceHeader, status: RunStatus, losses: Losses, faults: readonly Finding[]): Summary {
+export function summarize(
+  { header, status, phases, wall }: Summarized,
+  losses: Losses,
+  faults: readonly Finding[],
+): Summary {
   const byDevice = losses.devices.map(({ findings }) => ranked(findings))
   const described = losses.devices.map(({ summary, mainPhase }, device) => ({
     ...summary,
@@ -20,7 +34,7 @@ export function summarize(header: TraceHeader, status: RunStatus, losses: Losses
   return {
     scope: scopeName(losses.scope),
     commandCount: losses.commandCount,
-    headline: [headline(header, described, status), luckSentence(findings)].filter(Boolean).join(' '),
+    ...headlineOf({ header, status, findings, devices: described, wall, loops: loopsIn(header, phases, losses.scope) }),
     devices: losses.devices.map(({ summary }) => summary),
     findings,
   }

@@ -1,3 +1,5 @@
+import { loopScopeName } from '../analysis/phases/loops/model.ts'
+import { openingIterations } from '../timeline/opening.ts'
 import type { OpenRun } from '../open-run.ts'
 import { stepToMatch } from '../queries/command-table.ts'
 import { valueAt } from '../trace/pick.ts'
@@ -16,6 +18,10 @@ export interface Anchor {
   readonly found: boolean
   readonly command: number | null
 }
+
+/** What a chart of a compared scope shows: of a long loop, a few iterations. */
+export const drawnScope = (open: OpenRun, scope: Scope): Scope =>
+  (scope.type === 'phase' && scope.name === loopScopeName && openingIterations(open, scope)) || scope
 
 export function anchorOf(open: OpenRun, run: number, scope: Scope, alignment: Alignment): Anchor {
   const atStart = (found: boolean) => ({ originNs: open.extent(scope).startNs, found, command: null })

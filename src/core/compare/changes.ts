@@ -17,6 +17,10 @@ export function figureChanges(first: Side, second: Side): FigureChange[] {
   return [
     change('wall', (side) => medianNs(side.wallsNs)),
     change('span', (side) => medianNs(side.spansNs)),
+    // Iterations of one process are not independent, so these get no interval.
+    ...(first.loop && second.loop
+      ? [change('iteration', ({ loop }) => loop!.medianNs), change('iteration-p99', ({ loop }) => loop!.p99Ns)]
+      : []),
     ...(['compute', 'transfer', 'overlap', 'idle'] as const).map((name) =>
       change(name, ({ summary: { devices } }) =>
         devices.some(({ spanNs }) => spanNs > 0) && !devices.some(({ missing }) => missing)

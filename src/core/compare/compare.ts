@@ -4,8 +4,14 @@ import { judge } from './judge.ts'
 import type { ComparedRun, Comparison, Side } from './model.ts'
 import { notesOf, sentenceOf } from './sentence.ts'
 
-function comparedRun({ run: { id, name, status }, summary: { scope, headline }, spansNs, wallsNs }: Side): ComparedRun {
-  return { id, name, status, scope, headline, spansNs, wallsNs }
+function comparedRun({
+  run: { id, name, status },
+  summary: { scope, headline },
+  loop,
+  spansNs,
+  wallsNs,
+}: Side): ComparedRun {
+  return { id, name, status, scope, headline, iterations: loop?.iterations, spansNs, wallsNs }
 }
 
 /** The second run against the first. */

@@ -11,13 +11,13 @@ export interface Gate {
 
 /**
  * Passes only when the data rule out a slowdown beyond the limit, so doubt fails it just as a regression does. Where
- * main phases were compared unasked, that holds for the whole runs, and a main phase that is certainly slower fails too.
+ * loops or main phases were compared unasked, that holds for the whole runs, and such a part that is certainly slower fails too.
  */
 export function gateOf(comparison: Judgement & Pick<Comparison, 'wholeRuns'>, limitPercent: number): Gate {
   const { wholeRuns, spanInterval } = comparison
   if (!wholeRuns || (spanInterval && spanInterval[0] > 1 + limitPercent / 100)) return gateOn(comparison, limitPercent)
   const gate = gateOn(wholeRuns, limitPercent)
-  const hint = gate.passed ? '' : ' Use --scope main-phase to leave them out.'
+  const hint = gate.passed ? '' : ' Use --scope main-phase or --scope loop to leave them out.'
   return { ...gate, message: `${gate.message} That is with set-up and tear-down.${hint}` }
 }
 

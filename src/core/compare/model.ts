@@ -1,4 +1,5 @@
 import type { Finding, RuleName, Summary } from '../run/summary.ts'
+import type { Loop } from '../analysis/phases/loops/model.ts'
 import type { Group } from '../queries/statistics-model.ts'
 import type { Run, RunStatus } from '../run/model.ts'
 import type { DeviceInfo } from '../trace/model.ts'
@@ -11,6 +12,8 @@ export interface Side {
   readonly variables?: Readonly<Record<string, string>>
   readonly summary: Summary
   readonly devices: readonly DeviceInfo[]
+  /** The main loop, if it lies in the scope. */
+  readonly loop?: Pick<Loop, 'iterations' | 'medianNs' | 'p99Ns'>
   /** One for each complete repetition, across devices. */
   readonly spansNs: readonly number[]
   /** Empty when wall time is unknown. */
@@ -25,12 +28,14 @@ export interface ComparedRun {
   readonly status: RunStatus
   readonly scope: string
   readonly headline: string
+  /** Of its main loop, if that lies in the scope. */
+  readonly iterations?: number
   readonly spansNs: readonly number[]
   readonly wallsNs: readonly number[]
 }
 
 export interface FigureChange {
-  readonly name: 'wall' | 'span' | 'compute' | 'transfer' | 'overlap' | 'idle'
+  readonly name: 'wall' | 'span' | 'iteration' | 'iteration-p99' | 'compute' | 'transfer' | 'overlap' | 'idle'
   readonly firstNs: number | null
   readonly secondNs: number | null
   readonly ratio: number | null
@@ -77,7 +82,7 @@ export interface Comparison {
   readonly wallInterval: Ratio['interval']
   /** Why the verdict is `inconclusive`, else null. */
   readonly doubt: 'incomplete' | 'missing-commands' | 'untimed' | 'too-few' | 'noise' | 'wall-time' | null
-  /** Given when main phases were compared unasked: the same judgement with set-up and tear-down. */
+  /** Given when loops or main phases were compared unasked: the same judgement with set-up and tear-down. */
   readonly wholeRuns?: Pick<
     Comparison,
     'verdict' | 'doubt' | 'spanRatio' | 'spanInterval' | 'wallRatio' | 'wallInterval'

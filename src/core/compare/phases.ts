@@ -1,4 +1,5 @@
 import { median } from 'simple-statistics'
+import { loopScopeName } from '../analysis/phases/loops/model.ts'
 import { formatNs } from '../units.ts'
 import { judge, type Judgement, type Times } from './judge.ts'
 import type { Comparison } from './model.ts'
@@ -23,23 +24,32 @@ function changeOf(what: string, firstNs: readonly number[], secondNs: readonly n
   return [`${what} went from ${formatNs(median([...firstNs]))} to ${formatNs(median([...secondNs]))}`]
 }
 
-/** The comparison of two main phases, given the times of the whole runs. */
-export function withWholeRuns(main: Comparison, first: Times, second: Times): Comparison {
+/** Such as `The loop is 2× faster: …` from `2× faster: …`. */
+function aboutPart(part: string, sentence: string): string {
+  const rest = `${sentence[0].toLowerCase()}${sentence.slice(1)}`
+  if (part !== loopScopeName) return `Between set-up and tear-down, ${rest}`
+  return /^\d/.test(sentence) ? `The loop is ${rest}` : `For the loop, ${rest}`
+}
+
+/** The comparison of two loops or main phases, which `part` names, given the times of the whole runs. */
+export function withWholeRuns(main: Comparison, part: string, first: Times, second: Times): Comparison {
   const wholeRuns = judge(first, second)
   const changes = [
     ...changeOf('wall time', first.wallsNs, second.wallsNs),
     ...changeOf('the span', first.spansNs, second.spansNs),
   ]
+  const whole = part === loopScopeName ? 'For the whole runs' : 'With them'
   const rest =
-    directionOf(wholeRuns) !== directionOf(main) && changes.length > 0 ? ` With them, ${changes.join(' and ')}.` : ''
-  const sentence = `Between set-up and tear-down, ${main.sentence[0].toLowerCase()}${main.sentence.slice(1)}${rest}`
-  return { ...main, sentence, wholeRuns }
+    directionOf(wholeRuns) !== directionOf(main) && changes.length > 0 ? ` ${whole}, ${changes.join(' and ')}.` : ''
+  return { ...main, sentence: aboutPart(part, main.sentence) + rest, wholeRuns }
 }
 
-/** The comparison of two whole runs, given the times of their main phases. */
-export function withMainPhases(whole: Comparison, first: Times, second: Times): Comparison {
+/** The comparison of two whole runs, given the times of their loops or main phases. */
+export function withPart(whole: Comparison, part: string, first: Times, second: Times): Comparison {
   const main = judge(first, second)
   if (directionOf(main) === 0 || directionOf(main) === directionOf(whole)) return whole
-  const between = `Between set-up and tear-down it is ${speed(main.spanRatio!, main.spanInterval)}`
-  return { ...whole, sentence: `${whole.sentence} ${between}, so the difference lies in those two.` }
+  const [subject, rest] =
+    part === loopScopeName ? ['The loop', 'outside it'] : ['Between set-up and tear-down it', 'in those two']
+  const change = `${subject} is ${speed(main.spanRatio!, main.spanInterval)}, so the difference lies ${rest}.`
+  return { ...whole, sentence: `${whole.sentence} ${change}` }
 }

@@ -1,5 +1,5 @@
 import { sum } from 'simple-statistics'
-import { formatNs, plural } from '../units.ts'
+import { formatCount, formatNs, plural } from '../units.ts'
 import { minRepetitions, negligibleChange, type Ratio } from './interval.ts'
 import type { Comparison, FindingChange, Side } from './model.ts'
 
@@ -162,6 +162,12 @@ export function notesOf({ doubt, differences }: Facts, first: Side, second: Side
   if (scopes[0] !== scopes[1]) {
     const [a, b] = scopes.map((scope) => (scope === 'run' ? 'the whole run' : `the region "${scope}"`))
     notes.push(`This compares ${a} with ${b}, which may not hold the same work. Choose one scope for both.`)
+  }
+  const counts = [first.loop?.iterations, second.loop?.iterations]
+  if (counts[0] && counts[1] && counts[0] !== counts[1]) {
+    notes.push(
+      `The loops have ${formatCount(counts[0])} and ${plural(counts[1], 'iteration')}, and are compared whole.`,
+    )
   }
   if (differences.some(({ topic }) => topic === 'device' || topic === 'driver' || topic === 'machine')) {
     notes.push('The runs differ in device, driver or machine, which may explain a change by itself.')

@@ -6,6 +6,8 @@ import { factor, signedPercent } from './sentence.ts'
 const figureTitles: Record<FigureChange['name'], string> = {
   wall: 'Wall time',
   span: 'Span',
+  iteration: 'Iteration, median',
+  'iteration-p99': 'Iteration, 99th percentile',
   compute: 'Compute',
   transfer: 'Transfer',
   overlap: 'Overlap',

@@ -2,6 +2,8 @@ import type { ComparedRun, Comparison } from '../compare/model.ts'
 import { comparisonTables } from '../compare/tables.ts'
 import type { Run } from '../run/model.ts'
 import { scopeGantt } from '../timeline/gantt.ts'
+import { drawnScope } from '../compare/alignment.ts'
+import { scopeName } from '../trace/scope.ts'
 import type { Report, SamplePlot } from './model.ts'
 import { stretchOf, type Subject } from './run-report.ts'
 import { devicesTable } from './run-tables.ts'
@@ -38,7 +40,8 @@ export function comparisonReport(
   alignedAtNs?: readonly number[],
 ): Report {
   const names = distinctNames(subjects.map(({ run }) => run))
-  const stretches = subjects.map(stretchOf)
+  const drawn = subjects.map(({ open, scope }) => drawnScope(open, scope))
+  const stretches = subjects.map((subject, at) => stretchOf({ ...subject, scope: drawn[at] }))
   const origins = stretches.map(({ startNs }, at) => alignedAtNs?.[at] ?? startNs)
   const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
   const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
@@ -56,14 +59,21 @@ export function comparisonReport(
     notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
     shares: [],
     charts: subjects.map(({ open, scope, summary }, at) => ({
-      caption: { name: at === 0 ? `Baseline: ${names[at]}` : names[at], headline: summary.headline },
+      caption: {
+        name: `${at === 0 ? 'Baseline: ' : ''}${names[at]}${drawn[at] === scope ? '' : `, ${scopeName(drawn[at])}`}`,
+        headline: summary.headline,
+      },
       stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
       originNs: origins[at],
       timeline: () => open.timeline(),
       // Narrower for a shorter run, which keeps the scale. The labels take 19 characters.
       text: (width) => {
         const { startNs, endNs } = stretches[at]
-        return scopeGantt(open, scope, 19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)))
+        return scopeGantt(
+          open,
+          drawn[at],
+          19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)),
+        )
       },
     })),
     plots: plotsOf([comparisons[0].first, ...comparisons.map(({ second }) => second)], names),

@@ -1,5 +1,8 @@
 import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
-import { headline, type Described } from '../analysis/headline.ts'
+import { headlineOf } from '../analysis/headline/headline.ts'
+import type { Described } from '../analysis/headline/overlap.ts'
+import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
+import { loopsTable, slowTable, typicalTable } from '../queries/loop-tables.ts'
 import type { OpenRun } from '../open-run.ts'
 import type { Summary } from '../run/summary.ts'
 import { groupings } from '../queries/statistics-model.ts'
@@ -7,7 +10,7 @@ import { statisticsTable } from '../queries/statistics-table.ts'
 import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import { scopeGantt } from '../timeline/gantt.ts'
-import { openingScope } from '../timeline/opening.ts'
+import { openingOf } from '../timeline/opening.ts'
 import { defaultScope, describeScope, isNamed, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
@@ -37,14 +40,14 @@ function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs }: Describe
   return { name, computeNs: computeNs - overlapNs, bothNs: overlapNs, transferNs: spanNs - idleNs - computeNs, idleNs }
 }
 
-function subtitleOf({ run, repetition, open, scope }: Subject, drawn: Scope, originNs: number): string {
+function subtitleOf({ run, repetition, open, scope }: Subject, drawn: string | null, originNs: number): string {
   const names = [...new Set(open.header.devices.map(({ name }) => name))]
   return [
     names.length > 2 ? plural(open.header.devices.length, 'device') : names.join(', '),
     plural(commandsOfScope(open.source, scope, open.remember).count, 'command'),
     isNamed(scope) && describeScope(scope),
     scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
-    drawn !== scope && 'drawn between set-up and tear-down',
+    drawn && `the chart is of ${drawn}`,
     run.repetitions.length > 1 &&
       (repetition === run.shown && run.status === 'complete'
         ? `the median of ${run.repetitions.length} repetitions`
@@ -59,7 +62,8 @@ export function runReport(subject: Subject): Report {
   const range = scope.type === 'range' ? scope : null
   const all: readonly Described[] = range ? open.figures(range) : summary.devices
   const devices = all.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
-  const drawn = openingScope(open, scope)
+  const { scope: drawn, caption } = openingOf(open, scope)
+  const loops = loopsIn(open.header, open.phases(), scope)
   const stretch = stretchOf({ ...subject, scope: drawn })
   // A range keeps the axis that it was selected on.
   const originNs = range ? open.extent(defaultScope(open.header)).startNs : stretchOf(subject).startNs
@@ -70,9 +74,10 @@ export function runReport(subject: Subject): Report {
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
     title: run.name,
-    subtitle: subtitleOf(subject, drawn, originNs),
-    verdicts: [range ? headline(open.header, all, run.status) : summary.headline],
+    subtitle: subtitleOf(subject, caption, originNs),
+    verdicts: [(range ? headlineOf({ header: open.header, status: run.status, devices: all }) : summary).headline],
     notes: [
+      ...(range ? [] : (summary.remarks ?? [])),
       ...open.header.notes,
       ...notes,
       ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : []),
@@ -96,6 +101,9 @@ export function runReport(subject: Subject): Report {
         : [],
     findings,
     tables: [
+      ...(loops.length > 0
+        ? [loopsTable(loops), slowTable(open.slowIterations(0)), typicalTable(open.typicalIteration(0))]
+        : []),
       figuresTable(open.header.has.kinds ? devices : []),
       ...(range || !open.header.has.kinds ? [] : [idleTable(summary.devices)]),
       ...statistics,

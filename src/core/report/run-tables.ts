@@ -1,4 +1,4 @@
-import type { Described } from '../analysis/headline.ts'
+import type { Described } from '../analysis/headline/overlap.ts'
 import type { DeviceSummary } from '../run/summary.ts'
 import { breakdownParts } from '../analysis/attribution/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'

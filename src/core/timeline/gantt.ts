@@ -1,9 +1,10 @@
 import { extentOf, onAxis } from '../analysis/figures/figures.ts'
 import { readerOf, type RunReader } from '../run-reader.ts'
+import { sentence } from '../trace/describe.ts'
 import type { Trace } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
 import { buildTimeline } from './build.ts'
-import { openingScope } from './opening.ts'
+import { openingOf } from './opening.ts'
 import { textGantt, type PaintText } from './text.ts'
 import type { Timeline } from './timeline.ts'
 
@@ -18,8 +19,8 @@ export function scopeGantt(run: Drawable, scope: Scope, width: number, paint?: P
 
 /** The same, of what the window would show first, with a caption if that is not the whole scope. */
 export function openingGantt(run: Drawable, scope: Scope, width: number, paint?: PaintText): string {
-  const shown = openingScope(run, scope)
-  return `${shown === scope ? '' : 'Between set-up and tear-down:\n'}${scopeGantt(run, shown, width, paint)}`
+  const { scope: shown, caption } = openingOf(run, scope)
+  return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, width, paint)}`
 }
 
 /** The same, of a trace that belongs to no run. */

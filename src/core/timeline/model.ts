@@ -64,7 +64,7 @@ export interface TimelineInfo {
   readonly groups: readonly LaneGroup[]
   /** The axis runs from zero to here. */
   readonly endNs: number
-  /** What is shown first; see `openingScope`. */
+  /** What is shown first; see `fittedScope`. */
   readonly focus: TimeRange
   /** Set when only this part is wanted; see `Timeline.within`. */
   readonly range?: TimeRange

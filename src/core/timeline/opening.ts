@@ -1,11 +1,45 @@
 import { spanOf } from '../analysis/figures/figures.ts'
+import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
+import { iterationsOf } from '../analysis/phases/loops/iterations.ts'
 import { mainPhaseOf } from '../analysis/phases/phases.ts'
 import type { RunReader } from '../run-reader.ts'
-import type { Scope } from '../trace/scope.ts'
+import type { Phase, Scope } from '../trace/scope.ts'
+import { formatCount } from '../units.ts'
 
-/** What a chart of `scope` shows first: all of it, or its main phase where set-up and tear-down would dwarf that. */
-export function openingScope(run: RunReader, scope: Scope): Scope {
+/** A loop of no more commands than this can be read whole. */
+const mostCommandsWhole = 120
+/** About so many are shown of a longer one. */
+const commandsShown = 36
+
+/** All of `scope`, or its main phase where set-up and tear-down would dwarf that. */
+export function fittedScope(run: RunReader, scope: Scope): Scope {
   const phase = mainPhaseOf(run.phases(), scope)
   const phaseNs = phase ? spanOf(run.source, phase, run.remember) : 0
   return phase && phaseNs > 0 && phaseNs < spanOf(run.source, scope, run.remember) / 2 ? phase : scope
+}
+
+/** A few iterations around the typical one. Null if the scope has no loop, or shows it well as it is. */
+export function openingIterations(run: RunReader, scope: Scope): Phase | null {
+  const { source, remember } = run
+  const [loop] = loopsIn(source.header, run.phases(), scope)
+  if (!loop) return null
+  const { iterations, warmUpIterations, commandsPerIteration, typical } = loop
+  const warm = iterations - warmUpIterations
+  const isShort = warm * commandsPerIteration <= mostCommandsWhole
+  const count = isShort ? warm : Math.min(Math.max(Math.round(commandsShown / commandsPerIteration), 3), 12, warm)
+  const from = Math.min(Math.max(typical - (count >> 1), warmUpIterations), iterations - count)
+  const shown = remember('iterations', [from, count], () => [...iterationsOf(source, loop, from, from + count)])
+  const [{ firstCommand, startNs }, { endCommand, endNs, index }] = [shown[0], shown.at(-1)!]
+  const name = `iterations #${from} to #${index} of ${formatCount(iterations)}`
+  const phase = { type: 'phase', name, firstCommand, endCommand, startNs, endNs } as const
+  const phaseNs = spanOf(source, phase, remember)
+  return phaseNs > 0 && phaseNs < spanOf(source, fittedScope(run, scope), remember) / 2 ? phase : null
+}
+
+/** What a chart of `scope` shows first, and in words what that is if it is not all of it. */
+export function openingOf(run: RunReader, scope: Scope): { scope: Scope; caption: string | null } {
+  const iterations = openingIterations(run, scope)
+  if (iterations) return { scope: iterations, caption: iterations.name }
+  const fitted = fittedScope(run, scope)
+  return { scope: fitted, caption: fitted === scope ? null : 'the part between set-up and tear-down' }
 }

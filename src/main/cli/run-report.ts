@@ -1,4 +1,6 @@
 import colors from 'picocolors'
+import { loopsIn } from '../../core/analysis/phases/loops/in-scope.ts'
+import { loopText } from './loop-text.ts'
 import { loopDocument } from '../../core/analysis/phases/loops/model.ts'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
 import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/run/summary.ts'
@@ -134,7 +136,8 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     run.error && colors.red(plain(run.error)),
     (open || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
     open && openingGantt(open, scope, terminalWidth(), paint),
-    summary.devices.map(deviceText).join('\n'),
+    open && loopText(open, loopsIn(open.header, open.phases(), scope)),
+    [...summary.devices.map(deviceText), ...(summary.remarks ?? []).map((remark) => wrap(remark))].join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),

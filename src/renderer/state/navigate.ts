@@ -29,6 +29,8 @@ export async function showRun(id: number, repetition?: number): Promise<void> {
         repetition: outline.repetition,
         ...(run.status === 'recording' && { asOfMs: Date.now() }),
       },
+      reveal:
+        outline?.opening && run.status !== 'recording' && !sameRun ? { during: outline.opening, margin: 0.015 } : null,
       scope: sameRun && sameScope ? sameScope : (outline?.defaultScope ?? nothingShown.scope),
     })
     if (!sameRun || usePage.getState().page === null) showPage('timeline')

@@ -21,8 +21,9 @@ export interface View {
   readonly viewport: Interval | null
   /** The commands that are a finding's evidence. */
   readonly highlighted: readonly number[]
-  /** Each new object asks the timeline to bring these commands into view. */
-  readonly reveal: { readonly commands: readonly number[] } | null
+  /** Each new object asks the timeline to bring these commands into view, or this time with `margin` times its length on each side. */
+  readonly reveal:
+    { readonly commands: readonly number[] } | { readonly during: Interval; readonly margin: number } | null
   readonly search: string
   /** Runs on the Compare page, the baseline first. */
   readonly compared: readonly number[]

@@ -81,6 +81,7 @@ export async function selectInView(trace: TraceRef, slice: Slice | null): Promis
 async function reveal(chart: Chart, { trace, reveal: request }: View): Promise<void> {
   if (!trace || !request || request === revealed) return
   revealed = request
+  if ('during' in request) return chart.zoomTo(padded(request.during, request.margin))
   const places = await ask('timeline.places', { trace, commands: request.commands.slice(0, maxMarkedCommands) })
   if (places.length === 0 || useView.getState().reveal !== request) return
   if (places.length === 1) return chart.reveal(places[0])

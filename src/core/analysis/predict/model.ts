@@ -47,8 +47,10 @@ export interface Prediction {
   readonly measuredNs: number
   /** The unchanged run on the model. */
   readonly replayNs: number
-  /** For a whole capture: the same between its set-up and tear-down, which would hide both gains and errors. */
+  /** For a whole capture: the same for its loop or main phase, since set-up would hide both gains and errors. */
   readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
+  /** Given if the match and the gains are those of the loop: its iterations, without those that warm up. */
+  readonly loopIterations?: number
   /** The commands of the predicted timeline: the scope, its main phase, or the first of the parts that were replayed. */
   readonly drawn: Scope
   /** The replay matches what was measured. */

@@ -6,6 +6,8 @@ import { scopeName, type Phase, type Scope } from '../../trace/scope.ts'
 import { scopeInRows } from '../attribution/segment-facts.ts'
 import { deviceModels } from '../device/device-model.ts'
 import { spanOf } from '../figures/figures.ts'
+import { leadingLoop } from '../phases/leading.ts'
+import { loopScopeName } from '../phases/loops/model.ts'
 import { mainPhaseOf } from '../phases/phases.ts'
 import { singleChanges, type ChangeName, type PredictedChange, type Prediction, type SingleChange } from './model.ts'
 import { sampleSegments } from './samples.ts'
@@ -28,6 +30,13 @@ interface Sample {
   readonly steps: ReadonlyMap<SingleChange, string[]>
 }
 
+/** The part of a whole run whose match and gain are given: its loop or its main phase, if it has more than that. */
+function focusOf({ source, scope, phases, remember }: PredictorInput): Scope {
+  const loop = scope.type === 'run' ? leadingLoop(source, phases, remember) : null
+  if (loop && loop.endCommand - loop.firstCommand < source.lengths.commands) return loop
+  return mainPhaseOf(phases, scope) ?? scope
+}
+
 /**
  * Replays one scope of a run on a model of its devices, as it was and with changes. Of a scope that fills several
  * segments it replays a few, and applies what they gain to the whole. docs/prediction.md has the model.
@@ -45,10 +54,10 @@ export class Predictor {
   #prediction: Prediction | undefined
 
   constructor(input: PredictorInput) {
-    const { source, scope, phases, summary, circumstances, remember } = input
+    const { source, scope, summary, circumstances, remember } = input
     const setting = {
       scope,
-      focus: mainPhaseOf(phases, scope) ?? scope,
+      focus: focusOf(input),
       models: deviceModels(source.header, circumstances.calibrations),
       hasOverlapped: summary.devices.some(({ verdict }) => verdict === 'overlapped'),
       waitsNeedlessly: summary.findings.some(({ rule }) => rule === 'needless-wait'),
@@ -106,11 +115,14 @@ export class Predictor {
         ),
       )
 
+    const { loops } = this.#input.phases
+    const isLoop = focus.type === 'phase' && focus.name === loopScopeName
     const figures = {
       scope: scopeName(scope),
       measuredNs: measured.spanNs,
       replayNs: replay.spanNs,
       mainPhase: focus === scope ? undefined : { measuredNs: measured.focusNs, replayNs: replay.focusNs },
+      loopIterations: isLoop ? loops[0].iterations - loops[0].warmUpIterations : undefined,
       drawn: this.#drawn(),
       calibrated: this.#working.length > 0 && this.#working.every((device) => models[device].calibration),
       reliable: !gap && matches(replay.focusNs, measured.focusNs),

@@ -5,7 +5,10 @@ import { bestChange, gainText } from './gains.ts'
 import type { ChangeName, Prediction } from './model.ts'
 import type { StepContext } from './steps.ts'
 
-type Figures = Pick<Prediction, 'measuredNs' | 'replayNs' | 'mainPhase' | 'reliable' | 'calibrated' | 'changes'>
+type Figures = Pick<
+  Prediction,
+  'measuredNs' | 'replayNs' | 'mainPhase' | 'loopIterations' | 'reliable' | 'calibrated' | 'changes'
+>
 
 export interface Basis extends StepContext {
   readonly durations: Durations
@@ -13,7 +16,8 @@ export interface Basis extends StepContext {
   readonly sharesCores: boolean
 }
 
-const subjectOf = ({ mainPhase }: Figures) => (mainPhase ? 'the part between set-up and tear-down' : 'the run')
+const subjectOf = ({ mainPhase, loopIterations }: Figures) =>
+  loopIterations ? 'the loop' : mainPhase ? 'the part between set-up and tear-down' : 'the run'
 
 export function matchSentence(figures: Figures, untimedCommands: number): string {
   const leftOut = ` The replay leaves out ${plural(untimedCommands, 'command that has', 'commands that have')} no usable timestamps.`
@@ -50,7 +54,12 @@ export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis):
     return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
   const best = bestChange(changes)
   if (best) {
-    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs((figures.mainPhase ?? figures).replayNs)} to ${formatNs(best.mainPhaseNs ?? best.spanNs)}, ${gainText(best)}.`
+    const [fromNs, toNs] = [(figures.mainPhase ?? figures).replayNs, best.mainPhaseNs ?? best.spanNs]
+    const count = figures.loopIterations
+    const each = count
+      ? ` An iteration would take ${formatNs(toNs / count)} instead of ${formatNs(fromNs / count)}.`
+      : ''
+    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs(fromNs)} to ${formatNs(toNs)}, ${gainText(best)}.${each}`
   }
   if (!flow.fromBuffers && !flow.fromWaitLists)
     return 'This run does not say which commands need which, so what overlap would gain is unknown.'

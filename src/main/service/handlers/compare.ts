@@ -1,5 +1,5 @@
 import type { compareCalls } from '../../../protocol/compare.ts'
-import { anchorOf } from '../../../core/compare/alignment.ts'
+import { anchorOf, drawnScope } from '../../../core/compare/alignment.ts'
 import { analyseInPairs } from '../analyse-in-pairs.ts'
 import { comparedScope, compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
@@ -24,7 +24,7 @@ export const handlers: Handlers<typeof compareCalls> = {
       const { devices, queues, threads } = opened.header
       const namedScopes = opened.namedScopes()
       const lanes = devices.length + queues.length + threads.length + Math.min(1, namedScopes.length)
-      const chosen = opened.scope(name)
+      const chosen = drawnScope(opened, opened.scope(name))
       return { ...anchorOf(opened, run, chosen, alignment), trace: ref, scope: chosen, lanes, namedScopes }
     })
   },

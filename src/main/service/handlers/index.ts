@@ -7,6 +7,7 @@ export const handlerModules: { [Area in keyof Areas]: () => Promise<{ handlers: 
   compare: () => import('./compare.ts'),
   files: () => import('./files.ts'),
   library: () => import('./library.ts'),
+  loops: () => import('./loops.ts'),
   predict: () => import('./predict.ts'),
   record: () => import('./record.ts'),
   timeline: () => import('./timeline.ts'),

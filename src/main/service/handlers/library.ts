@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { libraryCalls, Outline } from '../../../protocol/library.ts'
 import { largeRunFrom } from '../../../core/limits.ts'
 import type { OpenRun } from '../../../core/open-run.ts'
+import { openingIterations } from '../../../core/timeline/opening.ts'
 import { defaultScope } from '../../../core/trace/scope.ts'
 import { isFile } from '../../paths.ts'
 import { yieldTheCores } from '../background.ts'
@@ -12,11 +13,13 @@ import type { Library } from '../../library/store/library.ts'
 
 function outlineOf(open: OpenRun, repetition: number): Outline {
   const trace = open.header
+  const opening = openingIterations(open, defaultScope(trace))
   return {
     repetition,
     devices: trace.devices,
     namedScopes: open.namedScopes(),
     defaultScope: defaultScope(trace),
+    opening: opening && open.extent(opening),
     notes: trace.notes,
   }
 }

@@ -1,4 +1,4 @@
-import { headline } from '../../../core/analysis/headline.ts'
+import { headlineOf } from '../../../core/analysis/headline/headline.ts'
 import type { verdictCalls } from '../../../protocol/verdict.ts'
 import type { Handlers } from '../context.ts'
 
@@ -7,6 +7,7 @@ export const handlers: Handlers<typeof verdictCalls> = {
   glance({ trace, scope }, context) {
     const open = context.open(trace)
     const devices = open.figures(scope)
-    return { devices, headline: headline(open.header, devices, open.circumstances().status) }
+    const { headline } = headlineOf({ header: open.header, status: open.circumstances().status, devices })
+    return { devices, headline }
   },
 }

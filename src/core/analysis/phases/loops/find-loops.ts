@@ -136,12 +136,15 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
     const call = valueAt(source, 'commands', 'call', firstCommand)
     const thread = call === none ? null : valueAt(source, 'calls', 'thread', call)
     const { process } = source.header.queues[valueAt(source, 'commands', 'queue', firstCommand)]
+    const commandsPerIteration = Math.round(median(tally.commandCounts.items))
+    const regular = examples.filter((example) => example.commands === commandsPerIteration)
+    const ordinary = regular.length > 0 ? regular : examples
     const within = kept.findIndex((other) => other.tally === outer?.tally)
     return {
       iterations,
-      commandsPerIteration: Math.round(median(tally.commandCounts.items)),
+      commandsPerIteration,
       ...figures,
-      typical: examples[examples.length >> 1]?.index ?? iterations - 1,
+      typical: ordinary[ordinary.length >> 1]?.index ?? iterations - 1,
       thread,
       process,
       sameAs: kept.indexOf(bodies.find((alike) => alike.includes(kept[at]))![0]),

@@ -10,6 +10,7 @@ export interface Example {
   readonly index: number
   readonly firstCommand: number
   readonly endCommand: number
+  readonly commands: number
   readonly ns: number
 }
 
@@ -53,7 +54,14 @@ class Distribution {
 
 function offer(examples: Reservoir<Example>, index: number, ns: number, facts: IterationFacts): void {
   const place = examples.nextPlace()
-  if (place >= 0) examples.items[place] = { index, ns, firstCommand: facts.firstCommand, endCommand: facts.endCommand }
+  if (place >= 0)
+    examples.items[place] = {
+      index,
+      ns,
+      firstCommand: facts.firstCommand,
+      endCommand: facts.endCommand,
+      commands: facts.commands,
+    }
 }
 
 /** Counts and times a loop's iterations in bounded memory. */

@@ -1,0 +1,14 @@
+import type { TraceHeader } from '../../../trace/model.ts'
+import { isNamed, stretchesOf, type Scope } from '../../../trace/scope.ts'
+import type { Loop, Loops } from './model.ts'
+
+/** The run's loops, if most of the main one lies in the scope. Their figures are of all their iterations, so a range has none. */
+export function loopsIn(header: TraceHeader, { loops, loop }: Loops, scope: Scope): readonly Loop[] {
+  if (!loop || !isNamed(scope)) return scope.type === 'run' ? loops : []
+  const shared = stretchesOf(header, scope).reduce(
+    (sum, { firstCommand, endCommand }) =>
+      sum + Math.max(Math.min(endCommand, loop.endCommand) - Math.max(firstCommand, loop.firstCommand), 0),
+    0,
+  )
+  return shared >= 0.9 * (loop.endCommand - loop.firstCommand) ? loops : []
+}

@@ -1,0 +1,53 @@
+import { max, min } from 'd3'
+import type { TypicalIteration } from '../../core/queries/typical-iteration.ts'
+import { commandInkName } from '../../core/timeline/palette.ts'
+import { formatNs, plural } from '../../core/units.ts'
+import { goToCommand, usePalette } from '../panels/parts.tsx'
+
+/** A small Gantt chart with a row for each command. Those on the critical path are solid. */
+export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteration; onPick(): void }) {
+  const palette = usePalette()
+  const { index, timed, commands } = iteration
+  const fromNs = Math.min(iteration.startNs, min(timed, ({ startNs }) => startNs) ?? Infinity)
+  const spanNs = Math.max(iteration.endNs, max(timed, ({ endNs }) => endNs) ?? 0) - fromNs || 1
+  const percent = (ns: number) => `${(100 * ns) / spanNs}%`
+  return (
+    <>
+      <h3>
+        <button className="link" onClick={onPick}>
+          Typical iteration, #{index}
+        </button>
+        <span className="muted clip">
+          {timed.length > 0 && `${formatNs(spanNs)} across; the critical path is solid`}
+        </span>
+      </h3>
+      {timed.map(({ id, name, kind, direction, queue, startNs, endNs, critical }) => (
+        <button
+          key={id}
+          className={critical ? 'loop-row critical' : 'loop-row'}
+          title={`${name} #${id} in ${queue}${critical ? ', on the critical path' : ''}`}
+          onClick={() => goToCommand(id)}
+        >
+          <span className="clip">{name}</span>
+          <span className="loop-track">
+            <span
+              style={{
+                left: percent(startNs - fromNs),
+                width: percent(endNs - startNs),
+                color: palette[commandInkName(kind, direction)],
+              }}
+            />
+          </span>
+          <span className="num">{formatNs(endNs - startNs)}</span>
+        </button>
+      ))}
+      {timed.length < commands && (
+        <p className="muted">
+          {timed.length > 0
+            ? `${plural(commands - timed.length, 'more command is', 'more commands are')} not drawn.`
+            : 'Its commands were not timed.'}
+        </p>
+      )}
+    </>
+  )
+}
