@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "identity.h"
 #include "recorder.h"
 
 enum { NOT_YET_READ = 255 };
@@ -28,6 +29,12 @@ static const struct control *map_control(void) {
   return mapped == MAP_FAILED ? &absent : mapped->state == STATE_ended ? &gone : mapped;
 }
 
+/// Queuescope may run on another host. The file's third word is that host's `wall_offset_ns`, to a millisecond.
+static uint64_t on_own_clock(uint64_t time) {
+  int64_t shift = ((const int64_t *)control)[2] - wall_offset_ns();
+  return llabs(shift) < 1000000000 ? time : time + shift;
+}
+
 void note_state(void) {
   if (!spin_lock(&state_lock)) return;
   int saved_errno = errno, cancel_state;
@@ -37,7 +44,7 @@ void note_state(void) {
   if (state != noted_state) {
     uint64_t *head = control == &gone ? NULL : begin_record(2, NULL, 0);
     if (head) {
-      head[0] = control->changed_ns ?: now_ns();
+      head[0] = control->changed_ns ? on_own_clock(control->changed_ns) : now_ns();
       head[1] = state;
       publish_record(RECORD_state, 0);
     }

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "identity.h"
 #include "recorder.h"
 
 /// Kept free, for the notice that the disk is full.
@@ -73,6 +74,8 @@ static void write_preamble(void) {
   header[1] = STREAM_VERSION | WORD(getpid()) << 32;
   __atomic_store_n(header, magic, __ATOMIC_RELEASE);
   stream.position += 16;
+  struct identity identity = describe_identity();
+  write_in_spare_room(RECORD_process, 0, identity.strings, identity.text, identity.bytes);
   char pair[128];
   snprintf(pair, sizeof pair, "name%c%s", 0, program_invocation_short_name);
   write_in_spare_room(RECORD_process, 0, 2, pair, 5 + strlen(pair + 5) + 1);
@@ -92,7 +95,7 @@ static __attribute__((noinline)) bool make_room(size_t bytes) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   bool first = !stream.window.start;
   // Once for the notice, and once for the first window's preamble.
-  size_t end = stream.position + bytes + 2 * SPARE_BYTES;
+  size_t end = stream.position + bytes + 2 * SPARE_BYTES + sizeof(struct identity);
   int error = bytes > UINT32_MAX ? EOVERFLOW : move_window(&stream.window, folder, stream.position, end);
   if (error) stop(error);
   else if (first) write_preamble();

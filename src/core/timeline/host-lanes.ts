@@ -98,7 +98,8 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
       const tracks = regionTracks(header, regionsOf.get(lane)!, index, labels)
       lanes.push({ ...identity('regions'), name: 'Regions', note: threads.length > 1 ? name : '', ...tracks })
     }
-    const note = thread && processes.length > 1 ? `pid ${processes[thread.process].pid}` : ''
+    const owner = thread && processes.length > 1 ? processes[thread.process] : undefined
+    const note = owner?.rank === undefined ? (owner ? `pid ${owner.pid}` : '') : `rank ${owner.rank}`
     if (writer) lanes.push({ ...identity('thread'), name, note, ...writer.finish() })
   })
   return { key: 'host', type: 'host', name: 'Host', note: '', lanes }

@@ -59,8 +59,8 @@ export class TraceBuilder {
   readonly signatures: Signature[] = []
   readonly kernelLimits: KernelLimits[] = []
   readonly builds: Build[] = []
-  /** By process: the host clock's own values at its start and its end, where known. */
-  readonly processTimes: { startedAt?: bigint; endedAt?: bigint }[] = []
+  /** By process: the host clock's own values at its start and its end, where known. `shiftNs` makes them the first host's. */
+  readonly processTimes: { startedAt?: bigint; endedAt?: bigint; shiftNs?: bigint }[] = []
   readonly notes: string[] = []
   readonly has: { -readonly [Name in keyof Coverage]: boolean } = {
     kinds: true,

@@ -22,11 +22,11 @@ export function headerOf(builder: TraceBuilder): TraceHeader {
   const onTheAxis = (time: bigint) => hostTimeOnAxis(axis, Number(time - builder.hostOrigin))
   const processes = builder.processes.map((process, i) => {
     // With no call there is no origin, and no axis.
-    const { startedAt, endedAt } = (builder.hostOrigin > 0n && builder.processTimes[i]) || {}
+    const { startedAt, endedAt, shiftNs = 0n } = (builder.hostOrigin > 0n && builder.processTimes[i]) || {}
     return {
       ...process,
-      ...(startedAt !== undefined && { startNs: onTheAxis(startedAt) }),
-      ...(endedAt !== undefined && { endNs: onTheAxis(endedAt) }),
+      ...(startedAt !== undefined && { startNs: onTheAxis(startedAt + shiftNs) }),
+      ...(endedAt !== undefined && { endNs: onTheAxis(endedAt + shiftNs) }),
     }
   })
   return {

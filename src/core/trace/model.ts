@@ -250,6 +250,10 @@ export interface DeviceInfo {
   readonly version?: string
   /** Host and device share memory, so a map need not move data. */
   readonly unifiedMemory?: boolean
+  /** Only in a run of several hosts. */
+  readonly host?: string
+  /** Each rank has an entry of its own for a device, and so its own figures, also where ranks share the device. */
+  readonly rank?: number
   readonly computeUnits?: number
   readonly memoryBytes?: number
 }
@@ -321,6 +325,10 @@ export interface Thread {
 export interface Process {
   readonly pid: number
   readonly name: string
+  readonly host?: string
+  /** Only in a job of several ranks. A rank's child processes have its rank too. */
+  readonly rank?: number
+  readonly rankCount?: number
   /** Of the process itself. They lie outside the axis, which holds only the time from the first call to the last. */
   readonly startNs?: number
   readonly endNs?: number

@@ -2,11 +2,13 @@ import { runId } from './ids.ts'
 import { type Trace, type TraceHeader } from './model.ts'
 import { memoryTitle, siteTitle } from './titles.ts'
 
-/** What every page and report calls a device. Those that share a name are numbered from 1. */
+/** What every page and report calls a device. Those of one rank and host that share a name are numbered from 1. */
 export function deviceLabel({ devices }: Pick<TraceHeader, 'devices'>, device: number): string {
-  const { name } = devices[device]
-  const twins = devices.filter((other) => other.name === name)
-  return twins.length > 1 ? `${name} #${twins.indexOf(devices[device]) + 1}` : name
+  const { name, host, rank } = devices[device]
+  const twins = devices.filter((other) => other.rank === rank && other.host === host && other.name === name)
+  const numbered = twins.length > 1 ? `${name} #${twins.indexOf(devices[device]) + 1}` : name
+  const place = [rank !== undefined && `Rank ${rank}`, host].filter(Boolean).join(' on ')
+  return place ? `${place}, ${numbered}` : numbered
 }
 
 export function memoryName(trace: Trace, memory: number): string {

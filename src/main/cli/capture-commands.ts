@@ -14,6 +14,7 @@ interface Options {
   readonly delay?: number
   readonly duration?: number
   readonly paused?: boolean
+  readonly into?: string
 }
 
 /** Fewer cannot tell the profiler's effect from noise. */
@@ -21,10 +22,6 @@ const overheadRepeat = 5
 
 async function capture(program: string, args: string[], options: Options, command: Command): Promise<void> {
   const { name, timeout: timeoutS, measureOverhead, repeat = measureOverhead ? overheadRepeat : 1 } = options
-  const [library, { captureProgram }] = await Promise.all([
-    openLibrary(command),
-    import('../record/capture/capture.ts'),
-  ])
   const { timing, delay: delayS, duration: durationS, paused } = options
   const origin = {
     type: 'capture',
@@ -37,6 +34,15 @@ async function capture(program: string, args: string[], options: Options, comman
     durationS,
     paused,
   } as const
+  if (options.into !== undefined) {
+    const { captureInto } = await import('../record/capture/into.ts')
+    process.exitCode = await captureInto(options.into, origin, { name, timeoutS, inheritance })
+    return
+  }
+  const [library, { captureProgram }] = await Promise.all([
+    openLibrary(command),
+    import('../record/capture/capture.ts'),
+  ])
   let laterExitCode: Promise<number> | undefined
   const observers = terminalObservers({ progress: false })
   const run = await captureProgram(
@@ -85,6 +91,12 @@ export function register(program: Command): void {
     .option('--duration <seconds>', 'store the run after recording this long; the program goes on', seconds)
     .option('--paused', 'record nothing until "queuescope resume"')
     .option('--measure-overhead', 'also run it as often without the recorder, and compare the times')
+    .addOption(
+      new Option(
+        '--into <folder>',
+        'for each rank of a job: record there, for "import", and open no library',
+      ).conflicts(['repeat', 'scope', 'paused', 'measureOverhead']),
+    )
     .showHelpAfterError(
       'Put "--" before the program, so that its options stay its own: queuescope capture -- ./app -n 3',
     )

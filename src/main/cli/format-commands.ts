@@ -38,9 +38,9 @@ async function importCommand(
   options: { name?: string; scope?: string; json?: boolean },
   command: Command,
 ) {
-  const [library, { importFile }] = await Promise.all([openLibrary(command), import('../library/formats/import.ts')])
+  const [library, { importPath }] = await Promise.all([openLibrary(command), import('../record/capture/import-job.ts')])
   const run = await untilStopped(({ signal, status }) =>
-    importFile(library, file, {
+    importPath(library, file, {
       name: options.name,
       signal,
       onProgress: (fraction) => status(`Importing: ${formatPercent(fraction)}`),
@@ -70,8 +70,8 @@ async function exportCommand(reference: string, flags: ExportFlags, command: Com
 export function register(program: Command): void {
   program
     .command('import')
-    .description('add a .qscope file, a CSV file or a Chrome trace to the library')
-    .argument('<file>', 'it may be gzipped')
+    .description("add a .qscope file, a CSV file, a Chrome trace or a job's recordings to the library")
+    .argument('<file>', 'it may be gzipped, or the folder of "capture --into"')
     .addOption(nameOption())
     .addOption(scopeOption())
     .addOption(jsonOption())

@@ -6,6 +6,8 @@ import { quoted } from './refusal.ts'
 
 export const count = z.int().min(0)
 
+const inJob = { host: z.string().optional(), rank: count.optional() }
+
 export const deviceInfoSchema = z.object({
   id: z.string(),
   name: z.string(),
@@ -15,6 +17,7 @@ export const deviceInfoSchema = z.object({
   driver: z.string().optional(),
   version: z.string().optional(),
   unifiedMemory: z.boolean().optional(),
+  ...inJob,
   computeUnits: count.optional(),
   memoryBytes: count.optional(),
 })
@@ -78,7 +81,14 @@ const parameter = z.object({
   volatile: z.boolean().optional(),
 })
 
-const processInfo = z.object({ pid: count, name: z.string(), startNs: z.int().optional(), endNs: z.int().optional() })
+const processInfo = z.object({
+  pid: count,
+  ...inJob,
+  rankCount: count.optional(),
+  name: z.string(),
+  startNs: z.int().optional(),
+  endNs: z.int().optional(),
+})
 
 const kernelLimits = z.object({
   kernel: z.string(),

@@ -1,6 +1,6 @@
 /** The most that an imported file may hold, besides `maxHeldCommands` and `maxHeldCalls`. */
 export const importLimits = {
-  devices: 256,
+  devices: 16_384,
   queues: 1_000_000,
   threads: 100_000,
   processes: 100_000,

@@ -3,6 +3,7 @@ import { maxCommands } from '../../../core/limits.ts'
 import { supervisorMark } from '../recording/supervised.ts'
 import { controlFile } from '../stream/control.ts'
 import * as format from '../stream/format.ts'
+import { launcherVariables } from '../stream/identity.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
 /** Names the folder for the streams in the captured program's environment. */
@@ -157,6 +158,7 @@ export function generatedSources(): Record<string, string> {
   const header = [
     '#include "generated_names.h"',
     `#define SPOOL_VARIABLE "${spoolVariable}"`,
+    `#define LAUNCHER_VARIABLES ${launcherVariables.map((name) => `"${name}"`).join(', ')}`,
     `#define STREAM_MAGIC "${format.streamMagic}"`,
     `#define STREAM_VERSION ${format.streamVersion}`,
     `#define MAX_ARGUMENT_BYTES ${format.maxArgumentBytes}`,

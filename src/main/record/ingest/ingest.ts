@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, statSync } from 'node:fs'
+import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { RowHeap } from '../../../core/columns/heap.ts'
 import { InputError } from '../../../core/errors.ts'
@@ -6,17 +7,25 @@ import { TraceBuilder } from '../../../core/trace/builder.ts'
 import { headerOf } from '../../../core/trace/finish.ts'
 import { MemorySink } from '../../../core/trace/memory-sink.ts'
 import type { Trace, TraceHeader } from '../../../core/trace/model.ts'
+import { missingRanksNote } from '../../../core/trace/ranks.ts'
 import { blockRows, type TraceSink } from '../../../core/trace/source.ts'
 import { formatCount } from '../../../core/units.ts'
 import { readControl } from '../stream/control.ts'
-import { streamExtension } from '../stream/format.ts'
+import { RecordType, streamExtension } from '../stream/format.ts'
+import { placeOf } from '../stream/identity.ts'
 import { StreamReader } from '../stream/reader.ts'
-import { DamagedRecord } from '../stream/record.ts'
+import { DamagedRecord, type RecordCursor } from '../stream/record.ts'
 import { HostClock } from './host-clock.ts'
+import { Hosts } from './hosts.ts'
 import { ProcessIngest } from './process.ts'
 
 interface Stream {
   readonly reader: StreamReader
+  readonly folder: string
+  readonly bytes: number
+  /** From its host's clock to the trace's. */
+  shiftNs: number
+  isRemote: boolean
   process?: ProcessIngest
   ended: boolean
 }
@@ -24,66 +33,76 @@ interface Stream {
 /** One process's records may get this far ahead of another's in the trace. */
 const leadNs = 20e6
 
-/** Turns the record streams in one folder into a trace, while they are written or afterwards, in bounded memory. */
+/** Turns the record streams in some folders into a trace, while they are written or afterwards, in bounded memory. */
 export class Ingest {
   readonly builder: TraceBuilder
   /** Why some records could not be read. The trace's notes say so too. */
   problem: string | undefined
-  readonly #folder: string
-  readonly #clock: HostClock
+  readonly #folders: string[]
+  readonly #hosts = new Hosts()
   readonly #streams: Stream[] = []
-  readonly #names = new Set<string>()
+  readonly #paths = new Set<string>()
   readonly #processes: ProcessIngest[] = []
   /** It looks for blocks to write after this many records, which is far fewer than fill one. */
   readonly #recordsPerWrite: number
   #recordsToWrite = 1
 
   constructor(folder: string, sink: TraceSink, rowsInBlock = blockRows) {
-    this.#folder = folder
+    this.#folders = [folder]
     this.builder = new TraceBuilder(sink, rowsInBlock)
-    this.#clock = new HostClock(this.builder)
     this.#recordsPerWrite = Math.ceil(rowsInBlock / 16)
     const has = { waitLists: true, buffers: true, synchronization: true, eventLifetimes: true, everyCall: true }
     Object.assign(this.builder.has, has, { memoryLifetimes: true })
   }
 
+  /** Another rank's recording, which joins the same trace. */
+  addFolder(folder: string): void {
+    this.#folders.push(folder)
+  }
+
   /**
    * Reads what the streams hold, roughly in order of time, and pauses after each chunk. It may be left there, and a
-   * later call goes on. `live`: the recorders may still be writing.
+   * later call goes on. `live`: the recorders may still be writing. The pages that another host is writing reach
+   * this one in any order, so its streams are then left for later, unless `all` is set.
    */
-  *read(live: boolean): Generator<void> {
-    for (const name of readdirSync(this.#folder).sort()) {
-      if (!name.endsWith(streamExtension) || this.#names.has(name)) continue
-      this.#names.add(name)
-      const stream = { reader: new StreamReader(join(this.#folder, name)), ended: false }
-      this.#streams.push(stream)
-      // This stops at its first call, whose time gives the stream its turn.
-      this.#readChunk(stream, live, -Infinity)
-    }
+  *read(live: boolean, all = !live): Generator<void> {
+    for (const folder of this.#folders) this.#findStreams(folder, live)
+    const reachedNs = ({ reader, shiftNs }: Stream) => reader.reachedNs + shiftNs
     const turns = new RowHeap()
-    this.#streams.forEach(({ reader, ended }, i) => ended || turns.push(reader.reachedNs, i))
+    this.#streams.forEach((stream, i) => stream.ended || (stream.isRemote && !all) || turns.push(reachedNs(stream), i))
     while (turns.size > 0) {
       const i = turns.pop()
       if (!this.#readChunk(this.#streams[i], live, turns.leastKey + leadNs)) continue
-      turns.push(this.#streams[i].reader.reachedNs, i)
+      turns.push(reachedNs(this.#streams[i]), i)
       yield
     }
   }
 
   /** Reads all that is left, once the recorders have ended. */
   drain(): this {
-    const control = readControl(this.#folder)
-    const programGoesOn = control?.state === 'ended'
-    this.read(programGoesOn).forEach(() => {})
-    if (!programGoesOn) return this
-    for (const process of this.#processes) process.cutOff(Number(control.changedAt - this.builder.hostOrigin))
+    const controls = new Map(this.#folders.map((folder) => [folder, readControl(folder)]))
+    const programGoesOn = controls.values().some((control) => control?.state === 'ended')
+    this.read(programGoesOn, true).forEach(() => {})
+    for (const { folder, process, shiftNs } of this.#streams) {
+      const control = controls.get(folder)
+      if (control?.state !== 'ended') continue
+      const shift = this.#hosts.shiftFor(control.wallOffsetNs, BigInt(shiftNs))
+      process?.cutOff(Number(control.changedAt + shift - this.builder.hostOrigin))
+    }
     return this
+  }
+
+  /** Of streams that no longer grow. */
+  get shareRead(): number {
+    const total = (bytesOf: (stream: Stream) => number) => this.#streams.reduce((sum, one) => sum + bytesOf(one), 0)
+    return Math.min(total(({ reader }) => reader.position) / total(({ bytes }) => bytes), 1)
   }
 
   /** Lets the sink's readers see the trace so far. `now` is the host's clock, if the recording goes on or was cut off. */
   publish(now?: bigint): TraceHeader {
-    this.builder.stoppedNs = now === undefined ? NaN : Number(now - this.builder.hostOrigin)
-    const found = headerOf(this.builder)
+    this.builder.stoppedNs = now === undefined ? NaN : this.#sinceOrigin(now)
+    const described = this.#hosts.describeIn(headerOf(this.builder))
+    const found = { ...described, notes: [missingRanksNote(described) ?? [], described.notes].flat() }
     const missing = this.#processes.some(({ objects }) => objects.unknown.count > 0)
     const header = missing ? { ...found, has: { ...found.has, everyCall: false } } : found
     this.builder.publish(header)
@@ -98,7 +117,48 @@ export class Ingest {
   /** How long the longest blocking call in progress has lasted; negative if there is none. */
   blockedNs(now: bigint): number {
     const since = this.#processes.reduce((first, { threads }) => Math.min(first, threads.blockedSince()), Infinity)
-    return Number(now - this.builder.hostOrigin) - since
+    return this.#sinceOrigin(now) - since
+  }
+
+  #sinceOrigin(now: bigint): number {
+    return Number(this.#hosts.fromOwnClock(now) - this.builder.hostOrigin)
+  }
+
+  #findStreams(folder: string, live: boolean): void {
+    for (const name of readdirSync(folder).sort()) {
+      const path = join(folder, name)
+      if (!name.endsWith(streamExtension) || this.#paths.has(path)) continue
+      this.#paths.add(path)
+      const stream = {
+        reader: new StreamReader(path),
+        folder,
+        bytes: statSync(path).size,
+        shiftNs: 0,
+        isRemote: false,
+        ended: false,
+      }
+      this.#streams.push(stream)
+      // This stops at its first call, whose time gives the stream its turn.
+      this.#readChunk(stream, live, -Infinity)
+    }
+  }
+
+  /** A stream's first record says where its process ran. */
+  #beginProcess(stream: Stream, record: RecordCursor): ProcessIngest {
+    const { at } = record
+    record.at += 2
+    const pairs = record.type === RecordType.process && record.wordsLeft > 0 ? record.pairs() : {}
+    record.at = at
+    const [host, place] = [this.#hosts.of(pairs), placeOf(pairs)]
+    const { builder } = this
+    const process = new ProcessIngest(builder, new HostClock(builder, host?.shiftNs ?? 0n), stream.reader.pid!)
+    const index = this.#processes.push(process) - 1
+    if (!host) return process
+    builder.processes[index] = { ...builder.processes[index], host: host.name, ...place }
+    builder.processTimes[index] = { shiftNs: host.shiftNs }
+    if (place || !host.isFirst) process.objects.deviceIdSuffix = `@${host.name}${place ? `/${place.rank}` : ''}`
+    Object.assign(stream, { shiftNs: Number(host.shiftNs), isRemote: pairs.host !== hostname() })
+    return process
   }
 
   #writeOldBlocks(): void {
@@ -112,11 +172,8 @@ export class Ingest {
   /** Says whether the stream may have more. */
   #readChunk(stream: Stream, live: boolean, untilNs: number): boolean {
     try {
-      return stream.reader.readChunk(live, untilNs, (record) => {
-        if (!stream.process) {
-          stream.process = new ProcessIngest(this.builder, this.#clock, stream.reader.pid!)
-          this.#processes.push(stream.process)
-        }
+      return stream.reader.readChunk(live, untilNs - stream.shiftNs, (record) => {
+        stream.process ??= this.#beginProcess(stream, record)
         stream.process.take(record)
         if (--this.#recordsToWrite === 0) this.#writeOldBlocks()
       })

@@ -22,6 +22,8 @@ export class ProcessObjects {
   readonly #devices = new Map<number, DeviceInfo>()
   readonly #queues = new HandleTable()
   #queueCount = 0
+  /** Keeps its devices apart from those of other hosts, and its figures from those of other ranks. */
+  deviceIdSuffix = ''
   /** The handle of the newest queue that no recorded call made, and whether it brought a device with it. */
   #unknownQueue = 0
   #addedDevice = false
@@ -45,7 +47,7 @@ export class ProcessObjects {
       (text) => wholeNumberOf(text) || undefined,
     )
     this.#devices.set(handle, {
-      id,
+      id: id + this.deviceIdSuffix,
       name,
       type,
       vendor,
@@ -65,10 +67,12 @@ export class ProcessObjects {
   /** A device joins the trace with its first queue. */
   createQueue(handle: number, deviceHandle: number, order: Queue['order']): number {
     const { devices, queues } = this.builder
-    const info = this.#devices.get(deviceHandle) ?? unknownDevice
+    const info = this.#devices.get(deviceHandle) ?? { ...unknownDevice, id: this.deviceIdSuffix }
+    const { rank } = this.builder.processes[this.#process]
     const known = devices.findIndex(({ id }) => id === info.id)
-    const device = known >= 0 ? known : devices.push(info) - 1
-    const queue = queues.push({ name: `queue ${this.#queueCount++}`, device, process: this.#process, order }) - 1
+    const device = known >= 0 ? known : devices.push(rank === undefined ? info : { ...info, rank }) - 1
+    const name = `${rank === undefined ? '' : `rank ${rank} `}queue ${this.#queueCount++}`
+    const queue = queues.push({ name, device, process: this.#process, order }) - 1
     this.#queues.set(handle, queue)
     this.#lastMemoryAtQueue.set(handle, this.memories.known(handle))
     return queue

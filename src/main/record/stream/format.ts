@@ -28,7 +28,10 @@ export const RecordType = {
    * complete. With a status above 0 it notes the progress of a command that has not finished.
    */
   times: 3,
-  /** 0 | pairs: name, or `startedAt` or `endedAt` as a host time in decimal. A process may write several. */
+  /**
+   * 0 | pairs: name, or `startedAt` or `endedAt` as a host time in decimal. A process may write several.
+   * A stream's very first may hold `host`, `wallOffsetNs` and the launcher's variables; see `identity.ts`.
+   */
   process: 4,
   /** thread | pairs: name. Optional. */
   thread: 5,

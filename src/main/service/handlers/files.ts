@@ -20,9 +20,9 @@ export const handlers: Handlers<typeof filesCalls> = {
       .map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
   },
   async import({ path, name }, { library, signal, progress }) {
-    const { importFile } = await import('../../library/formats/import.ts')
+    const { importPath } = await import('../../record/capture/import-job.ts')
     const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
-    const run = await importFile(library, path, { name, signal, onProgress })
+    const run = await importPath(library, path, { name, signal, onProgress })
     // The window shows the run once it can draw it. The rest follows when the service is idle.
     const { derive } = await import('../../library/derive.ts')
     collectNow()
