@@ -12,6 +12,8 @@ export type RuleName =
   | 'driver-serialized'
   | 'small-transfers'
   | 'round-trip'
+  | 'launch-bound'
+  | 'needed-readback'
   | 'buffer-race'
   | 'host-memory-race'
   | 'mapped-buffer-use'
