@@ -18,6 +18,9 @@ export interface DeviceListing extends DeviceInfo {
   readonly outOfOrderQueues: boolean
   readonly deviceEnqueue: boolean
   readonly pipes: boolean
+  readonly images: boolean
+  /** The finest shared virtual memory that it has. */
+  readonly svm: 'none' | 'coarse' | 'fine'
   readonly extensions: readonly string[]
 }
 

@@ -105,7 +105,7 @@ export class ProcessObjects {
 
   label(handle: number, name: string): void {
     const { queues, tables } = this.builder
-    const memory = this.memories.known(handle)
+    const memory = this.memories.svmAt(handle)?.memory ?? this.memories.known(handle)
     const queue = this.#queues.get(handle)
     if (this.#lastMemoryAtQueue.get(handle) === memory && queue !== unbound) queues[queue] = { ...queues[queue], name }
     else if (memory !== unbound) tables.memories.columns.name[tables.memories.edit(memory)] = this.builder.intern(name)

@@ -9,6 +9,7 @@ export const DeviceQuery = {
   computeUnits: 0x1002,
   maxWorkGroupSize: 0x1004,
   maxBufferBytes: 0x1010,
+  imageSupport: 0x1016,
   alignmentBits: 0x1019,
   memoryBytes: 0x101f,
   queueProperties: 0x102a,
@@ -19,6 +20,7 @@ export const DeviceQuery = {
   extensions: 0x1030,
   unifiedMemory: 0x1035,
   maxDeviceQueues: 0x1051,
+  svmCapabilities: 0x1053,
   maxPipeArguments: 0x1055,
   uuid: 0x106a,
 } as const
@@ -27,9 +29,18 @@ export const contextPlatform = 0x1084
 
 export const QueueProperty = { outOfOrder: 1, profiling: 2 } as const
 
-export const MemoryFlag = { readWrite: 1, writeOnly: 2, readOnly: 4, useHostPointer: 8, allocHostPointer: 16 } as const
+export const MemoryFlag = {
+  readWrite: 1,
+  writeOnly: 2,
+  readOnly: 4,
+  useHostPointer: 8,
+  allocHostPointer: 16,
+  fineGrain: 1024,
+} as const
 
-export const ImageType = { array1d: 0x10f5 } as const
+export const SvmCapability = { coarse: 1, fine: 2 } as const
+
+export const ImageType = { plain2d: 0x10f1, plain3d: 0x10f2, plain1d: 0x10f4, array1d: 0x10f5 } as const
 
 export const MapFlag = { read: 1, write: 2, invalidate: 4 } as const
 

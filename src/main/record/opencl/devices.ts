@@ -1,6 +1,6 @@
 import { InputError } from '../../../core/errors.ts'
 import type { DeviceListing } from '../../../core/workload/model.ts'
-import { DeviceQuery, DeviceType, PlatformInfo, QueueProperty } from './constants.ts'
+import { DeviceQuery, DeviceType, PlatformInfo, QueueProperty, SvmCapability } from './constants.ts'
 import { info, infoNumber, infoText, loadDriver, noDriver, type DriverArgument, type Handle } from './driver.ts'
 
 export interface FoundDevice {
@@ -43,6 +43,10 @@ function describe(device: Handle, platform: string, place: number): Omit<DeviceL
     // OpenCL 1.2 does not know these two limits, and 3.0 gives 0 without the feature.
     deviceEnqueue: number(DeviceQuery.maxDeviceQueues) > 0,
     pipes: number(DeviceQuery.maxPipeArguments) > 0,
+    images: number(DeviceQuery.imageSupport) > 0,
+    svm:
+      (['fine', 'coarse'] as const).find((grain) => number(DeviceQuery.svmCapabilities) & SvmCapability[grain]) ??
+      'none',
     extensions,
   }
 }

@@ -8,9 +8,9 @@ koffi.config({ sync_stack_size: 16 << 20, async_stack_size: 2 << 20 })
 /** Handles and addresses are plain numbers: they fit in 53 bits. */
 export type Handle = number
 
-const types = { i: 'int32', u: 'uint32', n: 'uintptr_t', p: 'void *', s: 'str', S: 'str *' } as const
+const types = { v: 'void', i: 'int32', u: 'uint32', n: 'uintptr_t', p: 'void *', s: 'str', S: 'str *' } as const
 
-// The result, then the parameters, as keys of `types`. Only OpenCL 1.2 is used, which every later version includes.
+// The result, then the parameters, as keys of `types`. All but SVM is OpenCL 1.2, which every later version includes.
 // What each command calls takes its pointers as numbers, which koffi passes faster than arrays.
 const signatures = {
   clGetPlatformIDs: 'i upp',
@@ -22,6 +22,9 @@ const signatures = {
   clReleaseCommandQueue: 'i n',
   clCreateBuffer: 'n nnnpp',
   clCreateSubBuffer: 'n nnupp',
+  clCreateImage: 'n nnpppp',
+  clCreateSampler: 'n nuuup',
+  clReleaseSampler: 'i n',
   clReleaseMemObject: 'i n',
   clCreateProgramWithSource: 'n nuSpp',
   clBuildProgram: 'i nupspp',
@@ -43,6 +46,12 @@ const signatures = {
   clEnqueueFillBuffer: 'i nnpnnnunn',
   clEnqueueMapBuffer: 'n nnunnnunnp',
   clEnqueueUnmapMemObject: 'i nnnunn',
+  clEnqueueReadImage: 'i nnuppnnnunn',
+  clEnqueueWriteImage: 'i nnuppnnnunn',
+  clEnqueueFillImage: 'i nnpppunn',
+  clEnqueueCopyImage: 'i nnnpppunn',
+  clEnqueueCopyImageToBuffer: 'i nnnppnunn',
+  clEnqueueCopyBufferToImage: 'i nnnnppunn',
   clEnqueueMarkerWithWaitList: 'i nunn',
   clEnqueueBarrierWithWaitList: 'i nunn',
   clFlush: 'i n',
@@ -55,9 +64,20 @@ const signatures = {
   clReleaseEvent: 'i n',
 } as const
 
+/** Bound at their first use, since a 1.2 library lacks them. A device that has SVM has a library that does not. */
+const svmSignatures = {
+  clSVMAlloc: 'n nnnu',
+  clSVMFree: 'v nn',
+  clSetKernelArgSVMPointer: 'i nun',
+  clEnqueueSVMMemcpy: 'i nunnnunn',
+  clEnqueueSVMMemFill: 'i nnpnnunn',
+  clEnqueueSVMMap: 'i nunnnunn',
+  clEnqueueSVMUnmap: 'i nnunn',
+} as const
+
 export type DriverArgument = number | string | string[] | ArrayBufferView | null
 export type DriverFunction = KoffiFunc<(...values: DriverArgument[]) => number>
-export type Driver = Readonly<Record<keyof typeof signatures, DriverFunction>>
+export type Driver = Readonly<Record<keyof typeof signatures | keyof typeof svmSignatures, DriverFunction>>
 
 const systems: Partial<Record<NodeJS.Platform, { library: string; advice: string }>> = {
   win32: { library: 'OpenCL.dll', advice: "Install your GPU vendor's current driver, which includes OpenCL." },
@@ -84,11 +104,16 @@ export function loadDriver(): Driver {
   const typeOf = (letter: string) => types[letter as keyof typeof types]
   try {
     const library = koffi.load(name)
-    const bound = Object.entries(signatures).map(([symbol, [result, , ...parameters]]) => [
-      symbol,
-      library.func(symbol, typeOf(result), parameters.map(typeOf)),
-    ])
-    return (driver = Object.fromEntries(bound) as Driver)
+    const bind = (symbol: string, [result, , ...parameters]: string) =>
+      library.func(symbol, typeOf(result), parameters.map(typeOf))
+    const bound = Object.fromEntries(
+      Object.entries(signatures).map(([symbol, signature]) => [symbol, bind(symbol, signature)]),
+    )
+    for (const [symbol, signature] of Object.entries(svmSignatures)) {
+      let known: unknown
+      Object.defineProperty(bound, symbol, { get: () => (known ??= bind(symbol, signature)) })
+    }
+    return (driver = bound as Driver)
   } catch {
     throw noDriver(`OpenCL 1.2 or later is not installed: ${name} could not be loaded.`)
   }

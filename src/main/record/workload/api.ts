@@ -64,6 +64,9 @@ export interface Device {
   readonly outOfOrderQueues: boolean
   readonly deviceEnqueue: boolean
   readonly pipes: boolean
+  readonly images: boolean
+  /** The finest shared virtual memory that it has. */
+  readonly svm: 'none' | 'coarse' | 'fine'
   readonly extensions: readonly string[]
 }
 
@@ -104,6 +107,48 @@ export interface Mapping<Array extends Elements = Elements> extends HostMemory<A
   readonly event: Event
 }
 
+export interface ImageOptions {
+  /** Width, and perhaps height and depth, in pixels. */
+  readonly size: readonly number[]
+  /** R, RG or RGBA, which is the default. Each channel of a pixel is one element. */
+  readonly channels?: 1 | 2 | 4
+  /** Kernels see 8-bit or 16-bit elements as floats from 0, or -1, to 1. */
+  readonly normalized?: boolean
+  /** What kernels may do. */
+  readonly access?: 'read' | 'write' | 'read-write'
+}
+
+export interface Image<Array extends Elements = Elements> {
+  readonly name: string
+  readonly type: ElementType<Array>
+  readonly size: readonly number[]
+  readonly channels: 1 | 2 | 4
+  /** `clReleaseMemObject` */
+  release(): void
+}
+
+export interface SamplerOptions {
+  readonly normalizedCoordinates?: boolean
+  /** Outside the image. The default, `edge`, is CL_ADDRESS_CLAMP_TO_EDGE. */
+  readonly addressing?: 'none' | 'edge' | 'clamp' | 'repeat' | 'mirror'
+  readonly filter?: 'nearest' | 'linear'
+}
+
+export interface Sampler {
+  readonly filter: 'nearest' | 'linear'
+}
+
+export interface SvmOptions {
+  /** The host may then use it without mapping it. */
+  readonly fineGrain?: boolean
+}
+
+/** Shared virtual memory: host memory that a kernel can take as an argument. It lasts until the repetition ends. */
+export interface Svm<Array extends Elements = Elements> extends HostMemory<Array> {
+  readonly name: string
+  part(offset: number, length?: number): Svm<Array>
+}
+
 /** A typed array serves as pageable memory. */
 export type Host<Array extends Elements> = HostMemory<Array> | Array
 
@@ -112,10 +157,11 @@ export interface LocalMemory {
 }
 
 /**
- * A number or bigint for a scalar, a list for a vector, `cl.local` for a local pointer, a buffer or null for any other
- * pointer. A typed array is passed byte for byte: use one for a struct or a type of your own.
+ * A number or bigint for a scalar, a list for a vector, `cl.local` for a local pointer, a buffer, SVM or null for any other
+ * pointer, and an image or a sampler for its own type. A typed array is passed byte for byte: use one for a struct or a type of your own.
  */
-export type Argument = number | bigint | readonly (number | bigint)[] | Elements | Buffer | LocalMemory | null
+export type Argument =
+  number | bigint | readonly (number | bigint)[] | Elements | Buffer | Svm | Image | Sampler | LocalMemory | null
 
 export interface Parameter {
   readonly name: string
@@ -195,20 +241,44 @@ export interface RectCopy extends After {
   readonly target?: Layout
 }
 
-export interface MapRange extends Range {
+export type Pattern<Array extends Elements = Elements> = Array[number] | readonly Array[number][]
+
+/** In pixels. By default, all of the image from `origin` on. Host memory holds the rows without gaps. */
+export interface ImageArea extends After {
+  readonly origin?: readonly number[]
+  readonly region?: readonly number[]
+}
+
+export interface ImageCopy extends After {
+  readonly sourceOrigin?: readonly number[]
+  readonly targetOrigin?: readonly number[]
+  readonly region?: readonly number[]
+  /** Where the pixels start in the side that is a buffer. */
+  readonly bufferOffset?: number
+}
+
+export interface MapRange extends Range, MapAccess {}
+
+export interface MapAccess extends After {
   /** `overwrite` is CL_MAP_WRITE_INVALIDATE_REGION. By default, `read-write`. */
   readonly access?: 'read' | 'write' | 'read-write' | 'overwrite'
 }
 
 /** A call with `blocking: true` returns a promise, which its thread must await. */
-export interface HostTransfer<Options> {
-  <A extends Elements>(buffer: Buffer<A>, host: Host<A>, options: Options & { blocking: true }): Promise<Event>
-  <A extends Elements>(buffer: Buffer<A>, host: Host<A>, options?: Options & { blocking?: false }): Event
+export interface HostTransfer<Options, Kind extends keyof Memories = 'buffer'> {
+  <A extends Elements>(memory: Memories<A>[Kind], host: Host<A>, options: Options & { blocking: true }): Promise<Event>
+  <A extends Elements>(memory: Memories<A>[Kind], host: Host<A>, options?: Options & { blocking?: false }): Event
   <A extends Elements>(
-    buffer: Buffer<A>,
+    memory: Memories<A>[Kind],
     host: Host<A>,
     options: Options & { blocking: boolean },
   ): Event | Promise<Event>
+}
+
+interface Memories<A extends Elements = Elements> {
+  buffer: Buffer<A>
+  image: Image<A>
+  host: Host<A>
 }
 
 export interface Queue {
@@ -229,12 +299,29 @@ export interface Queue {
   /** `clEnqueueCopyBufferRect` */
   copyRect<A extends Elements>(source: Buffer<A>, target: Buffer<A>, options: RectCopy): Event
   /** `clEnqueueFillBuffer` */
-  fill<A extends Elements>(buffer: Buffer<A>, pattern: A[number] | readonly A[number][], options?: Range): Event
+  fill<A extends Elements>(buffer: Buffer<A>, pattern: Pattern<A>, options?: Range): Event
   /** `clEnqueueMapBuffer` */
   map<A extends Elements>(buffer: Buffer<A>, options: MapRange & { blocking: true }): Promise<Mapping<A>>
   map<A extends Elements>(buffer: Buffer<A>, options?: MapRange & { blocking?: false }): Mapping<A>
   /** `clEnqueueUnmapMemObject` */
   unmap(mapping: Mapping, options?: After): Event
+  /** `clEnqueueWriteImage` */
+  writeImage: HostTransfer<ImageArea, 'image'>
+  /** `clEnqueueReadImage` */
+  readImage: HostTransfer<ImageArea, 'image'>
+  /** `clEnqueueCopyImage`, `clEnqueueCopyImageToBuffer` or `clEnqueueCopyBufferToImage` */
+  copyImage<A extends Elements>(source: Image<A> | Buffer<A>, target: Image<A> | Buffer<A>, options?: ImageCopy): Event
+  /** `clEnqueueFillImage`, with a number for each channel, as a kernel would write it. */
+  fillImage(image: Image, color: readonly number[], options?: ImageArea): Event
+  /** `clEnqueueSVMMemcpy` of all of the first memory to the second. Either may be SVM or other host memory. */
+  copySvm: HostTransfer<After, 'host'>
+  /** `clEnqueueSVMMemFill` */
+  fillSvm<A extends Elements>(memory: Svm<A>, pattern: Pattern<A>, options?: After): Event
+  /** `clEnqueueSVMMap`. The host may use coarse-grained SVM only while it is mapped. */
+  mapSvm(memory: Svm, options: MapAccess & { blocking: true }): Promise<Event>
+  mapSvm(memory: Svm, options?: MapAccess & { blocking?: false }): Event
+  /** `clEnqueueSVMUnmap` */
+  unmapSvm(memory: Svm, options?: After): Event
   /** `clEnqueueMarkerWithWaitList` */
   marker(options?: After): Event
   /** `clEnqueueBarrierWithWaitList` */
@@ -276,6 +363,12 @@ export interface OpenCl {
     length: number,
     options?: { readonly pinned?: boolean },
   ): HostMemory<A>
+  /** `clCreateImage` */
+  image<A extends Elements>(name: string, type: ElementType<A>, options: ImageOptions): Image<A>
+  /** `clCreateSampler` */
+  sampler(options?: SamplerOptions): Sampler
+  /** `clSVMAlloc` */
+  svm<A extends Elements>(name: string, type: ElementType<A>, length: number, options?: SvmOptions): Svm<A>
   /** The size of a kernel's `local` argument. */
   local(type: ElementType, length: number): LocalMemory
   /** `clBuildProgram` on a file, relative to the workload. Later repetitions reuse the program. */

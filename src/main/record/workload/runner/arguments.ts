@@ -4,6 +4,9 @@ import type { KernelParameter } from '../../opencl/programs.ts'
 import type { Argument, Elements, ElementType } from '../api.ts'
 import { DeviceBuffer } from './memory.ts'
 import { isElements } from './values.ts'
+import { Image, Sampler } from './images.ts'
+import { Svm } from './svm.ts'
+import { plural } from '../../../../core/units.ts'
 
 /** The most that any device takes as a kernel's arguments is a few kilobytes. */
 const scratch = new ArrayBuffer(1 << 16)
@@ -35,23 +38,35 @@ function encodeLocal(value: Argument): boolean {
   return typeof value === 'object' && value !== null && 'localBytes' in value && done(value.localBytes, 0)
 }
 
-function encodeBuffer(value: Argument): boolean {
-  if (value !== null && !(value instanceof DeviceBuffer)) return false
-  const handle = value?.handle ?? 0
+function encodeHandle(handle: number): true {
   encoded.halves[0] = handle
   encoded.halves[1] = handle / 2 ** 32
   return done(8)
 }
+
+function encodeBuffer(value: Argument): boolean {
+  if (value instanceof DeviceBuffer) return encodeHandle(value.handle)
+  return value === null ? encodeHandle(0) : value instanceof Svm && encodeHandle(value.address)
+}
+
+function imageEncoder(dimensions: number): Encoder {
+  return {
+    wanted: `an image of ${plural(dimensions, 'dimension')}`,
+    encode: (value) => value instanceof Image && value.size.length === dimensions && encodeHandle(value.handle),
+  }
+}
+
+const encodeSampler = (value: Argument) => value instanceof Sampler && encodeHandle(value.handle)
 
 const isFloat = (type: ElementType) => type === Float32Array || type === Float64Array
 
 /** Bytes may stand for anything, and signs do not matter. */
 function bufferEncoder(pointee: ElementType | undefined): Encoder {
   if (!pointee || pointee.BYTES_PER_ELEMENT === 1) return { wanted: 'a buffer', encode: encodeBuffer }
-  const suits = ({ type, elementBytes }: DeviceBuffer) =>
+  const suits = ({ type }: DeviceBuffer | Svm) =>
     type === pointee ||
-    elementBytes === 1 ||
-    (elementBytes === pointee.BYTES_PER_ELEMENT && !isFloat(type) && !isFloat(pointee))
+    type.BYTES_PER_ELEMENT === 1 ||
+    (type.BYTES_PER_ELEMENT === pointee.BYTES_PER_ELEMENT && !isFloat(type) && !isFloat(pointee))
   return {
     wanted: `a buffer of ${pointee.name}`,
     encode: (value) => encodeBuffer(value) && (value === null || suits(value as DeviceBuffer)),
@@ -95,7 +110,9 @@ function valueEncoder(name: string, type: ElementType, lanes: number): Encoder {
 
 export function encoderFor({ type, space, elementType: scalar, lanes }: KernelParameter): Encoder {
   if (space === AddressSpace.local) return { wanted: 'cl.local(type, length)', encode: encodeLocal }
-  if (/^(image\dd\w*|sampler|queue)_t$/.test(type)) {
+  if (/^image[123]d_t$/.test(type)) return imageEncoder(Number(type[5]))
+  if (type === 'sampler_t') return { wanted: 'cl.sampler()', encode: encodeSampler }
+  if (/^(image\dd\w*|queue)_t$/.test(type)) {
     return { wanted: 'an object that workloads cannot make (capture a program instead)', encode: () => false }
   }
   if (space === AddressSpace.global || space === AddressSpace.constant) return bufferEncoder(scalar)
@@ -104,6 +121,11 @@ export function encoderFor({ type, space, elementType: scalar, lanes }: KernelPa
   if (space === AddressSpace.private) return { wanted: bytes, encode: encodeBytes }
   return {
     wanted: `a buffer, cl.local or ${bytes}, since the driver does not tell its type`,
-    encode: (value) => encodeBuffer(value) || encodeLocal(value) || encodeBytes(value),
+    encode: (value) =>
+      encodeBuffer(value) ||
+      (value instanceof Image && encodeHandle(value.handle)) ||
+      encodeSampler(value) ||
+      encodeLocal(value) ||
+      encodeBytes(value),
   }
 }

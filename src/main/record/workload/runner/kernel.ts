@@ -15,9 +15,11 @@ import { Api, maxArgumentBytes, RecordType } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import { encoded, encoderFor, type Encoder } from './arguments.ts'
 import { keepSource } from './load.ts'
-import { DeviceBuffer, usable } from './memory.ts'
+import { MemoryObject } from './memory.ts'
 import type { Session } from './session.ts'
 import { shown } from './values.ts'
+import { Sampler } from './images.ts'
+import { Svm, svmOf } from './svm.ts'
 
 export class Kernel implements api.Kernel {
   readonly session: Session
@@ -25,8 +27,8 @@ export class Kernel implements api.Kernel {
   readonly handle: Handle
   readonly parameters: readonly KernelParameter[]
   private readonly encoders: readonly Encoder[]
-  /** By parameter: its buffer, null for any other value, undefined until it is set. */
-  private readonly buffers: (DeviceBuffer | null | undefined)[]
+  /** By parameter: its buffer or image, null for any other value, undefined until it is set. */
+  private readonly buffers: (MemoryObject | null | undefined)[]
 
   constructor(session: Session, program: Handle, name: string) {
     const { driver, notes } = session
@@ -47,11 +49,14 @@ export class Kernel implements api.Kernel {
   setArg(index: number, value: api.Argument): this {
     const encoder = typeof index === 'number' && this.encoders[index]
     if (!encoder) throw new Error(`${this.signature()} has no parameter ${shown(index)}.`)
-    const buffer = value instanceof DeviceBuffer ? usable(this.session, value) : null
+    const buffer = value instanceof MemoryObject ? value : null
+    buffer?.requireUsable(this.session)
+    if (value instanceof Sampler) this.session.requireOwn(value, 'sampler')
     if (!encoder.encode(value)) {
       const given = buffer ? `${buffer.label} of ${buffer.type.name}` : shown(value)
       throw new Error(`${this.parameter(index)} takes ${encoder.wanted}, not ${given}.`)
     }
+    if (value instanceof Svm) return this.setSvmArg(index, value)
     const { size, address, halves } = encoded
     const notes = this.session.call(Api.clSetKernelArg)
     notes.word(this.handle)
@@ -88,6 +93,13 @@ export class Kernel implements api.Kernel {
       if (buffer === undefined) throw new Error(`${this.parameter(index)} has not been set.`)
       if (buffer?.released) throw new Error(`${this.parameter(index)} is ${buffer.label}, which has been released.`)
     }
+  }
+
+  private setSvmArg(index: number, memory: Svm): this {
+    const words = [this.handle, index, svmOf(this.session, memory).address]
+    this.session.invoke('clSetKernelArgSVMPointer', words, ...words)
+    this.buffers[index] = null
+    return this
   }
 
   private parameter(index: number): string {

@@ -1,33 +1,82 @@
 import { formatBytes } from '../../../../core/units.ts'
-import { bufferRegion } from '../../opencl/constants.ts'
+import { bufferRegion, MapFlag, MemoryFlag } from '../../opencl/constants.ts'
 import { addressOf, copyMemory, sizeArray, type Handle } from '../../opencl/driver.ts'
 import { RecordType } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import type { Event } from './events.ts'
 import type { Session } from './session.ts'
-import { arrayOf, elementBytes, isElements, named, requireWithin, shown, whole } from './values.ts'
+import { arrayOf, elementBytes, isElements, named, oneOf, requireWithin, shown, whole } from './values.ts'
 
 /** Electron's allocator kills the process that asks it for this much. */
 const maxElectronBytes = 2 ** 30
 
-export class DeviceBuffer<A extends api.Elements = api.Elements> implements api.Buffer<A> {
+const accessFlags = { 'read-write': MemoryFlag.readWrite, write: MemoryFlag.writeOnly, read: MemoryFlag.readOnly }
+const mapFlags = {
+  read: MapFlag.read,
+  write: MapFlag.write,
+  'read-write': MapFlag.read | MapFlag.write,
+  overwrite: MapFlag.invalidate,
+}
+
+export const accessFlagsOf = (access: keyof typeof accessFlags = 'read-write'): number =>
+  oneOf(accessFlags, access, '"access"')
+export const mapFlagsOf = (access: keyof typeof mapFlags = 'read-write'): number => oneOf(mapFlags, access, '"access"')
+
+export function requireAllocatable(session: Session, name: string, size: number): void {
+  const devices = session.platform.devices.map(({ listing }) => listing)
+  const most = Math.max(...devices.map((device) => device.maxBufferBytes))
+  const tooLarge = `"${name}" is ${formatBytes(size)}, and`
+  if (size > most) throw new Error(`${tooLarge} the device's largest buffer is ${formatBytes(most)}.`)
+  if (process.versions.electron && size >= maxElectronBytes && devices.some((device) => device.type === 'cpu')) {
+    throw new Error(
+      `${tooLarge} under Electron a buffer on a CPU must be below 1 GiB. Install Node to lift this limit.`,
+    )
+  }
+}
+
+/** A `cl_mem`: a buffer or an image. */
+export class MemoryObject<A extends api.Elements = api.Elements> {
   released = false
   readonly session: Session
+  readonly noun: string
   readonly name: string
   readonly type: api.ElementType<A>
-  readonly length: number
-  readonly elementBytes: number
   readonly handle: Handle
 
-  constructor(session: Session, name: string, type: api.ElementType<A>, length: number, handle: Handle) {
+  constructor(session: Session, noun: string, name: string, type: api.ElementType<A>, handle: Handle) {
     this.session = session
+    this.noun = noun
     this.name = name
     this.type = type
-    this.length = length
-    this.elementBytes = type.BYTES_PER_ELEMENT
     this.handle = handle
     session.notes.describe(RecordType.label, handle, ['name', name])
     session.atEnd(() => this.released || session.driver.clReleaseMemObject(handle))
+  }
+
+  get label(): string {
+    return `the ${this.noun} "${this.name}"`
+  }
+
+  release(): void {
+    this.requireUsable(this.session)
+    this.session.invoke('clReleaseMemObject', [this.handle], this.handle)
+    this.released = true
+  }
+
+  requireUsable(session: Session): void {
+    session.requireOwn(this, this.noun)
+    if (this.released) throw new Error(`The ${this.noun} "${this.name}" has been released.`)
+  }
+}
+
+export class DeviceBuffer<A extends api.Elements = api.Elements> extends MemoryObject<A> implements api.Buffer<A> {
+  readonly length: number
+  readonly elementBytes: number
+
+  constructor(session: Session, name: string, type: api.ElementType<A>, length: number, handle: Handle) {
+    super(session, 'buffer', name, type, handle)
+    this.length = length
+    this.elementBytes = type.BYTES_PER_ELEMENT
   }
 
   static create<A extends api.Elements>(
@@ -38,21 +87,9 @@ export class DeviceBuffer<A extends api.Elements = api.Elements> implements api.
     flags: number,
   ) {
     const size = elementBytes(type) * whole(length, `The length of "${name}"`, 1)
-    const devices = session.platform.devices.map(({ listing }) => listing)
-    const most = Math.max(...devices.map((device) => device.maxBufferBytes))
-    const tooLarge = `"${name}" is ${formatBytes(size)}, and`
-    if (size > most) throw new Error(`${tooLarge} the device's largest buffer is ${formatBytes(most)}.`)
-    if (process.versions.electron && size >= maxElectronBytes && devices.some((device) => device.type === 'cpu')) {
-      throw new Error(
-        `${tooLarge} under Electron a buffer on a CPU must be below 1 GiB. Install Node to lift this limit.`,
-      )
-    }
+    requireAllocatable(session, name, size)
     const make = (error: Int32Array) => session.driver.clCreateBuffer(session.context, flags, size, null, error)
     return new DeviceBuffer(session, name, type, length, session.create('clCreateBuffer', [flags, size, 0], make))
-  }
-
-  get label(): string {
-    return `the buffer "${this.name}"`
   }
 
   subBuffer(name: string, offset: number, length: number): DeviceBuffer<A> {
@@ -70,18 +107,12 @@ export class DeviceBuffer<A extends api.Elements = api.Elements> implements api.
     const made = session.create('clCreateSubBuffer', [0, handle, ...region], make)
     return new DeviceBuffer(session, name, this.type, length, made)
   }
-
-  release(): void {
-    usable(this.session, this).session.invoke('clReleaseMemObject', [this.handle], this.handle)
-    this.released = true
-  }
 }
 
 export function usable(session: Session, buffer: unknown): DeviceBuffer {
   if (!(buffer instanceof DeviceBuffer))
     throw new Error(`A buffer from cl.buffer is needed here, not ${shown(buffer)}.`)
-  session.requireOwn(buffer, 'buffer')
-  if (buffer.released) throw new Error(`The buffer "${buffer.name}" has been released.`)
+  buffer.requireUsable(session)
   return buffer
 }
 
@@ -122,7 +153,9 @@ export class HostMemory<A extends api.Elements = api.Elements> implements api.Ho
   get address(): number {
     if (!this.owner.gone && !this.owner.buffer?.released) return this.start
     throw new Error(
-      'This mapped memory is gone: it was unmapped, its buffer was released, or its repetition has ended.',
+      this.owner.buffer
+        ? 'This mapped memory is gone: it was unmapped, its buffer was released, or its repetition has ended.'
+        : 'This SVM is from an earlier repetition. Make it anew in each.',
     )
   }
 
@@ -191,7 +224,9 @@ export function hostMemoryOf(host: unknown): HostMemory {
   throw new Error(`Host memory or a typed array is needed here, not ${shown(host)}.`)
 }
 
-export function requireSameType(buffer: DeviceBuffer, other: DeviceBuffer | HostMemory): void {
-  if (other.type === buffer.type || other.type.prototype instanceof buffer.type) return
-  throw new Error(`The buffer "${buffer.name}" is a ${buffer.type.name}, but ${other.label} is a ${other.type.name}.`)
+type Typed = { readonly type: api.ElementType; readonly label: string }
+
+export function requireSameType({ type, label }: Typed, other: Typed): void {
+  if (other.type === type || other.type.prototype instanceof type) return
+  throw new Error(`T${label.slice(1)} is a ${type.name}, but ${other.label} is a ${other.type.name}.`)
 }

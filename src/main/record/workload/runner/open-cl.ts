@@ -9,13 +9,13 @@ import { maxThreads } from '../protocol.ts'
 import { checkOf } from './checks.ts'
 import { UserEvent, type Event } from './events.ts'
 import { buildProgram } from './kernel.ts'
-import { DeviceBuffer, HostMemory } from './memory.ts'
+import { accessFlagsOf, DeviceBuffer, HostMemory } from './memory.ts'
 import { requireKnown } from './options.ts'
 import { Queue } from './queue.ts'
 import type { Session } from './session.ts'
-import { elementBytes, named, oneOf, shown, whole } from './values.ts'
-
-const accessFlags = { 'read-write': MemoryFlag.readWrite, write: MemoryFlag.writeOnly, read: MemoryFlag.readOnly }
+import { elementBytes, named, shown, whole } from './values.ts'
+import { Image, Sampler } from './images.ts'
+import { Svm } from './svm.ts'
 
 /** The `cl` of one repetition. */
 export class OpenCl implements api.OpenCl {
@@ -53,7 +53,7 @@ export class OpenCl implements api.OpenCl {
     options: Parameters<api.OpenCl['buffer']>[3] = {},
   ): DeviceBuffer<A> {
     requireKnown('cl.buffer', options)
-    const access = oneOf(accessFlags, options.access ?? 'read-write', '"access"')
+    const access = accessFlagsOf(options.access)
     const flags = access | (options.allocHostPointer ? MemoryFlag.allocHostPointer : 0)
     return DeviceBuffer.create(this.session, named(name, 'cl.buffer'), type, length, flags)
   }
@@ -76,6 +76,23 @@ export class OpenCl implements api.OpenCl {
     // On a busy queue the map would add a wait.
     const queue = this.queues.find(({ backlog }) => backlog.commands.length === 0) ?? this.queue('pinning')
     return queue.mapHere(buffer, { blocking: true }).part(0).fill(zero)
+  }
+
+  image<A extends api.Elements>(name: string, type: api.ElementType<A>, options: api.ImageOptions): Image<A> {
+    return new Image(this.session, named(name, 'cl.image'), type, options)
+  }
+
+  sampler(options?: api.SamplerOptions): Sampler {
+    return new Sampler(this.session, options)
+  }
+
+  svm<A extends api.Elements>(
+    name: string,
+    type: api.ElementType<A>,
+    length: number,
+    options: api.SvmOptions = {},
+  ): Svm<A> {
+    return Svm.create(this.session, named(name, 'cl.svm'), type, length, options)
   }
 
   local(type: api.ElementType, length: number): api.LocalMemory {

@@ -1,27 +1,16 @@
-import { MapFlag, QueueProperty } from '../../opencl/constants.ts'
-import type { FoundDevice } from '../../opencl/devices.ts'
-import { failure, sizeArray, type DriverArgument, type Handle } from '../../opencl/driver.ts'
-import { Api, EnqueueFlag, RecordType } from '../../stream/format.ts'
+import { failure } from '../../opencl/driver.ts'
+import { Api } from '../../stream/format.ts'
 import type * as api from '../api.ts'
-import type { Backlog, Event, WaitList } from './events.ts'
+import type { Event } from './events.ts'
 import { Kernel } from './kernel.ts'
-import { hostMemoryOf, Mapping, requireSameType, usable, type DeviceBuffer, type HostMemory } from './memory.ts'
+import { hostMemoryOf, mapFlagsOf, Mapping, requireSameType, usable, type DeviceBuffer } from './memory.ts'
 import { requireKnown } from './options.ts'
 import { regionOf, sideOf } from './rectangles.ts'
-import type { DriverCall, Session } from './session.ts'
-import { arrayOf, oneOf, requireWithin, shown, whole } from './values.ts'
-
-const mapFlags = {
-  read: MapFlag.read,
-  write: MapFlag.write,
-  'read-write': MapFlag.read | MapFlag.write,
-  overwrite: MapFlag.invalidate,
-}
-
-type MaybeBlocking = { readonly blocking?: boolean }
-
-/** One or the other, by `blocking`; the API's overloads say which. */
-type Enqueued = Event & Promise<Event>
+import type { DriverCall } from './session.ts'
+import { arrayOf, requireWithin, shown, whole } from './values.ts'
+import { Enqueuer, tail, type Enqueued, type MaybeBlocking } from './enqueuer.ts'
+import { copyImage, fillImage, transferImage } from './images.ts'
+import { copySvm, fillSvm, mapSvm, unmapSvm } from './svm.ts'
 
 const noOptions = {}
 
@@ -40,31 +29,8 @@ const launchHints: Readonly<Record<number, string>> = {
 }
 
 /** The hot methods (`run`, `read`, `write`) spell their records out; the others go through `enqueue`. */
-export class Queue implements api.Queue {
-  readonly name: string
-  readonly device: api.Device
-  readonly handle: Handle
-  readonly backlog: Backlog
-  private readonly session: Session
+export class Queue extends Enqueuer implements api.Queue {
   private readonly mappings = new Set<Mapping>()
-  /** From 1, in order of creation. */
-  private readonly number: number
-
-  constructor(session: Session, number: number, name: string, device: FoundDevice, outOfOrder: boolean) {
-    const { driver, context, profiled } = session
-    if (outOfOrder && !device.listing.outOfOrderQueues)
-      throw new Error(`${device.listing.name} has no out-of-order queues.`)
-    const properties = (outOfOrder ? QueueProperty.outOfOrder : 0) | (profiled ? QueueProperty.profiling : 0)
-    const make = (error: Int32Array) => driver.clCreateCommandQueue(context, device.handle, properties, error)
-    this.handle = session.create('clCreateCommandQueue', [device.handle, properties], make)
-    this.session = session
-    this.number = number
-    this.name = name
-    this.device = device.listing
-    this.backlog = { inOrder: !outOfOrder, commands: [], head: 0 }
-    session.notes.describe(RecordType.label, this.handle, ['name', name])
-    session.atEnd(() => driver.clReleaseCommandQueue(this.handle))
-  }
 
   run(kernel: api.Kernel, launch: api.Launch): Event {
     if (!(kernel instanceof Kernel)) throw new Error(`run takes a kernel first, not ${shown(kernel)}.`)
@@ -138,14 +104,10 @@ export class Queue implements api.Queue {
     const a = sideOf(from, from.elementBytes, options.region, options.source)
     const b = sideOf(to, from.elementBytes, options.region, options.target)
     const values = [from.handle, to.handle, a.origin, b.origin, region, ...a.pitches, ...b.pitches]
-    return this.enqueue('clEnqueueCopyBufferRect', options, values.flat(), values.map(asArgument))
+    return this.enqueue('clEnqueueCopyBufferRect', options, values.flat(), values)
   }
 
-  fill(
-    target: api.Buffer,
-    pattern: number | bigint | readonly (number | bigint)[],
-    options: api.Range = noOptions,
-  ): Event {
+  fill(target: api.Buffer, pattern: api.Pattern, options: api.Range = noOptions): Event {
     const buffer = usable(this.session, target)
     requireKnown('fill', options)
     const range = bytesOf(buffer, options)
@@ -178,6 +140,38 @@ export class Queue implements api.Queue {
     return event
   }
 
+  writeImage(image: unknown, host: unknown, options?: api.ImageArea) {
+    return transferImage(this, 'clEnqueueWriteImage', image, host, options)
+  }
+
+  readImage(image: unknown, host: unknown, options?: api.ImageArea) {
+    return transferImage(this, 'clEnqueueReadImage', image, host, options)
+  }
+
+  copyImage(source: unknown, target: unknown, options?: api.ImageCopy): Event {
+    return copyImage(this, source, target, options)
+  }
+
+  fillImage(image: unknown, color: readonly number[], options?: api.ImageArea): Event {
+    return fillImage(this, image, color, options)
+  }
+
+  copySvm(source: unknown, target: unknown, options?: api.After) {
+    return copySvm(this, source, target, options)
+  }
+
+  fillSvm(memory: unknown, pattern: api.Pattern, options?: api.After): Event {
+    return fillSvm(this, memory, pattern, options)
+  }
+
+  mapSvm(memory: unknown, options?: api.MapAccess) {
+    return mapSvm(this, memory, options)
+  }
+
+  unmapSvm(memory: unknown, options?: api.After): Event {
+    return unmapSvm(this, memory, options)
+  }
+
   marker(options: api.After = noOptions): Event {
     requireKnown('marker', options)
     return this.enqueue('clEnqueueMarkerWithWaitList', options, [])
@@ -186,27 +180,6 @@ export class Queue implements api.Queue {
   barrier(options: api.After = noOptions): Event {
     requireKnown('barrier', options)
     return this.enqueue('clEnqueueBarrierWithWaitList', options, [])
-  }
-
-  flush(): void {
-    const notes = this.session.call(Api.clFlush, this.number)
-    notes.word(this.handle)
-    notes.enter()
-    const error = this.session.driver.clFlush(this.handle)
-    notes.exit(error, 0)
-    if (error !== 0) throw failure(`clFlush of "${this.name}"`, error)
-  }
-
-  finish(): Promise<void> {
-    const { session } = this
-    const { thread, commands } = session
-    const enqueued = commands.count
-    session.call(Api.clFinish, this.number).word(this.handle)
-    return session.block('clFinish', [this.handle], (error) => {
-      session.notes.returned(thread.id, error, 0)
-      if (error !== 0) throw failure(`clFinish of "${this.name}"`, error)
-      commands.collectBelow(this.backlog, enqueued)
-    })
   }
 
   /** Unmaps, unrecorded, what the workload left mapped: some drivers never free a buffer that is released so. */
@@ -261,21 +234,15 @@ export class Queue implements api.Queue {
     const b = sideOf(host, buffer.elementBytes, options.region, options.host)
     const place = [a.origin, b.origin, region, ...a.pitches, ...b.pitches, host.address]
     const words = [buffer.handle, ...place.flat()]
-    const values = [buffer.handle, options.blocking ? 1 : 0, ...place.map(asArgument)]
-    if (!options.blocking) {
-      session.commands.borrowed.set(session.commands.count, host)
-      return this.enqueue(name, options, words, values)
-    }
-    const waits = this.begin(Api[name], options.after, true)
-    for (const word of words) session.notes.word(word)
-    return this.block(name, values, waits, host)
+    const values = [buffer.handle, options.blocking ? 1 : 0, ...place]
+    return this.transferWith(host, name, options, words, values)
   }
 
   private beginMap<A extends api.Elements>(buffer: DeviceBuffer<A>, options: api.MapRange & MaybeBlocking) {
     const { session } = this
     const { thread, notes, commands } = session
     const [offset, size] = bytesOf(buffer, options)
-    const flags = oneOf(mapFlags, options.access ?? 'read-write', '"access"')
+    const flags = mapFlagsOf(options.access)
     const [error, blocking] = [new Int32Array(1), Boolean(options.blocking)]
     const waits = this.begin(Api.clEnqueueMapBuffer, options.after, blocking)
     for (const word of [buffer.handle, flags, offset, size, 0]) notes.word(word)
@@ -290,51 +257,6 @@ export class Queue implements api.Queue {
       return mapping
     }
     return { values, mapped }
-  }
-
-  private enqueue(name: DriverCall, { after }: api.After, words: number[], values: DriverArgument[] = words): Event {
-    const { notes, driver, commands } = this.session
-    const waits = this.begin(Api[name], after, false)
-    for (const word of words) notes.word(word)
-    if (words.length === 0) commands.keepListed(waits)
-    notes.enter()
-    return this.exit(name, driver[name](this.handle, ...values, ...tail(waits)), waits)
-  }
-
-  private block(name: DriverCall, values: DriverArgument[], waits: WaitList, host: HostMemory): Promise<Event> {
-    const { session } = this
-    const { thread, notes, commands } = session
-    const earlier = commands.count
-    return session.block(name, [this.handle, ...values, ...tail(waits)], (error) => {
-      notes.returned(thread.id, error, error === 0 ? commands.nextId : 0)
-      commands.borrowed.set(commands.count, host)
-      const event = this.made(name, error, waits)
-      commands.collectThrough(event, earlier)
-      return event
-    })
-  }
-
-  /** Checks the wait list, then begins the record with what every enqueue has. */
-  private begin(api: number, after: api.After['after'], blocking: boolean): WaitList {
-    const { thread } = this.session
-    const { waits } = thread
-    waits.fill(this.session, after)
-    const notes = this.session.call(api, this.number, thread)
-    notes.word(this.handle)
-    notes.pair(blocking ? EnqueueFlag.blocking : 0, 0)
-    notes.pair(waits.ids.length, 0)
-    for (const id of waits.ids) notes.pair(id, 0)
-    return waits
-  }
-
-  private exit(name: DriverCall, error: number, waits: WaitList): Event {
-    this.session.notes.exit(error, error === 0 ? this.session.commands.nextId : 0)
-    return this.made(name, error, waits)
-  }
-
-  private made(name: DriverCall, error: number, waits: WaitList): Event {
-    if (error !== 0) throw failure(`${name} on "${this.name}"`, error)
-    return this.session.commands.add(waits.event, this.backlog)
   }
 
   /** Adds three sizes to the record. The driver reads them there; returns their address, or 0 for none. */
@@ -353,10 +275,6 @@ export class Queue implements api.Queue {
     return [from, to]
   }
 }
-
-const tail = (waits: WaitList): DriverArgument[] => [waits.count, waits.list, waits.made]
-
-const asArgument = (value: number | readonly number[]) => (typeof value === 'number' ? value : sizeArray(value))
 
 function bytesOf(
   buffer: DeviceBuffer,

@@ -4,11 +4,11 @@ import { requireWithin, shown, whole } from './values.ts'
 
 /** One side of a rectangular transfer, with what OpenCL counts in bytes so counted. */
 export interface Side {
-  readonly origin: readonly number[]
+  readonly origin: number[]
   readonly pitches: readonly number[]
 }
 
-function triple(values: readonly number[], what: string, least: number): number[] {
+export function triple(values: readonly number[], what: string, least: number): number[] {
   if (!Array.isArray(values) || values.length > 3)
     throw new Error(`${what} must list up to 3 numbers, not ${shown(values)}.`)
   return [0, 1, 2].map((axis) => whole(values[axis] ?? least, what, least))

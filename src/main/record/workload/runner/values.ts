@@ -27,7 +27,11 @@ export function elementBytes(type: ElementType): number {
   throw new Error(`The element type must be a typed array class such as Float32Array, not ${shown(type)}.`)
 }
 
-export function oneOf<Key extends string, Value>(choices: Readonly<Record<Key, Value>>, key: Key, what: string): Value {
+export function oneOf<Key extends string | number, Value>(
+  choices: Readonly<Record<Key, Value>>,
+  key: Key,
+  what: string,
+): Value {
   if (Object.hasOwn(choices, key)) return choices[key]
   throw new Error(`${what} must be one of ${Object.keys(choices).join(', ')}, not ${shown(key)}.`)
 }
