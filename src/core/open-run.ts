@@ -16,6 +16,9 @@ import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
 import { iterationOfCommand, iterationsOf } from './analysis/phases/loops/iterations.ts'
 import type { Iteration, Loop } from './analysis/phases/loops/model.ts'
+import { memoryOf } from './analysis/usage/memory.ts'
+import type { DeviceMemory } from './run/memory.ts'
+import { resourceFindings } from './analysis/rules/resources/resources.ts'
 import { wallOf, type Wall } from './analysis/usage/wall.ts'
 import { slowIterations, type SlowIteration } from './analysis/phases/loops/slow.ts'
 import { typicalIteration, type TypicalIteration } from './queries/typical-iteration.ts'
@@ -90,6 +93,11 @@ export class OpenRun implements RunReader {
     return this.remember('wall', null, () => wallOf(this.source, this.phases()))
   }
 
+  /** What the program allocated for each device, over the whole run. */
+  memory(): readonly DeviceMemory[] {
+    return this.remember('memory', null, () => memoryOf(this.source))
+  }
+
   /** The scope that `--scope` names, or the default one. */
   scope(name: string | undefined): Scope {
     return scopeNamed(this.header, () => this.phases(), name)
@@ -114,7 +122,14 @@ export class OpenRun implements RunReader {
       })
       const wall = scope.type === 'run' ? this.wall() : null
       const run = { header: this.header, status: circumstances.status, phases: this.phases(), wall }
-      return summarize(run, losses ?? runPass(this.source, [lost])[0], faults)
+      losses ??= runPass(this.source, [lost])[0]
+      const { groups: kernels } = this.statistics(scope, 'kernel', false)
+      return summarize(
+        run,
+        losses,
+        faults,
+        resourceFindings({ source: this.source, loops: this.loops(), losses, kernels }),
+      )
     }
     return scope.type === 'range' ? compute() : this.remember('summary', this.#analysisKey(scope), compute)
   }

@@ -1,5 +1,6 @@
 import { findPhases } from './analysis/phases/find-phases.ts'
 import type { Phases } from './analysis/phases/phases.ts'
+import type { DeviceMemory } from './run/memory.ts'
 import { memoryCache, rememberIn, rememberNothing, type Remember } from './byte-cache.ts'
 import type { Trace } from './trace/model.ts'
 import { sourceOf, type TraceSource } from './trace/source.ts'
@@ -12,11 +13,18 @@ export interface RunReader {
   /** Keeps the latest value of a name in memory. */
   kept<Value>(name: string, key: unknown, compute: () => Value): Value
   phases(): Phases
+  memory(): readonly DeviceMemory[]
 }
 
-/** For a trace that belongs to no run, such as a predicted one. */
+/** For a trace that belongs to no run, such as a predicted one, and so has no memory of its own. */
 export function readerOf(trace: Trace): RunReader {
   const source = sourceOf(trace)
   const remember = rememberIn(memoryCache())
-  return { source, remember, kept: rememberNothing, phases: () => remember('phases', null, () => findPhases(source)) }
+  return {
+    source,
+    remember,
+    kept: rememberNothing,
+    phases: () => remember('phases', null, () => findPhases(source)),
+    memory: () => [],
+  }
 }

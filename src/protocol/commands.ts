@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import type { DeviceMemory } from '../core/run/memory.ts'
+import type { Wall } from '../core/analysis/usage/wall.ts'
 import type { CommandPage, SearchStep } from '../core/queries/command-table.ts'
 import type { CommandDetails } from '../core/queries/details.ts'
 import type { Relations } from '../core/queries/relations.ts'
@@ -35,4 +37,6 @@ export const commandCalls = {
     'tables',
     inTrace.extend({ scope: scopeInput, by: z.enum(groupings), exact: z.boolean() }),
   ).returns<Statistics>(),
+  wall: query('analysis', inTrace).returns<Wall | null>(),
+  memory: query('tables', inTrace).returns<readonly DeviceMemory[]>(),
 }

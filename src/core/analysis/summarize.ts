@@ -23,14 +23,19 @@ export function summarize(
   { header, status, phases, wall }: Summarized,
   losses: Losses,
   faults: readonly Finding[],
+  resources: readonly LossFinding[] = [],
 ): Summary {
   const byDevice = losses.devices.map(({ findings }) => ranked(findings))
   const described = losses.devices.map(({ summary, mainPhase }, device) => ({
     ...summary,
     mainPhase,
-    leading: byDevice[device].find(({ severity }) => severity === 'warning'),
+    leading: ranked([...byDevice[device], ...resources]).find(({ severity }) => severity === 'warning'),
   }))
-  const findings = ranked([...faults, ...acrossDevices(byDevice.flat())])
+  const findings = ranked([
+    ...faults,
+    ...acrossDevices(byDevice.flat()),
+    ...resources.map(({ cause: _cause, ...finding }) => finding),
+  ])
   return {
     scope: scopeName(losses.scope),
     commandCount: losses.commandCount,

@@ -1,154 +1,53 @@
-import type { Interval } from '../analysis/figures/figures.ts'
 import type { RunReader } from '../run-reader.ts'
-import type { TraceHeader } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
-import { movedBytes } from './bandwidth.ts'
-import { Distribution } from './distribution.ts'
-import { populationOf, type Block, type Population } from './populations.ts'
-import type { Group, Grouping, SizePoint, Statistics } from './statistics-model.ts'
+import { builds, callsByFunction, callsBySite, regions } from './call-populations.ts'
+import { durationsOf } from './durations.ts'
+import { iterationStatistics } from './iteration-statistics.ts'
+import { memoryStatistics } from './memory-statistics.ts'
+import { commandsBySite, kernels, queues, transfers, type Population } from './populations.ts'
+import { maxGroups, type Grouping, type Statistics } from './statistics-model.ts'
 
-/** A generated program, or another tool's trace, can give every command a name of its own. */
-export const maxGroups = 2000
+type Rows = Omit<Statistics, 'by'>
+type RowsOf = (run: RunReader, scope: Scope, exact: boolean) => Rows
 
-/** Up to this many durations, the second pass that makes medians exact is too quick to leave out. */
-const alwaysExactUpTo = 500_000
+const timed =
+  (populationOf: (run: RunReader, scope: Scope) => Population): RowsOf =>
+  (run, scope, exact) =>
+    durationsOf(run.source.header, populationOf(run, scope), scope, exact)
 
-const sizeClasses = 65
-
-/** What one pass adds up, by group. */
-class Totals {
-  readonly timed: Uint32Array
-  readonly untimed: Uint32Array
-  readonly totalNs: Float64Array
-  readonly longest: Uint32Array
-  readonly bytes: Float64Array
-  readonly movingNs: Float64Array
-  /** Only `maxGroups` groups get one. */
-  readonly distributions: (Distribution | null)[]
-  readonly #longestNs: Float64Array
-  /** Count, bytes and time for each power of two of the size; null unless the groups are directions. */
-  readonly #bySize: Float64Array | null
-  readonly #header: TraceHeader
-  readonly #range: Interval
-  #spareDistributions = maxGroups
-
-  /** `described` are the groups that get a distribution; by default, the first that occur. */
-  constructor(
-    header: TraceHeader,
-    groups: number,
-    range: Interval,
-    bySize: boolean,
-    described: readonly number[] = [],
-  ) {
-    ;[this.timed, this.untimed, this.longest] = [0, 1, 2].map(() => new Uint32Array(groups))
-    ;[this.totalNs, this.bytes, this.movingNs] = [0, 1, 2].map(() => new Float64Array(groups))
-    this.#longestNs = new Float64Array(groups).fill(-1)
-    this.#bySize = bySize ? new Float64Array(groups * sizeClasses * 3) : null
-    this.#header = header
-    this.#range = range
-    this.distributions = Array<Distribution | null>(groups).fill(null)
-    for (const group of described) this.#newDistribution(group)
-  }
-
-  add({ first, members, groupOf, startNs, endNs, transfers }: Block): void {
-    const { startNs: fromNs, endNs: toNs } = this.#range
-    for (let i = 0; i < members.length; i++) {
-      const row = members[i]
-      const group = groupOf[row]
-      const ns = endNs[row] - startNs[row]
-      if (!(ns >= 0)) {
-        this.untimed[group]++
-        continue
-      }
-      const insideNs = Math.min(endNs[row], toNs) - Math.max(startNs[row], fromNs)
-      this.timed[group]++
-      this.totalNs[group] += insideNs
-      ;(this.distributions[group] ?? this.#newDistribution(group))?.add(ns)
-      if (ns > this.#longestNs[group]) {
-        this.#longestNs[group] = ns
-        this.longest[group] = first + row
-      }
-      const moved = transfers ? movedBytes(this.#header, transfers, row) : 0
-      if (moved > 0) this.#addTransfer(group, moved, ns, insideNs)
-    }
-  }
-
-  /** One point for each power of two. */
-  bandwidthBySize(group: number): SizePoint[] {
-    const sums = this.#bySize
-    if (!sums) return []
-    return Array.from({ length: sizeClasses }, (_, size) => sums.subarray((group * sizeClasses + size) * 3))
-      .filter(([count]) => count > 0)
-      .map(([count, bytes, ns]) => ({ bytes: Math.round(bytes / count), count, bandwidth: bytes / ns }))
-  }
-
-  #newDistribution(group: number): Distribution | null {
-    if (this.#spareDistributions === 0) return null
-    this.#spareDistributions--
-    return (this.distributions[group] = new Distribution())
-  }
-
-  #addTransfer(group: number, bytes: number, ns: number, insideNs: number): void {
-    this.bytes[group] += insideNs === ns ? bytes : (bytes * insideNs) / ns
-    this.movingNs[group] += insideNs
-    if (!this.#bySize) return
-    const at = (group * sizeClasses + Math.round(Math.log2(bytes))) * 3
-    this.#bySize[at]++
-    this.#bySize[at + 1] += bytes
-    this.#bySize[at + 2] += ns
+/** A line costs the time of its commands or that of its calls, whichever is more: a blocking call spans its command. */
+const sites: RowsOf = (run, scope, exact) => {
+  const [onHost, onDevice] = [callsBySite, commandsBySite].map((population) => timed(population)(run, scope, exact))
+  const lines = Map.groupBy([...onHost.groups, ...onDevice.groups], ({ name }) => name)
+  const commandGroups = new Set(onDevice.groups)
+  const groups = [...lines.values()].map((both) => {
+    const [host, device] = [false, true].map((wanted) => both.find((group) => commandGroups.has(group) === wanted))
+    const costlier = device && device.totalNs > (host?.totalNs ?? -1) ? device : host!
+    return { ...costlier, calls: host?.calls ?? [], hostNs: host?.totalNs ?? 0, deviceNs: device?.totalNs ?? 0 }
+  })
+  const sumNs = groups.reduce((sum, { totalNs }) => sum + totalNs, 0)
+  const shown = groups.sort((a, b) => b.totalNs - a.totalNs).slice(0, maxGroups)
+  return {
+    groups: shown.map((group) => ({ ...group, share: group.totalNs / sumNs || 0 })),
+    omitted: Math.max(onHost.groups.length + onHost.omitted - shown.length, 0),
+    exact: onHost.exact && onDevice.exact,
   }
 }
 
-function refine({ members, groupOf, startNs, endNs }: Block, distributions: Totals['distributions']): void {
-  for (let i = 0; i < members.length; i++) {
-    const ns = endNs[members[i]] - startNs[members[i]]
-    if (ns >= 0) distributions[groupOf[members[i]]]?.refine(ns)
-  }
+const rowsBy: Record<Grouping, RowsOf> = {
+  kernel: timed(kernels),
+  transfer: timed(transfers),
+  queue: timed(queues),
+  call: timed(callsByFunction),
+  site: sites,
+  build: timed(builds),
+  memory: memoryStatistics,
+  iteration: iterationStatistics,
+  region: timed(regions),
 }
 
-/** One pass, or two if it is to be `exact` or is small. Its memory follows the number of groups, not of commands. */
-export function statisticsOf(run: RunReader, scope: Scope, by: Grouping, exact = true): Statistics {
-  const population = populationOf(run, scope, by)
-  const range =
-    scope.type === 'range'
-      ? { startNs: Math.round(scope.startNs), endNs: Math.round(scope.endNs) }
-      : { startNs: -Infinity, endNs: Infinity }
-  const addUp = (described?: readonly number[]) => {
-    const totals = new Totals(run.source.header, population.groupCount, range, by === 'transfer', described)
-    for (const block of population.blocks()) totals.add(block)
-    return totals
-  }
-  const first = addUp()
-  const present = [...first.timed.keys()]
-    .filter((group) => first.timed[group] + first.untimed[group] > 0)
-    .sort((a, b) => first.totalNs[b] - first.totalNs[a])
-  const shown = present.slice(0, maxGroups)
-  const totals = present.length > maxGroups ? addUp(shown) : first
-  exact ||= shown.reduce((count, group) => count + totals.timed[group], 0) <= alwaysExactUpTo
-  if (exact) for (const block of population.blocks()) refine(block, totals.distributions)
-  const sumNs = totals.totalNs.reduce((sum, ns) => sum + ns, 0)
-  const groups = shown.map((group) => describeGroup(population, totals, group, sumNs))
-  return { by, groups, omitted: present.length - shown.length, exact }
-}
-
-function describeGroup(population: Population, totals: Totals, group: number, sumNs: number): Group {
-  const counted = {
-    ...population.describe(group),
-    count: totals.timed[group] + totals.untimed[group],
-    untimed: totals.untimed[group],
-    totalNs: totals.totalNs[group],
-    share: totals.totalNs[group] / sumNs || 0,
-    bytes: Math.round(totals.bytes[group]) || null,
-    bandwidth: totals.bytes[group] / totals.movingNs[group] || null,
-    bySize: totals.bandwidthBySize(group),
-  }
-  const spread = totals.distributions[group]?.describe()
-  if (!spread) {
-    const histogram = { edgesNs: [], counts: [] }
-    return { ...counted, minNs: null, medianNs: null, maxNs: null, spreadNs: null, longest: null, histogram }
-  }
-  const { quartilesNs, ...rest } = spread
-  const [lower, median, upper] = quartilesNs
-  const longest = population.commandOf(totals.longest[group])
-  return { ...counted, ...rest, medianNs: Math.round(median), spreadNs: Math.round(upper - lower), longest }
-}
+/** Its memory follows the number of groups, not of commands. Unless `exact`, a large run's medians are rounded. */
+export const statisticsOf = (run: RunReader, scope: Scope, by: Grouping, exact = true): Statistics => ({
+  by,
+  ...rowsBy[by](run, scope, exact),
+})

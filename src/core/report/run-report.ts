@@ -6,7 +6,9 @@ import { loopsTable, slowTable, typicalTable } from '../queries/loop-tables.ts'
 import type { OpenRun } from '../open-run.ts'
 import type { Summary } from '../run/summary.ts'
 import { groupings } from '../queries/statistics-model.ts'
-import { statisticsTable } from '../queries/statistics-table.ts'
+import type { TextTable } from '../queries/text-table.ts'
+import { memoryTable, wallTable } from '../queries/usage-tables.ts'
+import { buildLogTables, kernelTables, statisticsTable } from '../queries/statistics-table.ts'
 import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import { scopeGantt } from '../timeline/gantt.ts'
@@ -57,6 +59,16 @@ function subtitleOf({ run, repetition, open, scope }: Subject, drawn: string | n
     .join(' · ')
 }
 
+/** The loop's own tables tell of its iterations. */
+function statisticsTables(open: OpenRun, scope: Scope): TextTable[] {
+  const { has, sites } = open.header
+  const wanted = groupings.filter((by) => by !== 'iteration' && (by !== 'site' || sites.length > 0))
+  return (has.kinds ? wanted : (['kernel', 'queue'] as const)).flatMap((by) => {
+    const statistics = open.statistics(scope, by)
+    return by === 'kernel' ? kernelTables(statistics) : [statisticsTable(statistics), ...buildLogTables(statistics)]
+  })
+}
+
 export function runReport(subject: Subject): Report {
   const { run, open, scope, summary } = subject
   const range = scope.type === 'range' ? scope : null
@@ -68,9 +80,6 @@ export function runReport(subject: Subject): Report {
   // A range keeps the axis that it was selected on.
   const originNs = range ? open.extent(defaultScope(open.header)).startNs : stretchOf(subject).startNs
   const { findings, notes } = leadingFindings(summary.findings)
-  const statistics = (open.header.has.kinds ? groupings : (['kernel', 'queue'] as const)).map((by) =>
-    statisticsTable(open.statistics(scope, by)),
-  )
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
     title: run.name,
@@ -101,12 +110,14 @@ export function runReport(subject: Subject): Report {
         : [],
     findings,
     tables: [
+      wallTable(scope.type === 'run' ? open.wall() : null),
       ...(loops.length > 0
         ? [loopsTable(loops), slowTable(open.slowIterations(0)), typicalTable(open.typicalIteration(0))]
         : []),
       figuresTable(open.header.has.kinds ? devices : []),
       ...(range || !open.header.has.kinds ? [] : [idleTable(summary.devices)]),
-      ...statistics,
+      ...statisticsTables(open, scope),
+      memoryTable(open.memory()),
       devicesTable(open.header.devices),
       runTable(run),
     ]

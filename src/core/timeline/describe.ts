@@ -1,7 +1,9 @@
-import { formatCount, formatNs, formatPercent } from '../units.ts'
+import { formatBytes, formatCount, formatNs, formatPercent } from '../units.ts'
 import { formatInstant } from './axis.ts'
-import type { Hit } from './hit.ts'
+import { bandAt, type Hit } from './hit.ts'
 import { cutBit, inkNames, inkOf, stateTitles, subjectOf, type InkName } from './model.ts'
+import { bytesAt } from './paint/memory.ts'
+import { Scale, type Scene } from './paint/scene.ts'
 import { inkTitles } from './palette.ts'
 import { lengthOf } from './viewport.ts'
 
@@ -19,6 +21,19 @@ export interface Description {
 }
 
 const share = (part: number) => (part < 0.005 ? 'under 1%' : formatPercent(part))
+
+/** Null unless the point is on a memory lane's curve. */
+export function describeMemoryAt(scene: Scene, x: number, y: number): Description | null {
+  const memory = bandAt(scene, y)?.lane?.memory
+  const scale = new Scale(scene.view, scene.width)
+  const ns = scale.ns(x)
+  if (!memory || x < scale.left || ns < 0 || ns > memory.endNs) return null
+  const facts = [
+    { name: 'Allocated here', value: formatBytes(bytesAt(memory.curve, ns)) },
+    { name: 'Peak', value: formatBytes(memory.peakBytes) },
+  ]
+  return { title: 'Device memory', facts }
+}
 
 export function describeHit({ band, slice, tag, crowd }: Hit, originNs: number): Description {
   const subject = subjectOf[band.lane.type]

@@ -74,7 +74,7 @@ export function layOut({ groups }: TimelineInfo, { toggled, pinned, compact = fa
       const least = rowHeightOf(lane, tracks.length, crowded)
       const rowHeight = least < 20 ? least : least + spare
       const list = pinned.has(key) ? lists.pinned : lists.scrolling
-      const height = tracks.length * rowHeight + 2 * lanePadding
+      const height = (lane.memory ? 1 : tracks.length) * rowHeight + 2 * lanePadding
       const y = bottomOf(list)
       const heads = stripHeads && lane.type === 'overlap'
       list.push({

@@ -1,3 +1,5 @@
+import type { Curve } from '../run/memory.ts'
+
 // Everything here survives structured cloning, so it can pass from a worker to the window.
 
 export interface TimeRange {
@@ -30,8 +32,8 @@ export interface Lane {
   readonly name: string
   /** Such as "out of order" or "3 untimed". */
   readonly note: string
-  readonly type: 'overlap' | 'engine' | 'queue' | 'regions' | 'thread'
-  /** Index of the device (overlap, engine), queue or thread. See `shared`. */
+  readonly type: 'overlap' | 'engine' | 'memory' | 'queue' | 'regions' | 'thread'
+  /** Index of the device (overlap, engine, memory), queue or thread. See `shared`. */
   readonly owner: number
   /** It holds all the queues of the device `owner`, or all the threads, that have no lane of their own. */
   readonly shared?: true
@@ -41,11 +43,14 @@ export interface Lane {
   readonly rows: readonly Track[]
   /** All rows as one, for a collapsed lane. */
   readonly union: Track
+  /** A memory lane has this curve, which lasts until `endNs`, and no tracks. */
+  readonly memory?: { readonly curve: Curve; readonly peakBytes: number; readonly endNs: number }
 }
 
 export const subjectOf = {
   overlap: 'state',
   engine: 'command',
+  memory: 'state',
   queue: 'command',
   regions: 'region',
   thread: 'call',

@@ -97,7 +97,9 @@ export function packTimeline({ info, labels, index }: Timeline, maxBytes: number
     const whole: TimelineHead = { info: { ...info, summarizedNs }, labels, index: head }
     return new TextEncoder().encode(JSON.stringify(whole))
   }
-  const tracks = new Set(info.groups.flatMap(({ lanes }) => lanes.flatMap(({ rows, union }) => [...rows, union])))
+  const tracks = new Set(
+    info.groups.flatMap(({ lanes }) => lanes.flatMap(({ rows, union }) => (rows.length > 0 ? [...rows, union] : []))),
+  )
   const within = info.range ?? { startNs: 0, endNs: Infinity }
   const { head, directory, page } = copyIndex(index, tracks, within, maxBytes - encode(index.head).length - 64)
   const json = encode(head)

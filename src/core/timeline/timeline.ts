@@ -116,10 +116,14 @@ export class Timeline {
       ...group,
       lanes: group.lanes
         .map((lane) => ({ ...lane, rows: lane.rows.filter(isUsed) }))
-        .filter(({ rows }) => rows.length > 0),
+        .filter(({ rows, memory }) => rows.length > 0 || memory),
     }))
     const { startNs, endNs } = range
-    const info = { ...this.info, groups: groups.filter(({ lanes }) => lanes.length > 0), range: { startNs, endNs } }
+    const info = {
+      ...this.info,
+      groups: groups.filter(({ lanes }) => lanes.some(({ rows }) => rows.length > 0)),
+      range: { startNs, endNs },
+    }
     return new Timeline(info, this.labels, this.index)
   }
 

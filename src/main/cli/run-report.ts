@@ -1,5 +1,7 @@
 import colors from 'picocolors'
 import { loopsIn } from '../../core/analysis/phases/loops/in-scope.ts'
+import { memoryDocument } from '../../core/analysis/usage/memory.ts'
+import { kernelsText, memoryText, wallText } from './usage-text.ts'
 import { loopText } from './loop-text.ts'
 import { loopDocument } from '../../core/analysis/phases/loops/model.ts'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
@@ -67,6 +69,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     regions: [...new Set(open?.header.regions.map((region) => region.name))],
     phases: phases?.map((phase) => phase.name) ?? [],
     wall: open?.wall() ?? null,
+    memory: open?.memory().map(memoryDocument) ?? [],
     loops: open?.loops().map(loopDocument) ?? [],
     notes: [...(open?.header.notes ?? []), rowsNote(run)].filter(Boolean),
   }
@@ -135,6 +138,8 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
     run.error && colors.red(plain(run.error)),
     (open || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
+    open && [scope.type === 'run' && wallText(open), memoryText(open)].filter(Boolean).join('\n'),
+    open && kernelsText(open, scope),
     open && openingGantt(open, scope, terminalWidth(), paint),
     open && loopText(open, loopsIn(open.header, open.phases(), scope)),
     [...summary.devices.map(deviceText), ...(summary.remarks ?? []).map((remark) => wrap(remark))].join('\n'),

@@ -3,8 +3,8 @@ import { ChartNoAxesColumn } from 'lucide-react'
 import { useState } from 'react'
 import { create } from 'zustand'
 import { groupings, type Group, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
-import { groupingTitles, groupMeasures } from '../../core/queries/statistics-table.ts'
-import { cell } from '../../core/queries/text-table.ts'
+import { groupColumns, groupingTitles } from '../../core/queries/statistics-table.ts'
+import { noValue } from '../../core/queries/text-table.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { Kind } from '../../core/trace/model.ts'
@@ -17,6 +17,7 @@ import { HistogramPlot } from '../plots/HistogramPlot.tsx'
 import { XYPlot } from '../plots/XYPlot.tsx'
 import { showPanel } from '../state/layout.ts'
 import { useActiveScope, useView } from '../state/view.ts'
+import { BuildFacts, MemoryFacts } from './GroupFacts.tsx'
 import { CommandLink, SortHeader, Swatch, usePalette, type Sort } from './parts.tsx'
 import { scopeWords } from './words.ts'
 
@@ -27,14 +28,17 @@ const useChoices = create<{ by: Grouping; plot: PlotName }>(() => ({ by: 'kernel
 /** More rows would make the panel slow to draw. Sorting reaches the rest. */
 const maxRows = 200
 
-const groupingTabs = groupings.map((id) => ({ id, title: groupingTitles[id].many }))
+/** Iterations have a panel of their own. */
+const groupingTabs = groupings.filter((id) => id !== 'iteration').map((id) => ({ id, title: groupingTitles[id].many }))
 const plotTabs = [
   { id: 'durations', title: 'Durations' },
   { id: 'bandwidth', title: 'Bandwidth by size' },
 ] as const
 
+const inks: Partial<Record<Grouping, InkName>> = { kernel: 'compute', build: 'build', region: 'region' }
+
 function inkOf(by: Grouping, { direction }: Group): InkName {
-  return by === 'kernel' ? 'compute' : by === 'transfer' ? commandInkName(Kind.copy, direction) : 'enqueue'
+  return by === 'transfer' ? commandInkName(Kind.copy, direction) : (inks[by] ?? 'enqueue')
 }
 
 function listCommands(search: string): void {
@@ -74,24 +78,19 @@ export function StatisticsPanel() {
 
 function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope }) {
   const { by, groups, omitted } = statistics
-  const [sort, setSort] = useState<Sort<string>>({ column: 'Total', descending: true })
+  const [sort, setSort] = useState<Sort<string>>({ column: by === 'memory' ? 'Peak' : 'Total', descending: true })
   const [chosen, setChosen] = useState<number>(0)
   const titles = groupingTitles[by]
   if (groups.length === 0) {
-    return (
-      <Empty
-        icon={ChartNoAxesColumn}
-        title={`No ${by === 'call' ? titles.many : by === 'queue' ? 'work' : titles.many.toLowerCase()} in ${scopeWords(scope)}`}
-      />
-    )
+    return <Empty icon={ChartNoAxesColumn} title={`${titles.nothing} in ${scopeWords(scope)}`} />
   }
 
-  const measures = groupMeasures.filter(({ value }) => groups.some((group) => value(group) !== null))
+  const measures = groupColumns[by].filter(({ text }) => groups.some((group) => text(group) !== noValue))
   const sorted = measures.find(({ title }) => title === sort.column)
-  const keyOf = (index: number) => (sorted ? (sorted.value(groups[index]) ?? -1) : groups[index].name.toLowerCase())
+  const keyOf = (index: number) => (sorted ? sorted.key(groups[index]) : groups[index].name.toLowerCase())
   const order = [...groups.keys()].sort((a, b) => (sort.descending ? descending : ascending)(keyOf(a), keyOf(b)))
   const current = groups[chosen] ?? groups[0]
-  const largestNs = max(groups, (group) => group.totalNs) || 1
+  const largestShare = max(groups, (group) => group.share) || 1
   const unlisted = omitted + Math.max(0, groups.length - maxRows)
   return (
     <>
@@ -100,13 +99,13 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
           <thead>
             <tr>
               <SortHeader column="name" title={titles.one} sort={sort} onSort={setSort} />
-              {measures.map(({ title }) => (
+              {measures.map(({ title, numeric }) => (
                 <SortHeader
                   key={title}
                   column={title}
                   title={title}
-                  numeric
-                  largestFirst
+                  numeric={numeric}
+                  largestFirst={numeric}
                   sort={sort}
                   onSort={setSort}
                 />
@@ -121,16 +120,18 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
                   <td
                     className="clip share"
                     title={group.name}
-                    style={{ backgroundSize: `${(100 * group.totalNs) / largestNs}% 2px` }}
+                    style={{ backgroundSize: `${(100 * group.share) / largestShare}% 2px` }}
                   >
                     <Swatch ink={inkOf(by, group)} />
                     {group.name}
                   </td>
-                  {measures.map(({ title, value, format }) => (
-                    <td key={title} className="num">
-                      <CommandLink command={title === 'Max' ? group.longest : null}>
-                        {cell(value(group), format)}
-                      </CommandLink>
+                  {measures.map(({ title, text, numeric }) => (
+                    <td
+                      key={title}
+                      className={numeric ? 'num' : 'clip words'}
+                      title={numeric ? undefined : text(group)}
+                    >
+                      <CommandLink command={title === 'Max' ? group.longest : null}>{text(group)}</CommandLink>
                     </td>
                   ))}
                 </tr>
@@ -140,7 +141,13 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
         </table>
         {unlisted > 0 && <p className="muted">and {formatCount(unlisted)} more</p>}
       </div>
-      <GroupPlot statistics={statistics} group={current} />
+      {by === 'build' ? (
+        <BuildFacts build={current} />
+      ) : by === 'memory' ? (
+        <MemoryFacts />
+      ) : (
+        <GroupPlot statistics={statistics} group={current} />
+      )}
     </>
   )
 }

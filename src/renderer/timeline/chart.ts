@@ -1,4 +1,4 @@
-import { describeHit } from '../../core/timeline/describe.ts'
+import { describeHit, describeMemoryAt } from '../../core/timeline/describe.ts'
 import { bandAt } from '../../core/timeline/hit.ts'
 import { tracksOf, visibleBands } from '../../core/timeline/layout.ts'
 import {
@@ -299,13 +299,14 @@ export class Chart {
     const at = dragging || this.#moving ? null : pointer
     const hit = this.#hover.at(this.source, scene, at)
     const hoveredBand = at && bandAt(scene, at.y)?.key
-    const corner = hit && this.#canvas.getBoundingClientRect()
+    const description = at && (hit ? describeHit(hit, originNs) : describeMemoryAt(scene, at.x, at.y))
+    const corner = description && this.#canvas.getBoundingClientRect()
     this.#surface ??= new ScreenSurface(this.#canvas, width, height)
     paintChart(this.#surface, { ...scene, hovered: hit?.slice, hoveredBand })
     this.#overview.render(width, originNs, palette, overview)
     this.#canvas.style.cursor = dragging ?? (at ? cursorAt(scene, at, hit !== null) : '')
-    if (at && hit && corner)
-      this.#tooltip.show(describeHit(hit, originNs), { x: corner.x + at.x, y: corner.y + at.y }, palette)
+    if (at && description && corner)
+      this.#tooltip.show(description, { x: corner.x + at.x, y: corner.y + at.y }, palette)
     else this.#tooltip.hide()
   }
 }

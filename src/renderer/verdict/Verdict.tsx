@@ -4,6 +4,7 @@ import { SpanBar } from './SpanBar.tsx'
 import { RepetitionSwitch, ScopeSwitch } from './Switches.tsx'
 import { useSummary } from './useSummary.ts'
 import { useVerdict } from './useVerdict.ts'
+import { WallBar } from './WallBar.tsx'
 import './verdict.css'
 
 /** The first sentence is the answer, and the rest supports it. */
@@ -53,6 +54,7 @@ export function Verdict() {
           <SpanBar key={device} figures={shown!.devices[device]} named={devices.length > 1} />
         ))}
       </div>
+      {run && <WallBar />}
     </section>
   )
 }

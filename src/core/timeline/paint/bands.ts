@@ -2,6 +2,7 @@ import { groupHeight, type Band, type GroupBand, type LaneBand } from '../layout
 import { subjectOf } from '../model.ts'
 import { blend } from '../palette.ts'
 import type { Font, Point, Surface } from '../surface.ts'
+import { paintMemory } from './memory.ts'
 import { fitText, rowBox, type Scale, type Scene } from './scene.ts'
 import { paintAnnotations, paintShapes, type Row } from './track.ts'
 
@@ -110,12 +111,13 @@ function paintLane(surface: Surface, scene: Scene, band: LaneBand, scale: Scale,
     for (const x of gridXs) surface.rect(x, area.y, 1 / surface.pixelRatio, area.height, palette.grid)
     surface.rect(area.x, area.y, area.width, 1 / surface.pixelRatio, palette.grid)
     const first = rowBox(band, 0, scale)
-    if (subject === 'state') surface.rect(first.x, first.y, first.width, first.height, palette.idle)
+    if (band.lane.type === 'overlap') surface.rect(first.x, first.y, first.width, first.height, palette.idle)
     for (const row of rows) paintShapes(surface, row)
   }
   if (surface.batch && rows.some(({ data }) => data.buckets || data.bars.id.length > 300)) surface.batch(area, draw)
   else draw()
   for (const row of rows) paintAnnotations(surface, row)
+  if (band.lane.memory) paintMemory(surface, scene, band, scale)
   paintName(surface, scene, band, scale)
 }
 

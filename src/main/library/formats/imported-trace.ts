@@ -4,9 +4,10 @@ import { InputError } from '../../../core/errors.ts'
 import { tooMany } from '../../../core/limits.ts'
 import { TraceBuilder } from '../../../core/trace/builder.ts'
 import { finishTrace } from '../../../core/trace/finish.ts'
-import { Role, none, stampNames, type StampName, type Trace } from '../../../core/trace/model.ts'
+import { Kind, Role, none, stampNames, type StampName, type Trace } from '../../../core/trace/model.ts'
 import { plural } from '../../../core/units.ts'
 import { importLimits } from './limits.ts'
+import { quoted } from './refusal.ts'
 import { noteOnUnrecorded } from '../../../core/trace/gaps.ts'
 
 export const Stamp = Object.fromEntries(stampNames.map((name, i) => [name, i])) as Record<StampName, number>
@@ -53,6 +54,9 @@ export class ImportedTrace {
   readonly #calls = new GrowingTable({ id: 'f64' })
   readonly #keys = { devices: new Map(), queues: new Map(), threads: new Map(), processes: new Map() }
   readonly #regions = new Map<string, number>()
+  /** Kernel objects by name, and places in `launches` by name and sizes. */
+  readonly #kernels = new Map<number, number>()
+  readonly #launches = new Map<string, number>()
   #halves: unknown
   #stamps: Uint32Array[] = []
 
@@ -92,6 +96,17 @@ export class ImportedTrace {
     this.#waits.columns.id[row] = id
     const { columns, length } = this.#commands
     if (columns.waitCount[length - 1]++ === 0) columns.firstWait[length - 1] = row
+  }
+
+  /** Gives a kernel its sizes, written as `1920x1080`. An empty local size means that the driver chose. */
+  setLaunch(command: number, globalSize: string, localSize: string): void {
+    const { columns } = this.builder.tables.commands
+    if (columns.kind[command] !== Kind.kernel) return
+    const key = `${columns.name[command]} ${globalSize} ${localSize}`
+    let launch = this.#launches.get(key)
+    if (launch === undefined)
+      this.#launches.set(key, (launch = this.#addLaunch(columns.name[command], globalSize, localSize)))
+    columns.detail[command] = launch
   }
 
   /** The file says that the program called this function, and that it was not recorded. */
@@ -161,6 +176,34 @@ export class ImportedTrace {
   commandWith(id: number): number {
     const command = id >= 0 ? this.commandFrom(id) : none
     return command < this.#commands.length && this.#commands.columns.id[command] === id ? command : none
+  }
+
+  #addLaunch(name: number, globalSize: string, localSize: string): number {
+    const [global, local] = [globalSize, localSize || globalSize.replaceAll(/\d+/g, '0')].map((text) => text.split('x'))
+    if (
+      global.length > 3 ||
+      local.length !== global.length ||
+      ![...global, ...local].every((size) => /^\d{1,15}$/.test(size))
+    ) {
+      const given = `${quoted(globalSize)} and ${quoted(localSize)}`
+      throw new InputError(
+        `global_size and local_size are ${given}. Write them as 4096 or 1920x1080, with the same number of sizes.`,
+      )
+    }
+    const { tables, signatures, strings } = this.builder
+    if (!this.#kernels.has(name)) {
+      const kernel = tables.kernels.add()
+      tables.kernels.columns.signature[kernel] = signatures.push({ name: strings[name], parameters: [] }) - 1
+      this.#kernels.set(name, kernel)
+    }
+    const sizes = [...global.map(() => 0), ...global, ...local].flatMap((size) => [
+      Number(size) % 2 ** 32,
+      Number(size) / 2 ** 32,
+    ])
+    const words = [this.#kernels.get(name)!, global.length, 0, ...sizes]
+    const launch = tables.launches.add(words.length)
+    tables.launches.columns.word.set(words, launch)
+    return launch
   }
 
   #refuseRepeatedIds(): void {

@@ -2,8 +2,10 @@ import { rowsByDefaultUpTo } from '../../../core/limits.ts'
 import { stampNames, type TraceHeader } from '../../../core/trace/model.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
+import { demangled } from '../../demangle.ts'
 import { StoredSource } from './blocks/reader.ts'
 import type { Connection } from './connection.ts'
+import { writeLaunchRows } from './launch-rows.ts'
 
 // The rows behind the `commands` view, for users of SQL. Queuescope never reads them, and a million take seconds to
 // write, so they follow once the verdict has been shown. A cut leaves `rows_written` at where to go on.
@@ -68,7 +70,7 @@ function* writeRepetition(connection: Connection, id: number): Generator<number>
     connection.transaction(() => {
       const claim = 'UPDATE repetitions SET rows_written = ? WHERE id = ? AND rows_written = ? AND whole'
       if (connection.run(claim, to, id, written).changes === 0) return
-      if (written === 0) writeNames(connection, id, header)
+      if (written === 0) writeNames(connection, id, demangled(header))
       for (let at = 0; at < values.length;) {
         const many = values.length - at >= rowsPerStatement * valuesPerRow
         connection.runWith(
@@ -89,6 +91,7 @@ export function* writeRowsOf(connection: Connection, runId: number): Generator<n
   const total = repetitions.reduce((sum, { count }) => sum + count, 0)
   let done = 0
   for (const { id, count } of repetitions) {
+    for (const _ of writeLaunchRows(connection, id, new StoredSource(connection, id))) yield done / total
     for (const written of writeRepetition(connection, id)) yield (done + written) / total
     done += count
   }

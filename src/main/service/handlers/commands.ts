@@ -29,4 +29,6 @@ export const handlers: Handlers<typeof commandCalls> = {
   countMatches: ({ trace, search }, { open }) => matchCommands(open(trace), search).count,
   stepToMatch: ({ trace, search, from, step }, { open }) => stepToMatch(having(open(trace), from), search, from, step),
   statistics: ({ trace, scope, by, exact }, { open }) => open(trace).statistics(scope, by, Boolean(exact)),
+  wall: ({ trace }, { open }) => open(trace).wall(),
+  memory: ({ trace }, { open }) => open(trace).memory(),
 }

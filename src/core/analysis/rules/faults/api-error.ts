@@ -1,5 +1,6 @@
 import { errorName } from '../../../trace/error-names.ts'
-import { none, type Trace } from '../../../trace/model.ts'
+import { plainLine } from '../../../text.ts'
+import { none, Role, type Trace } from '../../../trace/model.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
 import { placeIds } from '../../../trace/places.ts'
 import { runId } from '../../../trace/ids.ts'
@@ -47,20 +48,32 @@ function lastSuccesses(source: TraceSource): Int32Array {
   return last
 }
 
+/** The first error in the log of a failed build, without the path of a temporary file. Null if there is no log. */
+function compilerError({ calls, builds }: Trace, call: number): string | null {
+  const log = calls.role[call] === Role.build && builds?.[calls.target[call]]?.log?.trim()
+  if (!log) return null
+  const lines = log.split('\n')
+  const first = lines.find((line) => /\berror\b/i.test(line)) ?? lines[0]
+  return plainLine(first.replace(/\S*\/tempfile[-_]\S*?:(?=\d)/, 'line ').trim(), 300)
+}
+
 function callWords(trace: Trace, call: number, handled: boolean): Words {
   const { status, name } = trace.calls
   const error = errorName(status[call])
+  const said = compilerError(trace, call)
   const ifHandled = isRelease(trace, call)
     ? 'Nothing, if it released NULL. Otherwise look for a second release of one object, which can crash.'
     : 'Nothing, if the program was finding out what the device offers and has a fallback.'
   return {
     rule: 'api-error',
     severity: handled ? 'note' : 'error',
-    message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.`,
+    message: `${describeCall(trace, call)} failed with ${error}${handled ? ', and the program went on to finish' : ''}.${said ? ` The compiler said: ${said}` : ''}`,
     fix: handled
       ? ifHandled
-      : (fixes[error] ??
-        `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
+      : said
+        ? 'Mend what the compiler reports. "queuescope stats RUN --by build", and Builds under Statistics in the window, have each log.'
+        : (fixes[error] ??
+          `Look ${error} up under ${trace.strings[name[call]]} in the specification, and check each call's result.`),
   }
 }
 

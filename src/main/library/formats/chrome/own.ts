@@ -94,6 +94,7 @@ export class OwnDialect implements Dialect {
     const { bytes, flags, direction, status } = trace.builder.tables.commands.columns
     bytes[command] = wholeOf(args.bytes)
     status[command] = statusOf(args.status)
+    if (args.global_size) trace.setLaunch(command, textOf(args.global_size), textOf(args.local_size))
     if (args.blocking === true) flags[command] |= CommandFlag.blocking
     if (args.host_memory === 'pinned') flags[command] |= CommandFlag.pinned
     if (args.host_memory === 'pageable') flags[command] |= CommandFlag.pageable

@@ -3,7 +3,8 @@ import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
 import type { CommandSet } from '../../../../core/trace/command-set.ts'
 import { commandsAreMissing, unrecordedEnqueues } from '../../../../core/trace/gaps.ts'
-import { CommandFlag, Role, kindNames, none, type TraceHeader } from '../../../../core/trace/model.ts'
+import { LaunchReader } from '../../../../core/trace/launch-reader.ts'
+import { CommandFlag, Kind, Role, kindNames, none, type TraceHeader } from '../../../../core/trace/model.ts'
 import { enterTimes, pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
 import { stretchesOf, type Scope } from '../../../../core/trace/scope.ts'
 import { columnNames, scan, type Rows, type TraceSource } from '../../../../core/trace/source.ts'
@@ -14,7 +15,7 @@ import { QueueRows } from './queue-rows.ts'
 export const chromeVersion = 1
 
 function loadCommands(source: TraceSource, first: number, end: number) {
-  const described = ['kind', 'direction', 'flags', 'status', 'queue', 'name', 'bytes', 'call'] as const
+  const described = ['kind', 'direction', 'flags', 'status', 'queue', 'name', 'bytes', 'call', 'detail'] as const
   const rows = source.load('commands', [...described, 'queuedNs', 'submitNs', 'startNs', 'endNs'], first, end)
   const untimedCalls = rows.call.map((call, row) => (rows.startNs[row] >= 0 ? none : call))
   return { ...rows, ...waitsOfBlock(source, first, end), enqueuedNs: enterTimes(source, untimedCalls) }
@@ -28,6 +29,7 @@ class ChromeWriter {
   readonly #scope: Scope
   readonly #inScope: CommandSet
   readonly #rows: QueueRows
+  readonly #launches: LaunchReader
   /** `"pid":1,"tid":2,"ts":` for each row of each queue, and for each thread. */
   readonly #queueTracks: Uint8Array[][] = []
   readonly #threadTracks: Uint8Array[] = []
@@ -39,6 +41,7 @@ class ChromeWriter {
     this.#header = run.source.header
     this.#scope = scope
     this.#inScope = commandsOfScope(run.source, scope, run.remember)
+    this.#launches = new LaunchReader(run.source)
     this.#rows = new QueueRows(run, this.#inScope)
     const { devices, queues, threads, processes, has } = this.#header
     const regions = scope.type === 'run' ? this.#header.regions : []
@@ -160,6 +163,11 @@ class ChromeWriter {
     this.#name(commands.name[command])
     out.ascii('"id":').integer(id)
     if (bytes[command] >= 0) out.ascii(',"bytes":').integer(bytes[command])
+    if (kind[command] === Kind.kernel && commands.detail[command] !== none) {
+      const { globalText, localText } = this.#launches.sizesAt(commands.detail[command])
+      out.ascii(',"global_size":"').ascii(globalText).ascii('"')
+      if (localText) out.ascii(',"local_size":"').ascii(localText).ascii('"')
+    }
     if (queuedNs[command] >= 0) out.ascii(',"queued":').microseconds(queuedNs[command])
     if (submitNs[command] >= 0) out.ascii(',"submitted":').microseconds(submitNs[command])
     if (flags[command] & CommandFlag.blocking) out.ascii(',"blocking":true')

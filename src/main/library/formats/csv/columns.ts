@@ -41,6 +41,8 @@ export const extraColumns = [
   'direction',
   'status',
   'unrecorded',
+  'global_size',
+  'local_size',
 ] as const
 
 export const requiredColumns = ['queue', 'kind', 'start_ns', 'end_ns'] as const

@@ -120,6 +120,8 @@ class RepetitionReader {
     const direction = cellAt(cells, at.direction)
     const status = cellAt(cells, at.status)
     if (bytes) columns.bytes[command] = readWhole('bytes', bytes, this.#notation)
+    const globalSize = labelAt(cells, at.global_size)
+    if (globalSize) this.#trace.setLaunch(command, globalSize, labelAt(cells, at.local_size))
     if (isTrue('blocking', cellAt(cells, at.blocking))) columns.flags[command] |= CommandFlag.blocking
     if (memory) columns.flags[command] |= CommandFlag[hostMemories[choose('host_memory', memory, hostMemories)]]
     if (direction) columns.direction[command] = choose('direction', direction, directionNames)

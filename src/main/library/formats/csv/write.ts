@@ -2,6 +2,7 @@ import { commandsOfScope } from '../../../../core/analysis/figures/scope-command
 import { halvesOf } from '../../../../core/columns/table.ts'
 import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
+import { LaunchReader } from '../../../../core/trace/launch-reader.ts'
 import {
   CommandFlag,
   Kind,
@@ -72,6 +73,8 @@ function neededColumns(source: TraceSource, severalRepetitions: boolean): ExtraC
       status.some((value) => value !== Status.complete),
     ),
     unrecorded: commandsAreMissing(header),
+    global_size: source.lengths.launches > 0,
+    local_size: source.lengths.launches > 0,
   }
   return extraColumns.filter((name) => needs[name])
 }
@@ -126,6 +129,12 @@ function cellWriters(
   const { thread } = pickRows(source, 'calls', ['thread'], call)
   const unrecorded = unrecordedEnqueues(header).join(' ')
   const regionOf = regionOfCommands(header, first, end)
+  const { detail } = source.load('commands', ['detail'], first, end)
+  const launches = new LaunchReader(source)
+  const size =
+    (text: 'globalText' | 'localText'): CellWriter =>
+    (command) =>
+      kind[command] === Kind.kernel && detail[command] !== none && out.ascii(launches.sizesAt(detail[command])[text])
   const byQueue =
     (encoded: readonly Uint8Array[]): CellWriter =>
     (command) =>
@@ -146,6 +155,8 @@ function cellWriters(
     thread: (command) => call[command] !== none && out.bytes(threads[thread[command]]),
     // In every row, so that any part of the file says so.
     unrecorded: () => out.ascii(unrecorded),
+    global_size: size('globalText'),
+    local_size: size('localText'),
     repetition: () => out.integer(repetition),
     kind: (command) => out.ascii(header.has.kinds ? kindNames[kind[command]] : 'unknown'),
     direction: (command) => out.ascii(directionNames[direction[command]]),

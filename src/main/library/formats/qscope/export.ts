@@ -21,7 +21,7 @@ export function qscopeOf(library: Library, run: Run): AsyncGenerator<Uint8Array>
       warmup,
       complete,
       wallNs,
-      open: () => openRun(library, run, index).source,
+      open: () => library.source(run.id, index),
     })),
   })
 }

@@ -138,9 +138,37 @@ const version2 = `
     attempted_at TEXT NOT NULL,
     conditions TEXT NOT NULL
   );
+
+  -- A row holds from its command on, until the next row of that kernel
+  CREATE TABLE launch_sizes (
+    repetition_id INTEGER NOT NULL REFERENCES repetitions ON DELETE CASCADE,
+    name INTEGER NOT NULL, first_command INTEGER NOT NULL, global_size TEXT, local_size TEXT,
+    PRIMARY KEY (repetition_id, name, first_command)
+  ) WITHOUT ROWID;
+  DROP VIEW commands;
+  CREATE VIEW commands AS
+    SELECT r.run_id, r.repetition, c.id % 4294967296 AS id, q.device_id, q.device, q.process,
+      q.name AS queue, q.queue_order,
+      CASE c.kind WHEN 0 THEN 'kernel' WHEN 1 THEN 'write' WHEN 2 THEN 'read' WHEN 3 THEN 'copy' WHEN 4 THEN 'fill'
+        WHEN 5 THEN 'map' WHEN 6 THEN 'unmap' WHEN 7 THEN 'migrate' WHEN 8 THEN 'marker' WHEN 9 THEN 'barrier'
+        WHEN 10 THEN 'other' END AS kind,
+      n.name, c.bytes, c.flags & 1 AS blocking,
+      CASE WHEN c.flags & 2 THEN 'pinned' WHEN c.flags & 4 THEN 'pageable' END
+        AS host_memory,
+      c.waits_on, c.status, c.timing = 0 AS timed, c.host_enter_ns, c.host_exit_ns,
+      c.queued_ns, c.submit_ns, c.start_ns, c.end_ns, c.complete_ns,
+      (SELECT s.global_size FROM launch_sizes s WHERE c.kind = 0 AND s.repetition_id = r.id AND s.name = c.name
+        AND s.first_command <= c.id % 4294967296 ORDER BY s.first_command DESC LIMIT 1) AS global_size,
+      (SELECT s.local_size FROM launch_sizes s WHERE c.kind = 0 AND s.repetition_id = r.id AND s.name = c.name
+        AND s.first_command <= c.id % 4294967296 ORDER BY s.first_command DESC LIMIT 1) AS local_size
+    FROM runs
+    JOIN repetitions r ON r.run_id = runs.id AND runs.state = 'listed'
+    CROSS JOIN command_rows c ON c.id >= r.id * 4294967296 AND c.id < (r.id + 1) * 4294967296
+    JOIN queues q ON q.repetition_id = r.id AND q.id = c.queue
+    JOIN names n ON n.repetition_id = r.id AND n.id = c.name;
   `
 
 export const upgradeSteps: readonly string[] = [version1, version2]
 
 /** The tables that may be too large to copy. No step may alter one. */
-export const largeTables = ['headers', 'chunks', 'blocks', 'caches', 'command_rows', 'queues', 'names']
+export const largeTables = ['headers', 'chunks', 'blocks', 'caches', 'command_rows', 'queues', 'names', 'launch_sizes']
