@@ -6,7 +6,7 @@ import { headlineOf } from './headline/headline.ts'
 import type { Phases } from './phases/phases.ts'
 import { loopsIn } from './phases/loops/in-scope.ts'
 import type { Wall } from './usage/wall.ts'
-import { maxEvidence } from './rules/faults/rule.ts'
+import { maxEvidence, type Fault } from './rules/faults/rule.ts'
 import type { Losses } from './rules/lost-time/lost-time.ts'
 import type { LossFinding } from './rules/lost-time/rule.ts'
 
@@ -22,7 +22,7 @@ interface Summarized {
 export function summarize(
   { header, status, phases, wall }: Summarized,
   losses: Losses,
-  faults: readonly Finding[],
+  faults: readonly Fault[],
   resources: readonly LossFinding[] = [],
 ): Summary {
   const byDevice = losses.devices.map(({ findings }) => ranked(findings))

@@ -68,9 +68,11 @@ export class OwnCode {
 
 /** The frame that names a call: the user's first, or where they have none that can be named, a library's. */
 export function namingFrame(stack: readonly Place[], own: readonly boolean[]): number {
+  const firstOwn = own.indexOf(true)
   const choices: ((frame: Place, at: number) => unknown)[] = [
     ({ file }, at) => own[at] && file,
-    ({ function: name }, at) => own[at] && name,
+    // In a stripped program, the next frame that has a name is often `main`, which would name every call alike.
+    ({ function: name }, at) => at === firstOwn && name,
     ({ function: name }) => name && !/^cl(::|[A-Z])/.test(name),
   ]
   return choices.map((choice) => stack.findIndex(choice)).find((at) => at >= 0) ?? 0
