@@ -22,6 +22,7 @@ test.each([
     times(30, (i) => `wX ${times(6 + ((i * 7) % 11), 'ABb')} Y`),
     ['30 × 36', '332 × 3'],
   ],
+  ['an upload before every few launches', `${times(30, 'wAAAAAA')}|`, ['30 × 7', '180 × 1']],
   ['two inner loops', times(20, `w ${times(12, 'AB')} L ${times(12, 'CD')} b`), ['20 × 51']],
   ['two phases', `${times(20, 'wAb')} ${times(50, 'wBb')}`, ['50 × 3', '20 × 3']],
   ['two phases that share a kernel', `${times(60, 'AB')} ${times(30, 'AC')} |`, ['60 × 2', '30 × 2']],

@@ -72,7 +72,8 @@ function innerLeads(outer: Candidate, inner: Candidate): boolean {
   if (inner.tally.matched < 0.8 * outer.tally.commands) return false
   const [trips, own] = [tripsOf(outer, inner), ownKinds(outer, inner)]
   const isOneCommand = commandsIn(inner.pattern) === 1
-  const onlyReports = own.filter(isInputOrKernel).length < 2 && !(own.includes(Kind.write) && own.includes(Kind.read))
+  const takesInput = own.includes(Kind.write) && (isOneCommand || own.includes(Kind.read))
+  const onlyReports = !takesInput && own.filter(isInputOrKernel).length < 2
   if (onlyReports) return trips >= (isOneCommand ? fewestInnerIterations : 3)
   return outer.tally.iterations < (isOneCommand ? Math.min(trips, 8) : trips)
 }

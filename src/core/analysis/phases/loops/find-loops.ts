@@ -131,7 +131,7 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
   if (kept.length === 0) return { loops: [], loop: null }
 
   const loops = kept.map(({ pattern, tally, times, outer }, at): Loop => {
-    const { examples, undisturbed: _undisturbed, isSampled: _isSampled, ...figures } = times
+    const { examples, untimed: _untimed, isSampled: _isSampled, ...figures } = times
     const { iterations, firstCommand, endCommand, startNs, endNs } = tally
     const call = valueAt(source, 'commands', 'call', firstCommand)
     const thread = call === none ? null : valueAt(source, 'calls', 'thread', call)

@@ -38,7 +38,7 @@ export interface LoopWork {
   readonly workItems?: number
 }
 
-/** Where the enqueuing thread's time goes. The parts add up to the time that was examined. */
+/** Where the enqueuing thread's time goes. A host that runs ahead of the device takes less than the iteration does. */
 export interface HostParts {
   readonly waitNs: number
   readonly buildNs: number

@@ -1,4 +1,4 @@
-import { mean, sum } from 'simple-statistics'
+import { mean, median, sum } from 'simple-statistics'
 import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
 import { isTransfer, isWork, Kind, none } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
@@ -31,6 +31,14 @@ function workItemsOf(source: TraceSource, command: number): number | undefined {
   return globalSizeOf(words).reduce((product, size) => product * size, 1) || undefined
 }
 
+/** Untimed iterations cannot be chosen by their time, so the median of each part keeps the odd ones out. */
+function hostParts(samples: readonly Contents[]): HostParts | null {
+  const parts = (Object.keys(samples[0].host) as (keyof HostParts)[]).map(
+    (part) => [part, Math.round(median(samples.map(({ host, iterations }) => host[part] / iterations)))] as const,
+  )
+  return parts.some(([, ns]) => ns > 0) ? (Object.fromEntries(parts) as unknown as HostParts) : null
+}
+
 export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTimes): LoopProfile {
   const examples = few(times.examples)
   const timed = contentsOf(source, pattern, examples)
@@ -51,17 +59,13 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
   const timedNs = sum(Array.from(timed.work, ([symbol, tally]) => (isWork(kindOfSymbol(symbol)) ? tally.timedNs : 0)))
   const isKnown = timedNs > 0 && work.every(({ kind, totalNs }) => totalNs !== null || !isWork(kind))
 
-  const undisturbed = times.isSampled ? contentsOf(source, pattern, few(times.undisturbed)) : timed
-  const parts = Object.entries(undisturbed.host).map(
-    ([part, ns]) => [part, Math.round(ns / undisturbed.iterations)] as const,
-  )
   return {
     iterationNs: times.isSampled || iterations === 0 ? times.medianNs : Math.round(mean(examples.map(({ ns }) => ns))),
     work: work.slice(0, mostWork),
     computeNs: totalOf((kind) => kind === Kind.kernel),
     transferNs: totalOf(isTransfer),
     busyNs: isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null,
-    host: parts.some(([, ns]) => ns > 0) ? (Object.fromEntries(parts) as unknown as HostParts) : null,
+    host: hostParts(times.isSampled && times.untimed.length > 0 ? few(times.untimed).map((one) => contentsOf(source, pattern, [one])) : [timed]),
     waits: pattern.body.includes(waitSymbol),
   }
 }

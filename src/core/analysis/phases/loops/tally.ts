@@ -20,8 +20,8 @@ export type LoopTimes = Pick<
 > & {
   /** Ordinary iterations, in order of their time, with timed commands if any have. */
   readonly examples: readonly Example[]
-  /** Ordinary iterations that ran as they would have without the recorder. */
-  readonly undisturbed: readonly Example[]
+  /** Iterations of which the recorder timed nothing, so that the host ran as it would have without it. */
+  readonly untimed: readonly Example[]
   /** Timing slowed the examples, and the figures are of other iterations. */
   readonly isSampled: boolean
 }
@@ -37,7 +37,6 @@ const beyondTimingRatio = 10
 
 class Distribution {
   readonly times: Reservoir<number>
-  readonly examples = new Reservoir<Example>(examplesKept)
   readonly slowest: { index: number; ns: number }[] = []
 
   constructor(size: number) {
@@ -84,6 +83,8 @@ export class LoopTally implements TimeListener {
   /** Iterations with commands that the recorder left untimed, and all others. */
   readonly #skipped: Distribution
   readonly #others: Distribution
+  readonly #whole = new Reservoir<Example>(examplesKept)
+  readonly #untimed = new Reservoir<Example>(examplesKept)
   readonly #partlyTimed = new Reservoir<Example>(examplesKept)
   #timed = 0
   #averaged = 0
@@ -97,7 +98,9 @@ export class LoopTally implements TimeListener {
     this.#others = new Distribution(16 * detail)
   }
 
-  iteration({ firstCommand, endCommand, commands, steps, matched }: IterationFacts): void {
+  iteration(facts: IterationFacts): void {
+    const { firstCommand, endCommand, commands, steps, matched } = facts
+    if (facts.flags === StepFlag.skipped) offer(this.#untimed, this.iterations, 0, facts)
     if (this.iterations === 0) this.firstCommand = firstCommand
     if (this.iterations <= mostWarmUps)
       this.firstIterations.push({ firstCommand, ns: 0, isOwnTime: true, isSkipped: false })
@@ -127,7 +130,7 @@ export class LoopTally implements TimeListener {
     }
     const index = this.#timed - 1
     if (last.flags & StepFlag.timed && !isWhollyTimed(last)) offer(this.#partlyTimed, index, ns, last)
-    else offer((last.flags & StepFlag.skipped ? this.#skipped : this.#others).examples, index, ns, last)
+    else if (!(last.flags & StepFlag.skipped)) offer(this.#whole, index, ns, last)
   }
 
   /** Call it once. */
@@ -166,8 +169,8 @@ export class LoopTally implements TimeListener {
       warmUpNs: Math.round(first.slice(0, warmUpIterations).reduce((sum, { ns }) => sum + ns, 0)),
       averaged: this.#averaged > this.iterations / 2,
       groups: this.#groups.result(),
-      examples: ordinary(this.#others.examples, this.#partlyTimed, this.#skipped.examples),
-      undisturbed: ordinary(fair.examples, this.#partlyTimed, rest.examples),
+      examples: ordinary(this.#whole, this.#partlyTimed, this.#untimed),
+      untimed: ordinary(this.#untimed),
       isSampled,
     }
   }
