@@ -8,7 +8,7 @@ import type { Picture } from '../timeline/picture.ts'
 import { formatNs, plural } from '../units.ts'
 import { reportPalettes } from './colors.ts'
 import type { Report, ReportChart } from './model.ts'
-import { samplePicture, sharePicture } from './plots.ts'
+import { plotPicture, sharePicture } from './plots.ts'
 import { SvgSurface } from './svg-surface.ts'
 import { escapeMarkup, findingFacts, noFindings, splitAtRules } from './wording.ts'
 
@@ -156,7 +156,7 @@ export function htmlOf(report: Report, timelines: readonly EmbeddedTimeline[], v
     `<p class="quiet">${legend.join('')}</p>`,
     '<p class="quiet">Zoom with Ctrl+wheel, or W and S. Pan with Shift+drag, or A and D. Press F to fit.</p>',
     '<noscript><p>The timeline needs JavaScript.</p></noscript>',
-    ...report.plots.map((plot) => heading(plot.title) + inline(samplePicture(plot, pictureWidth, themed), plot.title)),
+    ...report.plots.map((plot) => heading(plot.title) + inline(plotPicture(plot, pictureWidth, themed), plot.title)),
     findings ? heading('Findings') + (findings.map(finding).join('\n') || paragraph('', noFindings)) : '',
     ...report.tables.map(table),
     `<footer class="quiet">Made with Queuescope</footer><script>${viewer.script}</script></body></html>\n`,

@@ -1,7 +1,8 @@
 import type { Finding } from '../run/summary.ts'
+import { iterationLine } from '../queries/iteration-bars.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { formatNs } from '../units.ts'
-import type { Report, ReportChart, SamplePlot } from './model.ts'
+import type { LoopPlot, Report, ReportChart, SamplePlot } from './model.ts'
 import { findingFacts, noFindings, splitAtRules } from './wording.ts'
 import { plainLine } from '../text.ts'
 
@@ -45,6 +46,8 @@ function plot({ title, rows }: SamplePlot): string[] {
   return [`## ${title}`, lines.join('\n')]
 }
 
+const loopPlot = ({ title, loop }: LoopPlot): string[] => [`## ${title}`, `\`\`\`text\n${iterationLine(loop, chartWidth)}\n\`\`\``]
+
 function finding(item: Finding): string {
   return `- **\`${item.rule}\`** (${findingFacts(item)}): ${sentence(item.message)}  \n  Fix: ${sentence(item.fix)}`
 }
@@ -57,7 +60,7 @@ export function markdownOf(report: Report): string {
     ...report.verdicts.map((verdict) => `**${sentence(verdict).trim()}**`),
     ...report.notes.map((note) => `> ${sentence(note)}`),
     ...report.charts.flatMap(chart),
-    ...report.plots.flatMap(plot),
+    ...report.plots.flatMap((one) => ('loop' in one ? loopPlot(one) : plot(one))),
     ...(findings ? ['## Findings', findings.map(finding).join('\n') || noFindings] : []),
     ...report.tables.map(table),
   ]

@@ -1,3 +1,4 @@
+import type { Loop } from '../analysis/phases/loops/model.ts'
 import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import type { TimeRange } from '../timeline/model.ts'
@@ -37,6 +38,12 @@ export interface SamplePlot {
   readonly rows: readonly Samples[]
 }
 
+/** The times of a loop's iterations. */
+export interface LoopPlot {
+  readonly title: string
+  readonly loop: Pick<Loop, 'iterations' | 'medianNs' | 'p99Ns' | 'groups'>
+}
+
 /** What every report format lays out, in this order. Sentences may hold rule names between backquotes. */
 export interface Report {
   readonly title: string
@@ -47,7 +54,7 @@ export interface Report {
   readonly notes: readonly string[]
   readonly shares: readonly SpanShare[]
   readonly charts: readonly ReportChart[]
-  readonly plots: readonly SamplePlot[]
+  readonly plots: readonly (SamplePlot | LoopPlot)[]
   /** Null where findings do not apply. */
   readonly findings: readonly Finding[] | null
   readonly tables: readonly TextTable[]

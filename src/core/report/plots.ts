@@ -1,10 +1,11 @@
 import { scaleLinear } from 'd3'
 import { median } from 'simple-statistics'
+import { iterationBars } from '../queries/iteration-bars.ts'
 import type { Palette } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
 import type { Point, Surface } from '../timeline/surface.ts'
-import { formatNs, formatPercent } from '../units.ts'
-import type { SamplePlot, SpanShare } from './model.ts'
+import { formatCount, formatNs, formatPercent } from '../units.ts'
+import type { LoopPlot, SamplePlot, SpanShare } from './model.ts'
 import { wrap } from './pictures.ts'
 
 const size = 12
@@ -50,7 +51,7 @@ const dot = (x: number, y: number): Point[] =>
   Array.from({ length: 16 }, (_, i) => [x + 3.5 * Math.cos((i * Math.PI) / 8), y + 3.5 * Math.sin((i * Math.PI) / 8)])
 
 /** A dot for each repetition and a line at each median, on an axis from zero. */
-export function samplePicture({ rows }: SamplePlot, width: number, palette: Palette): Picture {
+function samplePicture({ rows }: SamplePlot, width: number, palette: Palette): Picture {
   const left = rows.length > 1 ? 168 : 16
   const longest = rows.reduce((most, { timesNs }) => Math.max(most, ...timesNs), 1)
   const scale = scaleLinear([0, longest], [left, width - 130]).nice(6)
@@ -80,3 +81,36 @@ export function samplePicture({ rows }: SamplePlot, width: number, palette: Pale
     },
   }
 }
+
+/** A bar for each iteration or group of them, and a line at the median. A bar that is cut off has a tip. */
+function loopPicture({ loop }: LoopPlot, width: number, palette: Palette): Picture {
+  const { bars, topNs } = iterationBars(loop)
+  const [left, top, bottom] = [56, 12, 112]
+  const atX = scaleLinear([0, loop.iterations], [left, width - 16])
+  const atY = scaleLinear([0, topNs], [bottom, top]).clamp(true)
+  const label = { size: 11, color: palette.muted }
+  return {
+    width,
+    height: bottom + 24,
+    draw(surface) {
+      for (const ns of atY.ticks(3)) {
+        surface.rect(left, Math.round(atY(ns)), width - 16 - left, 1, palette.border)
+        surface.text(ns === 0 ? '0' : formatNs(ns), left - 6, atY(ns) + 4, { ...label, align: 'right' })
+      }
+      for (const index of atX.ticks(8).filter(Number.isInteger)) {
+        surface.text(formatCount(index), atX(index), bottom + 16, { ...label, align: 'center' })
+      }
+      for (const { first, end, meanNs, longestNs } of bars) {
+        const [x, room] = [atX(first), atX(end) - atX(first)]
+        const [wide, middle] = [room > 4 ? room - 1 : room, x + room / 2]
+        if (longestNs > 1.2 * meanNs) surface.rect(x, atY(longestNs), wide, bottom - atY(longestNs), palette.border)
+        surface.rect(x, atY(meanNs), wide, bottom - atY(meanNs), palette.compute)
+        if (longestNs > topNs) surface.polygon([[middle, top - 7], [middle + 3.5, top - 2], [middle - 3.5, top - 2]], palette.compute)
+      }
+      surface.rect(left, atY(loop.medianNs), width - 16 - left, 1, palette.text)
+    },
+  }
+}
+
+export const plotPicture = (plot: SamplePlot | LoopPlot, width: number, palette: Palette): Picture =>
+  'loop' in plot ? loopPicture(plot, width, palette) : samplePicture(plot, width, palette)

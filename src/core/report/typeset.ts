@@ -6,7 +6,7 @@ import { padded } from '../timeline/viewport.ts'
 import { reportPalettes } from './colors.ts'
 import type { Report, ReportChart } from './model.ts'
 import { framed, gap, moved, stacked, wrap } from './pictures.ts'
-import { samplePicture, sharePicture } from './plots.ts'
+import { plotPicture, sharePicture } from './plots.ts'
 import type { Measure } from './svg-surface.ts'
 import { findingFacts, noFindings, splitAtRules } from './wording.ts'
 
@@ -137,7 +137,7 @@ class Typesetter {
   }
 
   plots({ plots }: Report): Picture[] {
-    return plots.map((plot) => stacked([this.heading(plot.title), samplePicture(plot, this.#width, palette)]))
+    return plots.map((plot) => stacked([this.heading(plot.title), plotPicture(plot, this.#width, palette)]))
   }
 }
 

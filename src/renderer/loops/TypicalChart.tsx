@@ -18,7 +18,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
           Typical iteration, #{index}
         </button>
         <span className="muted clip">
-          {timed.length > 0 && `${formatNs(spanNs)} across; the critical path is solid`}
+          {timed.length > 0 && `${formatNs(spanNs)} wide; solid is critical`}
         </span>
       </h3>
       {timed.map(({ id, name, kind, direction, queue, startNs, endNs, critical }) => (
