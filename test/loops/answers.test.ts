@@ -37,8 +37,15 @@ test('a fault comes first, and the headline stays within three sentences', () =>
 
 test('a slow iteration is told by what was different in it', () => {
   const odd = { 10: 'AB.....|', 20: 'ABXX|' }
-  const trace = program(times(40, (i) => odd[i] ?? 'AB|'), (letter, id) => ({ ms: letter === 'X' ? 1 : id === 62 ? 9 : 0.1 }))
-  expect(opened(trace).slowIterations(0).map(({ index, difference }) => [index, difference])).toEqual([
+  const trace = program(
+    times(40, (i) => odd[i] ?? 'AB|'),
+    (letter, id) => ({ ms: letter === 'X' ? 1 : id === 62 ? 9 : 0.1 }),
+  )
+  expect(
+    opened(trace)
+      .slowIterations(0)
+      .map(({ index, difference }) => [index, difference]),
+  ).toEqual([
     [30, 'Kernel "A" took 9 ms instead of 100 µs.'],
     [10, 'The host spent 5 ms more in its own code.'],
     [20, 'It also ran 2 commands, such as kernel "X" (2 ms).'],
@@ -54,7 +61,11 @@ test("the typical iteration's critical path leaves out what ran beside it", () =
       cl.wait([compute.run('join', { after: [sent, long] })])
     }
   })
-  expect(opened(trace).typicalIteration(0).timed.map(({ name, critical }) => [name, critical])).toEqual([
+  expect(
+    opened(trace)
+      .typicalIteration(0)
+      .timed.map(({ name, critical }) => [name, critical]),
+  ).toEqual([
     ['clEnqueueWriteBuffer', false],
     ['long', true],
     ['join', true],

@@ -13,7 +13,10 @@ export interface IterationBar {
 }
 
 /** What a plot of iteration times draws. Its axis ends at `topNs`, so that one stall does not flatten the rest. */
-export function iterationBars({ iterations, medianNs, p99Ns, groups }: Plotted): { bars: IterationBar[]; topNs: number } {
+export function iterationBars({ iterations, medianNs, p99Ns, groups }: Plotted): {
+  bars: IterationBar[]
+  topNs: number
+} {
   const bars = groups.totalNs.map((totalNs, at) => {
     const [first, end] = [at * groups.size, Math.min((at + 1) * groups.size, iterations)]
     return { first, end, meanNs: totalNs / (end - first), longestNs: groups.longestNs[at], longest: groups.longest[at] }
@@ -30,7 +33,10 @@ export function iterationLine(loop: Plotted, width: number): string {
   const after = ` #${formatCount(loop.iterations - 1)}; █ is ${formatNs(topNs)} or more`
   const columns = Math.min(bars.length, Math.max(width - after.length - 3, 10))
   const cells = Array.from({ length: columns }, (_, column) => {
-    const own = bars.slice(Math.floor((column * bars.length) / columns), Math.floor(((column + 1) * bars.length) / columns))
+    const own = bars.slice(
+      Math.floor((column * bars.length) / columns),
+      Math.floor(((column + 1) * bars.length) / columns),
+    )
     return heights[Math.min(Math.floor((7 * Math.max(...own.map(({ meanNs }) => meanNs))) / topNs), 7)]
   })
   return `#0 ${cells.join('')}${after}`

@@ -46,7 +46,10 @@ function plot({ title, rows }: SamplePlot): string[] {
   return [`## ${title}`, lines.join('\n')]
 }
 
-const loopPlot = ({ title, loop }: LoopPlot): string[] => [`## ${title}`, `\`\`\`text\n${iterationLine(loop, chartWidth)}\n\`\`\``]
+const loopPlot = ({ title, loop }: LoopPlot): string[] => [
+  `## ${title}`,
+  `\`\`\`text\n${iterationLine(loop, chartWidth)}\n\`\`\``,
+]
 
 function finding(item: Finding): string {
   return `- **\`${item.rule}\`** (${findingFacts(item)}): ${sentence(item.message)}  \n  Fix: ${sentence(item.fix)}`

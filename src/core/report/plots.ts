@@ -105,7 +105,15 @@ function loopPicture({ loop }: LoopPlot, width: number, palette: Palette): Pictu
         const [wide, middle] = [room > 4 ? room - 1 : room, x + room / 2]
         if (longestNs > 1.2 * meanNs) surface.rect(x, atY(longestNs), wide, bottom - atY(longestNs), palette.border)
         surface.rect(x, atY(meanNs), wide, bottom - atY(meanNs), palette.compute)
-        if (longestNs > topNs) surface.polygon([[middle, top - 7], [middle + 3.5, top - 2], [middle - 3.5, top - 2]], palette.compute)
+        if (longestNs > topNs)
+          surface.polygon(
+            [
+              [middle, top - 7],
+              [middle + 3.5, top - 2],
+              [middle - 3.5, top - 2],
+            ],
+            palette.compute,
+          )
       }
       surface.rect(left, atY(loop.medianNs), width - 16 - left, 1, palette.text)
     },

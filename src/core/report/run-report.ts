@@ -104,10 +104,12 @@ export function runReport(subject: Subject): Report {
         text: (width) => scopeGantt(open, drawn, width),
       },
     ],
-    plots:
-      spans.length > 1 && !range
+    plots: [
+      ...loops.slice(0, 1).map((loop) => ({ title: 'Time of each iteration', loop })),
+      ...(spans.length > 1 && !range
         ? [{ title: 'Span of each repetition', rows: [{ name: run.name, timesNs: spans }] }]
-        : [],
+        : []),
+    ],
     findings,
     tables: [
       wallTable(scope.type === 'run' ? open.wall() : null),

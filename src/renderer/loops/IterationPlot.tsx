@@ -26,8 +26,8 @@ export function IterationPlot({ loop, picked, onPick }: IterationPlotProps) {
               return { x: left, width, y: top, height: area.bottom - top }
             }
             const bars = groups.map(({ first, end, meanNs, longestNs, longest }) => {
-const [left, room, size] = [atX(first), atX(end) - atX(first), end - first]
-const width = room > 4 ? room - 1 : Math.max(room, 1)
+              const [left, room, size] = [atX(first), atX(end) - atX(first), end - first]
+              const width = room > 4 ? room - 1 : Math.max(room, 1)
               const tip =
                 size === 1
                   ? `#${first}: ${formatNs(meanNs)}${first < warmUpIterations ? ', warming up' : ''}`

@@ -17,9 +17,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
         <button className="link" onClick={onPick}>
           Typical iteration, #{index}
         </button>
-        <span className="muted clip">
-          {timed.length > 0 && `${formatNs(spanNs)} wide; solid is critical`}
-        </span>
+        <span className="muted clip">{timed.length > 0 && `${formatNs(spanNs)} wide; solid is critical`}</span>
       </h3>
       {timed.map(({ id, name, kind, direction, queue, startNs, endNs, critical }) => (
         <button

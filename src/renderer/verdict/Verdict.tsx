@@ -24,6 +24,7 @@ export function Verdict() {
   const { data, error, loading, explaining } = useVerdict()
   // Until a range has its figures, the scope's hold their place, so that the chart does not move under the pointer.
   const shown = data ?? summary.data
+  const remarks = summary.data?.remarks?.join(' ')
   const devices = (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && !missing) ?? []
   return (
     <section className="verdict" aria-label="Verdict" aria-busy={loading && run !== null}>
@@ -49,6 +50,11 @@ export function Verdict() {
           {run && <RepetitionSwitch run={run} />}
         </div>
       </div>
+      {remarks && (
+        <p className="muted clip verdict-remarks" title={remarks}>
+          {range ? '\u00a0' : remarks}
+        </p>
+      )}
       <div className="span-bars">
         {devices.map(({ device }) => (
           <SpanBar key={device} figures={shown!.devices[device]} named={devices.length > 1} />

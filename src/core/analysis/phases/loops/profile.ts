@@ -65,7 +65,11 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
     computeNs: totalOf((kind) => kind === Kind.kernel),
     transferNs: totalOf(isTransfer),
     busyNs: isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null,
-    host: hostParts(times.isSampled && times.untimed.length > 0 ? few(times.untimed).map((one) => contentsOf(source, pattern, [one])) : [timed]),
+    host: hostParts(
+      times.isSampled && times.untimed.length > 0
+        ? few(times.untimed).map((one) => contentsOf(source, pattern, [one]))
+        : [timed],
+    ),
     waits: pattern.body.includes(waitSymbol),
   }
 }
