@@ -18,7 +18,7 @@ enum {
 };
 
 struct command {
-  handle event;
+  handle event, start_marker;
   struct queue *queue;
   struct work *work;
   /// Counts the process's timed commands.
@@ -85,6 +85,7 @@ static void let_go(struct command *command) {
   held--;
   spin_unlock(&collector_lock);
   real.clReleaseEvent(command->event);
+  if (command->start_marker) real.clReleaseEvent(command->start_marker);
   spin_lock(&collector_lock);
   // By now the handle may be a newer command's.
   if (command->program_has_event && map_get(&by_event, command->event) == command) {
@@ -111,6 +112,12 @@ static void claim_event(handle event, uint64_t newest, struct command_list *clai
   claim(command, claimed);
 }
 
+static struct reading read_command(const struct command *command, bool flushed) {
+  struct reading reading = read_event(command->event, flushed);
+  if (command->start_marker) start_at_marker(&reading, command->start_marker);
+  return reading;
+}
+
 static void note_reading(struct command *command, const struct reading *reading) {
   if (reading->status != command->status) write_times(command->event, reading);
   command->status = reading->status;
@@ -124,7 +131,7 @@ static size_t collect(struct command_list *claimed, bool further) {
   struct command *unfinished = NULL;
   for (struct command *command = claimed->first, *next; command; command = next, count++) {
     spin_unlock(&collector_lock);
-    struct reading reading = read_event(command->event, true);
+    struct reading reading = read_command(command, true);
     spin_lock(&collector_lock);
     note_reading(command, &reading);
     for (cl_uint i = 0; further && reading.status == CL_COMPLETE && i < command->wait_count; i++) {
@@ -193,6 +200,7 @@ void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_n
   }
   *command = (struct command){
       .event = event,
+      .start_marker = enqueue->start_marker,
       .queue = enqueue->queue,
       .work = enqueue->work,
       .number = last_timed_command + 1,
@@ -236,7 +244,7 @@ static size_t sweep_queue(struct queue *queue) {
     bool flushed = command->number <= LOAD(queue->flushed) || (!queue->profiled && queue->length > UNFLUSHED_BACKLOG);
     command->users++;
     spin_unlock(&collector_lock);
-    struct reading reading = read_event(command->event, flushed);
+    struct reading reading = read_command(command, flushed);
     spin_lock(&collector_lock);
     // Otherwise a thread of the program has claimed it meanwhile.
     bool listed = command->listed, finished = reading.status <= CL_COMPLETE;

@@ -179,7 +179,7 @@ void adopt_as_layer(void *loader_code, void *const *below, void **table, size_t 
   __atomic_store_n(&loader_adopted, true, __ATOMIC_RELEASE);
 }
 
-static bool is_in_loader(void *address) {
+bool is_in_loader(void *address) {
   Dl_info info;
   return dladdr(address, &info) && (info.dli_fbase == loader_base || is_loader_path(info.dli_fname));
 }

@@ -10,6 +10,7 @@
 #include "generated.h"
 #include "spin_lock.h"
 #include "timing.h"
+#include "extensions.h"
 
 _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "Capture needs a 64-bit little-endian system.");
@@ -49,6 +50,7 @@ const struct hook *find_hook(const char *name);
 /// What the code at `caller` would have been linked to without this library, or null.
 void *linked_definition(const struct hook *hook, void *caller);
 void *next_definition(const char *name);
+bool is_in_loader(void *address);
 void *callers_function(const char *name, void *caller);
 /// In the wrapper of a function that is `per_loader`: that function of the caller's own loader.
 #define IN_CALLERS_LOADER(name) ((__typeof__(real.name))callers_function(#name, __builtin_return_address(0)))
@@ -306,8 +308,3 @@ size_t image_extent(const struct image_description *image, int axis);
 /// For the caller to free; null if there are none.
 uint64_t *pointer_and_size_pairs(cl_uint count, void **pointers, const size_t *sizes);
 static inline void free_words(uint64_t **words) { free(*words); }
-
-// extensions.c
-
-void *wrap_extension(const char *name, void *function);
-void note_unrecorded(const char *name);

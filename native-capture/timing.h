@@ -34,6 +34,8 @@ struct enqueue {
   struct queue *queue;
   /// `last_timed_command` before the call.
   uint64_t follows;
+  /// See command_buffers.c. It is held and released with the event.
+  handle start_marker;
 };
 void prepare_enqueue(struct enqueue *enqueue, handle queue);
 /// After the driver has accepted the command. `event` is null if it has none.

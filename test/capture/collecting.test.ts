@@ -36,7 +36,9 @@ test('a failed command is not complete, though the driver gives it an END', asyn
 })
 
 test("a command's times are its own when an unknown event gets its handle", async () => {
-  const { run, trace } = await capture([program(), 'foreign_events'])
+  const { run, trace } = await capture([program(), 'foreign_events'], {
+    environment: { OPENCL_LAYERS: compile('extensions-layer', ['-shared', '-fPIC']), LATER_REVISION: '1' },
+  })
   expect(Array.from(trace.raw.start, String)).toEqual(run.output.trim().split(/\s+/))
 })
 

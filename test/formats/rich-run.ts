@@ -23,6 +23,11 @@ export function richTrace({ ms = 1, name = 'scale', hangs = false } = {}) {
     const rectangle = { memory: input.handle, region: [16, 4, 2], pitch: [64, 512], host: 2 ** 41 }
     upload.enqueue('clEnqueueWriteBufferRect', 'to device', rectangle)
     upload.unmap(upload.map(part, 'read-write', { blocking: true }))
+    const commandBuffer = cl.newHandle()
+    cl.call('clCreateCommandBufferKHR', { result: commandBuffer })
+    cl.call('clCommandFillBufferKHR', { commandBuffer, syncPoint: 2, memory: part.handle, size: 16 })
+    cl.call('clCommandBarrierWithWaitListKHR', { commandBuffer, waitCount: 1, waits: [1] })
+    upload.enqueue('clEnqueueCommandBufferKHR', 'within device', { commandBuffer })
     compute.barrier()
     compute.fill(output, { after: [gate] })
     if (!hangs) gate.set()

@@ -4,7 +4,9 @@ import {
   Access,
   CommandFlag,
   type commandSchema,
+  isTransfer,
   Kind,
+  kindNames,
   MemoryType,
   none,
   stampNames,
@@ -14,9 +16,10 @@ import {
 } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'
 import { childRows, valueAt } from '../trace/pick.ts'
+import { contentsOf, replayOf } from '../trace/replays.ts'
 import type { TraceSource } from '../trace/source.ts'
 import { commandTitle, memoryTitle, siteTitle } from '../trace/titles.ts'
-import { formatBytes } from '../units.ts'
+import { formatBytes, formatCount } from '../units.ts'
 import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
 import { callStack, type StackFrame } from './call-stack.ts'
@@ -56,6 +59,24 @@ export interface MemoryUse {
   readonly size: number
 }
 
+export interface RecordedCommand extends Pick<CommandRow, 'name' | 'kind' | 'direction'> {
+  /** Its bytes or its work-items, in words. */
+  readonly size: string
+  /** Its sync points, as places in the buffer. */
+  readonly waits: readonly number[]
+  readonly memory: readonly string[]
+  readonly site: string | null
+}
+
+/** What a replay of a command buffer runs. `commands` are the first of `count`. */
+export interface ReplayDetails {
+  readonly count: number
+  readonly commands: readonly RecordedCommand[]
+  readonly inOrder: boolean
+  readonly mixed: boolean
+  readonly startsAtMarker: boolean
+}
+
 export interface CommandDetails extends CommandRow {
   readonly device: string
   readonly queueOrder: string
@@ -78,7 +99,9 @@ export interface CommandDetails extends CommandRow {
         readonly arguments: readonly { readonly name: string; readonly type: string; readonly value: string }[]
       })
     | null
+  /** Empty for a replay, whose commands each have their own. */
   readonly memory: readonly MemoryUse[]
+  readonly replay: ReplayDetails | null
   readonly waits: LinkList
   /** Of the call that enqueued it, innermost first. Empty if none was recorded. */
   readonly stack: readonly StackFrame[]
@@ -94,10 +117,10 @@ function eventLink(source: TraceSource, event: EventRef): Link {
 }
 
 function describeMemory(source: TraceSource, memory: number) {
-  const columns = ['name', 'type', 'root', 'offset', 'size'] as const
-  const { name, type, root, offset, size } = source.load('memories', columns, memory, memory + 1)
+  const columns = ['name', 'type', 'flags', 'root', 'offset', 'size'] as const
+  const { name, type, flags, root, offset, size } = source.load('memories', columns, memory, memory + 1)
   const ownerType = root[0] === memory ? null : valueAt(source, 'memories', 'type', root[0])
-  const title = memoryTitle(source.header.strings[name[0]], type[0], ownerType, memory)
+  const title = memoryTitle(source.header.strings[name[0]], type[0], flags[0], ownerType, memory)
   return { name: title, host: type[0] === MemoryType.host, offset: offset[0], size: size[0] }
 }
 
@@ -110,6 +133,7 @@ export function commandDetails(source: TraceSource, command: number, sources?: R
   const call = own('call')
   const site = call === none ? undefined : header.sites[valueAt(source, 'calls', 'site', call)]
   const isKernel = row.kind === Kind.kernel
+  const replay = replayOf(source, command)
   const waits = source.load('waits', ['event'], ...childRows(source, 'waitsEnd', command)).event
   const raw = source.load('raw', ['given', ...stampNames], command, command + 1)
   return {
@@ -128,7 +152,8 @@ export function commandDetails(source: TraceSource, command: number, sources?: R
       .map((name) => ({ name, value: String(raw[name][0]) })),
     call: call === none ? null : describeEnqueue(source, call),
     launch: isKernel && own('detail') !== none ? describeLaunch(source, own('detail')) : null,
-    memory: memoryUses(source, command),
+    memory: replay === none ? memoryUses(source, command) : [],
+    replay: replay === none ? null : describeReplay(source, replay, queue.order === 'in-order'),
     waits: {
       count: waits.length,
       links: Array.from(waits.subarray(0, maxListed), (event) => eventLink(source, event)),
@@ -137,6 +162,34 @@ export function commandDetails(source: TraceSource, command: number, sources?: R
     sources: [site && callSource(sources, site), isKernel && kernelSource(sources, row.name)].filter(
       (found) => !!found,
     ),
+  }
+}
+
+const mostRecordedListed = 500
+
+function describeReplay(source: TraceSource, replay: number, inOrder: boolean): ReplayDetails {
+  const contents = contentsOf(source, replay)
+  const { kind, length: count } = contents.load('commands', ['kind'], 0, contents.lengths.commands)
+  return {
+    count,
+    commands: Array.from(kind.subarray(0, mostRecordedListed), (_, place) => describeRecorded(contents, place)),
+    inOrder,
+    mixed: kind.includes(Kind.kernel) && kind.some(isTransfer),
+    startsAtMarker: valueAt(source, 'replays', 'startsAtMarker', replay) === 1,
+  }
+}
+
+function describeRecorded(contents: TraceSource, place: number): RecordedCommand {
+  const { name, kind, direction, bytes, launch, memory, call } = commandDetails(contents, place)
+  const items = launch && `${launch.global.map(formatCount).join(' × ')} work-items`
+  return {
+    name: kind === Kind.kernel ? name : kindNames[kind],
+    kind,
+    direction,
+    size: items ?? (bytes >= 0 ? formatBytes(bytes) : ''),
+    waits: Array.from(contents.load('waits', ['event'], ...childRows(contents, 'waitsEnd', place)).event),
+    memory: memory.map((use) => `${use.mode} ${use.name}`),
+    site: call?.site ?? null,
   }
 }
 

@@ -153,14 +153,27 @@ function byMemory(source: TraceSource, fits: (name: string) => boolean, among: '
   const { strings } = source.header
   const passes = new Uint8Array(source.lengths.memories)
   const types = new Uint8Array(source.lengths.memories)
-  for (const { name, type, root, first, length } of scan(source, 'memories', ['name', 'type', 'root'])) {
+  for (const { name, type, flags, root, first, length } of scan(source, 'memories', [
+    'name',
+    'type',
+    'flags',
+    'root',
+  ])) {
     types.set(type, first)
     for (let row = 0; row < length; row++) {
       const memory = first + row
       const counts = type[row] !== MemoryType.host && (among === 'all' || name[row] !== 0)
       const own =
         counts &&
-        fits(memoryTitle(strings[name[row]], type[row], root[row] === memory ? null : types[root[row]], memory))
+        fits(
+          memoryTitle(
+            strings[name[row]],
+            type[row],
+            flags[row],
+            root[row] === memory ? null : types[root[row]],
+            memory,
+          ),
+        )
       // A root is made before its parts.
       if (own || passes[root[row]]) passes[memory] = 1
     }

@@ -8,10 +8,10 @@ type Header = Pick<TraceHeader, 'devices' | 'notes'>
 const unrecordedNote = /^The program called (\w+), which Queuescope does not record/
 
 /**
- * Functions that make, describe or free objects. They can hide which memory a kernel uses, but they put no command
+ * Functions that make, describe or free objects, or record into a command buffer. They can hide which memory a kernel uses, but they put no command
  * in a queue and wait for none. Any other function may.
  */
-const objectsOnly = /^cl(Create|Import|Set|Update|Remap|\w*Alloc|(?!Enqueue|\w*Blocking)\w*Free)/
+const objectsOnly = /^cl(Command|Create|Import|Set|Update|Remap|\w*Alloc|(?!Enqueue|\w*Blocking)\w*Free)/
 
 const functionsNamed = 2
 
@@ -29,6 +29,10 @@ export const unrecordedEnqueues = (header: Pick<Header, 'notes'>): string[] =>
 
 /** Whether the devices may have run commands that the trace does not hold. Its idle time then means nothing. */
 export const commandsAreMissing = (header: Pick<Header, 'notes'>): boolean => unrecordedEnqueues(header).length > 0
+
+/** It leaves the verdict standing, and follows it wherever that is given in words. */
+export const mixedReplayNote =
+  'Replays that hold both kernels and transfers count as compute: their transfer time, and any overlap within them, is unknown.'
 
 /** Whole commands, a device's times, or what tells kernels from transfers. */
 export type Missing = 'commands' | 'times' | 'kinds'

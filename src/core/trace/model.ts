@@ -191,6 +191,10 @@ const strideSchema = { rowBytes: 'f64', rows: 'f64', slices: 'f64', rowPitch: 'f
 /** `host` is one process's whole address space. */
 export const MemoryType = { buffer: 0, image: 1, pipe: 2, svm: 3, host: 4 } as const
 
+/** A USM allocation has the type `svm`, and one of these among its flags. */
+export const UsmKind = { host: 1 << 28, device: 1 << 29, shared: 1 << 30 } as const
+export const isUsm = (flags: number): boolean => (flags & (UsmKind.host | UsmKind.device | UsmKind.shared)) !== 0
+
 /** Identified by creation, never by handle. */
 const memorySchema = {
   type: 'u8',
@@ -201,7 +205,7 @@ const memorySchema = {
   /** Within the root. */
   offset: 'f64',
   size: 'f64',
-  /** `cl_mem_flags`, or `cl_svm_mem_flags`. */
+  /** `cl_mem_flags`, `cl_svm_mem_flags` or a `UsmKind`. */
   flags: 'u32',
   /** The address of CL_MEM_USE_HOST_PTR or SVM memory; 0 for any other, and for what is not a root. */
   hostAddress: 'f64',
@@ -221,6 +225,34 @@ const userEventSchema = {
   held: 'u8',
 } as const
 
+/** The commands that replay a command buffer, in order. Each has the accesses of all that it runs, in their order. */
+const replaySchema = {
+  command: 'u32',
+  /** Rows of `recorded`, which the replays of one buffer share. */
+  firstRecorded: 'u32',
+  endRecorded: 'u32',
+  /** 1 if its QUEUED and SUBMIT are those of a marker that the recorder put before it, and its START that one's END. */
+  startsAtMarker: 'u8',
+} as const
+
+/** The commands in command buffers. Columns mean what those of `commands` do; see `contentsOf`. */
+const recordedSchema = {
+  /** Counts from 0 in each buffer. */
+  place: 'u32',
+  kind: 'u8',
+  direction: 'u8',
+  flags: 'u8',
+  name: 'u32',
+  bytes: 'f64',
+  /** The call that recorded it. */
+  call: 'i32',
+  launch: 'i32',
+  /** Where its rows of `recordedWaits` end. */
+  waitsEnd: 'u32',
+  /** Where its accesses end among those of a replay. */
+  accessesEnd: 'u32',
+} as const
+
 export const tableSchemas = {
   commands: commandSchema,
   raw: rawSchema,
@@ -234,6 +266,10 @@ export const tableSchemas = {
   userEvents: userEventSchema,
   /** Kernel objects. */
   kernels: { signature: 'u32' },
+  replays: replaySchema,
+  recorded: recordedSchema,
+  /** Sync points, as the places of their commands. */
+  recordedWaits: { place: 'u32' },
 } as const
 
 export type TableName = keyof typeof tableSchemas

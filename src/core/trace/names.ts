@@ -12,9 +12,15 @@ export function deviceLabel({ devices }: Pick<TraceHeader, 'devices'>, device: n
 }
 
 export function memoryName(trace: Trace, memory: number): string {
-  const { name, type, root } = trace.memories
+  const { name, type, flags, root } = trace.memories
   const ownerType = root[memory] === memory ? null : type[root[memory]]
-  return memoryTitle(trace.strings[name[memory]], type[memory], ownerType, runId(trace, 'memories', memory))
+  return memoryTitle(
+    trace.strings[name[memory]],
+    type[memory],
+    flags[memory],
+    ownerType,
+    runId(trace, 'memories', memory),
+  )
 }
 
 /** Such as `main.c:42`, or null when nothing is known of where the call was made. */

@@ -69,12 +69,20 @@ export function sourceOf(trace: Trace): TraceSource {
   return {
     header: header as unknown as TraceHeader,
     lengths,
-    load(table, names, first, to) {
-      const end = Math.max(Math.min(to, lengths[table]), first)
-      const columns = names.map((name) => [name, (trace[table][name] as Column).subarray(first, end)])
-      return { ...Object.fromEntries(columns), first, length: end - first }
-    },
+    load: (table, names, first, to) => loadRows(trace[table], names, first, to),
   }
+}
+
+/** `TraceSource.load` for a table that is in memory. */
+export function loadRows<Table extends TableName, Name extends ColumnName<Table>>(
+  table: TraceTables[Table],
+  names: readonly Name[],
+  first: number,
+  to: number,
+): Rows<Table, Name> {
+  const end = Math.max(Math.min(to, table.length), first)
+  const columns = names.map((name) => [name, (table[name] as Column).subarray(first, end)])
+  return { ...Object.fromEntries(columns), first, length: end - first }
 }
 
 /** Every column at once: only for a trace that is known to be small. */

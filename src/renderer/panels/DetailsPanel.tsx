@@ -13,6 +13,7 @@ import { useView } from '../state/view.ts'
 import { CallStack } from './CallStack.tsx'
 import { Facts } from './Facts.tsx'
 import { CommandLink, Swatch, usePalette } from './parts.tsx'
+import { ReplayContents } from './ReplayContents.tsx'
 import { Source } from './Source.tsx'
 import { formatMoment, untimedReasons } from './words.ts'
 
@@ -95,6 +96,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
           )}
         </p>
       )}
+      {details.replay && <ReplayContents replay={details.replay} />}
       <div className="details-columns">
         {timed && <Stages details={details} />}
         <div>

@@ -1,7 +1,7 @@
 import { firstAbove } from '../../columns/order.ts'
-import { columnTypes } from '../../columns/table.ts'
 import type { Excerpt, Position } from '../../trace/ids.ts'
-import { Kind, none, Role, tableSchemas, type EventRef, type Region, type Trace } from '../../trace/model.ts'
+import { Kind, none, Role, type EventRef, type Region, type Trace } from '../../trace/model.ts'
+import { tableOf } from '../../trace/replays.ts'
 import { columnNames, type TraceSource } from '../../trace/source.ts'
 import { ColumnReader, gather, type Gathered } from './gather.ts'
 import { gatherLaunches, type GatheredLaunches } from './launches.ts'
@@ -144,10 +144,12 @@ function gatherWithRoots(source: TraceSource, named: Numbering, known?: Gathered
   return gather(source, 'memories', withRoots.seal(), known)
 }
 
-const noRawStamps = {
-  ...Object.fromEntries(Object.entries(tableSchemas.raw).map(([name, type]) => [name, new columnTypes[type](0)])),
-  length: 0,
-} as Trace['raw']
+const leftEmpty = {
+  raw: tableOf('raw', 0),
+  replays: tableOf('replays', 0),
+  recorded: tableOf('recorded', 0),
+  recordedWaits: tableOf('recordedWaits', 0),
+}
 
 function renumbered(
   { header }: TraceSource,
@@ -167,7 +169,7 @@ function renumbered(
     ...header,
     regions: regionsAmong(header.regions, commands.numbering.ids),
     commands: { ...commands.rows, ...localCommandColumns(gathered, firstWait, waits.length) },
-    raw: noRawStamps,
+    ...leftEmpty,
     waits: { event, length: event.length },
     accesses: {
       ...accesses.rows,

@@ -1,4 +1,4 @@
-import type { ApiName } from '../stream/format.ts'
+import type { ApiName, ExtensionApi } from '../stream/format.ts'
 
 /** One OpenCL function. The strings are C, with the types and helpers of `native-capture/recorder.h`. */
 export interface OpenClFunction {
@@ -18,7 +18,13 @@ export interface OpenClFunction {
    * - `unwrapped`: the recorder only calls it.
    */
   readonly noted?: 'around' | 'after' | 'brief' | 'never' | 'unwrapped'
+  /** Runs before anything else, in a pause too. */
+  readonly first?: string
   readonly before?: string
+  /** Runs between the record of its entry and the driver. */
+  readonly entered?: string
+  /** Runs once the driver has returned, before any record. Sees `error` and `result`. */
+  readonly returned?: string
   /** Called in place of the driver's function. `$all` stands for the arguments. */
   readonly instead?: string
   /** Sees `error` and `result`, and for a call noted `around`, the time `exit`. */
@@ -36,16 +42,16 @@ export interface OpenClFunction {
 
 type More = Omit<OpenClFunction, 'slot' | 'parameters'>
 
-const call = (slot: number, parameters: string, more?: More): OpenClFunction => ({ slot, parameters, ...more })
+export const call = (slot: number, parameters: string, more?: More): OpenClFunction => ({ slot, parameters, ...more })
 
-const create = (slot: number, parameters: string, more?: More) =>
+export const create = (slot: number, parameters: string, more?: More) =>
   call(slot, `${parameters}, cl_int *errorOut`, { returns: 'handle', ...more })
 
 const waitList = 'cl_uint waitsCount, const handle *waits'
 
 const enqueueParameters = (own: string) => ['handle queue', own, waitList, 'handle *event'].filter(Boolean).join(', ')
 
-const enqueue = (slot: number, own: string, more?: More) => call(slot, enqueueParameters(own), more)
+export const enqueue = (slot: number, own: string, more?: More) => call(slot, enqueueParameters(own), more)
 
 const map = (slot: number, own: string) =>
   create(slot, enqueueParameters(`handle memory, cl_bool blocking, cl_bitfield mapFlags, ${own}`), {
@@ -80,7 +86,11 @@ const describedImage = (slot: number, start: string) =>
 const ofOwnLoader = (name: string) => `IN_CALLERS_LOADER(${name})($all)`
 
 const lookUp = (slot: number, parameters: string, name: string) =>
-  call(slot, parameters, { returns: 'void *', noted: 'never', instead: `wrap_extension(name, ${ofOwnLoader(name)})` })
+  call(slot, parameters, {
+    returns: 'void *',
+    noted: 'never',
+    instead: `wrap_extension(${parameters.includes('platform') ? 'platform' : 'NULL'}, name, ${ofOwnLoader(name)})`,
+  })
 
 const bufferAndHost = 'handle memory, cl_bool blocking, size_t offset, size_t size, void *host'
 const area = 'const size_t *origin, const size_t *region'
@@ -106,7 +116,10 @@ const described = (program: string) => `describe_build(${program}, options, erro
 const sweepSoon = 'request_sweep();'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
 
-const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'recorder'>, OpenClFunction> = {
+const recorded: Record<
+  Exclude<ApiName, ExtensionApi | 'extension' | 'callback' | 'destructorCallback' | 'recorder'>,
+  OpenClFunction
+> = {
   clEnqueueReadBuffer: enqueue(48, bufferAndHost),
   clEnqueueWriteBuffer: enqueue(49, bufferAndHost),
   clEnqueueCopyBuffer: enqueue(
@@ -162,10 +175,6 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   clEnqueueBarrier: call(64, 'handle queue'),
   clEnqueueBarrierWithWaitList: enqueue(106, ''),
   clEnqueueWaitForEvents: call(63, `handle queue, ${waitList}`),
-  clEnqueueAcquireGLObjects: enqueue(72, memories),
-  clEnqueueReleaseGLObjects: enqueue(73, memories),
-  clEnqueueAcquireEGLObjectsKHR: enqueue(120, memories),
-  clEnqueueReleaseEGLObjectsKHR: enqueue(121, memories),
 
   clFlush: call(46, 'handle queue', { before: 'if (is_idle_flush(queue)) return real.clFlush(queue);' }),
   clFinish: call(47, 'handle queue', {
@@ -303,11 +312,13 @@ const recorded: Record<Exclude<ApiName, 'callback' | 'destructorCallback' | 'rec
   clSetKernelExecInfo: call(135, 'handle kernel, cl_uint name, size_t size, const void *value', {
     noted: 'after',
     ...tracked,
-    words: { pointers: 'LIST(value, !error && name == CL_KERNEL_EXEC_INFO_SVM_PTRS ? size / 8 : 0)' },
+    before: 'bool lists = name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;',
+    after: 'if (!error) note_indirect_access(name, value);',
+    words: { pointers: 'LIST(value, !error && lists ? size / 8 : 0)' },
   }),
 }
 
-/** Every function that the capture library intercepts or calls. */
+/** The core functions that the capture library intercepts or calls. */
 export const functions: Readonly<Record<string, OpenClFunction>> = {
   ...recorded,
   // A stream with no command tells a program that found no platform from one that never looked.
@@ -335,6 +346,7 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
   clGetProgramBuildInfo: query(33, 'handle program, handle device', 'get_build_info($all)'),
   clGetPlatformInfo: query(1, 'handle platform'),
   clGetDeviceInfo: query(3, 'handle device'),
+  clGetMemObjectInfo: query(20, 'handle memory'),
   clGetImageInfo: query(21, 'handle image'),
   clGetProgramInfo: query(32, 'handle program'),
   clGetKernelWorkGroupInfo: query(40, 'handle kernel, handle device'),

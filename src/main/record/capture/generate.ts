@@ -4,6 +4,7 @@ import { supervisorMark } from '../recording/supervised.ts'
 import { controlFile } from '../stream/control.ts'
 import * as format from '../stream/format.ts'
 import { launcherVariables } from '../stream/identity.ts'
+import { extensionFunctions, noSlot, type ExtensionFunction } from './extension-functions.ts'
 import { functions, type OpenClFunction } from './functions.ts'
 
 /** Names the folder for the streams in the captured program's environment. */
@@ -93,7 +94,7 @@ function whilePaused(name: string, spec: OpenClFunction): string {
   const words = partsOf(format.apis[name as format.ApiName], spec)
   const note = (result: string) =>
     `note_paused_call(API_${name}, ${result}, ${partsList(enqueues ? ['WORDS(WORD(queue), 0, 0)', ...words] : words)});`
-  const call = driverCall(name, spec)
+  const call = [...driverCall(name, spec), spec.returned]
   if (paused === 'release') return block([note('0'), ...call, returning(spec)])
   if (paused !== 'creation') return block([...call, paused && `if (!error) ${paused}`, returning(spec)])
   return block([
@@ -106,7 +107,8 @@ function whilePaused(name: string, spec: OpenClFunction): string {
   ])
 }
 
-function wrapper(name: string, spec: OpenClFunction): string {
+/** With `symbol`, it is for a function that the program got by name; see `struct recorded_extension`. */
+function wrapper(name: string, spec: OpenClFunction, symbol?: string): string {
   const { noted = 'around', returns = 'cl_int' } = spec
   const enqueue = name.startsWith('clEnqueue') ? enqueueSteps(name, spec) : undefined
   const layout = noted === 'never' ? '' : format.apis[name as format.ApiName]
@@ -117,21 +119,47 @@ function wrapper(name: string, spec: OpenClFunction): string {
   const exit = noted === 'brief' ? 'brief_call_exit(enter)' : 'now_ns()'
   const body = block([
     'if (!__atomic_load_n(&loader_adopted, __ATOMIC_ACQUIRE)) adopt_loader();',
+    spec.first,
     maps && 'void *mapped = NULL;',
     noted !== 'never' && `if (is_paused()) {\n  ${whilePaused(name, spec)}\n  }`,
-    (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
+    !symbol && (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
     ...(enqueue?.before ?? []),
     spec.before,
     noted === 'around' && `${enqueue ? 'uint64_t enter = ' : ''}enter_call(API_${name}, site, ${parts});`,
     whole && 'uint64_t enter = now_ns();',
+    spec.entered,
     ...driverCall(name, spec),
+    spec.returned,
     noted === 'around' && `uint64_t exit = leave_call(error, ${result}, ${maps ? 'result' : 'NULL'});`,
     whole && `write_call(RECORD_call, API_${name}, &(struct call){site, enter, ${exit}, error, ${result}}, ${parts});`,
     enqueue?.after,
     spec.after,
     returning(spec),
   ])
-  return `EXPORT ${returns} ${name}(${spec.parameters}) {\n  ${body}\n}\n`
+  const head = symbol
+    ? `static ${returns} ${symbol}(${returns} (*driver)(${spec.parameters}), void *site, ${spec.parameters})`
+    : `EXPORT ${returns} ${name}(${spec.parameters})`
+  return `${head} {\n  ${body}\n}\n`
+}
+
+/** The parameters of a function in each `enum revision` that it is wrapped in. */
+const revisionsOf = ({ revised, parameters, earlierParameters = parameters }: ExtensionFunction) =>
+  revised ? { WITHOUT_PROPERTIES: earlierParameters, WITH_PROPERTIES: parameters } : { ANY_REVISION: parameters }
+
+function extensionSource(): string {
+  const variants = Object.entries(extensionFunctions).flatMap(([name, spec]) =>
+    Object.entries(revisionsOf(spec)).map(([revision, parameters]) => {
+      const symbol = `${name}_${revision}`
+      const code = wrapper(name, { instead: 'driver($all)', ...spec, parameters }, symbol)
+      return { code, row: `  {"${name}", ${revision}, ${symbol}},` }
+    }),
+  )
+  const table = [
+    'const struct recorded_extension recorded_extensions[] = {',
+    ...variants.map(({ row }) => row),
+    '{0}};',
+  ]
+  return `${['#include "recorder.h"', ...variants.map(({ code }) => code), ...table].join('\n')}\n`
 }
 
 /** The name of what stands in for the function where the loader lacks it, and its definition if it needs its own. */
@@ -149,7 +177,9 @@ function hook(name: string, spec: OpenClFunction): string {
 
 /** By file name. */
 export function generatedSources(): Record<string, string> {
-  const entries = Object.entries(functions)
+  const entries = [...Object.entries(functions), ...Object.entries(extensionFunctions)].filter(
+    ([, { slot }]) => slot !== noSlot,
+  )
   const names = [
     `#define COMMANDS_MARK "${commandsMark}"`,
     `#define SUPERVISOR_MARK "${supervisorMark}"`,
@@ -188,6 +218,7 @@ export function generatedSources(): Record<string, string> {
   return {
     'generated_names.h': `${names.join('\n')}\n`,
     'generated.h': `${header.join('\n')}\n`,
+    'generated_extensions.c': extensionSource(),
     'generated.c': `${source.join('\n')}\n`,
   }
 }

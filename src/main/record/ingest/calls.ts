@@ -1,6 +1,6 @@
-import { MemoryType, Role, Status, none } from '../../../core/trace/model.ts'
+import { MemoryType, Role, Status, isUsm, none } from '../../../core/trace/model.ts'
 import { MemoryFlag, QueueProperty } from '../opencl/constants.ts'
-import type { ApiName } from '../stream/format.ts'
+import type { ApiName, ExtensionApi } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import type { EnqueueName } from './enqueues.ts'
 import { codeOf } from './events.ts'
@@ -85,7 +85,7 @@ const create: HostCall = { role: Role.create }
 const release: HostCall = { role: Role.release }
 const build: HostCall = { role: Role.build }
 
-export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>> = {
+export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | ExtensionApi>, HostCall>> = {
   clFlush: onQueue(Role.flush),
   clFinish: onQueue(Role.finish),
   clReleaseCommandQueue: onQueue(Role.flush),
@@ -131,6 +131,15 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
   clReleaseEvent: { role: Role.release, apply: (record, { events }) => events.release(record.next()) },
 
   recorder: { role: Role.recorder },
+  extension: {
+    role: Role.other,
+    apply(record, { builder, extensionNames }, call) {
+      const { calls } = builder.tables
+      const id = record.next()
+      if (!extensionNames.has(id)) extensionNames.set(id, builder.intern(record.text()[0] ?? ''))
+      calls.columns.name[calls.edit(call)] = extensionNames.get(id)!
+    },
+  },
 
   clCreateContext: create,
   clCreateContextFromType: create,
@@ -212,12 +221,14 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName>, HostCall>
     role: Role.setArgument,
     apply(record, { kernels, memories }) {
       const state = kernels.named(record.next())
-      const ranges = Array.from({ length: record.wordsLeft }, () => memories.svmAt(record.next()))
-      if (ranges.length > 0)
-        kernels.setIndirect(
-          state,
-          ranges.flatMap((range) => (range ? [range.memory] : [])),
-        )
+      const listed = Array.from({ length: record.wordsLeft }, () => memories.svmAt(record.next())?.memory ?? []).flat()
+      // SVM and USM each have their own list.
+      const ofUsm = (memory: number) => isUsm(memories.flagsOf(memory))
+      if (listed.length > 0)
+        kernels.setIndirect(state, [
+          ...state.indirect.filter((memory) => ofUsm(memory) !== ofUsm(listed[0])),
+          ...listed,
+        ])
       return state.kernel
     },
   },

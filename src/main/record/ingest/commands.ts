@@ -79,6 +79,15 @@ export class Commands {
     if (event !== 0 && flags[at] & CommandFlag.eventTaken) flags[at] |= CommandFlag.eventHeld
     if (event !== 0 || status[at] > 0) events.bind(event, command)
     if (status[at] === Status.complete) events.passed(queue[at], command)
+    if (this.#objects.usmUsers.hasAllocations) this.#noteUsmUses(command, queue[at])
+  }
+
+  #noteUsmUses(command: number, queue: number): void {
+    const { accesses } = this.#builder.tables
+    const end = this.#endOf('accessesEnd', command)
+    for (let row = this.#endOf('accessesEnd', command - 1); row < end; row++) {
+      this.#objects.usmUsers.used(accesses.columns.memory[accesses.at(row)], queue, command)
+    }
   }
 
   #endOf(column: 'waitsEnd' | 'accessesEnd', command: number): number {
@@ -98,6 +107,7 @@ export class Commands {
       waits.truncate(firstWait)
       accesses.truncate(firstAccess)
       commands.truncate(command)
+      this.#objects.commandBuffers.withdraw(command)
       return
     }
     // Later commands have their ids already, so it stays, as a failed command that touched nothing.

@@ -1,10 +1,10 @@
 import { Access, Kind, none } from '../../../core/trace/model.ts'
-import type { ApiName } from '../stream/format.ts'
+import type { ApiName, ExtensionApi } from '../stream/format.ts'
 import type { RecordCursor, Triple } from '../stream/record.ts'
 import type { ProcessObjects } from './objects.ts'
 import { pitchOfPixels, volumeOf, type Pitch } from './rectangles.ts'
 
-export type EnqueueName = Extract<ApiName, `clEnqueue${string}`>
+export type EnqueueName = Extract<Exclude<ApiName, ExtensionApi>, `clEnqueue${string}`>
 
 export interface Enqueue {
   readonly kind: number
@@ -60,14 +60,6 @@ function imageTransfer(kind: number): Enqueue {
       transfers.hostRectangle(onHost, record.next(), corner, region, hostPitch)
     },
   }
-}
-
-/** Acquiring or releasing a shared object must be ordered with its users, like a read. */
-const sharing: Enqueue = {
-  kind: Kind.other,
-  describe(record, { memories, transfers }) {
-    while (record.wordsLeft > 0) transfers.whole(read, memories.named(record.next()))
-  },
 }
 
 export const enqueues: Readonly<Record<EnqueueName, Enqueue>> = {
@@ -248,8 +240,4 @@ export const enqueues: Readonly<Record<EnqueueName, Enqueue>> = {
   clEnqueueBarrier: { kind: Kind.barrier },
   clEnqueueBarrierWithWaitList: { kind: Kind.barrier },
   clEnqueueWaitForEvents: { kind: Kind.barrier },
-  clEnqueueAcquireGLObjects: sharing,
-  clEnqueueReleaseGLObjects: sharing,
-  clEnqueueAcquireEGLObjectsKHR: sharing,
-  clEnqueueReleaseEGLObjectsKHR: sharing,
 }

@@ -7,6 +7,7 @@ import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import type { Memories } from './memories.ts'
 import { Transfers } from './transfers.ts'
+import { allocationsIn } from './usm.ts'
 
 const spaces: Record<string, Parameter['space']> = { 4507: 'global', 4508: 'local', 4509: 'constant' }
 const imageAccesses: Record<string, Parameter['access']> = { 4512: 'read', 4513: 'write' }
@@ -21,6 +22,8 @@ interface Argument {
   readonly value?: readonly number[]
   /** Of an SVM pointer, within its allocation. */
   readonly offset?: number
+  /** The USM allocations that a value points into. */
+  readonly pointsInto?: readonly number[]
 }
 
 interface KernelState {
@@ -105,7 +108,8 @@ export class Kernels {
 
   setPointer(state: KernelState, index: number, address: number): void {
     const range = this.#memories.svmAt(address)
-    if (!range && address !== 0) this.#unknown.count++
+    // C++ passes the end of a range as a pointer just past it.
+    if (!range && address !== 0 && !this.#memories.svmAt(address - 1)) this.#unknown.count++
     if (index >= maxParameters) return
     const argument = range
       ? { tag: ArgumentTag.memory, number: range.memory, offset: address - range.begin }
@@ -144,6 +148,7 @@ export class Kernels {
       words[length++] = argument?.tag ?? ArgumentTag.unset
       words[length++] = argument?.number ?? 0
       if (argument?.value) for (const half of argument.value) words[length++] = half
+      if (runs && argument?.pointsInto) for (const memory of argument.pointsInto) this.touch(memory)
       if (argument?.tag !== ArgumentTag.memory) continue
       if (argument.offset) columns.flags[at] |= CommandFlag.offsetLaunch
       if (runs) this.touch(argument.number, state.signature.parameters[index]?.access, argument.offset)
@@ -211,7 +216,7 @@ export class Kernels {
     const bytes = Math.min(size, maxArgumentBytes, (record.end - first) * 4)
     const value: number[] = []
     for (let half = 0; half * 4 < bytes; half++) value.push(record.halves[first + half])
-    return { tag: ArgumentTag.value, number: bytes, value }
+    return { tag: ArgumentTag.value, number: bytes, value, pointsInto: allocationsIn(value, this.#memories) }
   }
 
   /** A loop launches one kernel the same way again and again, so a repeat shares its words. */

@@ -1,6 +1,6 @@
 import { gone } from '../../../core/columns/window-table.ts'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { CommandFlag, MemoryType, none } from '../../../core/trace/model.ts'
+import { CommandFlag, MemoryType, UsmKind, none } from '../../../core/trace/model.ts'
 import { MemoryFlag } from '../opencl/constants.ts'
 import { AddressRanges, type AddressRange } from './address-ranges.ts'
 import { HandleTable, Retains, unbound, type UnknownObjects } from './handles.ts'
@@ -189,7 +189,9 @@ export class Memories {
   /** `CommandFlag.pinned` or `pageable`, or 0 where drivers differ. `mapping` is the one at that address. */
   pinning(address: number, mapping: Mapping | undefined): number {
     if (mapping) return this.flagsOf(mapping.memory) & hostFlags ? CommandFlag.pinned : 0
-    return this.#backing.holding(address) || this.#svm.holding(address) ? 0 : CommandFlag.pageable
+    const svm = this.#svm.holding(address)
+    if (svm) return this.flagsOf(svm.memory) & UsmKind.host ? CommandFlag.pinned : 0
+    return this.#backing.holding(address) ? 0 : CommandFlag.pageable
   }
 
   #end(memory: number): void {

@@ -1,11 +1,14 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { DeviceInfo, Queue } from '../../../core/trace/model.ts'
 import { wholeNumberOf } from '../stream/record.ts'
+import { CommandBuffers } from './command-buffers.ts'
 import { Events } from './events.ts'
 import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import { Kernels } from './kernels.ts'
 import { Memories } from './memories.ts'
+import { Semaphores } from './semaphores.ts'
 import { Transfers } from './transfers.ts'
+import { UsmUsers } from './usm.ts'
 
 const deviceTypes: readonly DeviceInfo['type'][] = ['gpu', 'cpu', 'accelerator']
 const unknownDevice: DeviceInfo = { id: '', name: 'Unknown device', type: 'unknown' }
@@ -18,6 +21,11 @@ export class ProcessObjects {
   readonly memories: Memories
   readonly kernels: Kernels
   readonly transfers: Transfers
+  readonly usmUsers: UsmUsers
+  readonly commandBuffers: CommandBuffers
+  readonly semaphores: Semaphores
+  /** By the `function` of an `extension` call: its string. */
+  readonly extensionNames = new Map<number, number>()
   readonly #process: number
   readonly #devices = new Map<number, DeviceInfo>()
   readonly #queues = new HandleTable()
@@ -37,6 +45,9 @@ export class ProcessObjects {
     this.memories = new Memories(builder, this.unknown)
     this.kernels = new Kernels(builder, this.unknown, this.memories)
     this.transfers = new Transfers(builder, this.memories)
+    this.usmUsers = new UsmUsers(builder)
+    this.commandBuffers = new CommandBuffers(builder, this.unknown)
+    this.semaphores = new Semaphores(builder, this.unknown, this.events)
   }
 
   describeDevice(handle: number, fields: Partial<Record<string, string>>): void {

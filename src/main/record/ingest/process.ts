@@ -9,6 +9,7 @@ import { hostCalls, type HostCall } from './calls.ts'
 import { Commands, isRefusal } from './commands.ts'
 import { enqueues, type Enqueue } from './enqueues.ts'
 import { codeOf } from './events.ts'
+import { extensionCalls, extensionEnqueues } from './extension-calls.ts'
 import { unbound } from './handles.ts'
 import type { HostClock } from './host-clock.ts'
 import { ProcessObjects } from './objects.ts'
@@ -17,11 +18,14 @@ import { PollingLoop } from './polls.ts'
 import { Sites } from './sites.ts'
 import { Threads, type OpenCall, type ThreadState } from './threads.ts'
 
+const allEnqueues: Partial<Record<string, Enqueue>> = { ...enqueues, ...extensionEnqueues }
+const allCalls: Partial<Record<string, HostCall>> = { ...hostCalls, ...extensionCalls }
+
 const apiTable = apiNames.map((name) => ({
   name,
   words: fieldsOf(name).reduce((sum, field) => sum + field.words, 0),
-  enqueue: (enqueues as Partial<Record<string, Enqueue>>)[name],
-  call: (hostCalls as Partial<Record<string, HostCall>>)[name],
+  enqueue: allEnqueues[name],
+  call: allCalls[name],
 }))
 
 const keptInPauses: readonly number[] = [Role.create, Role.release, Role.setArgument, Role.free]

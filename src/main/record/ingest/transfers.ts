@@ -1,5 +1,5 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { Access, Direction, Kind, none } from '../../../core/trace/model.ts'
+import { Access, Direction, Kind, UsmKind, none } from '../../../core/trace/model.ts'
 import { MapFlag, MigrationFlag } from '../opencl/constants.ts'
 import type { Triple } from '../stream/record.ts'
 import type { Memories } from './memories.ts'
@@ -61,12 +61,12 @@ export class Transfers {
     return inBytes(layout, region)
   }
 
-  /** Memory named by its address: the host's own, or an SVM allocation. Says whether it is SVM. */
+  /** Memory named by its address: the host's own, or an SVM or USM allocation. Says whether it is the device's side. */
   address(mode: number, address: number, size: number): boolean {
     const svm = this.#memories.svmAt(address)
     if (svm) this.range(mode, svm.memory, address - svm.begin, size)
     else this.range(mode, this.#memories.host, address, size)
-    return svm !== undefined
+    return svm !== undefined && !(this.#memories.flagsOf(svm.memory) & UsmKind.host)
   }
 
   hostRange(mode: number, address: number, size: number): void {

@@ -186,14 +186,67 @@ export const apis = {
   // No value words for a null pointer: local memory, or no buffer.
   clSetKernelArg: 'kernel index size value...',
   clSetKernelArgSVMPointer: 'kernel index pointer',
-  // The pointers of CL_KERNEL_EXEC_INFO_SVM_PTRS; none for another parameter.
+  // The pointers of CL_KERNEL_EXEC_INFO_SVM_PTRS or of its USM twin; none for another parameter.
   clSetKernelExecInfo: 'kernel pointers...',
   // Not a function: the driver is about to run the program's destructor callback for this memory object.
   destructorCallback: 'memory',
   // Not a function: time for which the recorder held the thread.
   recorder: '',
+
+  // Any extension function that has no entry here. `function` stands for its name, which follows as text.
+  extension: 'function name...',
+  clHostMemAllocINTEL: 'size',
+  clDeviceMemAllocINTEL: 'size',
+  clSharedMemAllocINTEL: 'size',
+  clMemFreeINTEL: 'pointer',
+  clMemBlockingFreeINTEL: 'pointer',
+  clSetKernelArgMemPointerINTEL: 'kernel index pointer',
+  clEnqueueMemcpyINTEL: 'target source size',
+  clEnqueueMemFillINTEL: 'pointer size',
+  clEnqueueMemsetINTEL: 'pointer size',
+  clEnqueueMigrateMemINTEL: 'pointer size migrationFlags',
+  clEnqueueMemAdviseINTEL: 'pointer size',
+  clCreateBufferWithPropertiesINTEL: 'flags size host',
+  // With `startsAtMarker`, a replay's QUEUED and SUBMIT are those of a marker before it, and its START that one's END.
+  clCreateCommandBufferKHR: 'startsAtMarker',
+  clRetainCommandBufferKHR: 'commandBuffer',
+  clReleaseCommandBufferKHR: 'commandBuffer',
+  // `syncPoint` is 1 more than the command's sync point, or 0. `waits` are sync points, of 32 bits each.
+  clCommandNDRangeKernelKHR:
+    'commandBuffer syncPoint waitCount kernel dimensions offset[3] global[3] local[3] waits...',
+  clCommandBarrierWithWaitListKHR: 'commandBuffer syncPoint waitCount waits...',
+  clCommandCopyBufferKHR: 'commandBuffer syncPoint waitCount source target sourceOffset targetOffset size waits...',
+  clCommandCopyBufferRectKHR:
+    'commandBuffer syncPoint waitCount source target sourceOrigin[3] targetOrigin[3] region[3] sourcePitch[2] targetPitch[2] waits...',
+  clCommandCopyBufferToImageKHR: 'commandBuffer syncPoint waitCount source target offset origin[3] region[3] waits...',
+  clCommandCopyImageKHR:
+    'commandBuffer syncPoint waitCount source target sourceOrigin[3] targetOrigin[3] region[3] waits...',
+  clCommandCopyImageToBufferKHR: 'commandBuffer syncPoint waitCount source target origin[3] region[3] offset waits...',
+  clCommandFillBufferKHR: 'commandBuffer syncPoint waitCount memory offset size waits...',
+  clCommandFillImageKHR: 'commandBuffer syncPoint waitCount memory origin[3] region[3] waits...',
+  clCommandSVMMemcpyKHR: 'commandBuffer syncPoint waitCount target source size waits...',
+  clCommandSVMMemFillKHR: 'commandBuffer syncPoint waitCount pointer size waits...',
+  clEnqueueCommandBufferKHR: 'commandBuffer',
+  clCreateFromGLBuffer: 'flags size host',
+  clCreateFromGLTexture: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromGLTexture2D: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromGLTexture3D: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromGLRenderbuffer: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromEGLImageKHR: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromVA_APIMediaSurfaceINTEL: 'flags elementSize extent[3] host parent layout...',
+  clCreateEventFromGLsyncKHR: '',
+  clCreateEventFromEGLSyncKHR: '',
+  clEnqueueAcquireVA_APIMediaSurfacesINTEL: 'memories...',
+  clEnqueueReleaseVA_APIMediaSurfacesINTEL: 'memories...',
+  clEnqueueAcquireExternalMemObjectsKHR: 'memories...',
+  clEnqueueReleaseExternalMemObjectsKHR: 'memories...',
+  // `external` is 1 if it is imported from another API or can be exported to one.
+  clCreateSemaphoreWithPropertiesKHR: 'external',
+  clEnqueueSignalSemaphoresKHR: 'semaphores...',
+  clEnqueueWaitSemaphoresKHR: 'semaphores...',
 } as const
 
 export type ApiName = keyof typeof apis
+export type ExtensionApi = Extract<ApiName, `cl${string}${'KHR' | 'INTEL' | 'GL'}${string}`>
 export const apiNames = Object.keys(apis) as ApiName[]
 export const Api = Object.fromEntries(apiNames.map((name, number) => [name, number])) as Record<ApiName, number>

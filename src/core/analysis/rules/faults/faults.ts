@@ -7,6 +7,7 @@ import { apiError } from './api-error.ts'
 import { badTimestamps } from './bad-timestamps.ts'
 import { blockingWriteOnly } from './blocking-write-only.ts'
 import { bufferRace } from './buffer-race.ts'
+import { commandBufferRace } from './command-buffer-race.ts'
 import { eventLeak } from './event-leak.ts'
 import { hang } from './hang.ts'
 import { hostMemoryRace } from './host-memory-race.ts'
@@ -24,6 +25,7 @@ const rules: readonly Rule[] = [
   apiError,
   bufferRace,
   hostMemoryRace,
+  commandBufferRace,
   mappedBufferUse,
   mappedPointerUse,
   missingFlush,

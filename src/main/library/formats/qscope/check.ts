@@ -92,10 +92,44 @@ function checkLaunches(source: TraceSource): RowSet {
   return starts
 }
 
+function checkReplays(source: TraceSource, launchStarts: RowSet): void {
+  const { header, lengths } = source
+  const waitedFor = lookup(source, 'recordedWaits', 'place')
+  let [wait, lastPlace, access] = [0, none, 0]
+  for (const recorded of allOf(source, 'recorded')) {
+    const { place, kind, launch, waitsEnd, accessesEnd } = recorded
+    within('a kind', kind, 0, Kind.other + 1)
+    within('a direction', recorded.direction, 0, Direction.withinDevice + 1)
+    within("a command's name", recorded.name, 0, header.strings.length)
+    within("a command's call", recorded.call, none, lengths.calls)
+    amounts("a command's size", recorded.bytes, mostBytes)
+    for (let row = 0; row < recorded.length; row++) {
+      demand(place[row] === 0 || (place[row] === lastPlace + 1 && accessesEnd[row] >= access), 'a recorded command')
+      ;[lastPlace, access] = [place[row], accessesEnd[row]]
+      demand(launch[row] === none || (kind[row] === Kind.kernel && launchStarts.has(launch[row])), 'a recorded launch')
+      demand(waitsEnd[row] >= wait, 'a list of sync points')
+      for (; wait < waitsEnd[row]; wait++) demand(waitedFor(wait) < place[row], 'a sync point')
+    }
+  }
+  const [placeOf, accessesOf] = [lookup(source, 'recorded', 'place'), lookup(source, 'recorded', 'accessesEnd')]
+  const [endOf, callOf] = [lookup(source, 'commands', 'accessesEnd'), lookup(source, 'commands', 'call')]
+  let last = none
+  for (const { command, firstRecorded, endRecorded, length } of allOf(source, 'replays')) {
+    for (let row = 0; row < length; last = command[row++]) {
+      const [first, end] = [firstRecorded[row], endRecorded[row]]
+      const accesses = (command[row] === 0 ? 0 : -endOf(command[row] - 1)) + endOf(command[row])
+      const fits =
+        first === end ? accesses === 0 : placeOf(end - 1) === end - 1 - first && accessesOf(end - 1) === accesses
+      demand(command[row] > last && callOf(command[row]) >= 0 && end <= lengths.recorded && fits, 'a replay')
+    }
+  }
+}
+
 function checkCommands(source: TraceSource): void {
   const { header, lengths } = source
   demand(lengths.raw === lengths.commands, 'the number of timestamps')
   const launchStarts = checkLaunches(source)
+  checkReplays(source, launchStarts)
   const [kindOf, waitedFor] = [lookup(source, 'commands', 'kind'), lookup(source, 'waits', 'event')]
   const [roleOf, targetOf] = [lookup(source, 'calls', 'role'), lookup(source, 'calls', 'target')]
   let [wait, access] = [0, 0]
