@@ -10,6 +10,7 @@ const copiesHostMemory = 32
 export interface Allocation {
   readonly memory: number
   readonly type: number
+  readonly flags: number
   /** String; 0 if the program gave none. */
   readonly name: number
   readonly bytes: number
@@ -72,6 +73,7 @@ export function* allocationsOf(source: TraceSource): Generator<Allocation> {
       yield {
         memory: first + row,
         type: type[row],
+        flags: flags[row],
         name: name[row],
         bytes: size[row],
         uploadedBytes: !inPause && type[row] !== MemoryType.svm && flags[row] & copiesHostMemory ? size[row] : 0,

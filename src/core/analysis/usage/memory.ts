@@ -80,8 +80,8 @@ export function memoryOf(source: TraceSource): DeviceMemory[] {
         unreleasedCount: ifKnown(live.count),
         curve: ifKnown(curve.curve()),
         ...sums,
-        largest: largest.map(({ name, type, memory, bytes, site }) => ({
-          name: memoryTitle(header.strings[name], type, null, memory),
+        largest: largest.map(({ name, type, flags, memory, bytes, site }) => ({
+          name: memoryTitle(header.strings[name], type, flags, null, memory),
           bytes,
           site: lines.title(lines.of(site)),
         })),
