@@ -1,7 +1,7 @@
 import { halvesOf } from '../columns/table.ts'
 import { CommandFlag, Timing, type Axis, type TraceHeader } from './model.ts'
 import type { Rows, TraceSource } from './source.ts'
-import { StampReader, judgedStamps, type StampHalves } from './stamps.ts'
+import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 
 /** The columns of `commands` that are worked out from `raw`, and so are not stored when the header has an axis. */
 export const placedColumns = ['timing', 'queuedNs', 'submitNs', 'startNs', 'endNs'] as const
@@ -18,9 +18,12 @@ function placeCalls(axis: Axis, times: Float64Array): Float64Array {
   return placed
 }
 
+interface Placed extends Readonly<Record<Exclude<PlacedColumn, 'timing'>, Float64Array | null>> {
+  readonly timing: Uint8Array
+}
+
 function placeCommands(stored: TraceSource, axis: Axis, names: readonly string[], from: number, to: number) {
-  const { queues, endNs: lastNs } = stored.header
-  const { queue, flags, status, length } = stored.load('commands', ['queue', 'flags', 'status'], from, to)
+  const commands = stored.load('commands', ['queue', 'flags', 'status'], from, to)
   // Each column costs its decoding. One that is not needed is stood in for by another.
   const needed = judgedStamps.filter(
     (stamp) =>
@@ -29,27 +32,50 @@ function placeCommands(stored: TraceSource, axis: Axis, names: readonly string[]
   )
   const raw = stored.load('raw', ['given', ...needed], from, to)
   const stamps = Object.fromEntries(judgedStamps.map((name) => [name, halvesOf(raw[name] ?? raw.start)])) as StampHalves
-  const room = (name: PlacedColumn) => (names.includes(name) ? new Float64Array(length) : null)
-  const [queuedNs, submitNs, startNs, endNs] = [room('queuedNs'), room('submitNs'), room('startNs'), room('endNs')]
-  const timing = new Uint8Array(length)
-  const readers: StampReader[] = []
-  const within = (time: number) => (time >= 0 && time <= lastNs ? time : NaN)
-  // Only a marker's times can lie off the axis. They time nothing, so they may not stretch it.
-  const clamped = (time: number) => (time < 0 ? 0 : time > lastNs ? lastNs : time)
-  for (let row = 0; row < length; row++) {
-    const { device } = queues[queue[row]]
-    const { rules, scale, offset, queuedOffset } = axis.devices[device]
-    const reader = (readers[device] ??= new StampReader(rules))
-    timing[row] = reader.read(stamps, row, raw.given[row], status[row])
-    if (timing[row] === Timing.unprofiled && flags[row] & CommandFlag.skipped) timing[row] = Timing.skipped
-    if (queuedNs) queuedNs[row] = within(scaled(reader.queued, scale) + queuedOffset)
-    if (submitNs) submitNs[row] = within(scaled(reader.submit, scale) + queuedOffset)
-    if (startNs) startNs[row] = clamped(scaled(reader.start, scale) + offset)
-    if (endNs) endNs[row] = clamped(scaled(reader.end, scale) + offset)
+  const room = (name: PlacedColumn) => (names.includes(name) ? new Float64Array(commands.length).fill(NaN) : null)
+  const placed: Placed = {
+    timing: new Uint8Array(commands.length),
+    queuedNs: room('queuedNs'),
+    submitNs: room('submitNs'),
+    startNs: room('startNs'),
+    endNs: room('endNs'),
   }
-  const placed = { timing, queuedNs, submitNs, startNs, endNs }
+  placeRows(stored.header, axis, commands, raw.given, stamps, placed)
   return Object.fromEntries(Object.entries(placed).filter(([name]) => names.includes(name)))
 }
+
+function placeRows(
+  { queues, endNs: lastNs }: TraceHeader,
+  axis: Axis,
+  { queue, flags, status }: Rows<'commands', 'queue' | 'flags' | 'status'>,
+  given: Uint8Array,
+  stamps: StampHalves,
+  { timing, queuedNs, submitNs, startNs, endNs }: Placed,
+): void {
+  const readers: StampReader[] = []
+  for (let row = 0; row < timing.length; row++) {
+    let judged: number = Timing.unprofiled
+    // Most commands of a fast loop have no stamps to read.
+    if (given[row] & deviceStamps || status[row] !== 0) {
+      const { device } = queues[queue[row]]
+      const { rules, scale, offset, queuedOffset } = axis.devices[device]
+      const reader = (readers[device] ??= new StampReader(rules))
+      judged = reader.read(stamps, row, given[row], status[row])
+      if (queuedNs) queuedNs[row] = within(scaled(reader.queued, scale) + queuedOffset, lastNs)
+      if (submitNs) submitNs[row] = within(scaled(reader.submit, scale) + queuedOffset, lastNs)
+      if (startNs) startNs[row] = clamped(scaled(reader.start, scale) + offset, lastNs)
+      if (endNs) endNs[row] = clamped(scaled(reader.end, scale) + offset, lastNs)
+    }
+    timing[row] = judged === Timing.unprofiled && flags[row] & CommandFlag.skipped ? Timing.skipped : judged
+  }
+}
+
+const deviceStamps = Given.queued | Given.submit | Given.start | Given.end
+
+const within = (time: number, lastNs: number) => (time >= 0 && time <= lastNs ? time : NaN)
+
+/** Only a marker's times can lie off the axis. They time nothing, so they may not stretch it. */
+const clamped = (time: number, lastNs: number) => (time < 0 ? 0 : time > lastNs ? lastNs : time)
 
 const scaled = (ticks: number, scale: number) => (scale === 1 ? ticks : Math.round(ticks * scale))
 
