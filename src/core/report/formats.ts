@@ -6,6 +6,7 @@ export const exportFormats = [
   { extension: 'png', label: 'PNG picture', comparison: true },
   { extension: 'md', label: 'Markdown', comparison: true },
   { extension: 'csv', label: 'CSV of the commands', comparison: false },
+  { extension: 'parquet', label: 'Parquet of the commands', comparison: false },
   { extension: 'json', label: 'Chrome trace', comparison: false },
   { extension: 'qscope', label: 'Queuescope run', comparison: false },
 ] as const

@@ -8,7 +8,7 @@ import { writeWhole, type Content } from './write-whole.ts'
 import { openRun } from '../open.ts'
 
 export interface ExportOptions {
-  /** The shown one by default. Only CSV takes `all`; a .qscope file holds all anyway. */
+  /** The shown one by default. Only CSV and Parquet take `all`; a .qscope file holds all anyway. */
   readonly repetition?: number | 'all'
   /** By default, reports cover the measured region and the other formats the whole run. */
   readonly scope?: Scope
@@ -31,7 +31,7 @@ function formatAmong<Format extends ExportFormat>(path: string, formats: readonl
 }
 
 function chosenRepetition(run: Run, repetition: ExportOptions['repetition']): number {
-  if (repetition === 'all') throw new InputError('Only .csv and .qscope files can hold all repetitions.')
+  if (repetition === 'all') throw new InputError('Only .csv, .parquet and .qscope files can hold all repetitions.')
   const chosen = repetition ?? run.shown
   if (chosen === null) throw new InputError(`Run ${run.id} recorded nothing, so only a .qscope file can hold it.`)
   return chosen
@@ -45,10 +45,12 @@ async function contentOf(library: Library, run: Run, format: ExportFormat, optio
         throw new InputError('A .qscope file holds a whole run. For a part of one, choose another format.')
       }
       return (await import('./qscope/export.ts')).qscopeOf(library, run)
-    case 'csv': {
+    case 'csv':
+    case 'parquet': {
       const all = repetition === 'all' && run.shown !== null
       const indices = all ? run.repetitions.map(({ index }) => index) : [chosenRepetition(run, repetition)]
       const parts = indices.map((index) => ({ repetition: index, open: () => openRun(library, run, index) }))
+      if (format === 'parquet') return (await import('./parquet/write.ts')).writeParquet(run, parts, scope ?? wholeRun)
       return (await import('./csv/write.ts')).writeCsv(parts, scope ?? wholeRun)
     }
     case 'json': {
