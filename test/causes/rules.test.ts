@@ -270,7 +270,7 @@ describe('host-bound', () => {
   test('tells slow enqueues from slow code', () => {
     const program = (cl) => {
       const [queue, data] = [cl.queue(), cl.buffer()]
-      for (let i = 0; i < 100; i++) queue.run('step', { writes: [data], ms: 0.002, hostMs: 0.015 })
+      for (let i = 0; i < 40; i++) queue.run('step', { writes: [data], ms: 0.002, hostMs: 0.3 })
       queue.finish()
     }
     const { warnings, losses } = judge(program, {}, { calibration: calibrationOf() })

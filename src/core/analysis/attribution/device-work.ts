@@ -12,6 +12,8 @@ export interface SegmentFacts {
   readonly flow: DataFlow
   /** See `findRoundTrips`. */
   readonly roundTrips: Int32Array
+  /** See `findNeededReads`. */
+  readonly neededReads: Uint8Array
   /** 1 for each command in the scope, on any device. */
   readonly inScope: Uint8Array
   /** Only the commands `[firstOwn, endOwn)` count here. The others belong to other segments, and are context. */

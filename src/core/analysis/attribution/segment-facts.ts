@@ -2,6 +2,7 @@ import { commandsInScope, type Scope } from '../../trace/scope.ts'
 import type { Segment } from '../segments/segments.ts'
 import { findDataFlow, findRoundTrips } from './data-flow.ts'
 import type { SegmentFacts } from './device-work.ts'
+import { findNeededReads } from './needed-reads.ts'
 import { Readiness } from './readiness.ts'
 import { firstAbove } from '../../columns/order.ts'
 import type { Excerpt } from '../../trace/ids.ts'
@@ -21,11 +22,13 @@ export const rowsInScope = ({ trace }: Segment, scope: Scope): Uint8Array =>
 
 export function factsOf({ trace, graph, own, isLast }: Segment, inScope: Uint8Array): SegmentFacts {
   const flow = findDataFlow(trace, graph)
+  const readiness = new Readiness(trace, graph)
   return {
     trace,
-    readiness: new Readiness(trace, graph),
+    readiness,
     flow,
     roundTrips: findRoundTrips(trace, flow),
+    neededReads: findNeededReads(trace, readiness.predecessors),
     inScope,
     firstOwn: own.firstCommand,
     endOwn: own.endCommand,

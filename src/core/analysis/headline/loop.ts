@@ -2,6 +2,7 @@ import { commandsAreMissing } from '../../trace/gaps.ts'
 import { Kind, type TraceHeader } from '../../trace/model.ts'
 import { formatNs, formatPercent, plural } from '../../units.ts'
 import type { Loop, LoopProfile } from '../phases/loops/model.ts'
+import { pacedRate } from '../phases/loops/pacing.ts'
 import { workTitle } from '../phases/loops/words.ts'
 
 /** One thing limits a loop if it takes this part of an iteration. */
@@ -46,6 +47,11 @@ function hostLimit(profile: LoopProfile, busyNs: number | null): string | null {
   return `${busy} of each${host ? `, and the rest goes to launching${waits ? ' and waiting' : ''}` : ''}`
 }
 
+/** Nothing limits a paced loop, so what matters is how much time it has to spare. */
+function pacedLoad({ busyNs }: LoopProfile, rate: number): string {
+  return busyNs === null ? '' : `; the device works for ${formatNs(busyNs)} of each ${formatNs(1e9 / rate)}`
+}
+
 /** Such as `300 iterations of 610 µs; kernel "forces" takes 77% of each, in only 12 work-items.` */
 export function loopSentence(header: TraceHeader, loops: readonly Loop[]): string {
   const [{ iterations, medianNs, profile, sameAs }] = loops
@@ -57,6 +63,9 @@ export function loopSentence(header: TraceHeader, loops: readonly Loop[]): strin
     alike.length === 1
       ? ''
       : ` on ${alike.every((loop) => loop.iterations === iterations) ? 'each' : 'one'} of ${runners}`
+  const rate = pacedRate(loops[0])
+  if (rate !== null)
+    return `${plural(iterations, 'iteration')}${where}, paced at ${rate} a second${pacedLoad(profile, rate)}.`
   // Where commands are missing or of unknown kinds, their shares would mislead.
   const busyNs = header.has.kinds ? profile.busyNs : null
   const limit =

@@ -20,7 +20,7 @@ export interface Plan {
 
 const waitingRoles: readonly number[] = [Role.finish, Role.wait, Role.poll, Role.pollFinished]
 
-function findBlockers({ trace, readiness, roundTrips, inScope }: SegmentFacts): Uint8Array {
+function findBlockers({ trace, readiness, roundTrips, neededReads, inScope }: SegmentFacts): Uint8Array {
   const { predecessors } = readiness
   const { kind, flags, call } = trace.commands
   const { role, target } = trace.calls
@@ -29,8 +29,8 @@ function findBlockers({ trace, readiness, roundTrips, inScope }: SegmentFacts): 
   const lastKernel = inScope.findLastIndex((isIn, command) => isIn && kind[command] === Kind.kernel)
   if (lastKernel < 0 || call[first] === none) return blockers
 
-  // The host itself needs a map's pointer, and the data of a read that it sends back.
-  const needed = new Uint8Array(inScope.length)
+  // The host itself needs a map's pointer, and the data of a read that it uses or sends back.
+  const needed = neededReads.slice()
   for (const read of roundTrips) if (read !== none) needed[read] = 1
   for (let command = 0; command < needed.length; command++) if (kind[command] === Kind.map) needed[command] = 1
   const awaited = new Map(Array.from(predecessors.waitingCalls, (waiting, i) => [waiting, predecessors.awaited[i]]))

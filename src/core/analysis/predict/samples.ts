@@ -3,8 +3,7 @@ import type { Remember } from '../../byte-cache.ts'
 import type { Scope } from '../../trace/scope.ts'
 import type { TraceSource } from '../../trace/source.ts'
 import { stretchesWithWork } from '../attribution/scope-commands.ts'
-import { usualSizes } from '../segments/plan.ts'
-import { segmentAround, segmentsOf, type Segment } from '../segments/segments.ts'
+import { isOneSegment, segmentAround, segmentsOf, type Segment } from '../segments/segments.ts'
 
 const mostSamples = 6
 /** About as many as `segmentAround` holds. */
@@ -12,8 +11,7 @@ const sampleCommands = 1 << 16
 
 /** The parts of a scope to replay: all of a run that is one segment, else a few that are spread evenly. Never none. */
 export function* sampleSegments(source: TraceSource, scope: Scope, remember: Remember): Generator<Segment> {
-  const { commands, calls, waits, accesses } = source.lengths
-  if (commands + calls + waits + accesses <= usualSizes(source.header).rows) return yield* segmentsOf(source)
+  if (isOneSegment(source)) return yield* segmentsOf(source)
   const stretches = stretchesWithWork(source, scope, remember)
   const total = sum(stretches.map(([first, end]) => end - first))
   const count = Math.min(Math.max(Math.floor(total / sampleCommands), 1), mostSamples)

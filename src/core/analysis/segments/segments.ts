@@ -1,5 +1,6 @@
-import type { Position } from '../../trace/ids.ts'
+import { rowOf, type Position } from '../../trace/ids.ts'
 import { none, type Trace } from '../../trace/model.ts'
+import { valueAt } from '../../trace/pick.ts'
 import { sourceOf, type TraceSource } from '../../trace/source.ts'
 import { graphOn } from '../graph/graph.ts'
 import { buildPrecedence } from '../graph/precedence.ts'
@@ -45,6 +46,8 @@ export function onlySegment(trace: Trace): Segment {
 
 const commandsAround = 1 << 15
 const callsAround = 1 << 18
+/** Each segment costs the same, so a program with very many calls to a command is not split without end. */
+const fewestOwned = 1 << 10
 
 /**
  * The commands and calls near one command, at a cost that does not depend on the run's length; all of a small run.
@@ -75,6 +78,23 @@ export function segmentAround(source: TraceSource, command: number): Segment {
     ...ends,
     leftOut: nothingCarried.leftOut,
   }
+}
+
+/** Segments like those of `segmentAround`, which between them own the commands `[first, end)`, and no calls. */
+export function* segmentsOver(source: TraceSource, first: number, end: number): Generator<Segment> {
+  const middle = Math.floor((first + end) / 2)
+  const calls = valueAt(source, 'commands', 'call', end - 1) - valueAt(source, 'commands', 'call', first)
+  if (end - first > commandsAround || (end - first > fewestOwned && calls > callsAround)) {
+    yield* segmentsOver(source, first, middle)
+    return yield* segmentsOver(source, middle, end)
+  }
+  const segment = segmentAround(source, middle)
+  const firstCommand = rowOf(segment.trace, 'commands', first)
+  yield { ...segment, own: { firstCommand, endCommand: firstCommand + end - first, firstCall: 0, endCall: 0 } }
+}
+
+export function isOneSegment({ header, lengths: { commands, calls, waits, accesses } }: TraceSource): boolean {
+  return commands + calls + waits + accesses <= usualSizes(header).rows
 }
 
 /** What one segment hands to the next, by the run's ids. */

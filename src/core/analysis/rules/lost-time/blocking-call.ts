@@ -29,7 +29,12 @@ export const blockingCall: LossRule = {
       claimsRestart: ({ reason }) => reason === 'blocked',
       chargeRestart: (gap) =>
         lost.idle.add(gap.restartNs, gap.command, gap.awaited === none ? gap.previous : gap.awaited, gap.blocker),
-      turns: { blocked: (ns, command, other, call) => lost.turns.add(ns, command, other, call) },
+      turns: {
+        blocked(ns, command, other, call, { readiness, neededReads }) {
+          if (!neededReads[call === none ? other : readiness.host.awaited(call)])
+            lost.turns.add(ns, command, other, call)
+        },
+      },
       finding(totals) {
         const loss = lossOf(totals, lost)
         if (!loss) return null

@@ -1,11 +1,9 @@
-import type { TraceHeader } from '../../../trace/model.ts'
 import type { CauseObserver } from '../../attribution/causes.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import type { Gap } from '../../attribution/gap.ts'
 import type { TurnObserver } from '../../attribution/turns.ts'
-import type { DeviceModel } from '../../device/device-model.ts'
 import { CostTally, type Describe } from './cost-tally.ts'
-import type { Detector, DeviceTotals, LossFinding, LossRule, TurnReader } from './rule.ts'
+import type { Detector, DeviceTotals, LossFinding, LossRule, RuleSetting, TurnReader } from './rule.ts'
 
 interface Claimant {
   readonly detector: Detector
@@ -22,7 +20,7 @@ export class DeviceRules implements CauseObserver {
   readonly #gapReaders: Detector[]
   readonly #turnReaders = new Map<string, TurnReader[]>()
 
-  constructor(rules: readonly LossRule[], header: TraceHeader, model: DeviceModel) {
+  constructor(rules: readonly LossRule[], facts: Omit<RuleSetting, 'tally' | 'tallies'>) {
     const tally = <Example>(describe: Describe<Example>) => {
       const made = new CostTally(describe)
       this.#tallies.push(made)
@@ -30,7 +28,7 @@ export class DeviceRules implements CauseObserver {
     }
     const tallies = <Example>(describe: Describe<Example>) => ({ idle: tally(describe), turns: tally(describe) })
     this.#rules = rules
-    this.#detectors = rules.map((rule) => rule.watch({ header, model, tally, tallies }))
+    this.#detectors = rules.map((rule) => rule.watch({ ...facts, tally, tallies }))
     this.#gapReaders = this.#detectors.filter((detector) => detector.gap)
     for (const [reason, reader] of this.#detectors.flatMap(({ turns = {} }) => Object.entries(turns))) {
       this.#turnReaders.set(reason, [...(this.#turnReaders.get(reason) ?? []), reader])

@@ -2,6 +2,7 @@ import { describeCall, describeCommand } from '../../../trace/describe.ts'
 import { none, type TraceHeader } from '../../../trace/model.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import type { DeviceModel } from '../../device/device-model.ts'
+import { pacedRate } from '../../phases/loops/pacing.ts'
 import type { Incident } from './cost-tally.ts'
 import { howOften, isWorthWarning, lossFinding, lossOf, type Loss } from './loss.ts'
 import type { DeviceTotals, LossRule, RuleFinding } from './rule.ts'
@@ -17,17 +18,27 @@ function describe({ trace }: DeviceWork, { command, call }: Incident) {
 
 export const hostBound: LossRule = {
   name: 'host-bound',
-  watch({ header, model, tallies }) {
+  watch({ header, model, loops, tallies }) {
+    const paced = loops.filter((loop) => pacedRate(loop) !== null)
+    /** A loop that keeps to a clock has time to spare, so its pauses lose nothing. */
+    const isPaced = ({ trace }: DeviceWork, command: number) =>
+      paced.some(
+        ({ startNs, endNs }) => trace.commands.startNs[command] >= startNs && trace.commands.startNs[command] <= endNs,
+      )
     const inCode = tallies(describe)
     const inCalls = tallies(describe)
     return {
-      gap({ command, previous, ownCodeNs, resumed, slowCallsNs }) {
-        inCode.idle.add(ownCodeNs, command, previous, resumed)
+      gap({ command, previous, ownCodeNs, resumed, slowCallsNs }, work) {
+        if (ownCodeNs > 0 && !isPaced(work, command)) inCode.idle.add(ownCodeNs, command, previous, resumed)
         inCalls.idle.add(slowCallsNs, command, previous)
       },
       claimsRestart: ({ reason }) => reason === 'issuing',
       chargeRestart: ({ issuingNs, command, previous }) => inCalls.idle.add(issuingNs, command, previous),
-      turns: { 'own-code': (ns, command, other, call) => inCode.turns.add(ns, command, other, call) },
+      turns: {
+        'own-code'(ns, command, other, call, work) {
+          if (!isPaced(work, command)) inCode.turns.add(ns, command, other, call)
+        },
+      },
       finding(totals) {
         const code = beyondChance(totals, lossOf(totals, inCode, true))
         const calls = beyondChance(totals, lossOf(totals, inCalls))

@@ -3,6 +3,7 @@ import type { Circumstances } from '../../../run/summary.ts'
 import type { Scope } from '../../../trace/scope.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import { Causes } from '../../attribution/causes.ts'
+import { segmentsOfScope } from '../../attribution/scope-segments.ts'
 import { deviceModels } from '../../device/device-model.ts'
 import { figuresOf } from '../../figures/figures.ts'
 import { mainPhaseOf, type Phases } from '../../phases/phases.ts'
@@ -13,6 +14,8 @@ import { DeviceRules } from './device-rules.ts'
 import { driverSerialized } from './driver-serialized.ts'
 import { hostBound } from './host-bound.ts'
 import { lateFlush } from './late-flush.ts'
+import { launchBound } from './launch-bound.ts'
+import { neededReadback } from './needed-readback.ts'
 import { needlessWait } from './needless-wait.ts'
 import { pageableMemory } from './pageable-memory.ts'
 import { roundTrip } from './round-trip.ts'
@@ -32,6 +35,8 @@ export const lostTimeRules: readonly LossRule[] = [
   driverSerialized,
   smallTransfers,
   roundTrip,
+  launchBound,
+  neededReadback,
 ]
 
 export interface DeviceLosses extends DeviceTotals {
@@ -60,7 +65,7 @@ export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAn
   const main = mainPhaseOf(phases, scope)
   const mainPhase = main && figures.some(({ overlapNs }) => overlapNs > 0) ? figuresOf(source, main, remember) : []
   const models = deviceModels(header, circumstances.calibrations)
-  const observers = models.map((model) => new DeviceRules(rules, header, model))
+  const observers = models.map((model) => new DeviceRules(rules, { header, model, loops: phases.loops }))
   const causes = new Causes({ header, scope, phases, figures, models }, observers)
   return {
     add: (segment) => causes.add(segment),
@@ -73,4 +78,11 @@ export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAn
       return { scope, commandCount: causes.commandCount, devices }
     },
   }
+}
+
+/** The same, in a pass of its own. */
+export function findLosses(input: LostTimeInput): Losses {
+  const analysis = lostTime(input)
+  for (const segment of segmentsOfScope(input.source, input.scope, input.remember)) analysis.add(segment)
+  return analysis.result()
 }

@@ -34,7 +34,7 @@ function hadTimeToRework({ trace, readiness }: DeviceWork, read: number, write: 
 
 export const roundTrip: LossRule = {
   name: 'round-trip',
-  supersedes: ['small-transfers', 'blocking-call', 'pageable-memory', 'host-bound'],
+  supersedes: ['small-transfers', 'blocking-call', 'pageable-memory', 'host-bound', 'needed-readback'],
   watch({ tally }) {
     const trips = tally(describe)
     const restarts = tally(() => null)

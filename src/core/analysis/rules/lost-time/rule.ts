@@ -5,6 +5,7 @@ import type { DeviceWork } from '../../attribution/device-work.ts'
 import type { Gap } from '../../attribution/gap.ts'
 import type { TurnReason } from '../../attribution/turns.ts'
 import type { DeviceModel } from '../../device/device-model.ts'
+import type { Loop } from '../../phases/loops/model.ts'
 import type { CostTally, Describe } from './cost-tally.ts'
 
 /** A rule on lost time. A new one needs its file, a place in `lostTimeRules`, its `RuleName`, and docs/findings.md. */
@@ -22,6 +23,8 @@ export interface LossRule {
 export interface RuleSetting {
   readonly header: TraceHeader
   readonly model: DeviceModel
+  /** Those of the whole run, the main one first. */
+  readonly loops: readonly Loop[]
   /** A tally that lasts from one segment to the next. */
   tally<Example>(describe: Describe<Example>): CostTally<Example>
   /** Two of them, for `lossOf`. */

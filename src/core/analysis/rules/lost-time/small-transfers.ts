@@ -34,7 +34,7 @@ export const smallTransfers: LossRule = {
           const command = byStart[i]
           const aloneNs = Math.max(endNs[command] - Math.max(startNs[command], busyUntil), 0)
           if (endNs[command] > busyUntil) busyUntil = endNs[command]
-          if (!isSmall(work, command) || !isOwn(work, command)) continue
+          if (!isSmall(work, command) || !isOwn(work, command) || work.neededReads[command]) continue
           const durationNs = endNs[command] - startNs[command]
           const latencyNs = durationNs - bytes[command] / bandwidth
           if (latencyNs < durationNs / 2) continue

@@ -1,0 +1,118 @@
+import { describeCommand } from '../../../trace/describe.ts'
+import { CommandFlag, Kind, none } from '../../../trace/model.ts'
+import { formatCount, formatNs, formatPercent } from '../../../units.ts'
+import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
+import { launchPriceOf, ownKernels, type LaunchPrice } from '../../attribution/launch-price.ts'
+import { workingNs } from '../../attribution/working-time.ts'
+import type { DeviceModel } from '../../device/device-model.ts'
+import type { Loop } from '../../phases/loops/model.ts'
+import type { CostTally } from './cost-tally.ts'
+import { idleFrom, isWorthWarning, lossFinding, steadyNs } from './loss.ts'
+import type { LossRule } from './rule.ts'
+
+const fewestLaunches = 64
+/** Some of any short loop is launching. It takes this part of the working time to be what limits it. */
+const limitsFrom = 0.3
+/** Drivers stamp START before a launch is under way: an empty kernel reads as 5 to 6 µs on NVIDIA's. */
+const mostOverheadInKernelNs = 6000
+
+/**
+ * Charges each launch its price, as far as the device had nothing to run meanwhile. Gaps alone would miss most of this,
+ * since a tiny kernel's own duration is mostly launch, and hides the enqueue of the next.
+ */
+function chargeExposed(
+  work: DeviceWork,
+  kernels: Uint32Array,
+  { callsNs, ownNs }: LaunchPrice,
+  exposed: CostTally,
+): void {
+  const { byStart, model } = work
+  const { kind, flags, startNs, endNs } = work.trace.commands
+  let overheadNs = model.sharesCoresWithHost ? 0 : Math.min(callsNs, mostOverheadInKernelNs)
+  for (let i = 0; i < kernels.length; i++) {
+    if (!(flags[kernels[i]] & CommandFlag.skipped))
+      overheadNs = Math.min(overheadNs, endNs[kernels[i]] - startNs[kernels[i]])
+  }
+  for (let i = 0, busyUntil = 0; i < byStart.length; i++) {
+    const command = byStart[i]
+    const isKernel = kind[command] === Kind.kernel
+    const workFromNs = Math.min(startNs[command] + (isKernel ? overheadNs : 0), endNs[command])
+    if (isKernel && isOwn(work, command)) exposed.add(Math.min(workFromNs - busyUntil, callsNs + ownNs), command)
+    if (endNs[command] > busyUntil) busyUntil = endNs[command]
+  }
+}
+
+function savingSentence(loop: Loop | undefined, launches: number, eachNs: number): string {
+  const inLoop = (loop?.profile.work ?? []).reduce(
+    (sum, { kind, count }) => sum + (kind === Kind.kernel ? count : 0),
+    0,
+  )
+  // The loop speaks for the scope only if it has nearly all of the launches.
+  if (!loop || inLoop < 2 || inLoop * loop.iterations < 0.9 * launches)
+    return `Each launch less saves about ${formatNs(eachNs)}.`
+  return `An iteration of ${formatNs(loop.medianNs)} has ${formatCount(Math.round(inLoop))} launches, and each one less saves about ${formatNs(eachNs)}.`
+}
+
+function timingCaveat({ calibration }: DeviceModel): string {
+  const times = calibration ? calibration.commandNs.profiled / calibration.commandNs.unprofiled : 0
+  return times >= 1.2
+    ? ` Every launch was timed, which on this device makes it ${times.toFixed(1)} times as costly.`
+    : ' Every launch was timed, which adds to its cost.'
+}
+
+export const launchBound: LossRule = {
+  name: 'launch-bound',
+  supersedes: ['host-bound'],
+  watch({ model, loops, tally }) {
+    const describe = ({ trace }: DeviceWork, { command }: { command: number }) => describeCommand(trace, command)
+    // The same time seen from the host and from the device, so the larger counts.
+    const [exposed, restarts] = [tally(describe), tally(describe)]
+    const sums = { launches: 0, callsNs: 0, ownNs: 0, runningNs: 0, includesTiming: false }
+    return {
+      claimsRestart: ({ command, previous, reason }, { trace: { commands } }) =>
+        (reason === 'issuing' || reason === 'launching') &&
+        commands.kind[command] === Kind.kernel &&
+        commands.call[command] !== none &&
+        commands.kind[previous] === Kind.kernel,
+      chargeRestart: ({ restartNs, command }) => restarts.add(restartNs, command),
+      work(work) {
+        const kernels = ownKernels(work)
+        const price = launchPriceOf(work, kernels)
+        if (!price) return
+        const { startNs, endNs } = work.trace.commands
+        for (let i = 0; i < kernels.length; i++) sums.runningNs += endNs[kernels[i]] - startNs[kernels[i]]
+        sums.launches += kernels.length
+        sums.callsNs += kernels.length * price.callsNs
+        sums.ownNs += kernels.length * price.ownNs
+        sums.includesTiming ||= price.includesTiming
+        chargeExposed(work, kernels, price, exposed)
+      },
+      finding(totals) {
+        const { launches } = sums
+        const [lost, price] =
+          restarts.totalNs * totals.gapPrice > exposed.totalNs ? [restarts, totals.gapPrice] : [exposed, 1]
+        const spanNs = workingNs(totals.summary)
+        const costNs = Math.round(Math.min(lost.totalNs * price, spanNs))
+        const isWorthTelling = costNs >= limitsFrom * spanNs || restarts.totalNs * totals.gapPrice >= idleFrom * spanNs
+        if (launches < fewestLaunches || lost.count === 0 || !isWorthTelling) return null
+
+        const limits = costNs >= limitsFrom * spanNs && isWorthWarning(totals, steadyNs(totals, lost) * price)
+        const each = (ns: number) => formatNs(ns / launches)
+        const own = sums.ownNs > sums.callsNs / 2 ? `, ${each(sums.ownNs)} of that outside OpenCL` : ''
+        return lossFinding(
+          { severity: limits ? 'warning' : 'note', costNs, count: launches, commands: lost.evidence },
+          {
+            cause: `Launching kernels takes ${formatPercent(costNs / spanNs)} of the time.`,
+            message:
+              `${formatCount(launches)} launches, such as ${lost.example}, took the host ${each(sums.callsNs + sums.ownNs)} each${own}, ` +
+              `and lasted ${each(sums.runningNs - totals.summary.compilingNs)} on average; launching cost ${formatNs(costNs)}.` +
+              (sums.includesTiming ? timingCaveat(model) : ''),
+            fix:
+              'Launch less often: fuse kernels that follow each other, or give one launch the work of several. ' +
+              savingSentence(loops[0], launches, costNs / launches),
+          },
+        )
+      },
+    }
+  },
+}
