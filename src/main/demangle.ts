@@ -38,6 +38,8 @@ export function demangled(header: TraceHeader): TraceHeader {
   const names = new Map<string, string>()
   for (const name of mangled) {
     const full = (bindings ??= loadDemangler()).demangle_any(name)
+    // Of a name that it cannot read, the library only drops the underscore.
+    if (name.endsWith(full)) continue
     const readable = [shortened(full), full].find((each) => !taken.has(each)) ?? name
     taken.add(readable)
     names.set(name, readable)

@@ -121,5 +121,5 @@ test('of very many names the largest are kept, and the table says so', () => {
   const table = statisticsTable(statisticsOf(traceOf(rows), wholeRun, 'kernel'))
   expect(table.title).toBe('Kernels (5 smaller ones left out)')
   expect(table.columns.map((column) => column.title)).not.toContain('Bandwidth')
-  expect(table.rows.at(-1).slice(0, 3)).toEqual(['k5', '1', '6 ns'])
+  expect(table.rows.at(-1).slice(0, 4)).toEqual(['k5', '1', '<1%', '6 ns'])
 })

@@ -67,8 +67,8 @@ const median = number('Median', (group) => group.medianNs, formatNs)
 const spread = number('Spread (IQR)', (group) => group.spreadNs, formatNs)
 const longest = number('Max', (group) => group.maxNs, formatNs)
 const durations = [
-  share,
   count,
+  share,
   number('Untimed', (group) => group.untimed || null, formatCount),
   total,
   median,
@@ -98,8 +98,8 @@ export const groupColumns: Record<Grouping, readonly GroupColumn[]> = {
   queue: [...durations, ...traffic],
   call: durations,
   site: [
-    share,
     count,
+    share,
     total,
     number('On device', (group) => group.deviceNs || null, formatNs),
     number('In calls', (group) => group.hostNs, formatNs),
@@ -109,8 +109,8 @@ export const groupColumns: Record<Grouping, readonly GroupColumn[]> = {
     words('Calls', (group) => firstOf(group.calls ?? [], 2)),
   ],
   build: [
-    share,
     count,
+    share,
     total,
     words('Line', (group) => group.site),
     words('Failed', (group) => group.error),
@@ -184,7 +184,7 @@ export function topKernelsTable(statistics: Statistics, most: number): TextTable
   return tableOf(
     { ...statistics, groups },
     title,
-    [share, count, total, median, { ...spread, title: 'IQR' }, ...launches],
+    [count, share, total, median, { ...spread, title: 'IQR' }, ...launches],
     28,
   )
 }

@@ -1,4 +1,4 @@
-import { formatBytes, formatCount, formatNs, formatPercent } from '../../../units.ts'
+import { formatBytes, formatCount, formatNs } from '../../../units.ts'
 import { bestBandwidth } from '../../device/device-model.ts'
 import { fewestIterations } from '../../phases/loops/model.ts'
 import { knowsReleases } from '../../usage/allocations.ts'
@@ -24,8 +24,9 @@ export const repeatedAllocation: ResourceRule = (context) => {
   }))
   const releasesAreKnown = knowsReleases(source.header)
   return {
-    allocation({ api, site, bytes, uploadedBytes, releasedNs, creatingNs, releasingNs }, loop) {
-      if (releasesAreKnown && releasedNs > loop.endNs) return
+    allocation({ api, site, bytes, uploadedBytes, createdNs, releasedNs, creatingNs, releasingNs }, loop) {
+      // What piles up until the loop has ended is for `memory-leak`.
+      if (releasesAreKnown && releasedNs > loop.endNs && releasedNs - createdNs > loop.totalNs / 4) return
       const tally = tallies.of(loop, api, site)
       const costNs = Math.max(creatingNs + releasingNs - uploadedBytes / bandwidth, 0)
       tally.count++
@@ -54,7 +55,7 @@ export const repeatedAllocation: ResourceRule = (context) => {
         return {
           rule: 'repeated-allocation',
           severity: steadyShare >= warningShare ? 'warning' : 'note',
-          cause: `${formatPercent(Math.min(callsNs / part.ns, 1))} of the loop goes to creating and releasing memory.`,
+          cause: `${call} allocates anew in each iteration.`,
           message:
             `${call} ran ${formatCount(count)} times in ${formatCount(part.iterations)} iterations, for ${formatBytes(Math.round(bytes / count))} on average. ` +
             `Creating and releasing that memory took ${formatNs(callsNs)} of the loop's ${formatNs(part.ns)}.${copying}`,

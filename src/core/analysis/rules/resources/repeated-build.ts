@@ -109,13 +109,13 @@ function findingOf({ call, calls, wholeNs, iterations }: Repetition): LossFindin
   const { count, totalNs, costNs, builds } = calls
   const [, what] = madeBy.find(([pattern]) => pattern.test(call.split(' ')[0]))!
   const differ = iterations !== null && builds.size > count / 2
-  const took = `which took ${formatNs(totalNs)} of ${iterations === null ? 'the' : "the loop's"} ${formatNs(wholeNs)}`
+  const took = `which took ${formatNs(totalNs)} of ${iterations === null ? `the ${formatNs(wholeNs)} recorded` : `the loop's ${formatNs(wholeNs)}`}`
   const same = builds.size > 1 ? `the same ${formatCount(builds.size)} programs` : 'the same code'
   return {
     rule: 'repeated-build',
     // Different code each time may be the point, as in a tuner.
     severity: costNs >= warningShare * wholeNs && !differ ? 'warning' : 'note',
-    cause: `${formatNs(totalNs)} goes to making ${iterations === null ? 'the same' : 'a'} ${what} ${formatCount(count)} times.`,
+    cause: `${call} makes ${iterations === null ? 'the same' : 'a'} ${what} ${formatCount(count)} times.`,
     message:
       iterations === null
         ? `${call} built ${same} with the same options ${formatCount(count)} times, ${took}.`

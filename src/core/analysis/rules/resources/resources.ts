@@ -22,13 +22,17 @@ export function resourceFindings(input: ResourceInput): LossFinding[] {
   const holds = callTest(source.header, scope)
   const loopsOfProcess = Map.groupBy(loops, ({ process }) => process)
   for (const own of loopsOfProcess.values()) own.splice(mostLoops)
+  // A loop begins with its first command, but the first iteration made its objects before that.
+  const leadsNs = new Map(loops.map((loop) => [loop, 2 * Math.max(loop.p99Ns, loop.medianNs)]))
   const context: ResourceContext = {
     ...input,
     ...boundsOf(source.header, scope),
     lines: new Lines(source.header),
     holds: (timeNs) => holds(timeNs, timeNs),
     loopsAt: (process, timeNs) =>
-      loopsOfProcess.get(process)?.filter(({ startNs, endNs }) => timeNs >= startNs && timeNs < endNs) ?? [],
+      loopsOfProcess
+        .get(process)
+        ?.filter((loop) => timeNs >= loop.startNs - leadsNs.get(loop)! && timeNs < loop.endNs) ?? [],
   }
   const watching = rules.map((rule) => rule(context))
   for (const allocation of loops.length > 0 ? allocationsOf(source) : []) {
