@@ -32,7 +32,7 @@ export function summarize(
     leading: ranked([...byDevice[device], ...resources]).find(({ severity }) => severity === 'warning'),
   }))
   const findings = ranked([
-    ...faults,
+    ...faults.map(({ origins: _origins, ...finding }) => finding),
     ...acrossDevices(byDevice.flat()),
     ...resources.map(({ cause: _cause, ...finding }) => finding),
   ])
