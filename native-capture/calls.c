@@ -17,12 +17,13 @@ uint32_t this_thread(void) {
   if (self.number) return self.number;
   uint32_t id = syscall(SYS_gettid), earlier = __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED);
   if (id == (uint32_t)getpid()) return self.number = id;
-  char name[32] = "";
+  char name[32] = "", system_id[16];
+  snprintf(system_id, sizeof system_id, "%u", id);
   prctl(PR_GET_NAME, name);
   // A thread that was given no name has the program's, which tells nothing.
   if (strncmp(name, program_invocation_short_name, 15) == 0) snprintf(name, sizeof name, "thread %u", id);
   self.number = FIRST_THREAD_NUMBER + earlier;
-  write_text(RECORD_thread, self.number, (const char *[]){"name", name}, 2);
+  write_text(RECORD_thread, self.number, (const char *[]){"name", name, "id", system_id}, 4);
   return self.number;
 }
 

@@ -4,7 +4,7 @@ import { rowsWhere } from '../columns/order.ts'
 import type { RunReader } from '../run-reader.ts'
 import { errorName } from '../trace/error-names.ts'
 import { Role, none } from '../trace/model.ts'
-import { commandOfCall } from '../trace/pick.ts'
+import { commandOfCall, valueAt } from '../trace/pick.ts'
 import type { Scope } from '../trace/scope.ts'
 import { scan, type TraceSource } from '../trace/source.ts'
 import type { Block, Population } from './populations.ts'
@@ -17,14 +17,14 @@ function callsInRole(
   wanted: number | 'any',
   groupsOf: GroupsOf,
 ): Pick<Population, 'blocks' | 'commandOf'> {
-  const holds = callTest(source.header, scope)
+  const holds = callTest(source, scope)
   function* blocks(): Generator<Block> {
     for (const { role, first, length } of scan(source, 'calls', ['role'])) {
       if (wanted !== 'any' && !role.includes(wanted)) continue
-      const { enterNs, exitNs } = source.load('calls', ['enterNs', 'exitNs'], first, first + length)
+      const { enterNs, exitNs, thread } = source.load('calls', ['enterNs', 'exitNs', 'thread'], first, first + length)
       const members = rowsWhere(
         length,
-        (row) => (wanted === 'any' || role[row] === wanted) && holds(enterNs[row], exitNs[row]),
+        (row) => (wanted === 'any' || role[row] === wanted) && holds(enterNs[row], exitNs[row], thread[row]),
       )
       if (members.length === 0) continue
       yield {
@@ -93,26 +93,48 @@ export function builds({ source }: RunReader, scope: Scope): Population {
 }
 
 /** Each time that a region was open, on the host's clock. */
-export function regions({ source: { header } }: RunReader, scope: Scope): Population {
-  const holds = callTest(header, scope)
-  const all = header.regions.filter(({ startNs, endNs }) => holds(startNs, endNs))
-  const byName = [...Map.groupBy(all, ({ name }) => name)]
-  const stretches = byName.flatMap(([, own], group) => own.map((region) => ({ ...region, group })))
-  const block: Block = {
-    first: 0,
-    members: Uint32Array.from(stretches.keys()),
-    groupOf: Uint32Array.from(stretches, ({ group }) => group),
-    startNs: Float64Array.from(stretches, ({ startNs }) => startNs),
-    endNs: Float64Array.from(stretches, ({ endNs }) => endNs),
-    transfers: null,
+export function regions({ source }: RunReader, scope: Scope): Population {
+  const holds = callTest(source, scope)
+  const { regions: all, strings } = source.header
+  const listed = all.filter(({ rangeCount }) => rangeCount === undefined)
+  const names = [...new Set(all.map(({ name }) => name))]
+  const groupOf = new Map(names.map((name, group) => [name, group]))
+  const commandCounts = new Float64Array(names.length)
+  // Rows of the header's stretches follow those of `ranges`.
+  const firstListed = source.lengths.ranges
+  function* blocks(): Generator<Block> {
+    for (const rows of scan(source, 'ranges', ['name', 'thread', 'mark', 'startNs', 'endNs'])) {
+      const { first, length, startNs } = rows
+      const endNs = rows.endNs.map((ns) => (ns >= 0 ? ns : source.header.endNs))
+      const members = rowsWhere(length, (row) => !rows.mark[row] && holds(startNs[row], endNs[row], rows.thread[row]))
+      const groups = rows.name.map((name) => groupOf.get(strings[name]) ?? 0)
+      yield { first, members, groupOf: groups, startNs, endNs, transfers: null }
+    }
+    yield {
+      first: firstListed,
+      members: rowsWhere(listed.length, (row) => holds(listed[row].startNs, listed[row].endNs)),
+      groupOf: Uint32Array.from(listed, ({ name }) => groupOf.get(name)!),
+      startNs: Float64Array.from(listed, ({ startNs }) => startNs),
+      endNs: Float64Array.from(listed, ({ endNs }) => endNs),
+      transfers: null,
+    }
   }
+  const countsIn = ({ first, groupOf: { length } }: Block) =>
+    first < firstListed
+      ? source.load('ranges', ['commandCount'], first, first + length).commandCount
+      : listed.map(({ firstCommand, endCommand }) => endCommand - firstCommand)
   return {
-    groupCount: byName.length,
-    blocks: () => [block],
-    commandOf: (row) => (stretches[row].firstCommand < stretches[row].endCommand ? stretches[row].firstCommand : null),
-    describe(group) {
-      const [name, own] = byName[group]
-      return { name, commands: own.reduce((sum, { firstCommand, endCommand }) => sum + endCommand - firstCommand, 0) }
+    groupCount: names.length,
+    blocks,
+    observe(block) {
+      const counts = countsIn(block)
+      for (const row of block.members) commandCounts[block.groupOf[row]] += counts[row]
     },
+    commandOf(row) {
+      const value = (name: 'firstCommand' | 'endCommand') =>
+        row < firstListed ? valueAt(source, 'ranges', name, row) : listed[row - firstListed][name]
+      return value('firstCommand') < value('endCommand') ? value('firstCommand') : null
+    },
+    describe: (group) => ({ name: names[group], commands: commandCounts[group] }),
   }
 }

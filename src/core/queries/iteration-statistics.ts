@@ -10,7 +10,7 @@ const lengthOf = ({ startNs, endNs }: Iteration) => endNs - startNs
 /** The main loop's slowest iterations, of those whose middle lies in the scope. */
 export function iterationStatistics(run: RunReader, scope: Scope): Omit<Statistics, 'by'> {
   const loop = run.phases().loops.at(0)
-  const holds = callTest(run.source.header, scope)
+  const holds = callTest(run.source, scope)
   const slowest: Iteration[] = []
   const keepSlowest = () => slowest.sort((a, b) => lengthOf(b) - lengthOf(a) || a.index - b.index).splice(maxGroups)
   let [count, sumNs, leastNs] = [0, 0, -1]

@@ -7,6 +7,7 @@ import { childRows } from '../trace/pick.ts'
 import { scan, type TraceSource } from '../trace/source.ts'
 import { memoryTitle } from '../trace/titles.ts'
 import { directionWords, parseSearch, type Condition, type Trait } from './search-terms.ts'
+import { setsWithName } from '../trace/regions.ts'
 
 type Bounds = Extract<Condition, { least: number }>
 type TextCondition = Extract<Condition, { type: 'text' }>
@@ -36,7 +37,7 @@ export function matchCommands(run: RunReader, text: string): CommandSet {
 /** Text is compared once for each distinct value; commands then only look their value up. */
 function byValue(
   source: TraceSource,
-  name: 'kind' | 'flags' | 'timing' | 'name' | 'queue',
+  name: 'kind' | 'flags' | 'timing' | 'name' | 'queue' | 'regionSet',
   values: number,
   test: (value: number) => boolean,
 ): Marker[] {
@@ -129,8 +130,11 @@ function byText(source: TraceSource, { field, text, whole }: TextCondition): Mar
       return byQueue()
     case 'buffer':
       return byMemory(source, fits, 'all')
-    case 'region':
-      return [byStretches(regions.filter(({ name }) => fits(name)))]
+    case 'region': {
+      const sets = setsWithName(source.header, fits) ?? []
+      const listed = regions.filter(({ name, rangeCount }) => rangeCount === undefined && fits(name))
+      return [byStretches(listed), ...byValue(source, 'regionSet', sets.length, (set) => sets[set] === 1)]
+    }
     case 'device': {
       const passes = devices.map(({ name }, device) => fits(name) || fits(deviceLabel(source.header, device)))
       return byValue(source, 'queue', queues.length, (queue) => passes[queues[queue].device])

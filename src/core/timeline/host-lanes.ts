@@ -57,6 +57,37 @@ function writeCalls(source: TraceSource, laneOf: Uint32Array, index: IndexWriter
   return writers
 }
 
+/** A slice's id is this plus its row of `ranges`. Lower ids are the header's regions and the phases. */
+export const firstRangeId = 2 ** 30
+
+/** By lane, as `writeCalls`. */
+function writeRanges(source: TraceSource, laneOf: Uint32Array, index: IndexWriter, labels: Labels) {
+  const { header } = source
+  const writers = new Map<number, LaneWriter>()
+  const blocks = Array.from(scan(source, 'ranges', ['startNs']), ({ startNs, first, length }) => ({
+    first,
+    end: first + length,
+    firstStartNs: startNs.reduce((a, b) => Math.min(a, b)),
+    lastStartNs: startNs.reduce((a, b) => Math.max(a, b)),
+  }))
+  const read = ({ first, end }: { first: number; end: number }, sink: IntervalSink) => {
+    const columns = ['name', 'thread', 'startNs', 'endNs'] as const
+    const { name, thread, startNs, endNs, length } = source.load('ranges', columns, first, end)
+    // Backwards, since of two that start together the outer one ended later, and takes the upper row.
+    for (let row = length - 1; row >= 0; row--) {
+      const [id, tag] = [firstRangeId + first + row, tagOf(labels.ofCall(name[row]), 0)]
+      sink.add(startNs[row], drawnEndNs(header, startNs[row], endNs[row]), id, laneOf[thread[row]], tag)
+    }
+  }
+  inOrderOfStart(blocks, read, ({ startNs, endNs, id, owner, tag }, order) => {
+    for (const row of order) {
+      if (!writers.has(owner[row])) writers.set(owner[row], new LaneWriter(index))
+      writers.get(owner[row])!.add(startNs[row], endNs[row], id[row], tag[row])
+    }
+  })
+  return writers
+}
+
 type Named = TimeRange & { readonly name: string; readonly id: number }
 
 function regionTracks(header: TraceHeader, regions: readonly Named[], index: IndexWriter, labels: Labels) {
@@ -77,7 +108,10 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
   const hasLane = threadsWithLanes(source)
   const laneOf = Uint32Array.from(hasLane, (has, thread) => (has ? thread : threads.length))
   const calls = writeCalls(source, laneOf, index, labels)
-  const timedRegions = regions.map((region, id) => ({ ...region, id })).filter(({ startNs }) => startNs >= 0)
+  const ranges = writeRanges(source, laneOf, index, labels)
+  const timedRegions = regions
+    .map((region, id) => ({ ...region, id }))
+    .filter(({ startNs, rangeCount }) => startNs >= 0 && rangeCount === undefined)
   const regionsOf = Map.groupBy(timedRegions, ({ thread }) => laneOf[thread])
   const lanes: Lane[] = []
 
@@ -87,15 +121,15 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
     lanes.push({ key: 'regions phases', name: 'Phases', note: '', type: 'regions', owner: 0, ...tracks })
   }
   calls.forEach((writer, lane) => {
-    if (!writer && !regionsOf.has(lane)) return
+    if (!writer && !regionsOf.has(lane) && !ranges.has(lane)) return
     const thread = threads.at(lane)
     const name = thread?.name ?? plural(threads.length - hasLane.reduce((sum, has) => sum + has, 0), 'thread')
     const identity = (type: Lane['type']) =>
       thread
         ? { type, key: laneKey(type, lane), owner: lane }
         : { type, key: sharedLaneKey(type, 0), owner: 0, shared: true as const }
-    if (regionsOf.has(lane)) {
-      const tracks = regionTracks(header, regionsOf.get(lane)!, index, labels)
+    if (regionsOf.has(lane) || ranges.has(lane)) {
+      const tracks = ranges.get(lane)?.finish() ?? regionTracks(header, regionsOf.get(lane)!, index, labels)
       lanes.push({ ...identity('regions'), name: 'Regions', note: threads.length > 1 ? name : '', ...tracks })
     }
     const owner = thread && processes.length > 1 ? processes[thread.process] : undefined

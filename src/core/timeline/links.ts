@@ -5,7 +5,7 @@ import { MemoryType, none } from '../trace/model.ts'
 import { childRows, pickRows, valueAt } from '../trace/pick.ts'
 import type { Scope } from '../trace/scope.ts'
 import { blockRows, scan, type TraceSource } from '../trace/source.ts'
-import { drawnEndNs } from './host-lanes.ts'
+import { drawnEndNs, firstRangeId } from './host-lanes.ts'
 import { commandLabel } from './labels.ts'
 import { laneFinder } from './lane-owners.ts'
 import type { Links, Slice, TimelineInfo } from './model.ts'
@@ -137,6 +137,7 @@ export function linksOf(run: RunReader, info: TimelineInfo, command: number): Li
  * is the range in which the region's own commands ran.
  */
 export function scopeOfRegion(run: RunReader, id: number): Scope | null {
+  if (id >= firstRangeId) return scopeOfRange(run, id - firstRangeId)
   const { regions } = run.source.header
   const region = regions.at(id)
   if (!region) return run.phases().parts.at(id - regions.length) ?? null
@@ -145,4 +146,17 @@ export function scopeOfRegion(run: RunReader, id: number): Scope | null {
   const extent = extentOf(run.source, { ...region, type: 'phase' }, run.remember)
   const { startNs, endNs } = extent.endNs > extent.startNs ? extent : region
   return { type: 'range', startNs, endNs }
+}
+
+/** Null for a mark. */
+function scopeOfRange({ source, remember }: RunReader, row: number): Scope | null {
+  if (row >= source.lengths.ranges || valueAt(source, 'ranges', 'mark', row)) return null
+  const { header } = source
+  const columns = ['name', 'startNs', 'endNs', 'firstCommand', 'endCommand'] as const
+  const [string, startNs, endNs, firstCommand, endCommand] = columns.map((name) => valueAt(source, 'ranges', name, row))
+  const name = header.strings[string]
+  if (header.regions.some((region) => region.name === name && region.rangeCount === 1)) return { type: 'region', name }
+  const own = { startNs, endNs: drawnEndNs(header, startNs, endNs) }
+  const extent = extentOf(source, { type: 'phase', name, ...own, firstCommand, endCommand }, remember)
+  return { type: 'range', ...(extent.endNs > extent.startNs ? extent : own) }
 }

@@ -49,6 +49,7 @@ export class TraceBuilder {
   readonly processes: Process[] = []
   /** An `endNs` of NaN means that it never closed. */
   readonly regions: Region[] = []
+  readonly regionSets: number[][] = [[]]
   /** In host time, as regions are. */
   readonly pauses: Pause[] = []
   costs: RecordingCosts | undefined

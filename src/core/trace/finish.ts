@@ -36,6 +36,7 @@ export function headerOf(builder: TraceBuilder): TraceHeader {
     threads: [...builder.threads],
     processes,
     regions: builder.regions.map(placed),
+    ...(builder.regionSets.length > 1 && { regionSets: [...builder.regionSets] }),
     sites: [...builder.sites],
     ...(builder.frames.length > 0 && { frames: [...builder.frames] }),
     signatures: [...builder.signatures],

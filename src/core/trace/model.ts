@@ -91,6 +91,8 @@ export const commandSchema = {
   accessesEnd: 'u32',
   /** A kernel's place in `launches` (see `readLaunch`); the map that an unmap ends, or whose pointer a transfer uses. */
   detail: 'i32',
+  /** In `regionSets`: the NVTX ranges that were open on its thread. */
+  regionSet: 'u32',
 } as const
 
 export const stampNames = ['queued', 'submit', 'start', 'end', 'complete', 'hostEnter', 'hostExit'] as const
@@ -253,6 +255,22 @@ const recordedSchema = {
   accessesEnd: 'u32',
 } as const
 
+/** NVTX ranges and marks, in the order in which they ended. See regions.ts. */
+const rangeSchema = {
+  /** String. */
+  name: 'u32',
+  thread: 'u32',
+  /** 1 for a mark, which has no length. */
+  mark: 'u8',
+  startNs: 'f64',
+  /** NaN if it never ended. */
+  endNs: 'f64',
+  /** Its commands are those of its thread among these. */
+  firstCommand: 'u32',
+  endCommand: 'u32',
+  commandCount: 'u32',
+} as const
+
 export const tableSchemas = {
   commands: commandSchema,
   raw: rawSchema,
@@ -266,6 +284,7 @@ export const tableSchemas = {
   userEvents: userEventSchema,
   /** Kernel objects. */
   kernels: { signature: 'u32' },
+  ranges: rangeSchema,
   replays: replaySchema,
   recorded: recordedSchema,
   /** Sync points, as the places of their commands. */
@@ -379,6 +398,14 @@ export interface Region {
   readonly endNs: number
   readonly firstCommand: number
   readonly endCommand: number
+  /**
+   * It stands for this many NVTX ranges and reaches from the first to the last. Of the commands in between, it holds
+   * those whose `regionSet` has its name.
+   */
+  readonly rangeCount?: number
+  /** How long those ranges were open, summed over the threads, and how many commands they hold. */
+  readonly rangesNs?: number
+  readonly commandCount?: number
 }
 
 /** A place in the program. */
@@ -491,6 +518,8 @@ export interface TraceHeader {
   readonly threads: readonly Thread[]
   readonly processes: readonly Process[]
   readonly regions: readonly Region[]
+  /** Names of regions that were open together, as strings, the outermost first. Set 0 is empty. */
+  readonly regionSets?: readonly (readonly number[])[]
   readonly sites: readonly Site[]
   readonly frames?: readonly Frame[]
   readonly signatures: readonly Signature[]

@@ -1,7 +1,8 @@
 import type { Region, Trace, TraceHeader } from './model.ts'
+import { setsInScope } from './regions.ts'
 
 /** The commands `[firstCommand, endCommand)`, and the time in which they were enqueued. */
-export type Stretch = Pick<Region, 'firstCommand' | 'endCommand' | 'startNs' | 'endNs'>
+export type Stretch = Pick<Region, 'firstCommand' | 'endCommand' | 'startNs' | 'endNs' | 'rangesNs' | 'commandCount'>
 
 /** A part of a run that analysis found. It carries its own commands, so it belongs to one repetition. */
 export interface Phase extends Stretch {
@@ -33,7 +34,10 @@ export const scopeName = (scope: Scope): string => (isNamed(scope) ? scope.name 
 export const describeScope = ({ type, name }: NamedScope): string =>
   type === 'region' ? `region ${name}` : name.replace('-phase', ' phase')
 
-/** What a region or a phase consists of. The stretches of a region may overlap, and are in no particular order. */
+/**
+ * What a region or a phase consists of. The stretches of a region may overlap, and are in no particular order.
+ * For NVTX ranges it is one that covers them all; see `regionStretches`.
+ */
 export function stretchesOf({ regions }: TraceHeader, scope: NamedScope): readonly Stretch[] {
   return scope.type === 'phase' ? [scope] : regions.filter(({ name }) => name === scope.name)
 }
@@ -46,6 +50,8 @@ export function commandsInScope(trace: Trace, scope: Scope): Uint8Array {
   const inScope = new Uint8Array(trace.commands.length)
   if (scope.type === 'run') return inScope.fill(1)
   if (isNamed(scope)) {
+    const sets = setsInScope(trace, scope)
+    if (sets) return inScope.map((_, command) => sets[trace.commands.regionSet[command]] ?? 0)
     for (const { firstCommand, endCommand } of stretchesOf(trace, scope)) inScope.fill(1, firstCommand, endCommand)
     return inScope
   }

@@ -76,10 +76,7 @@ export function register(program: Command): void {
     .option('--repeat <n>', `run it this often (default: 1, or ${overheadRepeat} to measure overhead)`, wholeNumber(1))
     .addOption(timeoutOption())
     .addOption(nameOption())
-    // Every capture has these two, so a wrong one is refused before the program runs.
-    .addOption(
-      new Option('--scope <scope>', 'what the figures cover (default: the run)').choices(['run', 'main-phase']),
-    )
+    .option('--scope <scope>', 'what the figures cover: run (default), loop, main-phase, or the name of an NVTX range')
     .addOption(
       new Option('--timing <mode>', 'auto: time as many commands as is cheap (default); all: time every one').choices(
         timingModes,

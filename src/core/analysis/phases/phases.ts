@@ -3,6 +3,8 @@ import { Kind, type TraceHeader } from '../../trace/model.ts'
 import { defaultScope, regionScopes, wholeRun, type NamedScope, type Phase, type Scope } from '../../trace/scope.ts'
 import { loopScopeName, type Loops } from './loops/model.ts'
 
+const mostListed = 30
+
 export const mainPhaseName = 'main-phase'
 
 /** Maps and unmaps are for the host's sake, so they never begin or end a device's work. */
@@ -65,5 +67,6 @@ export function scopeNamed(header: TraceHeader, phases: () => Phases, name: stri
   if (name === mainPhaseName) return defaultScope(header)
   const names = ['run', ...scopes.map((scope) => scope.name)]
   const lacking = name === loopScopeName ? 'loop' : `region "${name}"`
-  throw new InputError(`This run has no ${lacking}. Its scopes are: ${names.join(', ')}.`)
+  const more = names.length > mostListed ? `, and ${names.length - mostListed} more` : ''
+  throw new InputError(`This run has no ${lacking}. Its scopes are: ${names.slice(0, mostListed).join(', ')}${more}.`)
 }

@@ -146,6 +146,7 @@ function gatherWithRoots(source: TraceSource, named: Numbering, known?: Gathered
 
 const leftEmpty = {
   raw: tableOf('raw', 0),
+  ranges: tableOf('ranges', 0),
   replays: tableOf('replays', 0),
   recorded: tableOf('recorded', 0),
   recordedWaits: tableOf('recordedWaits', 0),

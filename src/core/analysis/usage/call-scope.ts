@@ -1,26 +1,50 @@
 import { firstAbove } from '../../columns/order.ts'
 import type { TraceHeader } from '../../trace/model.ts'
-import { stretchesOf, type Scope } from '../../trace/scope.ts'
+import { stretchesOf, type Scope, type Stretch } from '../../trace/scope.ts'
+import { consistsOfRanges, regionStretches } from '../../trace/regions.ts'
+import type { TraceSource } from '../../trace/source.ts'
 
-/** A region holds the calls that any thread entered while it was open; a range holds those in progress in it. */
-export function callTest(header: TraceHeader, scope: Scope): (enterNs: number, exitNs: number) => boolean {
+type CallTest = (enterNs: number, exitNs: number, thread?: number) => boolean
+
+/**
+ * A workload's region holds the calls that any thread entered while it was open, and an NVTX range those of its own
+ * thread. A range of time holds those in progress in it. Without a thread, the test is of the time alone.
+ */
+export function callTest(source: TraceSource, scope: Scope): CallTest {
   if (scope.type === 'run') return () => true
   if (scope.type === 'range') {
     const { startNs, endNs } = scope
     return (enterNs, exitNs) => enterNs < endNs && !(enterNs < startNs && exitNs <= startNs)
   }
-  const regions = stretchesOf(header, scope)
-    .filter(({ startNs }) => !Number.isNaN(startNs))
-    .sort((a, b) => a.startNs - b.startNs)
-  const starts = Float64Array.from(regions, (region) => region.startNs)
-  let reach = 0
-  const reaches = Float64Array.from(
-    regions,
-    ({ endNs }) => (reach = Math.max(reach, Number.isNaN(endNs) ? Infinity : endNs)),
-  )
-  return (enterNs) => {
-    const opened = firstAbove(starts, enterNs)
-    return opened > 0 && enterNs <= reaches[opened - 1]
+  const anyThread = new OpenTimes()
+  if (!consistsOfRanges(source.header, scope)) {
+    for (const stretch of stretchesOf(source.header, scope)) anyThread.add(stretch)
+    return (enterNs) => anyThread.holds(enterNs)
+  }
+  const byThread: OpenTimes[] = []
+  for (const stretch of regionStretches(source)) {
+    if (stretch.name !== scope.name || stretch.mark) continue
+    anyThread.add(stretch)
+    ;(byThread[stretch.thread] ??= new OpenTimes()).add(stretch)
+  }
+  return (enterNs, _, thread) => (thread === undefined ? anyThread : byThread[thread])?.holds(enterNs) ?? false
+}
+
+/** The moments at which more stretches have begun than have ended. */
+class OpenTimes {
+  readonly #edges: [starts: number[], ends: number[]] = [[], []]
+  #sorted: Float64Array[] | undefined
+
+  add({ startNs, endNs }: Stretch): void {
+    if (Number.isNaN(startNs)) return
+    this.#edges[0].push(startNs)
+    // Times are whole numbers, and a stretch holds its last moment.
+    this.#edges[1].push(Number.isNaN(endNs) ? Infinity : endNs + 0.5)
+  }
+
+  holds(timeNs: number): boolean {
+    const [starts, ends] = (this.#sorted ??= this.#edges.map((times) => Float64Array.from(times.splice(0)).sort()))
+    return firstAbove(starts, timeNs) > firstAbove(ends, timeNs)
   }
 }
 

@@ -59,7 +59,7 @@ function timesOf(library: Library, run: Run, name: string | undefined): Pick<Sid
 function timesIn(open: OpenRun, name: string): { spanNs: number; wallNs: number | null } {
   const scope = open.scope(name)
   const stretches = isNamed(scope) ? stretchesOf(open.header, scope) : []
-  const wallNs = stretches.reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
+  const wallNs = stretches.reduce((total, { startNs, endNs, rangesNs }) => total + (rangesNs ?? endNs - startNs), 0)
   const { startNs, endNs } = open.extent(scope)
   const times = { spanNs: endNs - startNs, wallNs: (open.header.has.synchronization && wallNs) || null }
   if (scope !== open.phases().loop) return times

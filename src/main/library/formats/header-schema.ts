@@ -43,6 +43,9 @@ const region = z.object({
   endNs: z.int(),
   firstCommand: count,
   endCommand: count,
+  rangeCount: count.optional(),
+  rangesNs: z.number().min(0).optional(),
+  commandCount: count.optional(),
 })
 
 const pause = z.object({
@@ -113,6 +116,7 @@ export const headerSchema = z.object({
   threads: z.array(z.object({ name: z.string(), process: count })).max(importLimits.threads),
   processes: z.array(processInfo).max(importLimits.processes),
   regions: z.array(region),
+  regionSets: z.array(z.array(count)).optional(),
   sites: z.array(site),
   frames: z.array(frame).optional(),
   signatures: z.array(z.object({ name: z.string(), parameters: z.array(parameter) })),

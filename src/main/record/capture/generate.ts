@@ -198,6 +198,7 @@ export function generatedSources(): Record<string, string> {
     `#define HOOK_COUNT ${entries.length}`,
     ...constants('RECORD', format.RecordType),
     ...constants('STATE', format.RecordingState),
+    ...constants('RANGE', format.RangeStep),
     ...constants('NOTICE', format.Notice),
     ...constants('ENQUEUE', format.EnqueueFlag),
     ...constants('API', format.Api),

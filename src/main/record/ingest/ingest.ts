@@ -18,6 +18,7 @@ import { DamagedRecord, type RecordCursor } from '../stream/record.ts'
 import { HostClock } from './host-clock.ts'
 import { Hosts } from './hosts.ts'
 import { ProcessIngest } from './process.ts'
+import { RangeNames } from './ranges.ts'
 
 interface Stream {
   readonly reader: StreamReader
@@ -40,6 +41,7 @@ export class Ingest {
   problem: string | undefined
   readonly #folders: string[]
   readonly #hosts = new Hosts()
+  readonly #rangeNames: RangeNames
   readonly #streams: Stream[] = []
   readonly #paths = new Set<string>()
   readonly #processes: ProcessIngest[] = []
@@ -50,6 +52,7 @@ export class Ingest {
   constructor(folder: string, sink: TraceSink, rowsInBlock = blockRows) {
     this.#folders = [folder]
     this.builder = new TraceBuilder(sink, rowsInBlock)
+    this.#rangeNames = new RangeNames(this.builder)
     this.#recordsPerWrite = Math.ceil(rowsInBlock / 16)
     const has = { waitLists: true, buffers: true, synchronization: true, eventLifetimes: true, everyCall: true }
     Object.assign(this.builder.has, has, { memoryLifetimes: true })
@@ -85,7 +88,10 @@ export class Ingest {
     this.read(programGoesOn, true).forEach(() => {})
     for (const { folder, process, shiftNs } of this.#streams) {
       const control = controls.get(folder)
-      if (control?.state !== 'ended') continue
+      if (control?.state !== 'ended') {
+        process?.ranges.setRecording(false, NaN)
+        continue
+      }
       const shift = this.#hosts.shiftFor(control.wallOffsetNs, BigInt(shiftNs))
       process?.cutOff(Number(control.changedAt + shift - this.builder.hostOrigin))
     }
@@ -151,7 +157,12 @@ export class Ingest {
     record.at = at
     const [host, place] = [this.#hosts.of(pairs), placeOf(pairs)]
     const { builder } = this
-    const process = new ProcessIngest(builder, new HostClock(builder, host?.shiftNs ?? 0n), stream.reader.pid!)
+    const process = new ProcessIngest(
+      builder,
+      this.#rangeNames,
+      new HostClock(builder, host?.shiftNs ?? 0n),
+      stream.reader.pid!,
+    )
     const index = this.#processes.push(process) - 1
     if (!host) return process
     builder.processes[index] = { ...builder.processes[index], host: host.name, ...place }

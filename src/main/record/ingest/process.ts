@@ -15,6 +15,7 @@ import type { HostClock } from './host-clock.ts'
 import { ProcessObjects } from './objects.ts'
 import { Pauses, pausedEnqueues } from './pauses.ts'
 import { PollingLoop } from './polls.ts'
+import { Ranges, type RangeNames } from './ranges.ts'
 import { Sites } from './sites.ts'
 import { Threads, type OpenCall, type ThreadState } from './threads.ts'
 
@@ -34,6 +35,7 @@ const keptInPauses: readonly number[] = [Role.create, Role.release, Role.setArgu
 export class ProcessIngest {
   readonly objects: ProcessObjects
   readonly threads: Threads
+  readonly ranges: Ranges
   readonly #builder: TraceBuilder
   readonly #commands: Commands
   readonly #pauses: Pauses
@@ -43,13 +45,14 @@ export class ProcessIngest {
   readonly #sites: Sites
   readonly #names = new Uint32Array(apiTable.length)
 
-  constructor(builder: TraceBuilder, clock: HostClock, pid: number) {
+  constructor(builder: TraceBuilder, rangeNames: RangeNames, clock: HostClock, pid: number) {
     this.#builder = builder
     this.#clock = clock
     this.#sites = new Sites(builder)
     this.#process = builder.processes.push({ pid, name: `process ${pid}` }) - 1
     this.objects = new ProcessObjects(builder, this.#process)
     this.threads = new Threads(builder, this.#process)
+    this.ranges = new Ranges(builder, rangeNames, this.threads)
     this.#commands = new Commands(this.objects, this.threads)
     this.#builds = new Builds(builder)
     this.#pauses = new Pauses(this.objects, this.#process)
@@ -61,6 +64,7 @@ export class ProcessIngest {
     else if (record.type === RecordType.return) this.#return(record)
     else if (record.type === RecordType.pausedCall) this.#pausedCall(record)
     else if (record.type === RecordType.state) this.#state(record)
+    else if (record.type === RecordType.range) this.#range(record)
     else this.#note(record)
   }
 
@@ -72,14 +76,23 @@ export class ProcessIngest {
   /** The recording has ended and the program goes on, whether or not this process has noticed yet. */
   cutOff(timeNs: number): void {
     this.#pauses.change(RecordingState.ended, timeNs)
+    this.ranges.setRecording(false, timeNs)
     this.threads.abandonOpenCalls(timeNs)
+  }
+
+  #range(record: RecordCursor): void {
+    record.require(4)
+    const thread = this.threads.named(record.half())
+    this.ranges.take(thread, record.half(), this.#clock.read(record), record)
   }
 
   #state(record: RecordCursor): void {
     record.require(2)
     const timeNs = this.#clock.read(record)
     if (Number.isNaN(timeNs)) throw new DamagedRecord()
-    this.#pauses.change(record.next(), timeNs)
+    const state = record.next()
+    this.#pauses.change(state, timeNs)
+    this.ranges.setRecording(state === RecordingState.on, timeNs)
   }
 
   #pausedCall(record: RecordCursor): void {
@@ -128,6 +141,9 @@ export class ProcessIngest {
       if (api.call!.apply && api.call!.role !== Role.create) columns.role[at] = Role.other
     } else {
       columns.target[at] = api.call!.apply?.(record, this.objects, call, result) ?? none
+    }
+    if (tables.commands.length > commandCount) {
+      tables.commands.columns.regionSet[tables.commands.last] = this.ranges.enqueued(thread)
     }
     if (!open) {
       if (api.enqueue) this.#commands.settle(call, result, record, timesAt + 2)
@@ -228,7 +244,9 @@ export class ProcessIngest {
       case RecordType.kernelLimits:
         return this.#builds.noteLimits(this.objects.deviceId(subject), record.pairs())
       case RecordType.thread:
-        return this.threads.rename(subject, record.pairs().name)
+        return this.threads.describe(subject, record.pairs())
+      case RecordType.threadName:
+        return this.threads.nameBySystemId(subject, record.text()[0] ?? '')
       case RecordType.device:
         return this.objects.describeDevice(subject, record.pairs())
       case RecordType.kernel:

@@ -37,6 +37,9 @@ export class Threads {
   readonly #states = new Map<number, ThreadState>()
   /** All threads that are in a call, and some that have left it. A program may start millions. */
   #active: ThreadState[] = []
+  readonly #idsOfSystem = new Map<number, number>()
+  /** By the system's id: those that a thread was given before its first call. */
+  readonly #earlyNames = new Map<number, string>()
   #lastId = -1
   #last: ThreadState | undefined
 
@@ -69,7 +72,19 @@ export class Threads {
     return this.#active.flatMap(({ open }) => open)
   }
 
-  rename(id: number, name: string | undefined): void {
+  describe(id: number, { name, id: systemId }: Partial<Record<string, string>>): void {
+    this.#idsOfSystem.set(Number(systemId), id)
+    this.#rename(id, this.#earlyNames.get(Number(systemId)) ?? name)
+    this.#earlyNames.delete(Number(systemId))
+  }
+
+  nameBySystemId(systemId: number, name: string): void {
+    const id = systemId === this.#builder.processes[this.#process].pid ? systemId : this.#idsOfSystem.get(systemId)
+    if (id === undefined) this.#earlyNames.set(systemId, name)
+    else this.#rename(id, name)
+  }
+
+  #rename(id: number, name: string | undefined): void {
     if (name) this.#builder.threads[this.named(id).index] = { name, process: this.#process }
   }
 

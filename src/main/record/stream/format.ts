@@ -33,7 +33,7 @@ export const RecordType = {
    * A stream's very first may hold `host`, `wallOffsetNs` and the launcher's variables; see `identity.ts`.
    */
   process: 4,
-  /** thread | pairs: name. Optional. */
+  /** thread | pairs: name, and the system's `id`. Optional. */
   thread: 5,
   /** handle | pairs: the fields of `DeviceInfo`, with `unifiedMemory` as 0 or 1. Precedes the device's first queue. */
   device: 6,
@@ -69,7 +69,17 @@ export const RecordType = {
   frame: 18,
   /** site | count | that many frames, innermost first. In place of `site`. A frame that had no record is left out. */
   stack: 19,
+  /**
+   * thread (u32), `RangeStep` (u32) | time | key | text: the name and the domain's name, or none where a range closes.
+   * The key is the domain's number for a push or a pop, and the range's for a start or an end. Pauses have these too.
+   */
+  range: 20,
+  /** the system's id of a thread | text: its name. That thread's `thread` record may come later. */
+  threadName: 21,
 } as const
+
+/** What a program did through NVTX. */
+export const RangeStep = { push: 0, pop: 1, start: 2, end: 3, mark: 4 } as const
 
 /** After `ended`, the times of earlier commands may still follow, but no call does. */
 export const RecordingState = { on: 0, paused: 1, ended: 2 } as const

@@ -6,8 +6,12 @@ import type { Loop, Loops } from './model.ts'
 export function loopsIn(header: TraceHeader, { loops, loop }: Loops, scope: Scope): readonly Loop[] {
   if (!loop || !isNamed(scope)) return scope.type === 'run' ? loops : []
   const shared = stretchesOf(header, scope).reduce(
-    (sum, { firstCommand, endCommand }) =>
-      sum + Math.max(Math.min(endCommand, loop.endCommand) - Math.max(firstCommand, loop.firstCommand), 0),
+    (sum, { firstCommand, endCommand, commandCount = Infinity }) =>
+      sum +
+      Math.min(
+        Math.max(Math.min(endCommand, loop.endCommand) - Math.max(firstCommand, loop.firstCommand), 0),
+        commandCount,
+      ),
     0,
   )
   return shared >= 0.9 * (loop.endCommand - loop.firstCommand) ? loops : []

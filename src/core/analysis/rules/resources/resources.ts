@@ -19,7 +19,7 @@ const mostFindings = 3
 export function resourceFindings(input: ResourceInput): LossFinding[] {
   const { source, loops } = input
   const { scope } = input.losses
-  const holds = callTest(source.header, scope)
+  const holds = callTest(source, scope)
   const loopsOfProcess = Map.groupBy(loops, ({ process }) => process)
   for (const own of loopsOfProcess.values()) own.splice(mostLoops)
   // A loop begins with its first command, but the first iteration made its objects before that.

@@ -11,6 +11,7 @@ import { columnNames, scan, type Rows, type TraceSource } from '../../../../core
 import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
 import { QueueRows } from './queue-rows.ts'
+import { regionStretches, type RegionStretch } from '../../../../core/trace/regions.ts'
 
 export const chromeVersion = 1
 
@@ -32,6 +33,7 @@ class ChromeWriter {
   readonly #launches: LaunchReader
   /** `"pid":1,"tid":2,"ts":` for each row of each queue, and for each thread. */
   readonly #queueTracks: Uint8Array[][] = []
+  readonly #regionTracks: Uint8Array[] = []
   readonly #threadTracks: Uint8Array[] = []
   readonly #names: Uint8Array[] = []
   #trackCount = 0
@@ -56,7 +58,7 @@ class ChromeWriter {
       queues,
       threads,
       processes,
-      regions,
+      regions: regions.filter(({ rangeCount }) => rangeCount === undefined),
       ...missing,
     }
     this.#out.ascii('{"displayTimeUnit":"ns","traceEvents":[\n')
@@ -70,21 +72,25 @@ class ChromeWriter {
         this.#addTrack(item.device + 1, { name: row === 0 ? item.name : `${item.name} (${row + 1})`, queue }),
       )
     })
-    const regionTracks: Uint8Array[] = []
-    const withRegions = new Set(regions.map(({ thread }) => thread))
+    const withRegions = new Set(this.#regionStretches().map(({ thread }) => thread))
     threads.forEach((item, thread) => {
       const pid = devices.length + item.process + 1
-      if (withRegions.has(thread)) regionTracks[thread] = this.#addTrack(pid, { name: `${item.name} regions` })
+      if (withRegions.has(thread)) this.#regionTracks[thread] = this.#addTrack(pid, { name: `${item.name} regions` })
       this.#threadTracks[thread] = this.#addTrack(pid, { name: item.name, thread })
     })
-    for (const region of regions) {
-      this.#slice(regionTracks[region.thread], region.startNs, region.endNs, 'region')
-      this.#out.text(`,"name":${JSON.stringify(region.name)},"args":{}}`)
-    }
+  }
+
+  *#regionStretches(): Generator<RegionStretch> {
+    if (this.#scope.type === 'run') yield* regionStretches(this.#source)
   }
 
   *chunks(): Generator<Uint8Array> {
     const out = this.#out
+    for (const { name, thread, startNs, endNs } of this.#regionStretches()) {
+      this.#slice(this.#regionTracks[thread], startNs, endNs, 'region')
+      out.text(`,"name":${JSON.stringify(name)},"args":{}}`)
+      if (out.full) yield out.take()
+    }
     let written = 0
     for (const { first, end } of this.#inScope.blocks()) {
       const commands = loadCommands(this.#source, first, end)

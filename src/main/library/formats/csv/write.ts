@@ -80,11 +80,17 @@ function neededColumns(source: TraceSource, severalRepetitions: boolean): ExtraC
 }
 
 /** For each of the commands `[first, end)`: the measured region if it is in it, else the innermost. */
-function regionOfCommands({ regions }: TraceHeader, first: number, end: number): Int32Array {
+function regionOfCommands(source: TraceSource, first: number, end: number): Int32Array {
+  const { regions, regionSets, strings } = source.header
   const regionOf = new Int32Array(end - first).fill(none)
+  if (regionSets) {
+    const named = new Map(regions.map(({ name }, index) => [name, index]))
+    const innermost = regionSets.map((set) => named.get(strings[set.at(-1)!]) ?? none)
+    source.load('commands', ['regionSet'], first, end).regionSet.forEach((set, row) => (regionOf[row] = innermost[set]))
+  }
   for (const measured of [false, true]) {
-    regions.forEach(({ firstCommand, endCommand, measured: own }, index) => {
-      if (own === measured && endCommand > first)
+    regions.forEach(({ firstCommand, endCommand, measured: own, rangeCount }, index) => {
+      if (own === measured && rangeCount === undefined && endCommand > first)
         regionOf.fill(index, Math.max(firstCommand - first, 0), endCommand - first)
     })
   }
@@ -128,7 +134,7 @@ function cellWriters(
   const { event, offsets } = waitsOfBlock(source, first, end)
   const { thread } = pickRows(source, 'calls', ['thread'], call)
   const unrecorded = unrecordedEnqueues(header).join(' ')
-  const regionOf = regionOfCommands(header, first, end)
+  const regionOf = regionOfCommands(source, first, end)
   const { detail } = source.load('commands', ['detail'], first, end)
   const launches = new LaunchReader(source)
   const size =

@@ -141,6 +141,7 @@ function checkCommands(source: TraceSource): void {
     within("a command's status", commands.status, -Infinity, Status.unseen + 1)
     within("a command's queue", commands.queue, 0, header.queues.length)
     within("a command's name", commands.name, 0, header.strings.length)
+    within("a command's regions", commands.regionSet, 0, header.regionSets?.length ?? 1)
     amounts("a command's size", commands.bytes, mostBytes)
     for (const times of [commands.queuedNs, commands.submitNs, startNs, endNs]) amounts('a time', times, header.endNs)
 
@@ -250,6 +251,24 @@ function checkMemories(source: TraceSource): void {
   }
 }
 
+function checkRanges(source: TraceSource): void {
+  const { header, lengths } = source
+  for (const set of header.regionSets ?? [])
+    demand(
+      set.every((name) => name < header.strings.length),
+      'a set of regions',
+    )
+  for (const { name, thread, mark, startNs, endNs, firstCommand, endCommand, length } of allOf(source, 'ranges')) {
+    within("a range's name", name, 0, header.strings.length)
+    within("a range's thread", thread, 0, header.threads.length)
+    for (const times of [startNs, endNs]) amounts('a time', times, header.endNs)
+    for (let row = 0; row < length; row++) {
+      const inOrder = startNs[row] >= 0 && !(endNs[row] < startNs[row]) && firstCommand[row] <= endCommand[row]
+      demand(inOrder && mark[row] <= 1 && endCommand[row] <= lengths.commands, 'a range')
+    }
+  }
+}
+
 export function checkTrace(source: TraceSource): void {
   const { header, lengths } = source
   checkHeaderIndices(header)
@@ -270,6 +289,7 @@ export function checkTrace(source: TraceSource): void {
     within("a user event's setter", setBy, none, lengths.calls)
   }
   checkMemories(source)
+  checkRanges(source)
   checkCommands(source)
   checkCalls(source)
 }
