@@ -42,7 +42,7 @@ export const hostBound: LossRule = {
       finding(totals) {
         const code = beyondChance(totals, lossOf(totals, inCode, true))
         const calls = beyondChance(totals, lossOf(totals, inCalls))
-        if (calls && calls.costNs > (code?.costNs ?? 0)) return slowEnqueues(model, calls)
+        if (calls && calls.costNs > (code?.costNs ?? 0)) return { ...slowEnqueues(model, calls), blamesSlowCalls: true }
         return code && ownCode(header, code)
       },
     }

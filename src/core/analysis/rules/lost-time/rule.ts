@@ -65,6 +65,8 @@ export interface DeviceTotals extends DeviceCauses {
 export interface RuleFinding extends Omit<Finding, 'rule'> {
   /** A short sentence for the headline. */
   readonly cause: string
+  /** It blames calls in general, so a finding that names the slow ones takes its place. */
+  readonly blamesSlowCalls?: true
 }
 
 export type LossFinding = RuleFinding & Pick<Finding, 'rule'>
