@@ -25,7 +25,9 @@ export function summarize(
   faults: readonly Fault[],
   resources: readonly LossFinding[] = [],
 ): Summary {
-  const byDevice = losses.devices.map(({ findings }) => ranked(findings))
+  const namedCallsNs = resources.reduce((sum, { rule, costNs }) => sum + (rule === 'small-launch' ? 0 : costNs), 0)
+  const isExplained = ({ blamesSlowCalls, costNs }: LossFinding) => blamesSlowCalls && namedCallsNs > costNs / 3
+  const byDevice = losses.devices.map(({ findings }) => ranked(findings.filter((finding) => !isExplained(finding))))
   const described = losses.devices.map(({ summary, mainPhase }, device) => ({
     ...summary,
     mainPhase,

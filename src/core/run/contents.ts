@@ -5,6 +5,7 @@ export function qscopeContents({ origin, notes, machine, sources = {}, output }:
   const parts = [
     'all calls with their argument values and source paths',
     origin.type === 'capture' && 'the lines of your source around each call',
+    origin.type !== 'file' && 'build options and the logs of failed builds',
     origin.type === 'capture' && 'the command line and folder',
     origin.type === 'workload' && "the workload's path and parameters",
     Object.keys(sources).length > 0 && 'its sources',
