@@ -101,6 +101,20 @@ describe('needed-readback', () => {
     ])
   })
 
+  test('is found where the host enqueues one more kernel before it waits for the result', () => {
+    const { warnings } = judge((cl) => {
+      const [queue, data, count, host] = [cl.queue(), cl.buffer(), cl.buffer(), cl.hostMemory()]
+      for (let i = 0; i < 50; i++) {
+        queue.run('find', { writes: [count], ms: 0.05 })
+        const read = queue.read(count, { size: 4, host, ms: 0.002 })
+        queue.run('clear', { writes: [data], ms: 0.001, hostMs: 0.001 })
+        cl.wait([read])
+        cl.sleep(0.04)
+      }
+    })
+    expect(warnings).toEqual(['needed-readback'])
+  })
+
   test.each([
     ['a constant', () => 7],
     ['a counter', (i) => i],

@@ -6,6 +6,7 @@ import { commandLine } from '../support/cli.ts'
 import { temporaryFolder } from '../support/scratch.ts'
 import { simulate } from '../support/simulate.ts'
 import { examplePath } from '../support/examples.ts'
+import { chartSelector } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 test('a likely race is named in the verdict and listed first, although it costs no time', async () => {
@@ -31,4 +32,18 @@ test('a run with missing commands says so first, and shows no idle time', async 
   const { page, verdict } = await testWindow({ args: [path] })
   await verdict(/^Commands are missing/)
   expect(await page.locator('.span-bar').count()).toBe(0)
+})
+
+test('lost time is that of the selected range, and of the scope again once the range is cleared', async () => {
+  const { page } = await testWindow({ args: [examplePath('h200-double-buffer-one-queue.qscope')] })
+  const finding = page.locator('.finding-rule code', { hasText: 'single-queue' })
+  await finding.waitFor()
+  const { x, y, width, height } = await page.locator(chartSelector).boundingBox()
+  await page.mouse.move(x + width / 2, y + height / 2)
+  await page.mouse.down()
+  await page.mouse.move(x + width / 2 + 8, y + height / 2, { steps: 4 })
+  await page.mouse.up()
+  await page.getByText('No findings in the selected range').waitFor()
+  await page.keyboard.press('Escape')
+  await finding.waitFor()
 })

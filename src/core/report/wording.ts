@@ -33,3 +33,5 @@ export function leadingFindings(findings: readonly Finding[]): { findings: reado
     findings.length > maxFindings ? [`The first ${maxFindings} of ${findings.length} findings are shown.`] : []
   return { findings: findings.slice(0, maxFindings), notes }
 }
+
+export const rangeNote = 'Lost time is that of the range. Faults, such as races, are those of the whole run.'

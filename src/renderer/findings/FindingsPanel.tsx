@@ -1,12 +1,13 @@
 import { CircleCheck, Info } from 'lucide-react'
 import type { Finding } from '../../core/run/summary.ts'
 import { failsCheck } from '../../core/analysis/rules/gate.ts'
+import { rangeNote } from '../../core/report/wording.ts'
 import { formatCount, formatNs } from '../../core/units.ts'
 import { severityIcons } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import { useView } from '../state/view.ts'
-import { useSummary } from '../verdict/useSummary.ts'
 import { PredictedGain } from '../what-if/PredictedGain.tsx'
+import { useFindings } from './useFindings.ts'
 import './findings.css'
 
 function showEvidence(commands: readonly number[], selected: number | undefined): void {
@@ -59,18 +60,29 @@ const faultsFirst = (findings: readonly Finding[]) =>
 
 export function FindingsPanel() {
   const notes = useView((view) => view.outline?.notes) ?? []
+  const inRange = useView((view) => view.range !== null)
   return (
-    <Loaded answer={useSummary()} waiting="Looking for causes and races…">
+    <Loaded answer={useFindings()} waiting="Looking for causes and races…">
       {({ findings, devices }) => (
         <div className="findings">
           {findings.length === 0 &&
             (devices.some(({ missing }) => missing) ? (
               <Empty icon={Info} title="Too little was recorded to judge this run" />
             ) : (
-              <Empty icon={CircleCheck} tone="good" title="No findings">
+              <Empty
+                icon={CircleCheck}
+                tone="good"
+                title={inRange ? 'No findings in the selected range' : 'No findings'}
+              >
                 {notes.length === 0 && 'No rule found lost time, a race or a failed call.'}
               </Empty>
             ))}
+          {inRange && findings.length > 0 && (
+            <p className="source-note muted">
+              <Info size={15} />
+              {rangeNote}
+            </p>
+          )}
           <ul aria-label="Findings">
             {faultsFirst(findings).map((finding, index) => (
               <FindingRow key={index} finding={finding} />
@@ -89,7 +101,7 @@ export function FindingsPanel() {
 }
 
 export function FindingsBadge() {
-  const findings = useSummary().data?.findings ?? []
+  const findings = useFindings().data?.findings ?? []
   const worst = (['error', 'warning', 'note'] as const).find((level) => findings.some((one) => one.severity === level))
   return worst && <span className={`badge tone-${worst}`}>{findings.length}</span>
 }

@@ -2,6 +2,7 @@ import type { RuleName } from '../../core/run/summary.ts'
 import { changeOfRule } from '../../core/analysis/predict/model.ts'
 import { gainText, leastGain } from '../../core/analysis/predict/gains.ts'
 import { showPage } from '../state/layout.ts'
+import { useView } from '../state/view.ts'
 import { useSummary } from '../verdict/useSummary.ts'
 import { useChoice, usePrediction } from './state.ts'
 
@@ -13,7 +14,9 @@ export function PredictedGain({ rule }: { rule: RuleName }) {
   const change = changeOfRule[rule]
   const small = useSummary(({ data }) => (data?.commandCount ?? Infinity) <= predictedUpTo)
   const { data } = usePrediction(change !== undefined && small)
-  if (!change) return null
+  // What if is of the scope, and its gain would be mistaken for the range's.
+  const inRange = useView((view) => view.range !== null)
+  if (!change || inRange) return null
   const gaining = data?.reliable ? data.changes.filter(({ speedup }) => speedup >= leastGain) : []
   const shown = gaining.find((one) => one.change === change) ?? gaining.find((one) => one.change === 'all')
   if (small && !(shown && data?.changes.some((one) => one.change === change))) return null

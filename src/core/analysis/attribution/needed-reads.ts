@@ -24,24 +24,33 @@ const commandsExamined = 8
 export function findNeededReads(trace: Trace, predecessors: Predecessors): Uint8Array {
   const uses = new Uint8Array(trace.commands.length)
   if (!trace.has.synchronization || !trace.has.buffers) return uses
-  for (const reads of awaitedSmallReads(trace, predecessors)) {
+  for (const { reads, atOnce } of awaitedSmallReads(trace, predecessors)) {
     if (reads.length < fewestReads) continue
     const first = Math.max((reads.length - readsExamined) >> 1, 0)
     const examined = reads.slice(first, first + readsExamined)
-    const use = steersLaunches(trace, examined)
-      ? ReadUse.steers
-      : isOverwritten(trace, examined)
-        ? ReadUse.inspected
-        : ReadUse.none
+    const use =
+      atOnce && steersLaunches(trace, examined)
+        ? ReadUse.steers
+        : isOverwritten(trace, examined)
+          ? ReadUse.inspected
+          : ReadUse.none
     for (const read of reads) uses[read] = use
   }
   return uses
 }
 
-/** The small reads and maps that the host waited for before its next launch, in series. */
-function awaitedSmallReads(trace: Trace, { waitingCalls, awaited }: Predecessors): Iterable<number[]> {
+interface Series {
+  readonly reads: number[]
+  /** The host waited for them before its next launch, and not only later. */
+  readonly atOnce: boolean
+}
+
+/** The small reads and maps that the host waited for. */
+function awaitedSmallReads(trace: Trace, { waitingCalls, awaited }: Predecessors): Iterable<Series> {
   const { kind, name, bytes, flags, call, accessesEnd, length } = trace.commands
-  const series = new Map<number, number[]>()
+  const series = new Map<number, Series>()
+  const isAwaited = new Uint8Array(length)
+  for (let i = 0; i < awaited.length; i++) if (awaited[i] !== none) isAwaited[awaited[i]] = 1
   let [kernelName, wait] = [0, 0]
   let pending: number[] = []
   for (let command = 0; command < length; command++) {
@@ -58,10 +67,11 @@ function awaitedSmallReads(trace: Trace, { waitingCalls, awaited }: Predecessors
         awaitedUpTo = Math.max(awaitedUpTo, awaited[wait])
       // Many in a row are a download in pieces.
       for (const [place, read] of pending.length <= commandsExamined ? pending.entries() : []) {
-        if (!(flags[read] & CommandFlag.blocking) && read > awaitedUpTo) continue
-        const key = kernelName * commandsExamined + place
-        if (series.has(key)) series.get(key)!.push(read)
-        else series.set(key, [read])
+        const atOnce = (flags[read] & CommandFlag.blocking) !== 0 || read <= awaitedUpTo
+        if (!atOnce && !isAwaited[read]) continue
+        const key = 2 * (kernelName * commandsExamined + place) + Number(atOnce)
+        if (series.has(key)) series.get(key)!.reads.push(read)
+        else series.set(key, { reads: [read], atOnce })
       }
       pending = []
     }

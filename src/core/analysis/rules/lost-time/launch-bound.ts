@@ -1,6 +1,7 @@
 import { describeCommand } from '../../../trace/describe.ts'
 import { CommandFlag, Kind, none } from '../../../trace/model.ts'
 import { formatCount, formatNs, formatPercent } from '../../../units.ts'
+import { awaitedBefore } from '../../attribution/awaited-before.ts'
 import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
 import { launchPriceOf, ownKernels, type LaunchPrice } from '../../attribution/launch-price.ts'
 import { workingNs } from '../../attribution/working-time.ts'
@@ -69,11 +70,13 @@ export const launchBound: LossRule = {
     const [exposed, restarts] = [tally(describe), tally(describe)]
     const sums = { launches: 0, callsNs: 0, ownNs: 0, runningNs: 0, includesTiming: false }
     return {
-      claimsRestart: ({ command, previous, reason }, { trace: { commands } }) =>
-        (reason === 'issuing' || reason === 'launching') &&
-        commands.kind[command] === Kind.kernel &&
-        commands.call[command] !== none &&
-        commands.kind[previous] === Kind.kernel,
+      claimsRestart(gap, work) {
+        const { command, previous, reason } = gap
+        const { kind, call } = work.trace.commands
+        if ((reason !== 'issuing' && reason !== 'launching') || previous === none || call[command] === none)
+          return false
+        return kind[command] === Kind.kernel && kind[previous] === Kind.kernel && awaitedBefore(gap, work) === none
+      },
       chargeRestart: ({ restartNs, command }) => restarts.add(restartNs, command),
       work(work) {
         const kernels = ownKernels(work)

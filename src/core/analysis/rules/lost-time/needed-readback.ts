@@ -1,6 +1,7 @@
 import { describeCommand } from '../../../trace/describe.ts'
 import { Kind, none } from '../../../trace/model.ts'
 import { formatBytes, formatNs } from '../../../units.ts'
+import { awaitedBefore } from '../../attribution/awaited-before.ts'
 import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
 import type { Gap } from '../../attribution/gap.ts'
 import { ReadUse } from '../../attribution/needed-reads.ts'
@@ -19,11 +20,15 @@ function describe({ trace, neededReads }: DeviceWork, { other }: Incident) {
 }
 
 /** The needed read that the device stood idle for, before it or after it; or `none`. */
-function readAt({ command, previous, reason }: Gap, { neededReads, trace }: DeviceWork): number {
+function readAt(gap: Gap, work: DeviceWork): number {
+  const { command, previous, reason } = gap
+  const { neededReads, trace } = work
   if (reason !== 'blocked' && reason !== 'issuing' && reason !== 'launching') return none
   if (neededReads[command]) return command
   const last = trace.commands.kind[previous] === Kind.unmap ? trace.commands.detail[previous] : previous
-  return last !== none && neededReads[last] ? last : none
+  if (last !== none && neededReads[last]) return last
+  const awaited = awaitedBefore(gap, work)
+  return awaited !== none && neededReads[awaited] ? awaited : none
 }
 
 const computeOnDevice =
