@@ -40,7 +40,7 @@ test.each(['bin/queuescope.js', 'scripts/start'])('through %s, it inherits what 
     exec 3</dev/null 4>/dev/null 9>>/dev/null 10</dev/null 150>/dev/null <&-
     env a.b=c "$0" block "$0" >bare 2>/dev/null
     env a.b=c "$0" block queuescope capture -- "$0" >captured 2>/dev/null`)
-  const ours = /^variable (LD_PRELOAD|OPENCL_LAYERS|ASAN_OPTIONS|QUEUESCOPE_SPOOL)=/
+  const ours = /^variable (LD_PRELOAD|OPENCL_LAYERS|NVTX_INJECTION64_PATH|ASAN_OPTIONS|QUEUESCOPE_SPOOL)=/
   const linesOf = (name) =>
     file(name)
       .split('\n')

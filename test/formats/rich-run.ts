@@ -28,6 +28,7 @@ export function richTrace({ ms = 1, name = 'scale', hangs = false } = {}) {
     cl.call('clCommandFillBufferKHR', { commandBuffer, syncPoint: 2, memory: part.handle, size: 16 })
     cl.call('clCommandBarrierWithWaitListKHR', { commandBuffer, waitCount: 1, waits: [1] })
     upload.enqueue('clEnqueueCommandBufferKHR', 'within device', { commandBuffer })
+    cl.stream.range('mark', `mark ${name}`, { thread: 77 })
     compute.barrier()
     compute.fill(output, { after: [gate] })
     if (!hangs) gate.set()

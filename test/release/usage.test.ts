@@ -15,11 +15,11 @@ test('import takes a scope, and says where the run is when the scope is wrong', 
   expect([status, stderr]).toEqual([2, expect.stringMatching(/no region "nowhere".*stored as run 2/)])
 })
 
-test('capture takes a scope, and refuses a wrong one before the program runs', async () => {
+test('capture takes any scope, since only the program knows its NVTX ranges', async () => {
   const cli = commandLine()
   const captured = (scope) => cli.run(['capture', '--scope', scope, '--', 'sh', '-c', 'echo ran; exit 7'])
   expect(await captured('main-phase')).toMatchObject({ status: 7, stdout: 'ran\n' })
-  expect(await captured('nowhere')).toMatchObject({ status: 2, stdout: '' })
+  expect(await captured('never reached')).toMatchObject({ status: 7, stdout: 'ran\n' })
 })
 
 test('a workload that fails before the region of --scope reports its own error', async () => {

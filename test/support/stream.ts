@@ -2,7 +2,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { ingestIntoMemory } from '../../src/main/record/ingest/ingest.ts'
-import { Api, EnqueueFlag, RecordType, streamMagic, streamVersion } from '../../src/main/record/stream/format.ts'
+import {
+  Api,
+  EnqueueFlag,
+  RangeStep,
+  RecordType,
+  streamMagic,
+  streamVersion,
+} from '../../src/main/record/stream/format.ts'
 import { fieldsOf } from '../../src/main/record/stream/layout.ts'
 
 const halves = (low, high) => BigInt(low >>> 0) | (BigInt(high >>> 0) << 32n)
@@ -86,6 +93,12 @@ export class TestStream {
 
   endRegion({ thread = this.pid, time = this.now } = {}) {
     return this.record('regionEnd', [thread, time])
+  }
+
+  /** What a program does through NVTX. `key` is a domain's number, or a started range's. */
+  range(step, name = undefined, { thread = this.pid, key = 0, domain = '' } = {}) {
+    const names = text(name === undefined ? [] : [name, domain])
+    return this.record('range', [halves(thread, RangeStep[step]), (this.now += 100), key, ...names])
   }
 
   notice(flags, ...sentences) {
