@@ -11,7 +11,7 @@
 enum {
   /// The watcher is woken each time that this many more events are held, which keeps memory flat.
   EVENTS_PER_SWEEP = 1024,
-  /// On a queue without profiling only a status shows that a command is done, and some drivers flush when asked for
+  /// Without profiling only a status shows that a command is done, and some drivers flush when asked for
   /// one. Past this many commands, flat memory matters more.
   UNFLUSHED_BACKLOG = 16384,
   STATUS_UNSEEN = 4,
@@ -21,7 +21,7 @@ struct command {
   handle event, start_marker;
   struct queue *queue;
   struct work *work;
-  /// Counts the process's timed commands.
+  /// Counts the commands whose events the recorder has held.
   uint64_t number;
   /// Commands up to this number were enqueued before this one's call began. Another thread's later ones may not be.
   uint64_t follows;
@@ -30,7 +30,7 @@ struct command {
   /// The last to let go releases the event: whichever list it is in, and each thread that is asking about it.
   unsigned users;
   cl_int status;
-  bool listed, program_has_event, follows_queue;
+  bool listed, timed, program_has_event, follows_queue;
   cl_uint wait_count;
   handle waits[];
 };
@@ -39,7 +39,7 @@ struct command_list {
   struct command *first, **end;
 };
 
-uint64_t last_timed_command;
+uint64_t last_held_command;
 static struct spin_lock collector_lock;
 /// The commands whose events the program can name.
 static struct handle_map by_event;
@@ -113,7 +113,7 @@ static void claim_event(handle event, uint64_t newest, struct command_list *clai
 }
 
 static struct reading read_command(const struct command *command, bool flushed) {
-  struct reading reading = read_event(command->event, flushed);
+  struct reading reading = read_event(command->event, flushed, command->timed);
   if (command->start_marker) start_at_marker(&reading, command->start_marker);
   return reading;
 }
@@ -121,7 +121,7 @@ static struct reading read_command(const struct command *command, bool flushed) 
 static void note_reading(struct command *command, const struct reading *reading) {
   if (reading->status != command->status) write_times(command->event, reading);
   command->status = reading->status;
-  if (reading->status == CL_COMPLETE) learn_duration(command->work, reading);
+  if (reading->status == CL_COMPLETE && command->timed) learn_duration(command->work, reading);
   if (reading->status < 0) stop_skipping();
 }
 
@@ -203,16 +203,17 @@ void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_n
       .start_marker = enqueue->start_marker,
       .queue = enqueue->queue,
       .work = enqueue->work,
-      .number = last_timed_command + 1,
+      .number = last_held_command + 1,
       .follows = enqueue->follows,
       .users = 1,
       .status = STATUS_UNSEEN,
+      .timed = enqueue->timed,
       .program_has_event = enqueue->program_has_event,
       .follows_queue = enqueue->follows_queue,
       .wait_count = enqueue->wait_count,
   };
   if (command->wait_count) memcpy(command->waits, enqueue->waits, command->wait_count * sizeof(handle));
-  STORE(last_timed_command, command->number);
+  STORE(last_held_command, command->number);
   if (command->program_has_event) map_put(&by_event, event, command);
   list(command, command->queue->last);
   if (held < held_after_sweep) held_after_sweep = held;
@@ -241,7 +242,8 @@ void events_flushed(cl_uint count, const handle *events) {
 static size_t sweep_queue(struct queue *queue) {
   size_t unfinished = 0;
   for (struct command *command = queue->first; command && watcher_may_ask();) {
-    bool flushed = command->number <= LOAD(queue->flushed) || (!queue->profiled && queue->length > UNFLUSHED_BACKLOG);
+    bool profiled = queue->profiled && command->timed;
+    bool flushed = command->number <= LOAD(queue->flushed) || (!profiled && queue->length > UNFLUSHED_BACKLOG);
     command->users++;
     spin_unlock(&collector_lock);
     struct reading reading = read_command(command, flushed);

@@ -5,28 +5,35 @@ static uint64_t command_count;
 
 void prepare_enqueue(struct enqueue *enqueue, handle queue) {
   enqueue->queue = find_queue(queue);
-  enqueue->follows = LOAD(last_timed_command);
+  enqueue->follows = LOAD(last_held_command);
   enqueue->follows_queue |= enqueue->queue && enqueue->queue->in_order;
   if (enqueue->blocking) queue_flushed(enqueue->queue);
-  // The driver has been paid for an event of the program's. A command that waits for others can fail with them, which
-  // only its event would tell.
-  enqueue->timed = enqueue->program_has_event || enqueue->wait_count || !may_skip(enqueue->work);
+  // A command that waits for others can fail with them, which only its event would tell. Where an event cannot go
+  // unprofiled, the driver is paid for it anyway, and the command may as well be timed.
+  bool has_event = enqueue->program_has_event || enqueue->wait_count;
+  if (has_event && !(enqueue->queue && LOAD(enqueue->queue->switchable))) enqueue->work = NULL;
+  enqueue->timed = !may_skip(enqueue->work);
+  enqueue->needs_event = has_event || enqueue->timed;
+  if (enqueue->timed) enqueue->keeps_profiling_on = begin_profiled(enqueue->queue);
+  else leave_unprofiled(enqueue->queue);
 }
 
-void finish_enqueue(const struct enqueue *enqueue, handle event, uint64_t enter_ns, uint64_t exit_ns) {
+void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, uint64_t enter_ns, uint64_t exit_ns) {
+  if (enqueue->keeps_profiling_on) end_profiled(enqueue->queue);
+  if (error) return;
   // Ingest stops at the first command past its limit, and says so. More would only fill the disk. Threads may lose
   // one another's counts, which only makes the end come later.
   STORE(command_count, LOAD(command_count) + 1);
   if (LOAD(command_count) > MAX_COMMANDS) end_stream();
   start_watcher();
   mark_first_command();
-  if (!enqueue->program_has_event && !enqueue->wait_count) account_for(enqueue, enter_ns, exit_ns);
+  account_for(enqueue, enter_ns, exit_ns);
   if (event) hold_event(enqueue, event, exit_ns);
   else if (enqueue->blocking && enqueue->follows_queue) collect_queue(enqueue->queue, enqueue->follows, exit_ns);
 }
 
 void queue_flushed(struct queue *queue) {
-  if (queue) STORE(queue->flushed, LOAD(last_timed_command));
+  if (queue) STORE(queue->flushed, LOAD(last_held_command));
 }
 
 bool is_idle_flush(handle queue_handle) {

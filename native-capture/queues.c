@@ -18,7 +18,7 @@ static bool needs_profiling(cl_bitfield properties) {
   return !(properties & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
-static void remember(handle handle, struct request request) {
+static void remember(handle handle, void *device, struct request request) {
   struct queue *queue = find_queue(handle);
   // The handle has been recycled while the recorder still holds events of the queue that had it.
   if (queue && LOAD(queue->first)) {
@@ -29,6 +29,7 @@ static void remember(handle handle, struct request request) {
   queue->in_order = !(request.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   queue->profiling_added = request.profiling_added;
   queue->profiled = request.profiling_added || request.properties & CL_QUEUE_PROFILING_ENABLE;
+  try_switching(queue, device);
   free(queue->list);
   size_t bytes = request.list_length * sizeof *request.list;
   if ((queue->list = bytes ? malloc(bytes) : NULL)) memcpy(queue->list, request.list, bytes);
@@ -41,7 +42,7 @@ static void note_creation(unsigned api, void *site, uint64_t enter, cl_int error
                           struct request request) {
   bool paused = is_paused();
   if (queue) {
-    remember(queue, request);
+    remember(queue, device, request);
     describe_device(device);
   }
   struct part parts[] = {WORDS(WORD(device), request.properties)};

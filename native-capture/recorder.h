@@ -249,6 +249,11 @@ struct queue {
   uint32_t flusher;
   uint64_t commands_at_flush;
 
+  /// For switching.c. `profiled_calls` counts the enqueues in progress that need profiling on.
+  struct spin_lock switch_lock;
+  bool switchable, switched_off;
+  unsigned profiled_calls;
+
   // The collector's: timed commands that have not been seen to finish, oldest first.
   struct command *first, *last;
   size_t length;

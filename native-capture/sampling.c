@@ -8,15 +8,18 @@
 #include "recorder.h"
 
 /// Of the program's time: what complete timing may cost, and what timing costs once it has been cut back.
-static const double complete_share = 0.05, sampled_share = 0.015;
+static const double complete_share = 0.05, sampled_share = 0.01;
 /// A burst of commands may cost this much at once, or this share of the time so far.
-static const double burst_ns = 2e6, burst_share = 0.01;
+static const double burst_ns = 1e6, burst_share = 0.01;
+/// Where an event costs less than this, a small program is timed completely, however dense its commands are.
+static const double low_price_ns = 3e3;
 /// A blocking call's time is mostly its wait, so it says little about the price.
 static const double blocking_guess_ns = 10e3;
 /// A timed stretch costs about this much, within the bounds below.
 static const double stretch_ns = 250e3;
 
 enum {
+  SMALL_PROGRAM_COMMANDS = 4096,
   SHORTEST_STRETCH = 32,
   LONGEST_STRETCH = 8192,
   /// Stretches grow with the run, so that a long one has hundreds and not millions.
@@ -111,6 +114,8 @@ void note_call_cost(void) {
 }
 
 static void learn_price(const struct work *work, bool blocking) {
+  // A driver holds an enqueue back when its queue is full, which tells nothing of the price.
+  if (work->skipped.ns > 2 * work->timed.ns) return;
   if (work->timed.count < SAMPLES_FOR_MEDIAN || work->skipped.count < SAMPLES_FOR_MEDIAN) return;
   bool better = !state.price_ns || (state.price_is_from_blocking && !blocking);
   if (!better && blocking != state.price_is_from_blocking) return;
@@ -120,9 +125,10 @@ static void learn_price(const struct work *work, bool blocking) {
   state.price_is_from_blocking = blocking;
 }
 
-static void note_price(void) {
+static void note_price(const struct enqueue *enqueue) {
   if (state.price_ns > state.noted_price_ns * 0.9 && state.price_ns < state.noted_price_ns * 1.1) return;
-  if (state.price_ns) note_cost("eventNs", state.noted_price_ns = state.price_ns);
+  const char *name = enqueue->program_has_event ? "profilingNs" : "eventNs";
+  if (state.price_ns) note_cost(name, state.noted_price_ns = state.price_ns);
 }
 
 static uint64_t stretch_length(double price) {
@@ -156,6 +162,7 @@ static void charge(double price, uint64_t now) {
     if (--state.commands_left == 0) begin_skipping(price, now);
     return;
   }
+  if (state.commands <= SMALL_PROGRAM_COMMANDS && price < low_price_ns) return;
   double most = burst_ns + burst_share * (now - state.first_ns);
   if (now > state.last_ns) state.credit_ns += complete_share * (now - state.last_ns), state.last_ns = now;
   state.credit_ns = (state.credit_ns < most ? state.credit_ns : most) - price;
@@ -176,8 +183,8 @@ void account_for(const struct enqueue *enqueue, uint64_t enter_ns, uint64_t exit
   bool awaits_duration = false;
   if (!enqueue->timed) {
     learn_price(work, enqueue->blocking);
-    if (state.skipped == SAMPLES_PER_STRETCH) note_price();
-    if (state.skipping && exit_ns >= state.skip_until_ns) end_skipping(price, exit_ns), note_price();
+    if (state.skipped == SAMPLES_PER_STRETCH) note_price(enqueue);
+    if (state.skipping && exit_ns >= state.skip_until_ns) end_skipping(price, exit_ns), note_price(enqueue);
   } else {
     if (work->launches < MOST_LAUNCHES_UNKNOWN) work->launches++;
     // Only a burst needs the watcher: a program that waits now and then has collected durations by this time.

@@ -10,13 +10,13 @@ static bool read_stamp(handle event, enum stamp stamp, struct reading *reading) 
   return true;
 }
 
-struct reading read_event(handle event, bool flushed) {
+struct reading read_event(handle event, bool flushed, bool timed) {
   struct reading reading = {.status = CL_QUEUED};
   // Some drivers flush when asked for a status, so an unflushed command is first asked for its END.
   if (!flushed && !(read_stamp(event, END, &reading) && reading.stamps[END])) return reading;
   // An END does not prove success: AMD's runtime stamps failed commands too.
   cl_int error = real.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &reading.status, NULL);
-  if (error || reading.status != CL_COMPLETE) return (struct reading){.status = error ?: reading.status};
+  if (error || reading.status != CL_COMPLETE || !timed) return (struct reading){.status = error ?: reading.status};
   for (enum stamp stamp = QUEUED; stamp <= END; stamp++) {
     if (!(reading.given & 1u << stamp)) read_stamp(event, stamp, &reading);
   }

@@ -15,8 +15,19 @@ struct reading {
 };
 extern bool device_queue_exists;
 /// Never flushes, unless the program has `flushed` the command itself.
-struct reading read_event(handle event, bool flushed);
+struct reading read_event(handle event, bool flushed, bool timed);
 void write_times(handle event, const struct reading *reading);
+
+// switching.c
+
+/// For a new queue.
+void try_switching(struct queue *queue, handle device);
+/// Keeps profiling on until `end_profiled`, which is due only if this returns true.
+bool begin_profiled(struct queue *queue);
+void end_profiled(struct queue *queue);
+void leave_unprofiled(struct queue *queue);
+/// The program is about to set the queue's properties itself.
+void stop_switching(struct queue *queue);
 
 // enqueues.c
 
@@ -30,16 +41,16 @@ struct enqueue {
   /// It finishes after all that its queue was given before.
   bool follows_queue;
 
-  bool timed;
+  bool timed, needs_event, keeps_profiling_on;
   struct queue *queue;
-  /// `last_timed_command` before the call.
+  /// `last_held_command` before the call.
   uint64_t follows;
   /// See command_buffers.c. It is held and released with the event.
   handle start_marker;
 };
 void prepare_enqueue(struct enqueue *enqueue, handle queue);
-/// After the driver has accepted the command. `event` is null if it has none.
-void finish_enqueue(const struct enqueue *enqueue, handle event, uint64_t enter_ns, uint64_t exit_ns);
+/// `event` is null if the command has none.
+void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, uint64_t enter_ns, uint64_t exit_ns);
 void queue_flushed(struct queue *queue);
 /// Notes a `clFlush`, and returns whether it is only part of a loop of polls, with nothing new to submit.
 bool is_idle_flush(handle queue);
@@ -79,7 +90,7 @@ void note_call_cost(void);
 // collector.c
 
 /// The number of the newest command whose event is or was held.
-extern uint64_t last_timed_command;
+extern uint64_t last_held_command;
 bool holds_events(void);
 /// Collects a blocking command at once.
 void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_ns);

@@ -179,7 +179,7 @@ const recorded: Record<
   clFlush: call(46, 'handle queue', { before: 'if (is_idle_flush(queue)) return real.clFlush(queue);' }),
   clFinish: call(47, 'handle queue', {
     before:
-      'struct queue *known = find_queue(queue); uint64_t covered = LOAD(last_timed_command); queue_flushed(known);',
+      'struct queue *known = find_queue(queue); uint64_t covered = LOAD(last_held_command); queue_flushed(known);',
     after: 'if (!error) collect_queue(known, covered, exit);',
   }),
   clWaitForEvents: call(41, 'cl_uint eventsCount, const handle *events', {
@@ -339,7 +339,7 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
   }),
   clSetCommandQueueProperty: call(13, 'handle queue, cl_bitfield properties, cl_bool enable, cl_bitfield *old', {
     noted: 'never',
-    before: 'note_unrecorded("clSetCommandQueueProperty");',
+    before: 'note_unrecorded("clSetCommandQueueProperty"); stop_switching(find_queue(queue));',
   }),
   clGetCommandQueueInfo: query(12, 'handle queue', 'get_queue_info($all)'),
   clGetEventProfilingInfo: query(45, 'handle event', 'get_profiling_info($all)'),

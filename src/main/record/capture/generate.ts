@@ -57,10 +57,10 @@ function enqueueSteps(name: string, spec: OpenClFunction) {
       'handle ownEvent = NULL;',
       `struct enqueue enqueue = {${fields.filter(Boolean).join(', ')}};`,
       'prepare_enqueue(&enqueue, queue);',
-      'if (!taken && enqueue.timed) event = &ownEvent;',
+      'if (!taken && enqueue.needs_event) event = &ownEvent;',
     ],
     parts: [`WORDS(WORD(queue), ${flags.join(' | ')}, enqueue.wait_count)`, 'LIST(enqueue.waits, enqueue.wait_count)'],
-    after: 'if (!error) finish_enqueue(&enqueue, taken ? *event : ownEvent, enter, exit);',
+    after: 'finish_enqueue(&enqueue, error, taken && !error ? *event : ownEvent, enter, exit);',
   }
 }
 
@@ -94,7 +94,7 @@ function whilePaused(name: string, spec: OpenClFunction): string {
   const words = partsOf(format.apis[name as format.ApiName], spec)
   const note = (result: string) =>
     `note_paused_call(API_${name}, ${result}, ${partsList(enqueues ? ['WORDS(WORD(queue), 0, 0)', ...words] : words)});`
-  const call = [...driverCall(name, spec), spec.returned]
+  const call = [enqueues && 'leave_unprofiled(find_queue(queue));', ...driverCall(name, spec), spec.returned]
   if (paused === 'release') return block([note('0'), ...call, returning(spec)])
   if (paused !== 'creation') return block([...call, paused && `if (!error) ${paused}`, returning(spec)])
   return block([

@@ -97,7 +97,7 @@ export const Notice = {
 export const EnqueueFlag = {
   blocking: 1,
   eventTaken: 2,
-  /** The recorder took no event, so the result is 0 and no `times` record follows. */
+  /** It is not timed. If it has no event either, the result is 0 and no `times` record follows. */
   skipped: 4,
 } as const
 
