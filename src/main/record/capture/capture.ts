@@ -10,6 +10,7 @@ import { createControl } from '../stream/control.ts'
 import { streamExtension } from '../stream/format.ts'
 import { Recording, type Outcome } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
+import { timingPrices } from '../workload/timing-price.ts'
 import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
 import { exitCodeOf, leftoverNotice, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
@@ -89,7 +90,11 @@ export async function captureProgram(
     return { status: 'complete', wallNs }
   }
   try {
-    const recording = new Recording(library, { name, origin }, observers)
+    const recording = new Recording(
+      library,
+      { name, origin, timingPrice: timingPrices({ signal: observers.signal, environment }) },
+      observers,
+    )
     const overhead = { profiledNs: [] as number[], unprofiledNs: [] as number[] }
     const finish = (details?: Parameters<Recording['finish']>[0]) => {
       const measured: RunDetails = overhead.unprofiledNs.length > 0 ? { overhead } : {}

@@ -8,7 +8,7 @@ import type { RunDraft } from '../../library/store/draft.ts'
 import type { Library } from '../../library/store/library.ts'
 import type { Observers } from '../observers.ts'
 import { follow } from './follow.ts'
-import { RepetitionReader, type Recorded } from './repetition.ts'
+import { RepetitionReader, type Recorded, type TimingPrice } from './repetition.ts'
 import { whyUnread } from './recover.ts'
 import { createSpool, saveOutcome, type Outcome, type Spool } from './spool.ts'
 
@@ -19,6 +19,7 @@ export interface Plan {
   readonly origin: Origin
   /** Known from the start, such as sources, and so kept even if this process is killed. */
   readonly details?: RunDetails
+  readonly timingPrice?: TimingPrice
 }
 
 /** One run as it is recorded. A repetition goes into the library as it grows, and its streams stay until it is whole. */
@@ -98,7 +99,7 @@ export class Recording {
     await following
     this.#observers.onHang?.(null)
 
-    const recorded = await reader.store(outcome, stoppedAt)
+    const recorded = await reader.store(outcome, stoppedAt, this.#plan.timingPrice)
     rmSync(spool.path, { recursive: true, force: true, maxRetries: 3 })
     if (warmup) this.#warmups++
     return recorded

@@ -1,9 +1,10 @@
-import type { TraceHeader } from '../../../core/trace/model.ts'
+import type { DeviceInfo, TraceHeader } from '../../../core/trace/model.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import type { RunDraft } from '../../library/store/draft.ts'
 import type { RepetitionWriter } from '../../library/store/repetition-writer.ts'
 import { Ingest } from '../ingest/ingest.ts'
+import { deviceWithCostlyTiming } from './costly-timing.ts'
 import { SiteResolver } from './sites.ts'
 import { filesOf, type Outcome, type Spool } from './spool.ts'
 
@@ -12,6 +13,9 @@ export interface Recorded extends Outcome {
   readonly callCount: number
   readonly commandCount: number
 }
+
+/** What a profiled event adds to a launch on this device, if that can be found out. */
+export type TimingPrice = (device: DeviceInfo) => Promise<number | undefined>
 
 function measuredNs({ regions }: TraceHeader): number | undefined {
   const measured = regions.filter((region) => region.measured)
@@ -43,7 +47,7 @@ export class RepetitionReader {
    * Reads the rest, and keeps the repetition unless it is empty or a warm-up that went well. `stoppedAt` is the host's
    * clock when the recorders ended; it is unknown after a kill.
    */
-  async store(given: Outcome, stoppedAt?: bigint): Promise<Recorded> {
+  async store(given: Outcome, stoppedAt?: bigint, timingPrice?: TimingPrice): Promise<Recorded> {
     const { problem, builder } = this.ingest.drain()
     const outcome: Outcome = problem && given.status === 'complete' ? { status: 'failed', error: problem } : given
     const complete = outcome.status === 'complete'
@@ -51,6 +55,12 @@ export class RepetitionReader {
     if (calls > 0 && !(this.#spool.warmup && complete)) {
       const builtByMs = stoppedAt === undefined ? this.#lastWrittenMs() : Infinity
       const source = await this.publish(complete ? undefined : stoppedAt, builtByMs)
+      const device = complete && timingPrice && deviceWithCostlyTiming(source)
+      const eventNs = device ? await timingPrice(device) : undefined
+      if (eventNs !== undefined) {
+        builder.costs = { callNs: 0, ...builder.costs, eventNs }
+        await this.publish()
+      }
       const wallNs = measuredNs(source.header) ?? outcome.wallNs ?? null
       this.#writer.finish({ complete, wallNs })
     } else {

@@ -6,6 +6,7 @@ import type { Outcome } from '../recording/recording.ts'
 import type { Library } from '../../library/store/library.ts'
 import { locateWorkload } from './built-ins.ts'
 import { RunnerEnded, RunnerProcess } from './runner-process.ts'
+import { timingPrices } from './timing-price.ts'
 import { Trial } from './trial.ts'
 
 export interface RunOptions {
@@ -59,7 +60,12 @@ export async function runWorkload(
   const runner = new RunnerProcess({ ...observers, timeoutS })
   const trialOf = (params: WorkloadOrigin['params']) => {
     const origin = { ...given, workload: located.workload, params }
-    return new Trial(library, runner, { name: name ?? located.name, located, origin }, observers)
+    return new Trial(
+      library,
+      runner,
+      { name: name ?? located.name, located, origin, timingPrice: timingPrices({ signal: observers.signal }) },
+      observers,
+    )
   }
   let trial: Trial | undefined
   try {

@@ -27,6 +27,8 @@ export class RunnerEnded extends Error {
 export interface RunnerOptions {
   readonly signal?: AbortSignal
   readonly timeoutS?: number
+  /** Added to this process's own. */
+  readonly environment?: Readonly<Record<string, string>>
   readonly onOutput?: (text: string) => void
 }
 
@@ -43,14 +45,14 @@ export class RunnerProcess {
   private readonly lifeline: Duplex
   private readonly ended: Promise<RunnerEnded>
 
-  constructor({ signal, timeoutS, onOutput }: RunnerOptions = {}) {
+  constructor({ signal, timeoutS, environment, onOutput }: RunnerOptions = {}) {
     const flags = [
       '--expose-gc',
       '--disable-warning=ExperimentalWarning',
       '--disable-warning=MODULE_TYPELESS_PACKAGE_JSON',
     ]
     this.child = spawn(nodeBinary(), [...flags, entryPath('runner')], {
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', UV_THREADPOOL_SIZE: String(maxThreads + 4) },
+      env: { ...process.env, ...environment, ELECTRON_RUN_AS_NODE: '1', UV_THREADPOOL_SIZE: String(maxThreads + 4) },
       stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
       // A group of its own: Ctrl-C then reaches only the owner, and what it started can be ended with it.
       detached: process.platform !== 'win32',

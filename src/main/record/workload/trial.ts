@@ -2,6 +2,7 @@ import { basename, dirname, relative } from 'node:path'
 import type { Check, Run, RunDetails, RunStatus, WorkloadOrigin } from '../../../core/run/model.ts'
 import type { Observers } from '../observers.ts'
 import { Recording, type Outcome } from '../recording/recording.ts'
+import type { TimingPrice } from '../recording/repetition.ts'
 import type { Library } from '../../library/store/library.ts'
 import type { Located } from './built-ins.ts'
 import { checkFailure, mergeChecks } from './checks.ts'
@@ -20,13 +21,17 @@ export class Trial {
   constructor(
     library: Library,
     runner: RunnerProcess,
-    plan: { name: string; located: Located; origin: WorkloadOrigin },
+    plan: { name: string; located: Located; origin: WorkloadOrigin; timingPrice?: TimingPrice },
     observers: Observers,
   ) {
     this.located = plan.located
     this.origin = plan.origin
     this.details = this.detailsFrom(runner)
-    this.recording = new Recording(library, { name: plan.name, origin: plan.origin, details: this.details }, observers)
+    this.recording = new Recording(
+      library,
+      { name: plan.name, origin: plan.origin, details: this.details, timingPrice: plan.timingPrice },
+      observers,
+    )
   }
 
   /** After any status but `complete` the runner is of no more use. */
