@@ -8,7 +8,7 @@
 import { execFileSync } from 'node:child_process'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { median } from 'simple-statistics'
+import { median, sum } from 'simple-statistics'
 import { scratchFolder } from './support/scratch.ts'
 
 const { values, positionals } = parseArgs({
@@ -86,4 +86,36 @@ console.table(
     'times bare': ratio(autoNs / bareNs),
     "of the peer's addition": ratio((autoNs - bareNs) / (peerNs - bareNs)),
   })),
+)
+
+const json = (...args: string[]) => JSON.parse(queuescope(...args, '--json'))
+const miss = (value: number, truth: number) => `${(100 * (value / truth - 1)).toFixed(1)}%`
+
+/** The totals of the kernels that take 50 µs or more. */
+function longKernelsNs(name: string): number {
+  const { rows } = json('stats', name, '--by', 'kernel') as { rows: { totalNs: number; medianNs: number }[] }
+  return sum(rows.filter(({ medianNs }) => medianNs >= 50_000).map(({ totalNs }) => totalNs))
+}
+
+/** Each of these shapes becomes the other when its `clFinish` is dropped. */
+const withoutFinish: Record<string, string> = { finish: 'no-wait', 'mixed-finish': 'mixed-no-wait' }
+
+console.log('How far the default capture is from the bare program, and from --timing all')
+console.table(
+  results.map(({ name, typical, bareNs, iterations }) => {
+    const { timing, loops } = json('show', typical)
+    const fixed = results.find((other) => other.name === withoutFinish[name])
+    const predicted = fixed && json('predict', typical).changes.find(({ change }) => change === 'non-blocking')
+    const allNs = longKernelsNs(`${name}-all`)
+    // The loop that Queuescope finds may hold several of the program's iterations in one, or one in several.
+    const foundNs = (loops[0]?.medianNs * loops[0]?.iterations) / iterations
+    return {
+      name,
+      timed: `${((100 * timing.timedCommands) / (timing.timedCommands + timing.skippedCommands)).toFixed(1)}%`,
+      'iterations found': `${loops[0]?.iterations} of ${iterations}`,
+      'iteration time': miss(foundNs, bareNs / iterations),
+      'long kernels': allNs > 0 ? miss(longKernelsNs(typical), allNs) : '',
+      'without clFinish': predicted ? miss(predicted.mainPhaseNs ?? predicted.spanNs, fixed.bareNs) : '',
+    }
+  }),
 )

@@ -93,7 +93,7 @@ void mark_start(struct enqueue *replay, handle queue) {
 
 void start_at_marker(struct reading *reading, handle marker) {
   if (!(reading->given & 1u << START)) return;
-  struct reading start = read_event(marker, true);
+  struct reading start = read_event(marker, true, true);
   // On an out-of-order queue a very short replay can overtake its marker.
   if (!(start.given & 1u << END) || start.stamps[END] > reading->stamps[START]) return;
   reading->stamps[QUEUED] = start.stamps[QUEUED];

@@ -65,7 +65,8 @@ static void observe(struct median *median, float ns) {
 static double price_of(const struct work *work, bool blocking) {
   double guess = work->timed.ns / 2;
   if (blocking && guess > blocking_guess_ns) guess = blocking_guess_ns;
-  return (state.price_ns ?: guess) + state.collection.ns;
+  // A price that noise made seem tiny would end all skipping, and so never be corrected.
+  return (!state.price_ns ? guess : state.price_ns > guess / 4 ? state.price_ns : guess / 4) + state.collection.ns;
 }
 
 static bool is_long(const struct work *work) { return work->duration_ns * complete_share >= price_of(work, true); }

@@ -1,4 +1,6 @@
 import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.ts'
+import { measuredOnly, withEstimates, type Reading } from './analysis/figures/estimates/estimated-source.ts'
+import { timingOf, type TimingReport } from './analysis/figures/recorder-time.ts'
 import { Predictor } from './analysis/predict/predictor.ts'
 import { summarize } from './analysis/summarize.ts'
 import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
@@ -55,8 +57,18 @@ export class OpenRun implements RunReader {
     return this.source.header
   }
 
+  /** The run with estimated times for the commands that the recorder did not time. */
+  get estimated(): Reading {
+    return this.kept('estimated', null, () => withEstimates(this))
+  }
+
+  /** How much was timed, and what recording cost. */
+  timing(): TimingReport {
+    return timingOf(this.source, this.remember)
+  }
+
   phases(): Phases {
-    return this.kept('phases', null, () => this.remember('phases', null, () => findPhases(this.source)))
+    return this.kept('phases', null, () => this.remember('phases', null, () => findPhases(this.source, this.remember)))
   }
 
   /** The main one first. */
@@ -112,17 +124,30 @@ export class OpenRun implements RunReader {
   summary(scope = defaultScope(this.header)): Summary {
     const compute = () => {
       const circumstances = this.circumstances()
+      const { source } = this.estimated
       const lost = lostTime(this.#inputFor(scope))
       // The first scope finds the faults in the same pass.
       let losses: Losses | undefined
       const faults = this.remember('faults', circumstances.status, () => {
-        const results = runPass(this.source, [lost, new Faults(this.source, circumstances)])
+        const found = new Faults(this.source, circumstances)
+        const measured = (segment: Segment) =>
+          source === this.source ? segment : { ...segment, trace: measuredOnly(segment.trace) }
+        const results = runPass(source, [
+          lost,
+          { add: (segment: Segment) => found.add(measured(segment)), result: () => found.result() },
+        ])
         losses = results[0]
         return results[1]
       })
       const wall = scope.type === 'run' ? this.wall() : null
-      const run = { header: this.header, status: circumstances.status, phases: this.phases(), wall }
-      losses ??= runPass(this.source, [lost])[0]
+      const run = {
+        header: this.header,
+        status: circumstances.status,
+        phases: this.phases(),
+        wall,
+        timing: this.timing(),
+      }
+      losses ??= runPass(source, [lost])[0]
       const { groups: kernels } = this.statistics(scope, 'kernel', false)
       return summarize(
         run,
@@ -146,7 +171,7 @@ export class OpenRun implements RunReader {
 
   /** Its commands, the latest first. */
   criticalPath(scope: Scope): Iterable<number> {
-    return criticalPathOf(this.source, scope, this.remember)
+    return criticalPathOf(this.estimated.source, scope, this.estimated.remember)
   }
 
   /** What held a command back last. */
@@ -161,7 +186,7 @@ export class OpenRun implements RunReader {
 
   /** Far quicker than the summary. */
   figures(scope: Scope): Figures[] {
-    return figuresOf(this.source, scope, this.remember)
+    return figuresOf(this.estimated.source, scope, this.estimated.remember)
   }
 
   /** First START to last END of the scope's kernels and transfers. */
@@ -195,7 +220,7 @@ export class OpenRun implements RunReader {
   }
 
   #inputFor(scope: Scope): LostTimeInput {
-    const { source, remember } = this
+    const { source, remember } = this.estimated
     return { source, scope, phases: this.phases(), circumstances: this.circumstances(), remember }
   }
 

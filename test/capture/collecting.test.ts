@@ -15,7 +15,7 @@ const habits = (chosen) => ({ OPENCL_LAYERS: compile('habits-layer', ['-shared',
 
 test("the program's threads ask only about commands that their waits covered", async () => {
   const environment = habits({ QUERIES_BLOCK: '1' })
-  const { run, trace } = await capture([program(), 'beside_stuck_queue'], { environment })
+  const { run, trace } = await capture([program(), 'beside_stuck_queue'], { environment, timing: 'all' })
   expect(run.status, run.error).toBe('complete')
   expect([timedCount(trace), trace.commands.length]).toEqual([2003, 2006])
 })

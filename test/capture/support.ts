@@ -49,11 +49,24 @@ export const loaders = {
 
 export async function capture(
   command,
-  { environment = {}, repeat = 1, cwd = tmpdir(), stopWhen = undefined, observers = {}, ...options } = {},
+  {
+    environment = {},
+    repeat = 1,
+    cwd = tmpdir(),
+    stopWhen = undefined,
+    timing = undefined,
+    observers = {},
+    ...options
+  } = {},
 ) {
   const library = scratchLibrary()
   if (stopWhen) observers = stoppingWhen(library, stopWhen)
-  const run = await captureProgram(library, { type: 'capture', command, cwd, environment, repeat }, options, observers)
+  const run = await captureProgram(
+    library,
+    { type: 'capture', command, cwd, environment, repeat, timing },
+    options,
+    observers,
+  )
   if (run.shown === null) return { run }
   return { run, trace: wholeTrace(library.source(run.id, run.shown)), summary: openRun(library, run).summary() }
 }

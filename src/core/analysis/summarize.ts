@@ -2,6 +2,7 @@ import type { RunStatus } from '../run/model.ts'
 import type { Finding, Severity, Summary } from '../run/summary.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { scopeName } from '../trace/scope.ts'
+import type { TimingReport } from './figures/recorder-time.ts'
 import { headlineOf } from './headline/headline.ts'
 import type { Phases } from './phases/phases.ts'
 import { loopsIn } from './phases/loops/in-scope.ts'
@@ -14,13 +15,14 @@ interface Summarized {
   readonly header: TraceHeader
   readonly status: RunStatus
   readonly phases: Phases
+  readonly timing: TimingReport
   /** Only for the whole run. */
   readonly wall: Wall | null
 }
 
 /** The answer for one scope. A fault is a fault wherever it is, so `faults` are those of the whole run. */
 export function summarize(
-  { header, status, phases, wall }: Summarized,
+  { header, status, phases, wall, timing }: Summarized,
   losses: Losses,
   faults: readonly Fault[],
   resources: readonly LossFinding[] = [],
@@ -41,7 +43,16 @@ export function summarize(
   return {
     scope: scopeName(losses.scope),
     commandCount: losses.commandCount,
-    ...headlineOf({ header, status, findings, devices: described, wall, loops: loopsIn(header, phases, losses.scope) }),
+    ...headlineOf({
+      header,
+      status,
+      findings,
+      devices: described,
+      timing,
+      commandCount: losses.commandCount,
+      wall,
+      loops: loopsIn(header, phases, losses.scope),
+    }),
     devices: losses.devices.map(({ summary }) => summary),
     findings,
   }

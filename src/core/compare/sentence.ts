@@ -1,4 +1,5 @@
 import { sum } from 'simple-statistics'
+import { totalText } from '../analysis/headline/recording.ts'
 import { formatCount, formatNs, plural } from '../units.ts'
 import { minRepetitions, negligibleChange, type Ratio } from './interval.ts'
 import type { Comparison, FindingChange, Side } from './model.ts'
@@ -175,6 +176,11 @@ export function notesOf({ doubt, differences }: Facts, first: Side, second: Side
   for (const { run, summary } of [first, second]) {
     const untimed = sum(summary.devices.map((device) => device.untimedCommands))
     if (untimed > 0) notes.push(`Run ${run.id} has ${plural(untimed, 'untimed command')}, which the figures leave out.`)
+    const estimates = summary.devices.filter(({ estimated }) => estimated).map((device) => totalText(device, 'compute'))
+    if (estimates.length > 0)
+      notes.push(
+        `Only some commands of run ${run.id} were timed. Its span is measured, but its device totals are estimates, such as ${estimates[0]} of compute.`,
+      )
     if (run.checks?.some((check) => !check.passed)) notes.push(`Run ${run.id} computed a wrong result.`)
   }
   return notes

@@ -38,8 +38,14 @@ export function stretchOf({ open, scope }: Subject): TimeRange {
   return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: open.header.endNs }
 }
 
-function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs }: Described): SpanShare {
-  return { name, computeNs: computeNs - overlapNs, bothNs: overlapNs, transferNs: spanNs - idleNs - computeNs, idleNs }
+function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs, pausedNs = 0 }: Described): SpanShare {
+  return {
+    name,
+    computeNs: computeNs - overlapNs,
+    bothNs: overlapNs,
+    transferNs: spanNs - pausedNs - idleNs - computeNs,
+    idleNs,
+  }
 }
 
 function subtitleOf({ run, repetition, open, scope }: Subject, drawn: string | null, originNs: number): string {

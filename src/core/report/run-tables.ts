@@ -1,4 +1,5 @@
 import type { Described } from '../analysis/headline/overlap.ts'
+import { totalText } from '../analysis/headline/recording.ts'
 import type { DeviceSummary } from '../run/summary.ts'
 import { breakdownParts } from '../analysis/attribution/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
@@ -15,14 +16,20 @@ export function figuresTable(devices: readonly Described[]): TextTable {
     numeric: true,
     text: (figures) => cell(figures.missing ? null : value(figures), formatNs),
   })
+  const total = (title: string, which: 'compute' | 'transfer'): TextColumn<Described> => ({
+    title,
+    numeric: true,
+    text: (figures) => (figures.missing ? noValue : totalText(figures, which)),
+  })
   const columns: TextColumn<Described>[] = [
     { title: 'Device', text: ({ label }) => label },
     { title: 'Verdict', text: ({ verdict }) => verdict },
     time('Span', ({ spanNs }) => spanNs),
-    time('Compute', ({ computeNs }) => computeNs),
-    time('Transfer', ({ transferNs }) => transferNs),
+    total('Compute', 'compute'),
+    total('Transfer', 'transfer'),
     time('Overlap', ({ overlapNs }) => overlapNs),
     time('Idle', ({ idleNs }) => idleNs),
+    time('Paused', ({ pausedNs }) => pausedNs),
     time('Hideable', ({ hideableNs }) => hideableNs),
     time('Kernel overlap', ({ kernelOverlapNs }) => nonZero(kernelOverlapNs)),
     time('Duplex', ({ duplexNs }) => nonZero(duplexNs)),

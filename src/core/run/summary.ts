@@ -72,9 +72,13 @@ export interface Figures {
   readonly untimedCommands: number
   /** What the trace lacks for a verdict. The other figures are then of what it holds, and `idleNs` may have been busy. */
   readonly missing: Missing | null
+  /** Part of the span in which the recording was paused. It is neither busy nor idle. */
+  readonly pausedNs?: number
+  /** Present when some commands were not timed. The totals are then estimates, which may be this far off. */
+  readonly estimated?: { readonly computeErrorNs: number; readonly transferErrorNs: number }
 }
 
-/** Where a device's span went. The parts add up to the span exactly, and all but the first three to its idle time. */
+/** Where a device's span went. The parts and any `pausedNs` add up to the span exactly, and all but the first three to its idle time. */
 export interface Breakdown {
   readonly computeOnlyNs: number
   readonly bothNs: number
@@ -92,6 +96,8 @@ export interface Breakdown {
   readonly dependencyNs: number
   /** The next command was ready, and the driver had not started it. */
   readonly launchNs: number
+  /** The recorder held the thread that enqueues next, or the driver did to time a command. */
+  readonly recorderNs: number
   /** The run lacks the data to tell. */
   readonly unexplainedNs: number
 }

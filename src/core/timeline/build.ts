@@ -14,6 +14,7 @@ import { withMemoryLanes } from './memory-lanes.ts'
 import { fittedScope } from './opening.ts'
 import { sliceTimesOf } from './slice-times.ts'
 import { Timeline, type TimelineHead } from './timeline.ts'
+import { withUnmeasured } from './unmeasured.ts'
 
 const keyOf = (part: string | number) => `timeline/${part}`
 
@@ -29,7 +30,10 @@ function writeIndex(run: RunReader, putPage: (page: number, bytes: Uint8Array) =
   const endNs = Math.max(header.endNs, 1)
   const labels = new Labels(header)
   const writer = new IndexWriter(endNs, putPage, leafSlices)
-  const groups = [...withMemoryLanes(run, deviceGroups(run, writer, labels)), hostGroup(run, writer, labels)]
+  const groups = withUnmeasured(run, [
+    ...withMemoryLanes(run, deviceGroups(run, writer, labels)),
+    hostGroup(run, writer, labels),
+  ])
   const extent = extentOf(run.source, fittedScope(run, defaultScope(header)), run.remember)
   const focus = extent.endNs > extent.startNs ? extent : { startNs: 0, endNs }
   const { head: index, directory } = writer.finish()

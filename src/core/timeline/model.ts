@@ -26,6 +26,11 @@ export const stateTitles = ['Compute and transfer', 'Compute only', 'Transfer on
 /** A row of slices that never overlap each other: the unit that is indexed and queried. */
 export type Track = number
 
+/** A time at which a lane may be empty only because its commands were not timed, or the recording was paused. */
+export interface Unmeasured extends TimeRange {
+  readonly why: 'not timed' | 'paused'
+}
+
 export interface Lane {
   /** The same from one snapshot or repetition of a run to the next. */
   readonly key: string
@@ -45,6 +50,7 @@ export interface Lane {
   readonly union: Track
   /** A memory lane has this curve, which lasts until `endNs`, and no tracks. */
   readonly memory?: { readonly curve: Curve; readonly peakBytes: number; readonly endNs: number }
+  readonly unmeasured?: readonly Unmeasured[]
 }
 
 export const subjectOf = {

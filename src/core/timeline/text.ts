@@ -2,7 +2,17 @@ import { gapSentence } from '../trace/gaps.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'
 import { formatNs, plural } from '../units.ts'
-import { bucketFor, inkNames, inkOf, lanesOf, maxInks, type InkName, type Lane, type TimeRange } from './model.ts'
+import {
+  bucketFor,
+  inkNames,
+  inkOf,
+  lanesOf,
+  maxInks,
+  type InkName,
+  type Lane,
+  type TimeRange,
+  type Unmeasured,
+} from './model.ts'
 import { markerInk } from './palette.ts'
 import type { Timeline } from './timeline.ts'
 import { plainLine } from '../text.ts'
@@ -11,6 +21,7 @@ export type PaintText = (ink: InkName, text: string) => string
 
 const maxQueues = 12
 const nameWidth = 16
+const unmeasuredMarks = { 'not timed': '·', paused: '╌' }
 const heights = ' ▁▂▃▄▅▆▇█'
 
 /** Each takes its part from the inks of the overlap strip: both, compute only and transfer only. */
@@ -84,6 +95,23 @@ export function textGantt(
     const inks = header.has.kinds ? markerInk : maxInks
     return Array.from({ length: columns }, (_, column) => fill.subarray(column * maxInks, column * maxInks + inks))
   }
+  const marksUsed = new Set<Unmeasured['why']>()
+  /** Where most of a cell went unmeasured, its height would pass for idle time. */
+  const marked = (lane: Lane, cells: (readonly [InkName, string])[]) => {
+    for (const [why, mark] of Object.entries(unmeasuredMarks) as [Unmeasured['why'], string][]) {
+      const stretches = (lane.unmeasured ?? []).filter((stretch) => stretch.why === why)
+      cells.forEach((_, column) => {
+        const [fromNs, toNs] = [column, column + 1].map((edge) => span.startNs + (edge * spanNs) / columns)
+        const partsNs = stretches.map(({ startNs, endNs }) =>
+          Math.max(Math.min(endNs, toNs) - Math.max(startNs, fromNs), 0),
+        )
+        if (2 * partsNs.reduce((sum, ns) => sum + ns, 0) <= toNs - fromNs) return
+        cells[column] = ['marker', mark]
+        marksUsed.add(why)
+      })
+    }
+    return cells
+  }
   const gap = gapSentence(header)
   const lines = gap ? [gap] : []
   const deviceOf = ({ type, owner, shared }: Lane) =>
@@ -98,7 +126,10 @@ export function textGantt(
       lines.push(
         line(
           name,
-          states!.map((parts) => [ink, cellOf(part(parts))]),
+          marked(
+            strip!,
+            states!.map((parts) => [ink, cellOf(part(parts))]),
+          ),
           paint,
         ),
       )
@@ -112,10 +143,12 @@ export function textGantt(
         const ink = inkNames.command[parts.indexOf(Math.max(...parts))]
         return [ink, cellOf(parts.reduce((sum, part) => sum + part))] as const
       })
-      if (cells.some(([, cell]) => cell !== ' ')) lines.push(line(`  ${lane.name}`, cells, paint))
+      if (marked(lane, cells).some(([, cell]) => cell !== ' ')) lines.push(line(`  ${lane.name}`, cells, paint))
     }
     if (!shared && own.length > maxQueues) lines.push(`  and ${plural(own.length - maxQueues, 'more queue')}`)
   }
   lines.push(`${' '.repeat(nameWidth + 1)}0${formatNs(spanNs).padStart(columns + 1)}`)
+  const key = [...marksUsed].map((why) => `${unmeasuredMarks[why]} ${why}`).join('   ')
+  if (key) lines.push(' '.repeat(nameWidth + 2) + key)
   return lines.join('\n')
 }

@@ -13,6 +13,7 @@ import {
   type FrameRequest,
   type Slice,
   type StepRequest,
+  type Lane,
   type TimelineInfo,
   type TimelineSource,
   type TimeRange,
@@ -112,10 +113,15 @@ export class Timeline {
       this.index.scan(track, range.startNs, 1, { add }, () => used || passed)
       return used
     }
+    const usedRows = ({ rows, union, unmeasured = [] }: Lane) => {
+      const used = rows.filter(isUsed)
+      const isUnmeasured = unmeasured.some(({ startNs, endNs }) => startNs < range.endNs && endNs > range.startNs)
+      return used.length === 0 && isUnmeasured ? [union] : used
+    }
     const groups = this.info.groups.map((group) => ({
       ...group,
       lanes: group.lanes
-        .map((lane) => ({ ...lane, rows: lane.rows.filter(isUsed) }))
+        .map((lane) => ({ ...lane, rows: usedRows(lane) }))
         .filter(({ rows, memory }) => rows.length > 0 || memory),
     }))
     const { startNs, endNs } = range

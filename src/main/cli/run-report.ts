@@ -4,6 +4,7 @@ import { memoryDocument } from '../../core/analysis/usage/memory.ts'
 import { kernelsText, memoryText, wallText } from './usage-text.ts'
 import { loopText } from './loop-text.ts'
 import { loopDocument } from '../../core/analysis/phases/loops/model.ts'
+import { totalText } from '../../core/analysis/headline/recording.ts'
 import { overheadSentence } from '../../core/analysis/overhead.ts'
 import { nothingRecorded, type DeviceSummary, type Finding } from '../../core/run/summary.ts'
 import { breakdownParts } from '../../core/analysis/attribution/breakdown.ts'
@@ -70,6 +71,7 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     phases: phases?.map((phase) => phase.name) ?? [],
     wall: open?.wall() ?? null,
     memory: open?.memory().map(memoryDocument) ?? [],
+    timing: open?.timing(),
     loops: open?.loops().map(loopDocument) ?? [],
     notes: [...(open?.header.notes ?? []), rowsNote(run)].filter(Boolean),
   }
@@ -98,10 +100,11 @@ function deviceText(device: DeviceSummary): string {
   const optional = (title: string, ns: number | null) => (ns ? [`${title} ${formatNs(ns)}`] : [])
   const figures = [
     `span ${formatNs(device.spanNs)}`,
-    `compute ${formatNs(device.computeNs)}`,
-    `transfer ${formatNs(device.transferNs)}`,
+    `compute ${totalText(device, 'compute')}`,
+    `transfer ${totalText(device, 'transfer')}`,
     `overlap ${formatNs(device.overlapNs)} (${formatOverlapRatio(device.overlapRatio)})`,
     `idle ${formatNs(device.idleNs)}`,
+    ...optional('paused', device.pausedNs ?? 0),
     ...optional('hideable', device.hideableNs),
     ...optional('kernel overlap', device.kernelOverlapNs),
     ...optional('duplex', device.duplexNs),

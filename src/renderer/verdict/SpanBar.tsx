@@ -16,11 +16,11 @@ function idleCauses({ breakdown }: Known): string {
 }
 
 function partsOf(figures: Known) {
-  const { computeNs, overlapNs, idleNs, spanNs } = figures
+  const { computeNs, overlapNs, idleNs, spanNs, pausedNs = 0 } = figures
   return [
     { ink: 'compute', title: 'Compute only', ns: computeNs - overlapNs, more: '' },
     { ink: 'both', title: 'Both', ns: overlapNs, more: '' },
-    { ink: 'transfer', title: 'Transfer only', ns: spanNs - idleNs - computeNs, more: '' },
+    { ink: 'transfer', title: 'Transfer only', ns: spanNs - pausedNs - idleNs - computeNs, more: '' },
     { ink: 'idle', title: 'Idle', ns: idleNs, more: idleCauses(figures) },
   ].map((part) => ({ ...part, tip: `${part.title}: ${formatPercent(part.ns / spanNs)} of the span${part.more}` }))
 }
@@ -46,7 +46,7 @@ export function SpanBar({ figures, named }: { figures: Known; named: boolean }) 
       {parts.map(({ ink, title, ns, tip }) => (
         <span key={ink} className="span-figure" title={tip}>
           <i className={`ink-${ink}`} />
-          {title} <b>{formatNs(ns)}</b>
+          {title} <b>{(figures.estimated ? '≈ ' : '') + formatNs(ns)}</b>
         </span>
       ))}
       <span className="span-figure" title="From the first START to the last END of kernels and transfers">

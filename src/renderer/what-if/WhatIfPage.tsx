@@ -41,9 +41,9 @@ function Answer({ prediction }: { prediction: Prediction }) {
   const { choice } = useChoice()
   const chosen =
     choice === 'replay' ? undefined : (changes.find(({ change }) => change === choice) ?? bestChange(changes))
-  const { replayNs } = mainPhase ?? prediction
+  const { unrecordedNs } = mainPhase ?? prediction
   const timeOf = (change: PredictedChange) => change.mainPhaseNs ?? change.spanNs
-  const longestNs = Math.max(replayNs, ...changes.map(timeOf), 1)
+  const longestNs = Math.max(unrecordedNs, ...changes.map(timeOf), 1)
   // With one change, "all" would only repeat it.
   const offered = changes.length === 2 ? changes.slice(0, 1) : changes
   return (
@@ -54,7 +54,7 @@ function Answer({ prediction }: { prediction: Prediction }) {
       </header>
       <aside>
         <div role="radiogroup" aria-label="Changes">
-          <Option title="Unchanged" ns={replayNs} longestNs={longestNs} chosen={!chosen} />
+          <Option title="Unchanged" ns={unrecordedNs} longestNs={longestNs} chosen={!chosen} />
           {offered.map((change) => (
             <Option
               key={change.change}

@@ -12,6 +12,7 @@ export const breakdownTitles: Readonly<Record<keyof Breakdown, string>> = {
   unsubmittedNs: 'Idle: not submitted',
   dependencyNs: 'Idle: waiting for work elsewhere',
   launchNs: 'Idle: ready, not started',
+  recorderNs: 'Idle: held by the recorder',
   unexplainedNs: 'Idle: unexplained',
 }
 

@@ -107,7 +107,7 @@ export class Causes {
     return this.#scope.figures.map((figures, device) => {
       const totals = this.#totals[device]
       const { parts, gapPrice } = fittedTo(figures.idleNs, totals.gaps.parts)
-      const bothNs = figures.computeNs + figures.transferNs + figures.idleNs - figures.spanNs
+      const bothNs = figures.computeNs + figures.transferNs + figures.idleNs + (figures.pausedNs ?? 0) - figures.spanNs
       const busy = { computeOnlyNs: figures.computeNs - bothNs, bothNs, transferOnlyNs: figures.transferNs - bothNs }
       const compilingNs = sum(this.#phasesOf(device).compilingLaunches.map(({ excessNs }) => excessNs))
       const breakdown = { ...busy, ...parts }

@@ -1,5 +1,6 @@
 import type { Breakdown } from '../../run/summary.ts'
 import { Kind, none, type TraceHeader } from '../../trace/model.ts'
+import { timingPriceNs } from '../figures/recorder-time.ts'
 import { isOwn, type DeviceWork } from './device-work.ts'
 import { Gap } from './gap.ts'
 import { hostTimeBefore, turnaroundNs } from './host-time.ts'
@@ -28,6 +29,7 @@ export class GapFinder {
     unsubmittedNs: 0,
     dependencyNs: 0,
     launchNs: 0,
+    recorderNs: 0,
     unexplainedNs: 0,
   }
   readonly #gap = new Gap()
@@ -57,7 +59,9 @@ export class GapFinder {
       if (start > busyUntil && isOwn(work, command)) {
         const isFirstLaunch = isKernel && start === firstLaunchNs[name[command]]
         const gap = this.#gap.reset(command, previous, start - busyUntil)
-        if (start <= work.setUpUntilNs || busyUntil >= work.tearDownFromNs) this.#explainAtEdge(work, gap, start)
+        // Nothing is known of what the device did while the recording was paused.
+        if (crossesPause(work.trace, busyUntil, start)) gap.lengthNs = 0
+        else if (start <= work.setUpUntilNs || busyUntil >= work.tearDownFromNs) this.#explainAtEdge(work, gap, start)
         else this.#explain(work, inputs, gap, start, isFirstLaunch, latestKernelName)
         if (gap.reason === 'unknown') this.parts.unexplainedNs += gap.lengthNs
         observe(gap, work)
@@ -101,7 +105,7 @@ export class GapFinder {
     const { parts } = this
     const fromNs = toNs - gap.lengthNs
     const held = readiness.of(gap.command)
-    if (held.blind || crossesPause(work.trace, fromNs, toNs)) return
+    if (held.blind) return
 
     // The gap divides at three moments: its dependencies were met, it was enqueued, and it was submitted.
     const dependedNs = Math.min(Math.max(fromNs, dependenciesMetNs(held, inputs, gap.command)), toNs)
@@ -125,10 +129,15 @@ export class GapFinder {
       parts.setUpNs += host.callingNs + launchNs
       host.callingNs = launchNs = 0
     }
+    // A driver may stamp QUEUED before it does the work of timing.
+    const priceNs = timingPriceNs(work.trace.costs, work.trace.commands.flags[gap.command])
+    const pricedNs = enqueuedNs > fromNs ? Math.min(Math.max(priceNs - host.recorderNs, 0), launchNs) : 0
+    host.recorderNs += pricedNs
+    launchNs -= pricedNs
     parts.dependencyNs += dependedNs - fromNs
     parts.hostBlockedNs += host.blockedNs + host.stagingNs
     parts.hostBusyNs += host.ownNs + host.callingNs
-    parts.unexplainedNs += host.recorderNs
+    parts.recorderNs += host.recorderNs
     parts.unsubmittedNs += submittedNs - enqueuedNs
     parts.launchNs += launchNs
     noteRestart(gap, host, launchNs)
@@ -139,7 +148,6 @@ export class GapFinder {
 const dependenciesMetNs = (held: Constraints, inputs: Inputs, command: number): number =>
   Math.max(held.queueNs, held.waitNs, inputs.read(command).resultNs)
 
-/** Nothing is known of what a device did while the recording was paused. */
 function crossesPause({ pauses }: TraceHeader, fromNs: number, toNs: number): boolean {
   return pauses !== undefined && pauses.some(({ startNs, endNs }) => startNs < toNs && endNs > fromNs)
 }

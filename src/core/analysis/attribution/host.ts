@@ -1,4 +1,5 @@
 import { CommandFlag, isWork, Kind, none, Role, type Trace } from '../../trace/model.ts'
+import { addedNs } from '../figures/recorder-time.ts'
 import { lastAtMost } from './search-near.ts'
 import type { Predecessors } from './predecessors.ts'
 import { queuesWith } from '../device/traits.ts'
@@ -49,6 +50,7 @@ export class HostTime {
 export class HostCalls {
   readonly #calls: Pick<Trace['calls'], 'role' | 'name' | 'enterNs' | 'exitNs' | 'target'>
   readonly #commands: Pick<Trace['commands'], 'kind' | 'flags' | 'queue' | 'startNs' | 'endNs'>
+  readonly #header: Pick<Trace, 'costs'>
   readonly #predecessors: Predecessors
   /** By call: the one before it on its thread. Null if there is one thread. */
   readonly #previous: Int32Array | null
@@ -64,6 +66,7 @@ export class HostCalls {
     const { kind, flags, queue, startNs, endNs } = trace.commands
     this.#calls = { role, name, enterNs, exitNs, target }
     this.#commands = { kind, flags, queue, startNs, endNs }
+    this.#header = { costs: trace.costs }
     this.#predecessors = predecessors
     this.#previous = trace.threads.length > 1 ? previousOnThread(trace) : null
     this.#sharesCores = queuesWith(trace, 'sharesCoresWithHost')
@@ -85,6 +88,17 @@ export class HostCalls {
     const { waitingCalls, awaited } = this.#predecessors
     const at = (this.#latestPlace = lastAtMost(waitingCalls, call, this.#latestPlace, waitingCalls.length))
     return at >= 0 && waitingCalls[at] === call ? awaited[at] : none
+  }
+
+  /** The part of a call that it would not have taken without the recorder. */
+  recorderNsIn(call: number): number {
+    const { role, target, enterNs, exitNs } = this.#calls
+    const callNs = exitNs[call] - enterNs[call] || 0
+    if (role[call] === Role.recorder) return callNs
+    if (!this.#header.costs) return 0
+    const flags = role[call] === Role.enqueue ? this.#commands.flags[target[call]] : undefined
+    // The price is the usual one, and no enqueue comes free.
+    return Math.min(addedNs(this.#header, flags), 0.9 * callNs + this.#header.costs.callNs)
   }
 
   stateIn(call: number): number {
@@ -144,7 +158,9 @@ export class HostCalls {
         continue
       }
       if (state === CallState.calling || state >= CallState.building) {
-        time.callingNs += inCall
+        const addedHereNs = Math.min(Math.round(this.recorderNsIn(k)), inCall)
+        time.recorderNs += addedHereNs
+        time.callingNs += inCall - addedHereNs
         time.built ||= state === CallState.building
         time.created ||= state === CallState.creating
         continue
@@ -172,7 +188,7 @@ export class HostCalls {
   #stateInEnqueue(call: number, command: number): number {
     const { flags, queue, startNs, endNs } = this.#commands
     if (flags[command] & CommandFlag.blocking) return CallState.blocked
-    const callNs = this.#calls.exitNs[call] - this.#calls.enterNs[call]
+    const callNs = this.#calls.exitNs[call] - this.#calls.enterNs[call] - this.recorderNsIn(call)
     if (!(callNs >= longCallNs)) return CallState.calling
     // On shared cores a call also runs long when a worker takes the thread's core. It blocks only if nearly all do.
     if (this.#sharesCores[queue[command]]) {

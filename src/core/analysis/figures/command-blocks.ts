@@ -16,6 +16,7 @@ export interface CommandBlock {
   readonly end: number
   /** Commands that lack times by accident. Those whose timing the recorder skipped are not among them. */
   readonly untimed: number
+  readonly skipped: number
   /** First and last enqueue of the commands that lack times for either reason, or null. */
   readonly untimedEnqueues: Interval | null
   /** Of the timed commands. The first is above the last if there are none. */
@@ -55,7 +56,7 @@ function describeBlock(source: TraceSource, block: Rows<'commands', 'kind' | 'ti
   }
   const work = workEndNs < 0 ? null : { startNs: workStartNs, endNs: workEndNs }
   const untimedEnqueues = untimed + skipped > 0 ? boundsOf(untimedRows(source, block).enqueuedNs) : null
-  return { first, end: first + length, untimed, untimedEnqueues, firstStartNs, lastStartNs, lastEndNs, work }
+  return { first, end: first + length, untimed, skipped, untimedEnqueues, firstStartNs, lastStartNs, lastEndNs, work }
 }
 
 function boundsOf(times: Float64Array): Interval | null {

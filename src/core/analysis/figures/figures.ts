@@ -8,8 +8,10 @@ import type { Scope } from '../../trace/scope.ts'
 import { sourceOf, type TraceSource } from '../../trace/source.ts'
 import { State, anyTransfer, timeWith } from './activity.ts'
 import { commandBlocks, CommandStretches, touches, type Interval } from './command-blocks.ts'
+import type { DeviceSurvey } from './estimates/survey.ts'
 import { ScopeActivity } from './scope-activity.ts'
-import { untimedByDevice, type UntimedCommands } from './untimed.ts'
+import { isEstimated, withEstimates, type Reading } from './estimates/estimated-source.ts'
+import { PossibleTime, untimedByDevice, type UntimedCommands } from './untimed.ts'
 
 export type { Interval }
 
@@ -23,14 +25,14 @@ export function verdictOfRatio(ratio: number): Verdict {
 
 /** The verdict that holds whatever the untimed commands and impossible times really were. */
 function verdictOf(figures: Omit<Figures, 'verdict'>, untimed: UntimedCommands, activity: ScopeActivity): Verdict {
-  const { computeNs, transferNs, overlapNs, impossibleNs, spanNs, idleNs, device } = figures
+  const { computeNs, transferNs, overlapNs, impossibleNs, spanNs, idleNs, pausedNs = 0, device } = figures
   const [kernelsNs, transfersNs] = [untimed.kernels.lengthNs, untimed.transfers.lengthNs]
   const mostHideable = Math.min(computeNs + kernelsNs, transferNs + transfersNs)
   if (mostHideable === 0) return 'not-applicable'
   if (computeNs === 0 || transferNs === 0) return 'unknown'
   const worst = verdictOfRatio((overlapNs - impossibleNs) / mostHideable)
 
-  const seemingOverlapNs = computeNs + transferNs - (spanNs - idleNs)
+  const seemingOverlapNs = computeNs + transferNs - (spanNs - pausedNs - idleNs)
   const amongUntimedNs = untimed.takeTurns ? 0 : Math.min(kernelsNs, transfersNs)
   const bestWith = (moreNs: number) =>
     verdictOfRatio((seemingOverlapNs + amongUntimedNs + moreNs) / Math.min(computeNs, transferNs))
@@ -56,7 +58,47 @@ const asSource = (run: TraceSource | Trace): TraceSource => ('load' in run ? run
  * span of a range is the range, so idle time at its ends counts.
  */
 export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): Figures[] {
-  const source = asSource(run)
+  const reading = withEstimates({ source: asSource(run), remember })
+  const all = figuresIn(reading, scope)
+  if (!isEstimated(reading.source)) return all
+  const { measured, survey } = reading.source
+  return figuresIn(measured, scope).map((timed, device) =>
+    withMeasuredOverlap(all[device], timed, survey.devices[device]),
+  )
+}
+
+/** Whether commands ran together cannot be estimated. The share that did among the timed ones stands for all. */
+function withMeasuredOverlap(all: Figures, timed: Figures, { computeError, transferError }: DeviceSurvey): Figures {
+  const [moreComputeNs, moreTransferNs] = [all.computeNs - timed.computeNs, all.transferNs - timed.transferNs]
+  if (moreComputeNs === 0 && moreTransferNs === 0) return all
+  const scaled = (part: 'kernelOverlapNs' | 'duplexNs' | 'overlapNs', of: (figures: Figures) => number) =>
+    Math.round((timed[part] * of(all)) / of(timed)) || 0
+  const unseen = timed.verdict === 'not-applicable' && all.verdict !== 'not-applicable'
+  return {
+    ...all,
+    overlapNs: scaled('overlapNs', ({ computeNs, transferNs }) => Math.min(computeNs, transferNs)),
+    overlapRatio: timed.overlapRatio,
+    kernelOverlapNs: scaled('kernelOverlapNs', ({ computeNs }) => computeNs),
+    duplexNs: scaled('duplexNs', ({ transferNs }) => transferNs),
+    impossibleNs: timed.impossibleNs,
+    verdict: unseen ? 'unknown' : timed.verdict,
+    estimated: {
+      computeErrorNs: Math.round(moreComputeNs * computeError),
+      transferErrorNs: Math.round(moreTransferNs * transferError),
+    },
+  }
+}
+
+/** The time within `span` in which the recording was paused and nothing that it holds ran. */
+function pausedNsIn(header: TraceHeader, span: Interval, activity: ScopeActivity, device: number): number {
+  const paused = new PossibleTime()
+  for (const { startNs, endNs } of header.pauses ?? [])
+    paused.add(Math.max(startNs, span.startNs), Math.min(endNs, span.endNs))
+  if (paused.intervals().length === 0) return 0
+  return paused.lengthNs - timeWith(activity.timeByState(paused.intervals())[device], State.compute | anyTransfer)
+}
+
+function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
   const { header } = source
   const range = scope.type === 'range' ? onAxis(header, scope) : undefined
   const activity = new ScopeActivity(source, scope, remember)
@@ -67,6 +109,7 @@ export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Reme
     const computeNs = timeWith(totals, State.compute)
     const transferNs = timeWith(totals, anyTransfer)
     const overlapNs = timeWith(totals, State.overlap)
+    const pausedNs = pausedNsIn(header, { startNs, endNs }, activity, device)
     const figures = {
       name: header.devices[device].name,
       label: deviceLabel(header, device),
@@ -79,7 +122,8 @@ export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Reme
       fromDeviceNs: timeWith(totals, State.fromDevice),
       withinDeviceNs: timeWith(totals, State.withinDevice),
       overlapNs,
-      idleNs: endNs - startNs - timeWith(totals, State.compute | anyTransfer),
+      idleNs: endNs - startNs - pausedNs - timeWith(totals, State.compute | anyTransfer),
+      ...(pausedNs > 0 && { pausedNs }),
       kernelOverlapNs: timeWith(totals, State.kernelOverlap),
       duplexNs: timeWith(totals, State.duplex),
       impossibleNs: timeWith(totals, State.impossible),
@@ -92,8 +136,8 @@ export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Reme
 }
 
 /** First START to last END of the scope's kernels and transfers, across devices. Both are 0 if there are none. */
-export function extentOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): Interval {
-  const source = asSource(run)
+export function extentOf(run: TraceSource | Trace, scope: Scope, given: Remember = rememberNothing): Interval {
+  const { source, remember } = withEstimates({ source: asSource(run), remember: given })
   const { startNs: fromNs, endNs: toNs } = scope.type === 'range' ? scope : { startNs: 0, endNs: Infinity }
   const commands = CommandStretches.of(source.header, scope)
   let firstNs = Infinity

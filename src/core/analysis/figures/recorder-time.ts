@@ -10,7 +10,7 @@ export function timingPriceNs(costs: RecordingCosts | undefined, flags: number):
 }
 
 /** What recording added to a call that is not the recorder's own. `flags` are its command's, if it enqueued one. */
-export const addedNs = ({ costs }: Pick<TraceHeader, 'costs'>, flags = CommandFlag.skipped): number =>
+export const addedNs = ({ costs }: Pick<TraceHeader, 'costs'>, flags: number = CommandFlag.skipped): number =>
   (costs?.callNs ?? 0) + timingPriceNs(costs, flags)
 
 export interface TimingReport {

@@ -23,15 +23,17 @@ export class PossibleTime {
       last.startNs = Math.min(last.startNs, startNs)
       last.endNs = Math.max(last.endNs, endNs)
     } else if (this.#parts.push({ startNs, endNs }) > 2 * PossibleTime.maxParts) {
-      const parts = this.intervals()
-      const gaps = Float64Array.from(parts.slice(1), (part, i) => part.startNs - parts[i].endNs).sort()
-      this.#merge(gaps.at(-PossibleTime.maxParts) ?? 0)
+      this.intervals(PossibleTime.maxParts)
     }
   }
 
-  /** Ascending and disjoint. */
-  intervals(): readonly Interval[] {
+  /** Ascending and disjoint. The narrowest gaps are closed for good if there are more than `most`. */
+  intervals(most = Infinity): readonly Interval[] {
     this.#merge(0)
+    const parts = this.#parts
+    if (parts.length <= most) return parts
+    const gaps = Float64Array.from(parts.slice(1), (part, i) => part.startNs - parts[i].endNs).sort()
+    this.#merge(gaps.at(-most)!)
     return this.#parts
   }
 

@@ -5,6 +5,7 @@ import type { TraceHeader } from '../../trace/model.ts'
 import { formatNs } from '../../units.ts'
 import { hasNothingToGain } from '../attribution/working-time.ts'
 import { traitsOf } from '../device/traits.ts'
+import type { TimingReport } from '../figures/recorder-time.ts'
 import type { Loop } from '../phases/loops/model.ts'
 import type { Wall } from '../usage/wall.ts'
 import { loopSentence } from './loop.ts'
@@ -17,6 +18,7 @@ import {
   verdictsOfDevices,
   type Described,
 } from './overlap.ts'
+import { estimateSentence, inflationSentence, pauseSentence } from './recording.ts'
 import { spanSentences, wallSentence } from './time.ts'
 import { joined, troubleSentences } from './trouble.ts'
 
@@ -30,6 +32,9 @@ export interface HeadlineFacts {
   readonly loops?: readonly Loop[]
   /** Only for the whole run. */
   readonly wall?: Wall | null
+  /** Of the whole run, and how many of its commands the figures cover. */
+  readonly timing?: TimingReport
+  readonly commandCount?: number
 }
 
 /** Of the sentences that apply, the three of lowest rank are the headline. */
@@ -86,13 +91,25 @@ function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Rank
   ]
 }
 
+/** Inflated figures would mislead, so that always leads. Estimates are marked beside the figures too. */
+function recordingSentences({ header, devices, timing, commandCount = Infinity }: HeadlineFacts): Ranked[] {
+  const share = timing ? Math.min(commandCount / (timing.timedCommands + timing.skippedCommands), 1) : 0
+  return [
+    [1, timing && inflationSentence(header, timing, devices, share)],
+    [8, estimateSentence(timing, devices)],
+    [8, pauseSentence(header, devices)],
+  ]
+}
+
 /**
  * The answer comes in this order: what is missing or wrong, the loop and what limits it, where the other time went, and
  * the verdict on overlap. That verdict is always there, and leads where overlap matters.
  */
 export function headlineOf(facts: HeadlineFacts): Pick<Summary, 'headline' | 'remarks'> {
   const trouble = troubleSentences(facts.header, facts.status, facts.findings ?? [])
-  const all = [...trouble.map((text): Ranked => [0, text]), ...sentencesOf(facts)].filter(([, text]) => text)
+  const all = [...trouble.map((text): Ranked => [0, text]), ...sentencesOf(facts), ...recordingSentences(facts)].filter(
+    ([, text]) => text,
+  )
   const leading = all.toSorted(([a], [b]) => a - b).slice(0, mostSentences)
   const textsOf = (leads: boolean) =>
     all.filter((one) => leading.includes(one) === leads).map(([, text]) => text as string)

@@ -58,6 +58,7 @@ function whyUnknown({ has }: Header, { untimedCommands, impossibleNs, spanNs }: 
   const untimed = `${plural(untimedCommands, 'command has', 'commands have')} no usable timestamps`
   const impossible = `commands of one in-order queue seem to run together for ${formatNs(impossibleNs)}`
   const reasons = [untimedCommands > 0 && untimed, impossibleNs > 0 && impossible].filter(Boolean).join(', and ')
+  if (!reasons) return 'too few of these commands were timed'
   return spanNs > 0 ? `${reasons}, which could change the verdict` : reasons
 }
 

@@ -1,7 +1,9 @@
+import { rememberNothing, type Remember } from '../../byte-cache.ts'
 import { Kind, isWork, movesBytes, none, Role, type TraceHeader } from '../../trace/model.ts'
 import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { isMapping, mainPhaseName, type DevicePhases, type Phases } from './phases.ts'
+import { withEstimates } from '../figures/estimates/estimated-source.ts'
 import { FirstLaunches } from './first-launches.ts'
 import { findLoops } from './loops/find-loops.ts'
 
@@ -12,7 +14,9 @@ const columns = ['kind', 'queue', 'name', 'call', 'startNs', 'endNs'] as const
 type Commands = Rows<'commands', (typeof columns)[number]>
 
 /** A few passes over the commands and the calls, in memory that does not grow with their number. */
-export function findPhases(source: TraceSource): Phases {
+export function findPhases(measured: TraceSource, remember: Remember = rememberNothing): Phases {
+  // A run seldom ends with a timed command.
+  const { source } = withEstimates({ source: measured, remember })
   const main = new MainCommands()
   const devices = new DeviceEdges(source.header)
   const launches = new FirstLaunches(source)
@@ -25,7 +29,7 @@ export function findPhases(source: TraceSource): Phases {
   }
   const parts = main.parts(source)
   return {
-    ...findLoops(source),
+    ...findLoops(measured),
     parts,
     main: parts.find(({ name }) => name === mainPhaseName) ?? null,
     devices: devices.result().map((edges, device) => edges && { ...edges, compilingLaunches: launches.result(device) }),

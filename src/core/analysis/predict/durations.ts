@@ -1,4 +1,5 @@
 import { State, activityOf, workByDevice } from '../figures/activity.ts'
+import { timingPriceNs } from '../figures/recorder-time.ts'
 import { firstAbove, sortRows } from '../../columns/order.ts'
 import type { BandwidthPoint } from '../../run/model.ts'
 import { CommandFlag, movesBytes, none, type Trace } from '../../trace/model.ts'
@@ -65,6 +66,23 @@ export function measureDurations(trace: Trace, { unit, duplexRate }: Machine): D
     }
   })
   return { holdNs, tailNs, shares, unitFreeNs }
+}
+
+/**
+ * The durations without timing. A GPU spends time on the stamps too: on NVIDIA's, about half of what timing adds to the
+ * enqueue, which is most of a tiny kernel's START to END. Estimated durations lack it already.
+ */
+export function untimedDurations(
+  { costs, commands, queues }: Trace,
+  { models }: Machine,
+  recorded: Durations,
+): Durations {
+  if (!costs) return recorded
+  const holdNs = recorded.holdNs.map((ns, command) => {
+    if (models[queues[commands.queue[command]].device].sharesCoresWithHost) return ns
+    return Math.max(ns - timingPriceNs(costs, commands.flags[command]) / 2, ns / 4)
+  })
+  return { ...recorded, holdNs }
 }
 
 /** By `device * enginesPerDevice + engine`: the calibration's pinned curve, else the run's own best pinned transfer. */

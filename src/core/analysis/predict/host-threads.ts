@@ -18,6 +18,8 @@ export interface HostChanges {
   readonly pinned: Uint8Array | null
   /** Each command is flushed as soon as it is enqueued. */
   readonly flushesAtOnce: boolean
+  /** The threads spend no time in the recorder, or on the timing that it asked of the driver. */
+  readonly unrecorded: boolean
 }
 
 /**
@@ -114,16 +116,18 @@ export class HostThreads {
       this.#stagingUntilNs = Math.max(this.#stagingUntilNs, this.#commands.endNs[target[call]])
     }
     for (let command = this.#firstIssued[call]; command !== none; command = this.#nextIssued[command]) {
-      const afterNs = issuer[command] === call ? this.#unstaged(call, issueAfterNs[command]) : 0
+      const afterNs = issuer[command] === call ? this.#changed(call, issueAfterNs[command]) : 0
       this.#devices.release(command, atNs + afterNs)
     }
     if (role[call] === Role.setUserEvent)
       this.#devices.release(this.#readiness.graph.commandCount + ~target[call], atNs)
   }
 
-  /** A driver that is staging a pageable transfer holds up other enqueues and flushes too. Pinning ends that. */
-  #unstaged(call: number, ns: number): number {
+  /** What becomes of `recordedNs` spent in a call. */
+  #changed(call: number, recordedNs: number): number {
     const { role, enterNs } = this.#calls
+    const ns = this.#changes.unrecorded ? Math.max(recordedNs - this.#readiness.host.recorderNsIn(call), 0) : recordedNs
+    // A driver that is staging a pageable transfer holds up other enqueues and flushes too. Pinning ends that.
     const heldUp = enterNs[call] < this.#stagingUntilNs && (role[call] === Role.enqueue || role[call] === Role.flush)
     return heldUp ? Math.min(ns, this.#latencies.enqueueNs) : ns
   }
@@ -132,7 +136,7 @@ export class HostThreads {
   #returnOf(call: number, thread: number): number {
     const { role, target, enterNs, exitNs } = this.#calls
     const enteredNs = this.enterNs[call]
-    const callNs = this.#unstaged(call, exitNs[call] - enterNs[call] || 0)
+    const callNs = this.#changed(call, exitNs[call] - enterNs[call] || 0)
     if (role[call] === Role.enqueue) {
       const command = target[call]
       return command !== none && this.#latencies.held[command]

@@ -34,7 +34,7 @@ export const changeOfRule: Readonly<Partial<Record<RuleName, SingleChange>>> = {
 export interface PredictedChange {
   readonly change: ChangeName
   readonly spanNs: number
-  /** The replay's span over this one; of the main phases, where the run has one. */
+  /** `unrecordedNs` over this span; of the main phases, where the run has one. */
   readonly speedup: number
   readonly mainPhaseNs?: number
   /** What to do in the program, a sentence each. */
@@ -47,8 +47,10 @@ export interface Prediction {
   readonly measuredNs: number
   /** The unchanged run on the model. */
   readonly replayNs: number
+  /** The same without the time that recording added. Changes are predicted without it too. */
+  readonly unrecordedNs: number
   /** For a whole capture: the same for its loop or main phase, since set-up would hide both gains and errors. */
-  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number }
+  readonly mainPhase?: { readonly measuredNs: number; readonly replayNs: number; readonly unrecordedNs: number }
   /** Given if the match and the gains are those of the loop: its iterations, without those that warm up. */
   readonly loopIterations?: number
   /** The commands of the predicted timeline: the scope, its main phase, or the first of the parts that were replayed. */

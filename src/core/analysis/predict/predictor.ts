@@ -26,6 +26,7 @@ interface Sample {
   readonly commandCount: number
   readonly measured: Spans
   readonly replayed: Spans
+  readonly unrecorded: Spans
   readonly changed: ReadonlyMap<ChangeName, Spans>
   readonly steps: ReadonlyMap<SingleChange, string[]>
 }
@@ -93,14 +94,15 @@ export class Predictor {
     for (const replay of this.#others) samples.push(this.#sampleOf(replay))
     const measured = this.#measured()
     const replay = this.#extrapolated(measured, samples, (sample) => sample.replayed)
+    const unrecorded = this.#extrapolated(measured, samples, (sample) => sample.unrecorded)
 
     const predicted = (change: ChangeName, steps: readonly string[]): PredictedChange => {
       const { spanNs, focusNs } = this.#extrapolated(
         measured,
         samples,
-        (sample) => sample.changed.get(change) ?? sample.replayed,
+        (sample) => sample.changed.get(change) ?? sample.unrecorded,
       )
-      const speedup = focusNs > 0 ? replay.focusNs / focusNs : 1
+      const speedup = focusNs > 0 ? unrecorded.focusNs / focusNs : 1
       return { change, spanNs, speedup, mainPhaseNs: focus === scope ? undefined : focusNs, steps: [...new Set(steps)] }
     }
     const changes = singleChanges.flatMap((change) => {
@@ -121,7 +123,11 @@ export class Predictor {
       scope: scopeName(scope),
       measuredNs: measured.spanNs,
       replayNs: replay.spanNs,
-      mainPhase: focus === scope ? undefined : { measuredNs: measured.focusNs, replayNs: replay.focusNs },
+      unrecordedNs: unrecorded.spanNs,
+      mainPhase:
+        focus === scope
+          ? undefined
+          : { measuredNs: measured.focusNs, replayNs: replay.focusNs, unrecordedNs: unrecorded.focusNs },
       loopIterations: isLoop ? loops[0].iterations - loops[0].warmUpIterations : undefined,
       drawn: this.#drawn(),
       calibrated: this.#working.length > 0 && this.#working.every((device) => models[device].calibration),
@@ -145,14 +151,14 @@ export class Predictor {
   }
 
   #sampleOf(replay: SegmentReplay): Sample {
-    const { applicable, measured, replayed, commandCount } = replay
+    const { applicable, measured, replayed, unrecorded, commandCount } = replay
     const spansWith = (change: ChangeName) =>
-      this.#sharesCores ? replayed : replay.spansOf(replay.trace(this.#changesIn(replay, change)))
+      this.#sharesCores ? unrecorded : replay.spansOf(replay.trace(this.#changesIn(replay, change)))
     const changed = new Map<ChangeName, Spans>(applicable.map((change) => [change, spansWith(change)]))
     if (applicable.length > 0)
       changed.set('all', applicable.length === 1 ? changed.get(applicable[0])! : spansWith('all'))
     const steps = new Map(applicable.map((change) => [change, stepsOf[change](this.#stepContext(replay))]))
-    return { commandCount, measured, replayed, changed, steps }
+    return { commandCount, measured, replayed, unrecorded, changed, steps }
   }
 
   #changesIn({ applicable }: SegmentReplay, change: ChangeName | null): SingleChange[] {

@@ -4,7 +4,7 @@ import type { SegmentFacts } from '../attribution/device-work.ts'
 import { factsOf, ownCommandsInScope, rowsInScope } from '../attribution/segment-facts.ts'
 import type { DeviceModel } from '../device/device-model.ts'
 import type { Segment } from '../segments/segments.ts'
-import { measureDurations, pinnedDurations, type Durations } from './durations.ts'
+import { measureDurations, pinnedDurations, untimedDurations, type Durations } from './durations.ts'
 import { measureLatencies, type Latencies } from './latencies.ts'
 import { machineOf, type Machine } from './machine.ts'
 import { singleChanges, type SingleChange } from './model.ts'
@@ -55,7 +55,10 @@ export class SegmentReplay {
   readonly plan: Plan
   readonly fit: Fit
   readonly measured: Spans
+  /** As it was recorded, which shows how well the model fits. */
   readonly replayed: Spans
+  /** Unchanged, as it would run without the recorder. */
+  readonly unrecorded: Spans
   readonly applicable: readonly SingleChange[]
   readonly #setting: ReplaySetting
 
@@ -67,18 +70,21 @@ export class SegmentReplay {
     this.measured = this.spansOf(segment.trace)
     this.fit = this.#fitted(false)
     this.plan = planOf(this.facts, this.fit.machine)
-    this.replayed = this.spansOf(this.trace([]))
+    this.replayed = this.spansOf(this.trace([], this.fit, false))
     // Work that was free to overlap and never did may mean a device that cannot.
     if (!matches(this.replayed.focusNs, this.measured.focusNs) && !setting.hasOverlapped) {
       const serial = this.#fitted(true)
-      const replayed = this.spansOf(this.trace([], serial))
+      const replayed = this.spansOf(this.trace([], serial, false))
       if (matches(replayed.focusNs, this.measured.focusNs)) [this.fit, this.replayed] = [serial, replayed]
     }
+    this.unrecorded = segment.trace.costs ? this.spansOf(this.trace([])) : this.replayed
     this.applicable = singleChanges.filter((change) => this.#applies(change))
   }
 
-  trace(chosen: readonly SingleChange[], { machine, durations, latencies } = this.fit): Trace {
+  trace(chosen: readonly SingleChange[], fit = this.fit, unrecorded = true): Trace {
     const { facts, plan } = this
+    const { machine, latencies } = fit
+    const durations = unrecorded ? untimedDurations(facts.trace, machine, fit.durations) : fit.durations
     const changes = new Set(chosen)
     const pinned = changes.has('pin-memory') ? plan.pageable : null
     const schedule = simulate(facts.readiness, {
@@ -88,6 +94,7 @@ export class SegmentReplay {
       prerequisites: prerequisitesOf(facts, machine, plan, changes),
       host: {
         pinned,
+        unrecorded,
         unblocked: changes.has('non-blocking') ? plan.blockers : null,
         flushesAtOnce: changes.has('non-blocking') || changes.has('split-queues'),
       },

@@ -7,7 +7,7 @@ import type { StepContext } from './steps.ts'
 
 type Figures = Pick<
   Prediction,
-  'measuredNs' | 'replayNs' | 'mainPhase' | 'loopIterations' | 'reliable' | 'calibrated' | 'changes'
+  'measuredNs' | 'replayNs' | 'unrecordedNs' | 'mainPhase' | 'loopIterations' | 'reliable' | 'calibrated' | 'changes'
 >
 
 export interface Basis extends StepContext {
@@ -21,7 +21,13 @@ const subjectOf = ({ mainPhase, loopIterations }: Figures) =>
 
 export function matchSentence(figures: Figures, untimedCommands: number): string {
   const leftOut = ` The replay leaves out ${plural(untimedCommands, 'command that has', 'commands that have')} no usable timestamps.`
-  return replaySentence(figures) + (untimedCommands > 0 && figures.measuredNs > 0 ? leftOut : '')
+  const { replayNs, unrecordedNs } = figures.mainPhase ?? figures
+  const without = ` Without the recorder it would take about ${formatNs(unrecordedNs)}, and the predictions leave the recorder out.`
+  return (
+    replaySentence(figures) +
+    (unrecordedNs < 0.98 * replayNs ? without : '') +
+    (untimedCommands > 0 && figures.measuredNs > 0 ? leftOut : '')
+  )
 }
 
 /** For a scope that was replayed in part. `replayed` holds the commands of each part. */
@@ -54,7 +60,7 @@ export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis):
     return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
   const best = bestChange(changes)
   if (best) {
-    const [fromNs, toNs] = [(figures.mainPhase ?? figures).replayNs, best.mainPhaseNs ?? best.spanNs]
+    const [fromNs, toNs] = [(figures.mainPhase ?? figures).unrecordedNs, best.mainPhaseNs ?? best.spanNs]
     const count = figures.loopIterations
     const each = count
       ? ` An iteration would take ${formatNs(toNs / count)} instead of ${formatNs(fromNs / count)}.`

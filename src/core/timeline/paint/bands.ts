@@ -1,10 +1,11 @@
-import { groupHeight, type Band, type GroupBand, type LaneBand } from '../layout.ts'
+import { groupHeight, lanePadding, type Band, type GroupBand, type LaneBand } from '../layout.ts'
 import { subjectOf } from '../model.ts'
 import { blend } from '../palette.ts'
 import type { Font, Point, Surface } from '../surface.ts'
 import { paintMemory } from './memory.ts'
 import { fitText, rowBox, type Scale, type Scene } from './scene.ts'
 import { paintAnnotations, paintShapes, type Row } from './track.ts'
+import { labelUnmeasured, paintUnmeasured } from './unmeasured.ts'
 
 /** The pin takes this much of the right end of a lane's name. */
 export const pinWidth = 22
@@ -106,16 +107,20 @@ function paintLane(surface: Surface, scene: Scene, band: LaneBand, scale: Scale,
     return data ? [{ box: rowBox(band, row, scale), scale, data, subject, palette, filtered }] : []
   })
   const area = { x: scale.left, y: band.y, width: scale.width, height: band.height }
+  const { unmeasured = [] } = band.lane
+  const body = { ...area, y: area.y + lanePadding, height: area.height - 2 * lanePadding }
   const draw = () => {
     surface.rect(area.x, area.y, area.width, area.height, palette.background)
     for (const x of gridXs) surface.rect(x, area.y, 1 / surface.pixelRatio, area.height, palette.grid)
     surface.rect(area.x, area.y, area.width, 1 / surface.pixelRatio, palette.grid)
     const first = rowBox(band, 0, scale)
     if (band.lane.type === 'overlap') surface.rect(first.x, first.y, first.width, first.height, palette.idle)
+    paintUnmeasured(surface, unmeasured, body, scale, palette)
     for (const row of rows) paintShapes(surface, row)
   }
   if (surface.batch && rows.some(({ data }) => data.buckets || data.bars.id.length > 300)) surface.batch(area, draw)
   else draw()
+  if (band.lane.type === 'overlap') labelUnmeasured(surface, unmeasured, body, scale, palette)
   for (const row of rows) paintAnnotations(surface, row)
   if (band.lane.memory) paintMemory(surface, scene, band, scale)
   paintName(surface, scene, band, scale)

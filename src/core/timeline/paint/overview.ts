@@ -5,6 +5,7 @@ import type { Surface } from '../surface.ts'
 import { lengthOf } from '../viewport.ts'
 import { Scale, snap, type TrackData } from './scene.ts'
 import { paintShapes } from './track.ts'
+import { paintUnmeasured } from './unmeasured.ts'
 
 export const overviewHeight = 26
 const margin = 5
@@ -37,6 +38,7 @@ export function paintOverview(surface: Surface, { width, palette, whole, runNs, 
     const data = tracks.get(lane.union)
     const [top, bottom] = [row, row + 1].map((edge) => snap(surface, margin + (edge * height) / lanes.length))
     const box = { x: scale.left, y: top, width: scale.width, height: bottom - top }
+    paintUnmeasured(surface, lane.unmeasured ?? [], box, scale, palette)
     if (data) paintShapes(surface, { box, scale, data, subject: subjectOf[lane.type], palette, filtered: false })
   })
 }

@@ -50,7 +50,7 @@ export async function captureProgram(
   options: CaptureOptions = {},
   observers: Observers = {},
 ): Promise<Run> {
-  const { command, cwd, environment, repeat, timing = 'all', delayS, durationS, paused } = origin
+  const { command, cwd, environment, repeat, timing = 'auto', delayS, durationS, paused } = origin
   const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, inheritance } = options
   const startsPaused = Boolean(delayS || paused)
   if (measureOverhead && (startsPaused || durationS))

@@ -266,7 +266,9 @@ export class ProcessIngest {
         return this.threads.endRegion(subject, this.#clock.read(record))
       case RecordType.costs: {
         const pairs = record.pairs()
-        const given = (['callNs', 'eventNs', 'profilingNs'] as const).map((name) => [name, Number(pairs[name])] as const)
+        const given = (['callNs', 'eventNs', 'profilingNs'] as const).map(
+          (name) => [name, Number(pairs[name])] as const,
+        )
         const sound = given.filter(([, ns]) => ns >= 0 && ns <= 1e9)
         builder.costs = { callNs: 0, ...builder.costs, ...Object.fromEntries(sound) }
         return

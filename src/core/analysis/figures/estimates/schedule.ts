@@ -13,9 +13,8 @@ const columns = [...likenessColumns, ...estimatedColumns, 'flags', 'call', 'wait
 const loadBlock = (source: TraceSource, first: number) => source.load('commands', columns, first, first + blockRows)
 type Block = ReturnType<typeof loadBlock>
 
-/** For each command: when its call began, when the device had it, and when a wait saw it finished. */
+/** For each command: when the device had it, and when a wait saw it finished. */
 function hostTimes(source: TraceSource, { first, length, call, queue, flags }: Block) {
-  const enteredNs = new Float64Array(length).fill(NaN)
   const readyNs = new Float64Array(length).fill(NaN)
   /** `clFinish` covers its queue's earlier commands in any order. Other waits do so only on an in-order queue. */
   const finishedNs = new Float64Array(length).fill(never)
@@ -43,7 +42,6 @@ function hostTimes(source: TraceSource, { first, length, call, queue, flags }: B
         const row = target[k] - first
         if (row < 0 || row >= length) continue
         const blocks = flags[row] & CommandFlag.blocking
-        enteredNs[row] = enterNs[k]
         readyNs[row] = blocks ? enterNs[k] : exitNs[k]
         if (blocks) sawDone(target[k], exitNs[k])
         lastOfQueue.set(queue[row], row)
@@ -61,7 +59,7 @@ function hostTimes(source: TraceSource, { first, length, call, queue, flags }: B
       }
     }
   }
-  return { enteredNs, readyNs, finishedNs, awaitedNs }
+  return { readyNs, finishedNs, awaitedNs }
 }
 
 export function scheduleBlock(
@@ -79,7 +77,7 @@ export function scheduleBlock(
     block.startNs.slice(),
     block.endNs.slice(),
   ]
-  const { enteredNs, readyNs, finishedNs, awaitedNs } = hostTimes(source, block)
+  const { readyNs, finishedNs, awaitedNs } = hostTimes(source, block)
   const likeness = likenessOf(source, block)
   const edges = new Map(survey.edges[first / blockRows].map(([own, ...times]) => [own, times]))
   const lanes = new Map<number, Lane>()
@@ -134,7 +132,7 @@ export function scheduleBlock(
     const scale = Math.min((byNs - fromNs) / workNs[row], 1) || 0
     startNs[row] = Math.floor(fromNs + scale * lane.gapNs)
     lane.freeNs = endNs[row] = Math.floor(startNs[row] + scale * durationNs[row])
-    queuedNs[row] = Math.min(enteredNs[row], startNs[row])
+    queuedNs[row] = Math.min(readyNs[row], startNs[row])
     timing[row] = Timing.timed
   }
   return { timing, queuedNs, startNs, endNs }

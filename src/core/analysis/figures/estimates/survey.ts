@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics'
 import { Kind, Timing, isWork } from '../../../trace/model.ts'
-import { enterTimes } from '../../../trace/pick.ts'
+import { pickRows } from '../../../trace/pick.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
 import { estimateTotal } from './estimate.ts'
 import { likenessColumns, likenessOf } from './likeness.ts'
@@ -88,7 +88,14 @@ function addEdges(edges: [number, number, number][][], queue: number, parts: rea
   }
 }
 
-/** Timing lengthens a command, on NVIDIA by about half of what it adds to the enqueue. That is an error too. */
+/**
+ * A GPU spends time on the stamps too: on NVIDIA's, about half of what timing adds to the enqueue. That is most of what
+ * a tiny command, or the gap between two, seems to take. A long command hides it, and keeps its measured time.
+ */
+const untimedNs = (ns: number, priceNs: number): number =>
+  Math.max(ns - (priceNs / 2) * Math.min(priceNs / ns, 1), ns / 4) || 0
+
+/** How much timing lengthens a command is itself uncertain, so that counts as error too. */
 function errorShare(groups: readonly Alike[], priceNs: number): number {
   let [totalNs, squares, biasNs] = [0, 0, 0]
   for (const group of groups) {
@@ -109,7 +116,7 @@ export function surveyTimed(source: TraceSource): TimedSurvey {
     const { kind, queue, timing, startNs, endNs, length } = rows
     const block = edges.push([]) - 1
     const likeness = likenessOf(source, rows)
-    const enqueuedNs = enterTimes(source, rows.call)
+    const enqueuedNs = pickRows(source, 'calls', ['exitNs'], rows.call).exitNs
     let state: QueueState | undefined
     for (let row = 0; row < length; row++) {
       const { device } = queues[queue[row]]
@@ -149,18 +156,18 @@ export function surveyTimed(source: TraceSource): TimedSurvey {
   for (const [queue, { parts }] of states) if (queues[queue].order === 'in-order') addEdges(edges, queue, parts)
 
   const sampled = [...groups].filter(([, { skipped }]) => skipped > 0)
-  const priceNs = costs?.eventNs ?? costs?.profilingNs ?? 0
+  const priceOn = (device: number) => (devices[device].type === 'cpu' ? 0 : (costs?.eventNs ?? costs?.profilingNs ?? 0))
   return {
-    meansNs: sampled.map(([likeness, { meanNs }]) => [likeness, meanNs]),
+    meansNs: sampled.map(([likeness, { meanNs, device }]) => [likeness, untimedNs(meanNs, priceOn(device))]),
     devices: gapsNs.map((gaps, device) => {
       const work = sampled.flatMap(([, group]) => (group.device === device && isWork(group.kind) ? [group] : []))
       const { kernels = [], transfers = [] } = Object.groupBy(work, ({ kind }) =>
         kind === Kind.kernel ? 'kernels' : 'transfers',
       )
       return {
-        gapNs: gaps.length > 0 ? median(gaps) : 0,
-        computeError: errorShare(kernels, devices[device].type === 'cpu' ? 0 : priceNs),
-        transferError: errorShare(transfers, devices[device].type === 'cpu' ? 0 : priceNs),
+        gapNs: gaps.length > 0 ? untimedNs(median(gaps), priceOn(device)) : 0,
+        computeError: errorShare(kernels, priceOn(device)),
+        transferError: errorShare(transfers, priceOn(device)),
       }
     }),
     edges,

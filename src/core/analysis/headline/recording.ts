@@ -1,0 +1,67 @@
+// What a reader must know of how a run was recorded, before trusting its figures.
+import type { Figures } from '../../run/summary.ts'
+import type { TraceHeader } from '../../trace/model.ts'
+import { formatNs, formatPercent } from '../../units.ts'
+import { workingNs, type KnownFigures } from '../attribution/working-time.ts'
+import type { TimingReport } from '../figures/recorder-time.ts'
+
+/** From this share of the working time on, recording has changed the figures enough to say so. */
+const notableDelay = 0.1
+/** A shorter delay is lost in the noise between two runs. */
+const leastDelayNs = 1e6
+
+/** Such as `12 ms ± 5%`, for a total that may be an estimate. */
+export function totalText(figures: Figures, total: 'compute' | 'transfer'): string {
+  const ns = figures[`${total}Ns`]
+  const errorNs = figures.estimated?.[`${total}ErrorNs`] ?? 0
+  if (errorNs === 0) return formatNs(ns)
+  return `${formatNs(ns)} ± ${formatPercent(Math.max(errorNs / ns, 0.01))}`
+}
+
+/** Null unless some of these figures are estimates. */
+export function estimateSentence(timing: TimingReport | undefined, devices: readonly Figures[]): string | null {
+  const estimated = devices.filter((figures) => figures.estimated)
+  if (estimated.length === 0) return null
+  const errors = estimated.map(
+    ({ estimated: error, computeNs, transferNs }) =>
+      (error!.computeErrorNs + error!.transferErrorNs) / (computeNs + transferNs),
+  )
+  const error = formatPercent(Math.max(...errors, 0.01))
+  const share = timing ? timing.timedCommands / (timing.timedCommands + timing.skippedCommands) : NaN
+  const timed = share < 0.01 ? 'under 1%' : share > 0.99 ? 'nearly all' : share > 0 ? formatPercent(share) : 'some'
+  return `Device times are estimates (± ${error}): ${timed} of the commands were timed, since timing all would slow the program.`
+}
+
+/**
+ * About how much longer the device's work took for being recorded, or null if that is little. `share` is the part of the
+ * run's commands that the figures cover.
+ */
+export function inflationSentence(
+  header: Pick<TraceHeader, 'costs'>,
+  timing: TimingReport,
+  devices: readonly KnownFigures[],
+  share = 1,
+): string | null {
+  const [longest] = devices.toSorted((a, b) => b.spanNs - a.spanNs)
+  if (!longest || longest.missing) return null
+  const spanNs = workingNs(longest)
+  // The host's time delays a device only where that had nothing to do, but timing also lengthens each command there.
+  const priceNs = header.costs?.eventNs ?? header.costs?.profilingNs ?? 0
+  const idleNs = longest.idleNs - (longest.spanNs - spanNs)
+  const mostNs = Math.max(idleNs, 0) + (share * timing.timedCommands * priceNs) / 2
+  const delayNs = Math.min(share * timing.recorderNs, mostNs, 0.99 * spanNs)
+  if (!(delayNs >= leastDelayNs && delayNs >= notableDelay * spanNs)) return null
+  const times = spanNs / (spanNs - delayNs)
+  const by = times >= 1.95 ? `about ${times.toFixed(times < 10 ? 1 : 0)} times` : `by about ${formatPercent(times - 1)}`
+  return `Timing and recording inflate these figures ${by}: ${formatNs(delayNs)} of the span is the profiler's.`
+}
+
+/** Null if the whole program was recorded. */
+export function pauseSentence(
+  { pauses = [] }: Pick<TraceHeader, 'pauses'>,
+  devices: readonly Figures[],
+): string | null {
+  if (pauses.length === 0) return null
+  const pausedNs = Math.max(0, ...devices.map((figures) => figures.pausedNs ?? 0))
+  return `Only part of the program was recorded${pausedNs > 0 ? `; ${formatNs(pausedNs)} of the span was paused` : ''}.`
+}

@@ -1,0 +1,71 @@
+// The layer's price is a hundred times a launch, so that what is asserted holds however busy the machine is.
+import { expect, test } from 'vitest'
+import { CommandFlag, Status, Timing } from '../../src/core/trace/model.ts'
+import { opened } from '../support/opened.ts'
+import { capture, namesOf, programs, rulesOf, timedCount } from './support.ts'
+
+const compile = programs()
+const priceUs = 300
+const charging = (more = {}) => ({
+  OPENCL_LAYERS: compile('habits-layer', ['-shared', '-fPIC']),
+  EVENT_PRICE_US: String(priceUs),
+  ...more,
+})
+const charged = (situation, count, options = {}) =>
+  capture([compile('timing'), situation, String(count)], { environment: charging(), ...options })
+
+test('where events are dear, every command is recorded and few are timed', async () => {
+  const { trace, summary } = await charged('tiny', 5000)
+  expect(trace.commands.length).toBe(5000)
+  expect(new Set(trace.commands.status)).toEqual(new Set([Status.complete]))
+  expect(new Set(trace.commands.timing)).toEqual(new Set([Timing.timed, Timing.skipped]))
+  expect(timedCount(trace)).toBeLessThan(1000)
+  expect(trace.costs.eventNs).toBeGreaterThan(priceUs * 500)
+  expect(summary.devices[0].estimated).toBeDefined()
+  expect([summary.headline, ...summary.remarks].join(' ')).toMatch(/estimates/)
+  expect(summary.findings.map(({ rule }) => rule)).not.toContain('bad-timestamps')
+  expect(opened(trace).timing()).toMatchObject({ estimated: true, timedCommands: timedCount(trace) })
+})
+
+test('--timing all times every command, measures the price apart, and blames it on nobody', async () => {
+  const { trace, summary } = await charged('tiny', 500, { timing: 'all' })
+  expect(timedCount(trace)).toBe(500)
+  expect(trace.costs.eventNs).toBeGreaterThan(priceUs * 500)
+  expect(opened(trace).timing().recorderNs).toBeGreaterThan(500 * priceUs * 500)
+  expect(summary.devices[0].breakdown.recorderNs).toBeGreaterThan(0)
+  expect(summary.devices[0].estimated).toBeUndefined()
+})
+
+test('timing stays complete where the program spends its time on other things', async () => {
+  const { trace } = await charged('with_sleeps', 300, { environment: charging({ EVENT_PRICE_US: '5' }) })
+  expect(timedCount(trace)).toBe(300)
+})
+
+test('large transfers, first launches and profiled commands are always timed, and races are found as before', async () => {
+  const { trace, summary } = await charged('rare_commands', 1000)
+  const { timing, queue, bytes } = trace.commands
+  const names = namesOf(trace, 'commands')
+  const rare = [...timing.keys()].filter((row) => bytes[row] > 1e6 || queue[row] === 1 || names[row] === 'rare')
+  expect(rare.map((command) => timing[command])).toEqual(Array(13).fill(Timing.timed))
+  expect(timing).toContain(Timing.skipped)
+  expect(rulesOf(summary, 'error')).toEqual(['buffer-race'])
+})
+
+test("a program's own events go untimed only on a driver that can switch profiling off", async () => {
+  const fixed = await charged('own_events', 300)
+  expect(timedCount(fixed.trace)).toBe(300)
+  const { trace } = await charged('own_events', 3000, { environment: charging({ SWITCHABLE: '1' }) })
+  expect(timedCount(trace)).toBeLessThan(1000)
+  expect(new Set(trace.commands.timing)).toEqual(new Set([Timing.timed, Timing.skipped]))
+  expect(trace.commands.flags.every((flags) => flags & CommandFlag.eventTaken)).toBe(true)
+  expect(trace.costs.profilingNs).toBeGreaterThan(priceUs * 500)
+})
+
+test('a hang after untimed commands names the kernel that runs, and what had finished', async () => {
+  const stopWhen = ({ commands }) => commands.length === 2021 && commands.status[2020] === Status.running
+  const { trace } = await charged('hangs', 2000, { stopWhen })
+  expect(trace.commands.timing).toContain(Timing.skipped)
+  expect(new Set(trace.commands.status.subarray(0, 2020))).toEqual(new Set([Status.complete]))
+  const hang = opened({ ...trace, endNs: trace.endNs + 20e9 }, { status: 'timed-out' }).faults()[0]
+  expect(hang).toMatchObject({ rule: 'hang', commands: [2020] })
+})
