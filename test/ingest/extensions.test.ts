@@ -1,3 +1,4 @@
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
 import { commandDetails } from '../../src/core/queries/details.ts'
@@ -93,16 +94,57 @@ test('a wait for a semaphore whose signal is not known leaves races unchecked', 
   expect([everyCall(0), everyCall(-30)]).toEqual([true, false])
 })
 
-test('a blocking free waits for the last user on each in-order queue', () => {
-  const { calls, eventLists } = simulate((cl) => {
-    const [first, second, pointer] = [cl.queue('first'), cl.queue('second'), cl.hostMemory()]
-    cl.call('clDeviceMemAllocINTEL', { size: 256, result: pointer })
-    const fill = (queue, at) =>
-      queue.enqueue('clEnqueueMemFillINTEL', 'within device', { pointer: pointer + at, size: 8 })
-    fill(first, 0)
-    fill(second, 8)
-    fill(first, 16)
-    cl.call('clMemBlockingFreeINTEL', { pointer })
+test('a blocking free waits for the last user on each in-order queue that no clFinish has covered', () => {
+  const lastCall = (finishes) => {
+    const { calls, eventLists } = simulate((cl) => {
+      const [queues, pointer] = [[cl.queue('first'), cl.queue('second')], cl.hostMemory()]
+      cl.call('clDeviceMemAllocINTEL', { size: 256, result: pointer })
+      for (const queue of [0, 1, 0])
+        queues[queue].enqueue('clEnqueueMemFillINTEL', 'within device', { pointer, size: 8 })
+      for (const queue of queues.slice(0, finishes)) queue.finish()
+      cl.call('clMemBlockingFreeINTEL', { pointer })
+    })
+    return [calls.role.at(-1), ...eventLists.value.slice(1)]
+  }
+  expect([0, 1, 2].map(lastCall)).toEqual([[Role.wait, 2, 1], [Role.wait, 1], [Role.free]])
+})
+
+test('a race within a buffer is found exactly where two writes of one part have no path between them', () => {
+  const step = fc.record({ barrier: fc.nat(4).map((n) => n === 0), part: fc.nat(3), after: fc.option(fc.nat(7)) })
+  const property = fc.property(fc.array(step, { maxLength: 8 }), (given) => {
+    const steps = given.map((one, place) => ({
+      ...one,
+      waits: one.after !== null && one.after < place ? [one.after] : [],
+    }))
+    const precedes = (first, second) =>
+      steps[second].waits.includes(first) ||
+      steps[first].barrier ||
+      (steps[second].barrier && steps[second].waits.length === 0) ||
+      steps.some((_, at) => at > first && at < second && precedes(first, at) && precedes(at, second))
+    const races = steps.some((a, first) =>
+      steps.some(
+        (b, second) => first < second && !a.barrier && !b.barrier && a.part === b.part && !precedes(first, second),
+      ),
+    )
+    const findings = faultsOf((cl) => {
+      const [queue, memory] = [cl.queue('work', { outOfOrder: true }), cl.buffer('data').handle]
+      const commandBuffer = fills(cl)
+      steps.forEach(({ barrier, part, waits }, place) => {
+        const api = barrier ? 'clCommandBarrierWithWaitListKHR' : 'clCommandFillBufferKHR'
+        cl.call(api, {
+          commandBuffer,
+          syncPoint: place + 1,
+          waitCount: waits.length,
+          waits,
+          memory,
+          offset: part * 64,
+          size: 64,
+        })
+      })
+      replay(queue, commandBuffer)
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(races ? ['error buffer-race'] : [])
   })
-  expect([calls.role.at(-1), ...eventLists.value]).toEqual([Role.wait, 2, 2, 1])
+  fc.assert(property, { numRuns: 200, seed: 15 })
 })

@@ -73,7 +73,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
           {name}
         </h2>
         <span className="muted clip">
-          {kindNames[kind]} #{id} · {queue}
+          {details.replay ? 'replay' : kindNames[kind]} #{id} · {queue}
           {queueOrder !== 'unknown' && ` (${queueOrder})`} · {device}
         </span>
         {traits.map((trait) => (

@@ -48,8 +48,12 @@ static void replay(cl_event *event) { CHECK(EXTENSION(clEnqueueCommandBufferKHR)
 
 /// A driver may call the buffer pending for a moment after its replay has finished.
 static void finish(void) {
+  enum { STATE = 0x1297, PENDING = 2 };
   CHECK(clFinish(queue));
-  usleep(20000);
+  cl_uint state = PENDING;
+  for (; state == PENDING; usleep(1000)) {
+    CHECK(EXTENSION(clGetCommandBufferInfoKHR)(buffer, STATE, sizeof state, &state, NULL));
+  }
 }
 
 static void expect_result(int value) {

@@ -55,6 +55,8 @@ export class Events {
   ended = 0
   /** An event that no recorded call made is then no sign that the recorder missed a call. */
   mayBeFromPause = false
+  /** By queue: a `clFinish` has waited for its commands before this one. */
+  readonly finishedBefore: number[] = []
   readonly #builder: TraceBuilder
   readonly #unknown: UnknownObjects
   readonly #handles: HandleTable
@@ -175,6 +177,7 @@ export class Events {
 
   /** The queue has finished all its commands before `command`. */
   finished(queue: number, command: number): void {
+    this.finishedBefore[queue] = command
     this.#complete(this.#ordered, queue, command)
     this.#complete(this.#unordered, queue, command)
   }

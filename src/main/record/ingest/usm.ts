@@ -36,8 +36,11 @@ export class UsmUsers {
     else if (commands.at(-1) !== command && commands.push(command) === 2 * mostUsers) commands.splice(0, mostUsers)
   }
 
-  freed(memory: number): number[] {
-    const commands = [...(this.#users.get(memory)?.values() ?? [])].flat()
+  /** Gives its users that no `clFinish` has waited for. `finishedBefore` is by queue. */
+  freed(memory: number, finishedBefore: readonly number[]): number[] {
+    const commands = [...(this.#users.get(memory) ?? [])].flatMap(([queue, users]) =>
+      users.filter((command) => command >= (finishedBefore[queue] ?? 0)),
+    )
     this.#users.delete(memory)
     return commands
   }
@@ -63,9 +66,9 @@ const allocate = (flags: number): HostCall => ({
 
 const free = (blocking: boolean): HostCall => ({
   role: Role.free,
-  apply(record, { builder, memories, usmUsers }, call) {
+  apply(record, { builder, events, memories, usmUsers }, call) {
     const memory = memories.freeSvm(record.next())
-    const users = usmUsers.freed(memory)
+    const users = usmUsers.freed(memory, events.finishedBefore)
     const waits = blocking && users.length > 0
     if (call === none || (memory !== none && !waits)) return memory
     const { calls, eventLists } = builder.tables
