@@ -57,7 +57,9 @@ describe('the report of a run', () => {
   test('in HTML needs no network, and its timeline zooms, pans and tells about a command', async () => {
     const { page, troubles } = await open(await report('run.html'))
     await page.waitForSelector(charts)
-    expect(await page.innerText('body')).toMatch(new RegExp(`${serial}[^]*single-queue[^]*Kernels[^]*work\\s+12`))
+    expect(await page.innerText('body')).toMatch(
+      new RegExp(`${serial}[^]*single-queue[^]*Kernels[^]*work\\s+100%\\s+12`),
+    )
     const [whole] = await viewsOf(page)
     const box = await page.locator('canvas[data-part=lanes]').boundingBox()
     const lane = await page.$eval(charts, ({ chart }) => chart.scene.bands.find(({ lane }) => lane?.type === 'queue').y)
