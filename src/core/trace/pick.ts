@@ -74,5 +74,7 @@ export function commandOfCall(source: TraceSource, call: number): number | null 
 
 /** When each of these calls began. NaN stands for `none`. */
 export function enterTimes(source: TraceSource, calls: Int32Array): Float64Array {
-  return pickRows(source, 'calls', ['enterNs'], calls).enterNs.map((ns, i) => (calls[i] < 0 ? NaN : ns))
+  const { enterNs } = pickRows(source, 'calls', ['enterNs'], calls)
+  for (let i = 0; i < calls.length; i++) if (calls[i] < 0) enterNs[i] = NaN
+  return enterNs
 }

@@ -2,7 +2,7 @@ import { firstAbove } from '../../columns/order.ts'
 import type { Excerpt, Position } from '../../trace/ids.ts'
 import { Kind, none, Role, type EventRef, type Region, type Trace } from '../../trace/model.ts'
 import { tableOf } from '../../trace/replays.ts'
-import { columnNames, type TraceSource } from '../../trace/source.ts'
+import type { TraceSource } from '../../trace/source.ts'
 import { ColumnReader, gather, type Gathered } from './gather.ts'
 import { gatherLaunches, type GatheredLaunches } from './launches.ts'
 import { Numbering } from './numbering.ts'
@@ -37,8 +37,8 @@ export function excerptOf(
   others: OtherRows = {},
   known?: GatheredRows,
 ): { trace: Excerpt; gathered: GatheredRows } {
-  const spanCommands = source.load('commands', columnNames('commands'), from.command, to.command)
-  const spanCalls = source.load('calls', columnNames('calls'), from.call, to.call)
+  const spanCommands = source.load('commands', ['kind', 'detail', 'waitsEnd', 'accessesEnd'], from.command, to.command)
+  const spanCalls = source.load('calls', ['role', 'target'], from.call, to.call)
   const [firstWait, firstAccess] = childRowsBefore(source, from.command)
   const waits = source.load('waits', ['event'], firstWait, spanCommands.waitsEnd.at(-1) ?? firstWait).event
 
@@ -62,7 +62,7 @@ export function excerptOf(
   for (const list of eventLists) list.forEach(addEvent)
   addTargets(spanCalls, commandRows, addEvent, kernelRows, memoryRows)
   addDetails(spanCommands, false, commandRows)
-  const commands = gather(source, 'commands', commandRows.seal(), known?.commands, spanCommands)
+  const commands = gather(source, 'commands', commandRows.seal(), known?.commands)
   addDetails(commands.rows, true, launchRows)
   const launches = gatherLaunches(source, launchRows.seal(), known?.launches)
   for (const place of launches.place) kernelRows.add(launches.words[place])
@@ -80,7 +80,7 @@ export function excerptOf(
     memories,
     userEvents,
     launches,
-    calls: gather(source, 'calls', callRows.seal(), known?.calls, spanCalls),
+    calls: gather(source, 'calls', callRows.seal(), known?.calls),
     strides: gather(source, 'strides', strideRows.seal(), known?.strides),
     kernels: gather(source, 'kernels', kernelRows.seal(), known?.kernels),
   }

@@ -1,6 +1,6 @@
 import { columnTypes, type ColumnType } from '../../columns/table.ts'
 import { none, tableSchemas, type TableName, type TraceTables } from '../../trace/model.ts'
-import { blockRows, columnNames, type TraceSource } from '../../trace/source.ts'
+import { blockRows, columnNames, scan, type TraceSource } from '../../trace/source.ts'
 import type { Numbering } from './numbering.ts'
 
 type NumberColumn = Uint8Array | Int16Array | Uint32Array | Int32Array | Float64Array
@@ -21,15 +21,19 @@ export function gather<Table extends TableName>(
   table: Table,
   numbering: Numbering,
   known?: Gathered<Table>,
-  span = source.load(table, columnNames(table), numbering.from, numbering.to),
 ): Gathered<Table> {
   const { ids, firstRow } = numbering
-  if (ids.length === span.length) return { numbering, rows: span as unknown as TraceTables[Table] }
   const names = columnNames(table)
+  const spanRows = numbering.to - numbering.from
+  if (ids.length === spanRows) {
+    return { numbering, rows: source.load(table, names, numbering.from, numbering.to) as unknown as TraceTables[Table] }
+  }
   const columns: AnyColumns = {}
   for (const name of names) {
     columns[name] = new columnTypes[tableSchemas[table][name] as ColumnType](ids.length) as NumberColumn
-    columns[name].set(span[name] as NumberColumn, firstRow)
+  }
+  for (const block of scan(source, table, names, numbering.from, numbering.to)) {
+    for (const name of names) columns[name].set(block[name] as NumberColumn, numbering.rowOf(block.first))
   }
   const copy = (from: object, fromRows: readonly number[], toRows: readonly number[]) => {
     for (const name of names) copyRows((from as AnyColumns)[name], fromRows, columns[name], toRows)
@@ -39,7 +43,7 @@ export function gather<Table extends TableName>(
   const found: number[] = []
   const missing: number[] = []
   for (let row = 0; row < ids.length; row++) {
-    if (row === firstRow && (row += span.length) === ids.length) break
+    if (row === firstRow && (row += spanRows) === ids.length) break
     const knownRow = known ? known.numbering.rowOf(ids[row]) : none
     if (knownRow === none) missing.push(row)
     else knownRows[found.push(row) - 1] = knownRow

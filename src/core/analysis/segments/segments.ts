@@ -17,11 +17,13 @@ export type { Segment, SegmentAnalysis } from './model.ts'
 export function* segmentsOf(source: TraceSource, sizes: SegmentSizes = usualSizes(source.header)): Generator<Segment> {
   const plan = planSegments(source, sizes)
   let handed: Handed = { cut: plan.spans[0].from, carried: nothingCarried }
-  for (let index = 0; index < plan.spans.length; index++) {
+  // A frame keeps its variables alive, so each segment has one of its own, which ends before the next is built.
+  function* give(index: number): Generator<Segment> {
     const { segment, handOn } = segmentAt(source, plan, index, handed, sizes)
     yield segment
     if (!segment.isLast) handed = handOn()
   }
+  for (let index = 0; index < plan.spans.length; index++) yield* give(index)
 }
 
 /** Reads the run once for all of the analyses, and gives their results. */
@@ -30,7 +32,7 @@ export function runPass<const Results extends readonly unknown[]>(
   analyses: { readonly [Index in keyof Results]: SegmentAnalysis<Results[Index]> },
   sizes?: SegmentSizes,
 ): Results {
-  for (const segment of segmentsOf(source, sizes)) for (const analysis of analyses) analysis.add(segment)
+  segmentsOf(source, sizes).forEach((segment) => analyses.forEach((analysis) => analysis.add(segment)))
   return analyses.map((analysis) => analysis.result()) as unknown as Results
 }
 
