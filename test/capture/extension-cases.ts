@@ -42,7 +42,8 @@ export function commandBufferTests(compile, environment) {
   })
 
   test('sync points and barriers order the commands within it', async () => {
-    const { trace, failures } = await run('sync_points')
+    const { trace, summary, failures } = await run('sync_points')
+    expect(summary.headline).toContain(mixedReplayNote)
     expect(failures).toEqual([])
     const { kind, replay } = detailsOf(trace)[0]
     expect([kindNames[kind], replay.mixed, trace.notes]).toEqual(['kernel', true, [mixedReplayNote]])

@@ -1,6 +1,6 @@
 import type { RunStatus } from '../../run/model.ts'
 import type { Finding, Summary } from '../../run/summary.ts'
-import { gapSentence } from '../../trace/gaps.ts'
+import { gapSentence, mixedReplayNote } from '../../trace/gaps.ts'
 import type { TraceHeader } from '../../trace/model.ts'
 import { formatNs } from '../../units.ts'
 import { hasNothingToGain } from '../attribution/working-time.ts'
@@ -107,9 +107,13 @@ function recordingSentences({ header, devices, timing, commandCount = Infinity }
  */
 export function headlineOf(facts: HeadlineFacts): Pick<Summary, 'headline' | 'remarks'> {
   const trouble = troubleSentences(facts.header, facts.status, facts.findings ?? [])
-  const all = [...trouble.map((text): Ranked => [0, text]), ...sentencesOf(facts), ...recordingSentences(facts)].filter(
-    ([, text]) => text,
-  )
+  const mixed: Ranked = [1, facts.header.notes.includes(mixedReplayNote) && mixedReplayNote]
+  const all = [
+    ...trouble.map((text): Ranked => [0, text]),
+    ...sentencesOf(facts),
+    ...recordingSentences(facts),
+    mixed,
+  ].filter(([, text]) => text)
   const leading = all.toSorted(([a], [b]) => a - b).slice(0, mostSentences)
   const textsOf = (leads: boolean) =>
     all.filter((one) => leading.includes(one) === leads).map(([, text]) => text as string)

@@ -54,6 +54,7 @@ function busiestThread(source: TraceSource): { thread: number; firstNs: number; 
 /** By the index of a function's name: the part that a call of it belongs to if it creates or releases something. */
 function partsOfFunctions({ strings }: TraceHeader): Uint8Array {
   return Uint8Array.from(strings, (name) => {
+    if (/^clCommand|CommandBuffer/.test(name)) return Part.otherCallsNs
     if (/Context|CommandQueue/.test(name)) return name.startsWith('clCreate') ? Part.startUpNs : Part.otherCallsNs
     if (/Program|Kernel/.test(name)) return name.startsWith('clCreate') ? Part.buildNs : Part.otherCallsNs
     return /Buffer|Image|Pipe|Mem|Alloc/.test(name) ? Part.allocationNs : Part.otherCallsNs
