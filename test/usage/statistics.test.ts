@@ -57,6 +57,17 @@ test('compilation inside a first launch does not decide the ranking', () => {
   ])
 })
 
+test('so it is for a second program with a kernel of that name, and for a new size', () => {
+  const program = new Program({ type: 'cpu' })
+  const kernels = [program.kernel('twin'), program.kernel('twin')]
+  for (let i = 0; i < 6; i++)
+    for (const kernel of kernels) program.run(kernel, i === 0 ? 701 * ms : ms, { global: [64] })
+  program.run(kernels[0], 301 * ms, { global: [16] })
+  // It does a hundred times the work.
+  program.run(kernels[0], 100 * ms, { global: [6400] })
+  expect(program.rows('kernel')).toMatchObject([{ count: 14, totalNs: 113 * ms, compilingNs: 1700 * ms }])
+})
+
 test('builds of the same code are one row, and a failed one has its log, in its finding too', () => {
   const program = new Program()
   for (const ns of [30 * ms, 10 * ms]) program.build(ns, { options: '-D FAST', kernels: 'a;b' })

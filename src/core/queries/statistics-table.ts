@@ -80,13 +80,17 @@ const traffic = [
   number('Moved', (group) => group.bytes, formatBytes),
   number('Bandwidth', (group) => group.bandwidth, formatBandwidth),
 ]
-const launches = [
-  launchSize('Global', ({ global }) => formatSize(global)),
-  launchSize('Local', ({ local }) => (local ? formatSize(local) : 'auto')),
+/** What the driver tells of a kernel. */
+export const limitColumns = [
   number('Max group', (group) => group.limits?.maxWorkGroupSize, String),
   number('Multiple', (group) => group.limits?.preferredMultiple || null, String),
   number('Local mem', (group) => group.limits?.localBytes || null, formatBytes),
   number('Private', (group) => group.limits?.privateBytes || null, formatBytes),
+]
+const launches = [
+  launchSize('Global', ({ global }) => formatSize(global)),
+  launchSize('Local', ({ local }) => (local ? formatSize(local) : 'auto')),
+  ...limitColumns,
 ]
 const commands = number('Commands', (group) => group.commands, formatCount)
 const inFunction = words('Function', (group) => group.function)

@@ -48,6 +48,12 @@ export class LaunchReader {
     return sizes
   }
 
+  /** The kernel object. */
+  kernelAt(detail: number): number {
+    const at = detail % blockRows
+    return (this.#blocks.get(detail - at) ?? this.#load(detail - at))[at]
+  }
+
   #load(first: number): Uint32Array {
     if (this.#blocks.size === 32) this.#blocks.clear()
     const { word } = this.#source.load('launches', ['word'], first, first + blockRows + sizeWords)

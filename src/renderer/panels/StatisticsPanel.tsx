@@ -3,7 +3,7 @@ import { ChartNoAxesColumn } from 'lucide-react'
 import { useState } from 'react'
 import { create } from 'zustand'
 import { groupings, type Group, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
-import { groupColumns, groupingTitles } from '../../core/queries/statistics-table.ts'
+import { groupColumns, groupingTitles, limitColumns } from '../../core/queries/statistics-table.ts'
 import { noValue } from '../../core/queries/text-table.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
@@ -17,7 +17,7 @@ import { HistogramPlot } from '../plots/HistogramPlot.tsx'
 import { XYPlot } from '../plots/XYPlot.tsx'
 import { showPanel } from '../state/layout.ts'
 import { useActiveScope, useView } from '../state/view.ts'
-import { BuildFacts, MemoryFacts } from './GroupFacts.tsx'
+import { BuildFacts, KernelLimits, MemoryFacts } from './GroupFacts.tsx'
 import { CommandLink, SortHeader, Swatch, usePalette, type Sort } from './parts.tsx'
 import { scopeWords } from './words.ts'
 
@@ -85,7 +85,9 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
     return <Empty icon={ChartNoAxesColumn} title={`${titles.nothing} in ${scopeWords(scope)}`} />
   }
 
-  const measures = groupColumns[by].filter(({ text }) => groups.some((group) => text(group) !== noValue))
+  const measures = groupColumns[by].filter(
+    (column) => !limitColumns.includes(column) && groups.some((group) => column.text(group) !== noValue),
+  )
   const sorted = measures.find(({ title }) => title === sort.column)
   const keyOf = (index: number) => (sorted ? sorted.key(groups[index]) : groups[index].name.toLowerCase())
   const order = [...groups.keys()].sort((a, b) => (sort.descending ? descending : ascending)(keyOf(a), keyOf(b)))
@@ -176,6 +178,7 @@ function GroupPlot({ statistics: { by, groups }, group }: { statistics: Statisti
           </button>
         )}
       </header>
+      {group.limits && <KernelLimits kernel={group} />}
       {plot === 'bandwidth' ? (
         <XYPlot
           label="Bandwidth against size"

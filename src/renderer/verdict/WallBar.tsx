@@ -23,9 +23,11 @@ const partsNamed = 4
 /** Where the process's time went, whatever the scope. */
 export function WallBar() {
   const trace = useView((view) => view.trace)
+  const isRecorded = useView((view) => view.run?.origin.type !== 'file')
   const palette = usePalette()
-  const { data: wall } = useQuery('commands.wall', trace && { trace }, { keep: true })
-  if (!wall?.totalNs) return null
+  const { data: wall, loading } = useQuery('commands.wall', trace && { trace }, { keep: true })
+  // Its room is kept while it loads, so that the chart does not move.
+  if (!wall?.totalNs) return loading && isRecorded ? <div className="span-bar" /> : null
   const rows = wallRows(wall).map((row) => ({
     ...row,
     color: palette[inks[row.part]],
@@ -33,7 +35,7 @@ export function WallBar() {
   }))
   const largest = rows.toSorted((a, b) => b.ns - a.ns).slice(0, partsNamed)
   return (
-    <div className="span-bar wall-bar toolbar" role="group" aria-label="Wall time">
+    <div className="span-bar toolbar" role="group" aria-label="Wall time">
       <div className="span-parts">
         {rows.map(({ part, share, color, tip }) => (
           <div key={part} title={tip} style={{ flexGrow: 100 * share, background: color }} />

@@ -1,4 +1,4 @@
-import { globalSizeOf, sizeWords } from '../../trace/launch.ts'
+import { LaunchReader } from '../../trace/launch-reader.ts'
 import { Kind, none } from '../../trace/model.ts'
 import type { Rows, TraceSource } from '../../trace/source.ts'
 import { queuesWith } from '../device/traits.ts'
@@ -6,78 +6,113 @@ import type { CompilingLaunch } from './phases.ts'
 
 const leastCompilationNs = 20_000_000
 const timesLonger = 5
+/** Some libraries make a kernel object for every launch, and some kernels get a new size each time. */
+const mostObjects = 8
+const mostSizes = 64
 
-/** One kernel on one device: its launch that started first, and the longest of the others. */
-interface Launches {
-  first: number
-  firstStartNs: number
-  firstNs: number
-  longestLater: number
+interface Launch {
+  readonly object: number
+  command: number
+  startNs: number
+  durationNs: number
+}
+
+/** The launches of one size. Two programs may have kernels of one name, so each kernel object has a first launch. */
+interface Size {
+  readonly workItems: number
+  readonly firsts: Launch[]
+  /** Of the others; negative if there is none. */
   longestLaterNs: number
 }
 
-/** Finds the first launches that took far longer than any later one, on devices that compile a kernel inside them. */
+/** The kernels of one name on one device. */
+interface Kernel {
+  readonly sizes: Map<string, Size>
+  /** Those of its latest launch, which the next usually shares. */
+  detail: number
+  size: Size | undefined
+  first: Launch | undefined
+}
+
+/** How long a launch would have taken without compiling, at most. Infinity if nothing tells. */
+function usualNs(launch: Launch, size: Size, { sizes }: Kernel): number {
+  if (size.longestLaterNs >= 0) return size.longestLaterNs
+  const later = size.firsts.filter(({ startNs }) => startNs > launch.startNs)
+  if (later.length > 0) return Math.min(...later.map(({ durationNs }) => durationNs))
+  const others = [...sizes.values()].filter(({ longestLaterNs }) => longestLaterNs >= 0)
+  // A larger launch may do more in each work-item too, as a matrix product does.
+  const scaled = others.map(
+    ({ longestLaterNs, workItems }) => longestLaterNs * Math.max(size.workItems / workItems || 1, 1) ** 2,
+  )
+  return scaled.length > 0 ? Math.max(...scaled) : Infinity
+}
+
+/**
+ * Finds the first launches that took far longer than any later one, on devices that compile a kernel inside them. Such a
+ * driver compiles again for each size of work-group.
+ */
 export class FirstLaunches {
   readonly #source: TraceSource
+  readonly #reader: LaunchReader
   readonly #compilesOnQueue: Uint8Array
   /** By device, and then by the kernel's name. */
-  readonly #kernels: Map<number, Launches>[]
+  readonly #kernels: Map<number, Kernel>[]
 
   constructor(source: TraceSource) {
     this.#source = source
+    this.#reader = new LaunchReader(source)
     this.#compilesOnQueue = queuesWith(source.header, 'compilesAtFirstLaunch')
     this.#kernels = source.header.devices.map(() => new Map())
   }
 
-  add({
-    kind,
-    queue,
-    name,
-    startNs,
-    endNs,
-    first,
-    length,
-  }: Rows<'commands', 'kind' | 'queue' | 'name' | 'startNs' | 'endNs'>): void {
+  add(rows: Rows<'commands', 'kind' | 'queue' | 'name' | 'startNs' | 'endNs'>): void {
+    if (!this.#compilesOnQueue.includes(1)) return
+    const { kind, queue, name, startNs, endNs, first, length } = rows
+    const { detail } = this.#source.load('commands', ['detail'], first, first + length)
     const { queues } = this.#source.header
     for (let row = 0; row < length; row++) {
-      const durationNs = endNs[row] - startNs[row]
+      let durationNs = endNs[row] - startNs[row]
       if (kind[row] !== Kind.kernel || !this.#compilesOnQueue[queue[row]] || !(durationNs >= 0)) continue
-      const kernels = this.#kernels[queues[queue[row]].device]
-      const known = kernels.get(name[row])
-      if (known && startNs[row] >= known.firstStartNs) {
-        noteLater(known, first + row, durationNs)
-        continue
+      const { size, first: known } = this.#kernelOf(this.#kernels[queues[queue[row]].device], name[row], detail[row])
+      // The first is the one that starts first, which on several queues need not be the one enqueued first.
+      if (known && startNs[row] < known.startNs) {
+        ;[known.durationNs, durationNs] = [durationNs, known.durationNs]
+        known.command = first + row
+        known.startNs = startNs[row]
       }
-      const launches = {
-        longestLater: none,
-        longestLaterNs: -1,
-        ...known,
-        first: first + row,
-        firstStartNs: startNs[row],
-        firstNs: durationNs,
-      }
-      if (known) noteLater(launches, known.first, known.firstNs)
-      kernels.set(name[row], launches)
+      if (size && durationNs > size.longestLaterNs) size.longestLaterNs = durationNs
     }
   }
 
   result(device: number): CompilingLaunch[] {
-    return [...this.#kernels[device].values()].flatMap(({ first, firstNs, longestLater, longestLaterNs }) => {
-      const excessNs = firstNs - longestLaterNs
-      if (longestLater === none || firstNs < timesLonger * longestLaterNs || excessNs < leastCompilationNs) return []
-      return this.#sizeOf(first) === this.#sizeOf(longestLater) ? [{ command: first, excessNs }] : []
-    })
+    return [...this.#kernels[device].values()].flatMap((kernel) =>
+      [...kernel.sizes.values()].flatMap((size) =>
+        size.firsts.flatMap((launch) => {
+          const excessNs = launch.durationNs - usualNs(launch, size, kernel)
+          const isFarLonger = launch.durationNs >= timesLonger * (launch.durationNs - excessNs)
+          return isFarLonger && excessNs >= leastCompilationNs ? [{ command: launch.command, excessNs }] : []
+        }),
+      ),
+    )
   }
 
-  #sizeOf(command: number): string {
-    const [detail] = this.#source.load('commands', ['detail'], command, command + 1).detail
-    if (detail === none) return ''
-    return globalSizeOf(this.#source.load('launches', ['word'], detail, detail + sizeWords).word).join()
+  /** With `size` and `first` set to those of this launch, if they are kept. */
+  #kernelOf(kernels: Map<number, Kernel>, name: number, detail: number): Kernel {
+    let kernel = kernels.get(name)
+    if (!kernel) kernels.set(name, (kernel = { sizes: new Map(), detail: NaN, size: undefined, first: undefined }))
+    if (kernel.detail === detail) return kernel
+    const sizes = detail === none ? null : this.#reader.sizesAt(detail)
+    const object = detail === none ? none : this.#reader.kernelAt(detail)
+    let size = kernel.sizes.get(sizes?.key ?? '')
+    if (!size && kernel.sizes.size < mostSizes) {
+      size = { workItems: sizes?.global.reduce((all, each) => all * each, 1) ?? 1, firsts: [], longestLaterNs: -1 }
+      kernel.sizes.set(sizes?.key ?? '', size)
+    }
+    kernel.detail = detail
+    kernel.size = size
+    kernel.first = size?.firsts.find((launch) => launch.object === object)
+    if (size && !kernel.first && size.firsts.length < mostObjects)
+      size.firsts.push((kernel.first = { object, command: none, startNs: Infinity, durationNs: -1 }))
+    return kernel
   }
-}
-
-function noteLater(launches: Launches, command: number, durationNs: number): void {
-  if (durationNs <= launches.longestLaterNs) return
-  launches.longestLater = command
-  launches.longestLaterNs = durationNs
 }

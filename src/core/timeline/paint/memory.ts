@@ -1,6 +1,5 @@
 import type { Curve } from '../../run/memory.ts'
 import { firstAbove } from '../../columns/order.ts'
-import { formatBytes } from '../../units.ts'
 import { lanePadding, type LaneBand } from '../layout.ts'
 import { blend } from '../palette.ts'
 import type { Point, Surface } from '../surface.ts'
@@ -8,7 +7,7 @@ import { snap, type Scale, type Scene } from './scene.ts'
 
 export const bytesAt = ({ timesNs, bytes }: Curve, ns: number): number => bytes[firstAbove(timesNs, ns) - 1] ?? 0
 
-/** Live memory as steps, from zero to the run's peak whatever the view, with its value at the view's right end. */
+/** Live memory as steps, from zero to the run's peak whatever the view. */
 export function paintMemory(surface: Surface, { palette, view }: Scene, band: LaneBand, scale: Scale): void {
   const { curve, peakBytes, endNs } = band.lane.memory!
   const bottom = band.y + band.height - lanePadding
@@ -27,7 +26,4 @@ export function paintMemory(surface: Surface, { palette, view }: Scene, band: La
     blend(palette.withinDevice, palette.background, 0.22),
   )
   surface.line(points, palette.withinDevice, 1)
-  const label = formatBytes(bytesAt(curve, toNs))
-  const style = { size: 10.5, color: palette.text, align: 'right' } as const
-  if (right - points[0][0] > 120 && bytesAt(curve, toNs) > 0) surface.text(label, right - 6, bottom - 4, style)
 }
