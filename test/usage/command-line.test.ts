@@ -4,6 +4,7 @@ import Papa from 'papaparse'
 import { expect, test } from 'vitest'
 import { programs } from '../capture/support.ts'
 import { commandLine } from '../support/cli.ts'
+import { eventually } from '../support/waiting.ts'
 
 const compile = programs()
 
@@ -50,6 +51,16 @@ test('a captured program tells its wall time, builds, kernels and memory, in eve
     status: 2,
     stderr: expect.stringContaining('outside the run'),
   })
+})
+
+test('a run that is still recording has statistics of what has been read', async () => {
+  const { start, run } = commandLine()
+  const capture = start(['capture', '--', compile('endings'), 'finish', 'hang'])
+  await eventually(async () => (await run(['stats', 'last', '--by', 'queue'])).stdout).toMatch(
+    /^Queues .*so far\n.*\nqueue 0 +11 /,
+  )
+  capture.child.kill('SIGINT')
+  await capture.ended
 })
 
 test('a workload tells its build and the limits of its kernels', async () => {

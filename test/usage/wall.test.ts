@@ -51,6 +51,21 @@ test('a worker that enqueues gets the builds from before it began, and not those
   expect(wall).toMatchObject({ thread: 1, fromProcessStart: false })
 })
 
+test("what recording costs is the recorder's, and neither the program's nor the driver's", () => {
+  const program = new Program()
+  program.stream.describe('costs', 0, { callNs: 2000, eventNs: 600 })
+  const kernel = program.kernel('step')
+  for (let i = 0; i < 10; i++) {
+    program.work(ms)
+    program.run(kernel, ms)
+  }
+  expect(inMicroseconds(program.open().wall())).toMatchObject({
+    recorderNs: 22 * 2 + 6,
+    hostNs: 10_000 - 44,
+    otherCallsNs: 4,
+  })
+})
+
 test('time in which the recording was paused is left out', () => {
   const program = new Program({ startedAt: 1 })
   const kernel = program.kernel('step')

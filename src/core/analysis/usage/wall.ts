@@ -1,5 +1,6 @@
 import { CommandFlag, Role, none, type TraceHeader } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
+import { addedNs, timingPriceNs } from '../figures/recorder-time.ts'
 import type { Phases } from '../phases/phases.ts'
 import { ColumnReader } from '../segments/gather.ts'
 
@@ -86,7 +87,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
   const endNs = pauses.find(({ resumed }) => !resumed)?.startNs ?? own.endNs
 
   const sums = new Float64Array(partNames.length)
-  let [firstCallNs, builds] = [NaN, 0]
+  let [firstCallNs, calls, builds] = [NaN, 0, 0]
   /** All time before this has been given to a part, or is left for the program's own code. */
   let reachedNs = -Infinity
   for (const rows of scan(source, 'calls', ['thread', 'role', 'name', 'target', 'enterNs', 'exitNs'])) {
@@ -103,10 +104,15 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
       if (part === noCall) continue
       if (part === byFunction) part = partOfFunction[name[row]]
       else if (role[row] === Role.build) builds++
-      else if (role[row] === Role.enqueue && target[row] !== none && flags.at(target[row]) & CommandFlag.blocking)
-        part = Part.deviceWaitNs
+      const commandFlags =
+        role[row] === Role.enqueue && target[row] !== none ? flags.at(target[row]) : CommandFlag.skipped
+      if (commandFlags & CommandFlag.blocking) part = Part.deviceWaitNs
+      calls++
       if (untilNs <= reachedNs) continue
-      sums[part] += untilNs - Math.max(enterNs[row], reachedNs)
+      const ns = untilNs - Math.max(enterNs[row], reachedNs)
+      const priceNs = Math.min(Math.round(timingPriceNs(header.costs, commandFlags)), ns)
+      sums[part] += ns - priceNs
+      sums[Part.recorderNs] += priceNs
       reachedNs = untilNs
     }
   }
@@ -119,6 +125,14 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
   const outsideCallsNs = lastNs - startNs - sums.reduce((sum, ns) => sum + ns)
   const pausedNs = pauses.reduce((sum, pause) => sum + (pause.resumed ? pause.endNs - pause.startNs : 0), 0)
   sums[Part.hostNs] = Math.max(outsideCallsNs - pausedNs, 0)
+  // Noting a call happens partly before and after the times that it is given, and partly between them.
+  let notingNs = Math.round(calls * addedNs(header))
+  for (const part of [Part.hostNs, Part.otherCallsNs]) {
+    const takenNs = Math.min(notingNs, sums[part])
+    sums[part] -= takenNs
+    sums[Part.recorderNs] += takenNs
+    notingNs -= takenNs
+  }
   const compilingNs = phases.devices
     .flatMap((device) => device?.compilingLaunches ?? [])
     .reduce((sum, { excessNs }) => sum + excessNs, 0)
