@@ -2,7 +2,7 @@ import type { Remember } from '../byte-cache.ts'
 import type { Overview } from '../run/overview.ts'
 import { defaultScope } from '../trace/scope.ts'
 import type { TraceSource } from '../trace/source.ts'
-import { CommandStretches } from './figures/command-blocks.ts'
+import { scopeStretches } from './figures/scope-stretches.ts'
 import { figuresOf, spanOf } from './figures/figures.ts'
 
 /** The source's times are on the axis. */
@@ -10,7 +10,7 @@ export function overviewOf(source: TraceSource, remember: Remember): Overview {
   const scope = defaultScope(source.header)
   const figures = figuresOf(source, scope, remember)
   const busiest = figures.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]
-  const stretches = CommandStretches.of(source.header, scope).within({ first: 0, end: source.lengths.commands })
+  const stretches = scopeStretches(source, scope).within({ first: 0, end: source.lengths.commands })
   return {
     commandCount: stretches.reduce((sum, [from, to]) => sum + to - from, 0),
     spanNs: spanOf(source, scope, remember),

@@ -1,5 +1,5 @@
 import { halvesOf } from '../columns/table.ts'
-import { CommandFlag, Timing, type Axis, type TraceHeader } from './model.ts'
+import { CommandFlag, Timing, type Axis, type TableName, type TraceHeader } from './model.ts'
 import type { Rows, TraceSource } from './source.ts'
 import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 
@@ -12,7 +12,12 @@ const isPlaced = (name: string) => (placedColumns as readonly string[]).includes
 export const hostTimeOnAxis = ({ hostScale, hostOffset }: Axis, ns: number): number =>
   Math.round(ns * hostScale) + hostOffset
 
-function placeCalls(axis: Axis, times: Float64Array): Float64Array {
+const hostTimes: Partial<Record<TableName, readonly string[]>> = {
+  calls: ['enterNs', 'exitNs'],
+  ranges: ['startNs', 'endNs'],
+}
+
+function placeHostTimes(axis: Axis, times: Float64Array): Float64Array {
   const placed = new Float64Array(times.length)
   for (let i = 0; i < times.length; i++) placed[i] = hostTimeOnAxis(axis, times[i])
   return placed
@@ -92,13 +97,11 @@ export function onAxis(stored: TraceSource): TraceSource {
         return { ...stored.load(table, asStored, from, to), ...placeCommands(stored, axis, names, from, to) }
       }
       const rows = stored.load(table, names, from, to)
-      if (table !== 'calls') return rows
-      const { enterNs, exitNs } = rows as Partial<Rows<'calls'>>
-      return {
-        ...rows,
-        ...(enterNs && { enterNs: placeCalls(axis, enterNs) }),
-        ...(exitNs && { exitNs: placeCalls(axis, exitNs) }),
-      }
+      const asWritten = rows as unknown as Partial<Record<string, Float64Array>>
+      const placed = (hostTimes[table] ?? []).flatMap((name) =>
+        asWritten[name] ? [[name, placeHostTimes(axis, asWritten[name])]] : [],
+      )
+      return placed.length > 0 ? { ...rows, ...Object.fromEntries(placed) } : rows
     },
   }
 }

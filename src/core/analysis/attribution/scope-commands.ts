@@ -1,7 +1,8 @@
 import type { Remember } from '../../byte-cache.ts'
 import type { Scope } from '../../trace/scope.ts'
 import type { TraceSource } from '../../trace/source.ts'
-import { commandBlocks, CommandStretches } from '../figures/command-blocks.ts'
+import { commandBlocks } from '../figures/command-blocks.ts'
+import { scopeStretches } from '../figures/scope-stretches.ts'
 
 /** Ascending stretches `[first, end)` that hold all of a scope's timed work. For a range they hold other commands too. */
 export function stretchesWithWork(
@@ -9,7 +10,7 @@ export function stretchesWithWork(
   scope: Scope,
   remember: Remember,
 ): [first: number, end: number][] {
-  const stretches = CommandStretches.of(source.header, scope)
+  const stretches = scopeStretches(source, scope)
   const { startNs, endNs } = scope.type === 'range' ? scope : { startNs: 0, endNs: Infinity }
   return commandBlocks(source, remember)
     .filter(({ work }) => work && work.startNs < endNs && work.endNs >= startNs)

@@ -7,7 +7,8 @@ import { deviceLabel } from '../../trace/names.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { sourceOf, type TraceSource } from '../../trace/source.ts'
 import { State, anyTransfer, timeWith } from './activity.ts'
-import { commandBlocks, CommandStretches, touches, type Interval } from './command-blocks.ts'
+import { commandBlocks, touches, type Interval } from './command-blocks.ts'
+import { scopeStretches } from './scope-stretches.ts'
 import type { DeviceSurvey } from './estimates/survey.ts'
 import { ScopeActivity } from './scope-activity.ts'
 import { isEstimated, withEstimates, type Reading } from './estimates/estimated-source.ts'
@@ -139,7 +140,7 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
 export function extentOf(run: TraceSource | Trace, scope: Scope, given: Remember = rememberNothing): Interval {
   const { source, remember } = withEstimates({ source: asSource(run), remember: given })
   const { startNs: fromNs, endNs: toNs } = scope.type === 'range' ? scope : { startNs: 0, endNs: Infinity }
-  const commands = CommandStretches.of(source.header, scope)
+  const commands = scopeStretches(source, scope)
   let firstNs = Infinity
   let lastNs = -Infinity
   for (const block of commandBlocks(source, remember)) {

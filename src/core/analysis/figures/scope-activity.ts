@@ -4,7 +4,8 @@ import { isWork } from '../../trace/model.ts'
 import { wholeRun, type Scope } from '../../trace/scope.ts'
 import { blockRows, type TraceSource } from '../../trace/source.ts'
 import { ActivitySweep, engineOf, queueEndsOf, stateCount, type StateSink } from './activity.ts'
-import { commandBlocks, CommandStretches, touches, type CommandBlock, type Interval } from './command-blocks.ts'
+import { commandBlocks, touches, type CommandBlock, type Interval } from './command-blocks.ts'
+import { scopeStretches, type ScopeStretches } from './scope-stretches.ts'
 
 /** A part of the axis in which about a block of commands start. */
 interface Period extends Interval {
@@ -46,14 +47,14 @@ const always: Interval = { startNs: 0, endNs: Infinity }
 export class ScopeActivity {
   readonly #source: TraceSource
   readonly #blocks: readonly CommandBlock[]
-  readonly #commands: CommandStretches
+  readonly #commands: ScopeStretches
   readonly #stored: StoredActivity
 
   /** Tests lower `periodCommands` to get many periods from small traces. */
   constructor(source: TraceSource, scope: Scope, remember: Remember, periodCommands = blockRows) {
     this.#source = source
     this.#blocks = commandBlocks(source, remember)
-    this.#commands = CommandStretches.of(source.header, scope)
+    this.#commands = scopeStretches(source, scope)
     this.#stored = remember('activity', scope.type === 'range' ? wholeRun : scope, () => this.#tally(periodCommands))
   }
 

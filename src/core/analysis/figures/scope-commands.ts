@@ -2,14 +2,8 @@ import type { Remember } from '../../byte-cache.ts'
 import { CommandSet } from '../../trace/command-set.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { blockRows, type TraceSource } from '../../trace/source.ts'
-import {
-  commandBlocks,
-  CommandStretches,
-  touches,
-  untimedRows,
-  type CommandBlock,
-  type Interval,
-} from './command-blocks.ts'
+import { commandBlocks, touches, untimedRows, type CommandBlock, type Interval } from './command-blocks.ts'
+import { scopeStretches } from './scope-stretches.ts'
 
 function maskOfRange(source: TraceSource, block: CommandBlock, range: Interval): Uint8Array | boolean {
   const { firstStartNs, lastStartNs, lastEndNs, untimedEnqueues } = block
@@ -38,7 +32,7 @@ export function commandsOfScope(source: TraceSource, scope: Scope, remember: Rem
     const blocks = commandBlocks(source, remember)
     return new CommandSet(length, (first) => maskOfRange(source, blocks[first / blockRows], scope))
   }
-  const stretches = CommandStretches.of(source.header, scope)
+  const stretches = scopeStretches(source, scope)
   return new CommandSet(length, (first, end) => {
     const parts = stretches.within({ first, end })
     if (parts.length === 0 || parts[0][1] - parts[0][0] === end - first) return parts.length > 0

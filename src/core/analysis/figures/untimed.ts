@@ -3,7 +3,8 @@ import { Kind, Timing, isWork, type TraceHeader } from '../../trace/model.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { queueEndsOf } from './activity.ts'
-import { commandBlocks, CommandStretches, touches, untimedRows, type Interval } from './command-blocks.ts'
+import { commandBlocks, touches, untimedRows, type Interval } from './command-blocks.ts'
+import { scopeStretches } from './scope-stretches.ts'
 
 // An untimed command ran after its enqueue, and between its timed neighbours on an in-order queue. From that follows the
 // most that such commands could add to a device's figures.
@@ -116,7 +117,7 @@ function findUntimedBlocks(source: TraceSource): UntimedBlock[] {
 
 /** The blocks that may hold untimed commands of a scope. Those of a range are the ones enqueued in it. */
 function untimedBlocks(source: TraceSource, scope: Scope, remember: Remember): UntimedBlock[] {
-  const commands = CommandStretches.of(source.header, scope)
+  const commands = scopeStretches(source, scope)
   const blocks = commandBlocks(source, remember).filter(
     (block) =>
       block.untimed > 0 &&
@@ -146,7 +147,7 @@ function neighbourTimes(header: TraceHeader, block: UntimedBlock, rows: Rows<'co
 /** In the order of the header's devices. */
 export function untimedByDevice(source: TraceSource, scope: Scope, remember: Remember): UntimedCommands[] {
   const { header } = source
-  const commands = CommandStretches.of(header, scope)
+  const commands = scopeStretches(source, scope)
   const found = header.devices.map(() => new UntimedCommands())
   for (const block of untimedBlocks(source, scope, remember)) {
     const loaded = source.load('commands', columns, block.first, block.end)

@@ -20,6 +20,8 @@ export async function openInjection(library: string): Promise<Injection> {
       LD_PRELOAD: joined(path, base.LD_PRELOAD),
       // The last layer is the one nearest to the program.
       OPENCL_LAYERS: joined(base.OPENCL_LAYERS, path),
+      // NVTX loads one tool, and the user's own comes first.
+      NVTX_INJECTION64_PATH: base.NVTX_INJECTION64_PATH || path,
       // AddressSanitizer refuses to start after another library, though this one replaces nothing that it does.
       ASAN_OPTIONS: joined('verify_asan_link_order=0', base.ASAN_OPTIONS),
     }),

@@ -1,0 +1,28 @@
+import { setsInScope } from '../../trace/regions.ts'
+import { isNamed, type Scope } from '../../trace/scope.ts'
+import { scan, type TraceSource } from '../../trace/source.ts'
+import { CommandStretches } from './command-blocks.ts'
+
+export type ScopeStretches = Pick<CommandStretches, 'within'>
+
+/** The commands that a scope can hold. Those of NVTX ranges are found block by block, since there may be millions. */
+export function scopeStretches(source: TraceSource, scope: Scope): ScopeStretches {
+  const covering = CommandStretches.of(source.header, scope)
+  const sets = isNamed(scope) && setsInScope(source.header, scope)
+  if (!sets) return covering
+  return {
+    within(block) {
+      const held: [from: number, to: number][] = []
+      for (const [from, to] of covering.within(block)) {
+        for (const rows of scan(source, 'commands', ['regionSet'], block.first + from, block.first + to)) {
+          for (let row = 0, at = rows.first - block.first; row < rows.length; row++, at++) {
+            if (!sets[rows.regionSet[row]]) continue
+            if (held.at(-1)?.[1] === at) held.at(-1)![1]++
+            else held.push([at, at + 1])
+          }
+        }
+      }
+      return held
+    },
+  }
+}
