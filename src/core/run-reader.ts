@@ -24,7 +24,7 @@ export function readerOf(trace: Trace): RunReader {
     source,
     remember,
     kept: rememberNothing,
-    phases: () => remember('phases', null, () => findPhases(source)),
+    phases: () => findPhases(source, remember),
     memory: () => [],
   }
 }

@@ -1,3 +1,4 @@
+import { outlineOf } from '../analysis/phases/find-phases.ts'
 import { inOrderOfStart, type IntervalSink, type Intervals } from '../columns/time-order.ts'
 import type { RunReader } from '../run-reader.ts'
 import { CommandFlag, none, Role, type TraceHeader } from '../trace/model.ts'
@@ -115,7 +116,7 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
   const regionsOf = Map.groupBy(timedRegions, ({ thread }) => laneOf[thread])
   const lanes: Lane[] = []
 
-  const phases = run.phases().parts.map((phase, at) => ({ ...phase, id: regions.length + at }))
+  const phases = outlineOf(run.source, run.remember).parts.map((phase, at) => ({ ...phase, id: regions.length + at }))
   if (phases.length > 0) {
     const tracks = regionTracks(header, phases, index, labels)
     lanes.push({ key: 'regions phases', name: 'Phases', note: '', type: 'regions', owner: 0, ...tracks })

@@ -1,4 +1,5 @@
 import { spanOf } from '../analysis/figures/figures.ts'
+import { outlineOf } from '../analysis/phases/find-phases.ts'
 import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
 import { iterationsOf } from '../analysis/phases/loops/iterations.ts'
 import { mainPhaseOf } from '../analysis/phases/phases.ts'
@@ -13,7 +14,7 @@ const commandsShown = 36
 
 /** All of `scope`, or its main phase where set-up and tear-down would dwarf that. */
 export function fittedScope(run: RunReader, scope: Scope): Scope {
-  const phase = mainPhaseOf(run.phases(), scope)
+  const phase = mainPhaseOf(outlineOf(run.source, run.remember), scope)
   const phaseNs = phase ? spanOf(run.source, phase, run.remember) : 0
   return phase && phaseNs > 0 && phaseNs < spanOf(run.source, scope, run.remember) / 2 ? phase : scope
 }

@@ -70,18 +70,28 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
   }
 }
 
-/** What comes before the summary in the list of derived things needs no summary, so a large run gets both at once. */
+/**
+ * A large run is analysed in two rounds, each on two threads: the loops beside the rest of the phases, which all else
+ * needs, and then the summary beside what comes before it in the list of derived things.
+ */
 async function analyseOnTwoCores(library: Library, run: Run): Promise<void> {
   const { isLarge, onSecondCore } = await import('../service/second-core.ts')
   if (!isLarge(run)) return
   const { show, print } = statusLine()
   show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
-  const others = onSecondCore(library, 'library.derive', { run: run.id, through: 'timeline' })
-  const { openRun } = await import('../library/open.ts')
+  const [{ openRun }, { outlineOf }] = await Promise.all([
+    import('../library/open.ts'),
+    import('../../core/analysis/phases/find-phases.ts'),
+  ])
+  const open = openRun(library, run)
+  let other = onSecondCore(library, 'loops.list', { trace: { run: run.id, repetition: run.shown! } })
   try {
-    openRun(library, run).summary()
+    outlineOf(open.source, open.remember)
+    await other
+    other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
+    open.summary()
   } finally {
-    await others
+    await other
     print('')
   }
 }

@@ -18,9 +18,18 @@ type Step = (library: Library, open: OpenRun | undefined) => Iterable<number> | 
 
 const steps: Readonly<Record<DerivedName, Step>> = {
   timeline: (_, open) => void open?.timeline(),
+  statistics: (_, open) => open && deriveStatistics(open),
   summary: (_, open) => void open?.summary(),
   // Also those of earlier runs, such as a tuning's, or one whose rows were interrupted.
   rows: (library) => library.writeCommandRows(),
+}
+
+/** Those that the summary and its report draw on, and that need no pass over the segments. */
+function deriveStatistics(open: OpenRun): void {
+  open.wall()
+  open.timing()
+  open.statistics(open.scope(undefined), 'kernel', false)
+  if (open.loops().length > 0) open.slowIterations(0)
 }
 
 /**

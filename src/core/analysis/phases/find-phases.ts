@@ -2,7 +2,7 @@ import { rememberNothing, type Remember } from '../../byte-cache.ts'
 import { Kind, isWork, movesBytes, none, Role, type TraceHeader } from '../../trace/model.ts'
 import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
-import { isMapping, mainPhaseName, type DevicePhases, type Phases } from './phases.ts'
+import { isMapping, mainPhaseName, type DevicePhases, type Outline, type Phases } from './phases.ts'
 import { withEstimates } from '../figures/estimates/estimated-source.ts'
 import { FirstLaunches } from './first-launches.ts'
 import { findLoops } from './loops/find-loops.ts'
@@ -14,7 +14,15 @@ const columns = ['kind', 'queue', 'name', 'call', 'startNs', 'endNs'] as const
 type Commands = Rows<'commands', (typeof columns)[number]>
 
 /** A few passes over the commands and the calls, in memory that does not grow with their number. */
-export function findPhases(measured: TraceSource, remember: Remember = rememberNothing): Phases {
+export function findPhases(source: TraceSource, remember: Remember = rememberNothing): Phases {
+  // The loops come first, since another thread may be finding the outline meanwhile.
+  return { ...remember('loops', null, () => findLoops(source)), ...outlineOf(source, remember) }
+}
+
+export const outlineOf = (source: TraceSource, remember: Remember): Outline =>
+  remember('outline', null, () => findOutline(source, remember))
+
+function findOutline(measured: TraceSource, remember: Remember): Outline {
   // A run seldom ends with a timed command.
   const { source } = withEstimates({ source: measured, remember })
   const main = new MainCommands()
@@ -29,7 +37,6 @@ export function findPhases(measured: TraceSource, remember: Remember = rememberN
   }
   const parts = main.parts(source)
   return {
-    ...findLoops(measured),
     parts,
     main: parts.find(({ name }) => name === mainPhaseName) ?? null,
     devices: devices.result().map((edges, device) => edges && { ...edges, compilingLaunches: launches.result(device) }),

@@ -29,7 +29,10 @@ export interface DevicePhases {
  * what follows the last. The writes, reads and copies in them feed or drain the kernels, so those commands count as part
  * of the main phase. It is plain JSON, derived by `findPhases`.
  */
-export interface Phases extends Loops {
+export interface Phases extends Outline, Loops {}
+
+/** The phases without the loops, which take several times as long to find. */
+export interface Outline {
   /** The parts that can be chosen as a scope, in the order of time. Empty if the run is all of one piece. */
   readonly parts: readonly Phase[]
   /** The one of them with which answers about the whole run lead. */
@@ -44,7 +47,7 @@ export interface Phases extends Loops {
 }
 
 /** The main phase, if `scope` is a whole run that has one. */
-export const mainPhaseOf = (phases: Phases, scope: Scope): Phase | null => (scope.type === 'run' ? phases.main : null)
+export const mainPhaseOf = (phases: Outline, scope: Scope): Phase | null => (scope.type === 'run' ? phases.main : null)
 
 /** Every scope that has a name, apart from the whole run. A region hides a phase of the same name. */
 export function namedScopes(header: TraceHeader, { parts, loop }: Phases): NamedScope[] {

@@ -1,7 +1,7 @@
 import type { Remember } from '../../../byte-cache.ts'
 import { keepingRecent } from '../../../columns/recent.ts'
 import { CommandFlag, Timing, type Trace } from '../../../trace/model.ts'
-import { blockRows, type Rows, type TraceSource } from '../../../trace/source.ts'
+import { blockRows, type TraceSource } from '../../../trace/source.ts'
 import { commandBlocks } from '../command-blocks.ts'
 import { estimatedColumns, scheduleBlock, type EstimatedBlock } from './schedule.ts'
 import { surveyTimed, type TimedSurvey } from './survey.ts'
@@ -21,7 +21,7 @@ export interface EstimatedSource extends TraceSource {
   readonly survey: TimedSurvey
 }
 
-const blocksKept = 8
+const blocksKept = 4
 
 export const isEstimated = (source: TraceSource): source is EstimatedSource => 'survey' in source
 
@@ -34,14 +34,19 @@ export function withEstimates(measured: Reading): Reading {
   const meansNs = new Map(survey.meansNs)
   const scheduled = keepingRecent(blocksKept, (first: number) => scheduleBlock(source, survey, meansNs, first))
 
-  function overwrite(column: Uint8Array | Float64Array, name: keyof EstimatedBlock, from: number) {
-    const copy = column.slice()
-    for (let first = from - (from % blockRows); first < from + copy.length; first += blockRows) {
-      if (blocks[first / blockRows].skipped === 0) continue
-      const part = scheduled(first)[name].subarray(Math.max(from - first, 0), from + copy.length - first)
-      copy.set(part, Math.max(first - from, 0))
-    }
-    return copy
+  const timesIn = (first: number): EstimatedBlock =>
+    blocks[first / blockRows].skipped > 0
+      ? scheduled(first)
+      : source.load('commands', estimatedColumns, first, first + blockRows)
+
+  function estimate(names: readonly (keyof EstimatedBlock)[], from: number, length: number) {
+    const firstOfBlock = from - (from % blockRows)
+    const parts: EstimatedBlock[] = []
+    for (let first = firstOfBlock; first < from + length; first += blockRows) parts.push(timesIn(first))
+    return names.map((name) => {
+      const columns = parts.map((part) => part[name])
+      return [name, joined(columns).subarray(from - firstOfBlock, from - firstOfBlock + length)]
+    })
   }
 
   const estimated: EstimatedSource = {
@@ -50,15 +55,23 @@ export function withEstimates(measured: Reading): Reading {
     measured,
     survey,
     load(table, names, from, to) {
-      const rows = source.load(table, names, from, to)
-      if (table !== 'commands' || rows.length === 0) return rows
-      const changed = estimatedColumns
-        .filter((name) => (names as readonly string[]).includes(name))
-        .map((name) => [name, overwrite((rows as unknown as Rows<'commands'>)[name], name, from)])
-      return { ...rows, ...Object.fromEntries(changed) }
+      const wanted = estimatedColumns.filter((name) => (names as readonly string[]).includes(name))
+      const isEmpty = from < 0 || from >= Math.min(to, source.lengths.commands)
+      if (table !== 'commands' || wanted.length === 0 || isEmpty) return source.load(table, names, from, to)
+      const others = names.filter((name) => !(wanted as readonly string[]).includes(name))
+      const rows = source.load(table, others, from, to)
+      return { ...rows, ...Object.fromEntries(estimate(wanted, from, rows.length)) }
     },
   }
   return { source: estimated, remember: (name, key, compute) => remember(`estimated-${name}`, key, compute) }
+}
+
+function joined(parts: readonly (Uint8Array | Float64Array)[]): Uint8Array | Float64Array {
+  if (parts.length === 1) return parts[0]
+  const length = parts.reduce((sum, part) => sum + part.length, 0)
+  const all = parts[0] instanceof Uint8Array ? new Uint8Array(length) : new Float64Array(length)
+  parts.forEach((part, block) => all.set(part, block * blockRows))
+  return all
 }
 
 /** Takes the estimates out of a trace that came from an estimated source. */

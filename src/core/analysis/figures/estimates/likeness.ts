@@ -1,9 +1,14 @@
-import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
+import { LaunchReader } from '../../../trace/launch-reader.ts'
 import { Kind, none } from '../../../trace/model.ts'
-import { blockRows, type Rows, type TraceSource } from '../../../trace/source.ts'
+import type { Rows, TraceSource } from '../../../trace/source.ts'
 
 const sizeClasses = 64
-const sizeClassOf = (size: number) => (size >= 1 ? Math.min(Math.floor(Math.log2(size)) + 1, sizeClasses - 1) : 0)
+/** The size's number of bits. */
+const sizeClassOf = (size: number) =>
+  size < 2 ** 32 ? 32 - Math.clz32(size) : Math.min(Math.floor(Math.log2(size)) + 1, sizeClasses - 1) || 0
+
+/** A loop launches its few kernels again and again. */
+const recentLaunches = 256
 
 export const likenessColumns = ['kind', 'queue', 'name', 'bytes', 'detail'] as const
 
@@ -17,20 +22,21 @@ export function likenessOf(
 ): Float64Array {
   const { kind, queue, name, bytes, detail, length } = rows
   const { queues, devices } = source.header
-  const pages = new Map<number, Uint32Array>()
-  const itemsOf = (launch: number) => {
-    const first = launch - (launch % blockRows)
-    let words = pages.get(first)
-    if (!words) pages.set(first, (words = source.load('launches', ['word'], first, first + blockRows + sizeWords).word))
-    return globalSizeOf(words.subarray(launch - first, launch - first + sizeWords)).reduce((all, n) => all * n, 1)
+  const launches = new LaunchReader(source)
+  const recent = new Int32Array(recentLaunches).fill(none)
+  const recentClass = new Uint8Array(recentLaunches)
+  const launchClassOf = (launch: number) => {
+    const slot = launch % recentLaunches
+    if (recent[slot] !== launch) {
+      recent[slot] = launch
+      recentClass[slot] = sizeClassOf(launches.sizesAt(launch).global.reduce((all, n) => all * n, 1))
+    }
+    return recentClass[slot]
   }
   const likeness = new Float64Array(length)
-  let [lastLaunch, launchClass, lastBytes, bytesClass] = [none, 0, 0, 0]
   for (let row = 0; row < length; row++) {
-    const isLaunch = kind[row] === Kind.kernel && detail[row] !== none
-    if (isLaunch && detail[row] !== lastLaunch) launchClass = sizeClassOf(itemsOf((lastLaunch = detail[row])))
-    if (!isLaunch && bytes[row] !== lastBytes) bytesClass = sizeClassOf((lastBytes = bytes[row]))
-    const size = isLaunch ? launchClass : bytesClass
+    const size =
+      kind[row] === Kind.kernel && detail[row] !== none ? launchClassOf(detail[row]) : sizeClassOf(bytes[row])
     likeness[row] = (name[row] * devices.length + queues[queue[row]].device) * sizeClasses + size
   }
   return likeness

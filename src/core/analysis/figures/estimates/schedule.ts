@@ -103,11 +103,14 @@ export function scheduleBlock(
   const workNs = new Float64Array(length)
   let lane = laneOf(queue[0])
   for (let row = length - 1; row >= 0; row--) {
-    if (queue[row] !== queue[row + 1]) lane = laneOf(queue[row])
+    if (row === length - 1 || queue[row] !== queue[row + 1]) lane = laneOf(queue[row])
     const skipped = timing[row] === Timing.skipped
     const ownNs = skipped ? awaitedNs[row] : isWork(kind[row]) && startNs[row] >= 0 ? startNs[row] : never
     const limitNs = Math.min(finishedNs[row], lane.inOrder ? ownNs : never)
-    if (limitNs < lane.deadlineNs) [lane.deadlineNs, lane.workNs] = [limitNs, 0]
+    if (limitNs < lane.deadlineNs) {
+      lane.deadlineNs = limitNs
+      lane.workNs = 0
+    }
     if (!skipped) continue
     durationNs[row] = isWork(kind[row]) ? (meansNs.get(likeness[row]) ?? 0) : 0
     deadlineNs[row] = Math.min(lane.deadlineNs, awaitedNs[row])
@@ -117,14 +120,15 @@ export function scheduleBlock(
   const firstWait = first === 0 ? 0 : source.load('commands', ['waitsEnd'], first - 1, first).waitsEnd[0]
   const { event } = source.load('waits', ['event'], firstWait, waitsEnd[length - 1])
   for (let row = 0; row < length; row++) {
-    if (queue[row] !== queue[row - 1]) lane = laneOf(queue[row])
+    if (row === 0 || queue[row] !== queue[row - 1]) lane = laneOf(queue[row])
     if (timing[row] !== Timing.skipped) {
       if (lane.inOrder && isWork(kind[row]) && endNs[row] > lane.freeNs) lane.freeNs = endNs[row]
       continue
     }
     let fromNs = Math.max(lane.freeNs, readyNs[row] || 0)
-    for (let wait = waitsEnd[row - 1] ?? firstWait; wait < waitsEnd[row]; wait++) {
-      if (endNs[event[wait - firstWait] - first] > fromNs) fromNs = endNs[event[wait - firstWait] - first]
+    for (let wait = row === 0 ? firstWait : waitsEnd[row - 1]; wait < waitsEnd[row]; wait++) {
+      const awaited = event[wait - firstWait] - first
+      if (awaited >= 0 && endNs[awaited] > fromNs) fromNs = endNs[awaited]
     }
     // The clocks' error can put a deadline before the enqueue, but never before what the queue ran last.
     const byNs = Math.max(deadlineNs[row], lane.inOrder ? lane.freeNs : 0)

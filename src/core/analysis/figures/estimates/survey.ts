@@ -121,7 +121,7 @@ export function surveyTimed(source: TraceSource): TimedSurvey {
     for (let row = 0; row < length; row++) {
       const { device } = queues[queue[row]]
       const timed = timing[row] === Timing.timed && isWork(kind[row])
-      if (queue[row] !== queue[row - 1]) state = states.get(queue[row])
+      if (row === 0 || queue[row] !== queue[row - 1]) state = states.get(queue[row])
       if (!state) states.set(queue[row], (state = { parts: [], endNs: 0, lagNs: 0, previousIsTimed: false }))
       let part = state.parts.at(-1)
       if (part?.block !== block) {

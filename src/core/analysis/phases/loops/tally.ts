@@ -1,4 +1,4 @@
-import { median, quantile } from 'simple-statistics'
+import { medianSorted, quantileSorted } from 'simple-statistics'
 import { GroupWriter } from './groups.ts'
 import { isWhollyTimed, type IterationFacts, type TimeListener } from './iteration-clock.ts'
 import { StepFlag } from './lane.ts'
@@ -136,7 +136,9 @@ export class LoopTally implements TimeListener {
   /** Call it once. */
   result(): LoopTimes {
     const first = this.firstIterations
-    const roughNs = median([...first.map(({ ns }) => ns), ...this.#others.times.items, ...this.#skipped.times.items])
+    const roughNs = medianSorted(
+      ascending([...first.map(({ ns }) => ns), ...this.#others.times.items, ...this.#skipped.times.items]),
+    )
     const isWarm = ({ ns }: { ns: number }, index: number) =>
       index === mostWarmUps || ns <= warmUpRatio * roughNs || ns <= roughNs + warmUpExcessNs
     const warmUpIterations = Math.max(first.findIndex(isWarm), 0)
@@ -146,7 +148,8 @@ export class LoopTally implements TimeListener {
 
     const isSampled = this.#skipped.times.seen >= this.iterations / 10
     const [fair, rest] = isSampled ? [this.#skipped, this.#others] : [this.#others, this.#skipped]
-    const medianNs = median(fair.times.items)
+    const timesNs = ascending(fair.times.items)
+    const medianNs = medianSorted(timesNs)
     const slowest = [
       ...fair.slowest,
       ...rest.slowest.filter(({ ns }) => !isSampled || ns > beyondTimingRatio * medianNs),
@@ -159,7 +162,7 @@ export class LoopTally implements TimeListener {
       )
     return {
       medianNs: Math.round(medianNs),
-      p99Ns: Math.round(quantile(fair.times.items, 0.99)),
+      p99Ns: Math.round(quantileSorted(timesNs, 0.99)),
       totalNs: this.#totalNs,
       slowest: slowest
         .sort((a, b) => b.ns - a.ns)
@@ -175,6 +178,9 @@ export class LoopTally implements TimeListener {
     }
   }
 }
+
+/** A native sort is far quicker than the selection of the library. */
+const ascending = (values: readonly number[]): number[] => Array.from(Float64Array.from(values).sort())
 
 function middleHalf(examples: readonly Example[]): Example[] {
   const quarter = Math.floor(examples.length / 4)

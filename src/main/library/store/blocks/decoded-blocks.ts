@@ -2,8 +2,8 @@ import type { Column } from '../../../../core/columns/table.ts'
 
 // The columns of blocks that were read last, for all sources of this thread.
 
-/** A block of every column fits about four times. */
-const mostBytes = 64 << 20
+/** A block of every column fits more than twice. */
+const mostBytes = 40 << 20
 const bytesPerEntry = 512
 
 /** Least recently used first. */
