@@ -18,6 +18,7 @@ const order = [
   'core/analysis/races',
   'core/analysis/attribution',
   'core/analysis/rules',
+  'core/analysis/ranks',
   'core/analysis/predict',
   'core/analysis', // the headline and the summary
   'core/calibration',

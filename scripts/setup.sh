@@ -106,7 +106,7 @@ need_test_tools() {
   local package missing=()
   for package in gcc g++ libc6-dev binutils pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers \
     opencl-clhpp-headers xvfb xauth chromium \
-    fonts-dejavu-core poppler-utils sqlite3 git; do
+    fonts-dejavu-core poppler-utils sqlite3 git openmpi-bin libopenmpi-dev; do
     [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *' installed' ]] || missing+=("$package")
   done
   # Without dpkg nothing says what is there, so the tests run and say what they miss.

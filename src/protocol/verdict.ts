@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { RankActivity } from '../core/analysis/ranks/activity.ts'
 import type { Figures, Summary } from '../core/run/summary.ts'
 import { query, scopeInput, traceInput } from './declare.ts'
 
@@ -14,4 +15,5 @@ export const verdictCalls = {
   summary: query('analysis', scoped).returns<Summary>(),
   /** For a selected range, and for a recording in progress. */
   glance: query('tables', scoped).returns<Glance>(),
+  rankActivity: query('tables', scoped).returns<RankActivity>(),
 }

@@ -8,6 +8,8 @@ import { OutputBadge, OutputPanel } from './output/OutputPanel.tsx'
 import { CommandsPanel } from './panels/CommandsPanel.tsx'
 import { DetailsPanel } from './panels/DetailsPanel.tsx'
 import { StatisticsPanel } from './panels/StatisticsPanel.tsx'
+import { hasRanks, RanksPanel } from './ranks/RanksPanel.tsx'
+import type { View } from './state/view.ts'
 import { Timeline } from './timeline/Timeline.tsx'
 import { TunePage } from './tune/TunePage.tsx'
 import { WhatIfPage } from './what-if/WhatIfPage.tsx'
@@ -27,6 +29,8 @@ export interface Panel {
   readonly component: ComponentType
   /** Follows the title in its tab. */
   readonly badge?: ComponentType
+  /** Without it, every run has the panel. */
+  readonly suits?: (view: View) => boolean
 }
 
 /** `timeline` is drawn between the verdict and the panels. Any other page has the whole area. */
@@ -42,6 +46,7 @@ export const pages: readonly Page[] = [
 export const panels: readonly Panel[] = [
   { id: 'findings', title: 'Findings', component: FindingsPanel, badge: FindingsBadge },
   { id: 'loop', title: 'Loop', component: LoopPanel },
+  { id: 'ranks', title: 'Ranks', component: RanksPanel, suits: hasRanks },
   { id: 'details', title: 'Details', component: DetailsPanel },
   { id: 'commands', title: 'Commands', component: CommandsPanel },
   { id: 'statistics', title: 'Statistics', component: StatisticsPanel },

@@ -38,7 +38,7 @@ test('bad input exits with 2, names the cause and changes nothing', async () => 
   for (const [args, message] of [
     [['import', 'bad.csv'], /bad.csv: Line 38: The row has 2 fields/],
     [['import', 'absent.csv'], /Cannot read absent.csv: there is no such file/],
-    [['import', '.'], /Cannot read \.: it is a folder/],
+    [['import', '.'], /holds no recording/],
     [['export', 1, '-o', 'out.docx'], /must be one of: .html/],
     [['export', 1, '-o', 'absent/out.md'], /Cannot write absent\/out.md: there is no such file or folder/],
     [['export', 1, '-o', 'out.md', '--range', '5..9'], /two times with their units/],

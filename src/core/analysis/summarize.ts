@@ -1,11 +1,16 @@
+import { leadingDevices } from '../run/job.ts'
 import type { RunStatus } from '../run/model.ts'
 import type { Finding, Severity, Summary } from '../run/summary.ts'
 import type { TraceHeader } from '../trace/model.ts'
+import { rankList } from '../trace/ranks.ts'
 import { scopeName } from '../trace/scope.ts'
 import type { TimingReport } from './figures/recorder-time.ts'
 import { headlineOf } from './headline/headline.ts'
 import type { Phases } from './phases/phases.ts'
 import { loopsIn } from './phases/loops/in-scope.ts'
+import { balanceSentence, jobOf } from './ranks/balance.ts'
+import { withoutWaitsForRanks, withSlowestRank } from './ranks/findings.ts'
+import type { NamedWork } from './ranks/work.ts'
 import type { Wall } from './usage/wall.ts'
 import { maxEvidence, type Fault } from './rules/faults/rule.ts'
 import type { Losses } from './rules/lost-time/lost-time.ts'
@@ -16,17 +21,22 @@ interface Summarized {
   readonly status: RunStatus
   readonly phases: Phases
   readonly timing: TimingReport
+  /** Empty unless the run is of a job. */
+  readonly rankWork?: readonly NamedWork[][]
   /** Only for the whole run. */
   readonly wall: Wall | null
 }
 
 /** The answer for one scope. A fault is a fault wherever it is, so `faults` are those of the whole run. */
 export function summarize(
-  { header, status, phases, wall, timing }: Summarized,
-  losses: Losses,
+  { header, status, phases, wall, timing, rankWork = [] }: Summarized,
+  found: Losses,
   faults: readonly Fault[],
   resources: readonly LossFinding[] = [],
 ): Summary {
+  const devices = found.devices.map(({ summary }) => summary)
+  const job = jobOf(header, devices, rankWork)
+  const losses = job ? withoutWaitsForRanks(header, job, found) : found
   const namedCallsNs = resources.reduce((sum, { rule, costNs }) => sum + (rule === 'small-launch' ? 0 : costNs), 0)
   const isExplained = ({ blamesSlowCalls, costNs }: LossFinding) => blamesSlowCalls && namedCallsNs > costNs / 3
   const byDevice = losses.devices.map(({ findings }) => ranked(findings.filter((finding) => !isExplained(finding))))
@@ -37,7 +47,7 @@ export function summarize(
   }))
   const findings = ranked([
     ...faults.map(({ origins: _origins, ...finding }) => finding),
-    ...acrossDevices(byDevice.flat()),
+    ...acrossDevices(header, byDevice),
     ...resources.map(({ cause: _cause, ...finding }) => finding),
   ])
   return {
@@ -47,13 +57,15 @@ export function summarize(
       header,
       status,
       findings,
-      devices: described,
+      devices: leadingDevices(job, described),
+      balance: job && balanceSentence(job),
       timing,
       commandCount: losses.commandCount,
       wall,
-      loops: loopsIn(header, phases, losses.scope),
+      loops: withSlowestRank(header, job, loopsIn(header, phases, losses.scope)),
     }),
-    devices: losses.devices.map(({ summary }) => summary),
+    devices,
+    ...job,
     findings,
   }
 }
@@ -68,14 +80,17 @@ function ranked<F extends Finding>(findings: readonly F[]): F[] {
 }
 
 /** One finding for each rule. Devices run side by side, so their costs do not add up: the worst one speaks for all. */
-function acrossDevices(losses: readonly LossFinding[]): Finding[] {
+function acrossDevices({ devices }: TraceHeader, byDevice: readonly LossFinding[][]): Finding[] {
+  const losses = byDevice.flatMap((findings, device) => findings.map((one) => ({ ...one, rank: devices[device].rank })))
   return [...Map.groupBy(losses, ({ rule }) => rule).values()].map((alike) => {
-    const { rule, severity, message, fix, costNs } = ranked(alike).sort(bySeverity)[0]
+    const { rule, severity, message, fix, costNs, rank } = ranked(alike).sort(bySeverity)[0]
+    const ranks = alike.flatMap((one) => one.rank ?? [])
+    const worst = alike.length > 1 ? `; the figures are for the worst${rank === undefined ? '' : `, rank ${rank}`}` : ''
+    const where = ranks.length > 0 ? `This occurs in ${rankList(ranks)}` : worst && `${alike.length} devices show this`
     return {
       rule,
       severity,
-      message:
-        alike.length > 1 ? `${message} ${alike.length} devices show this; the figures are for the worst.` : message,
+      message: where ? `${message} ${where}${worst}.` : message,
       fix,
       count: alike.reduce((sum, { count }) => sum + count, 0),
       commands: alike.flatMap(({ commands }) => commands).slice(0, maxEvidence),

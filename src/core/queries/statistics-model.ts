@@ -11,6 +11,7 @@ export const groupings = [
   'memory',
   'iteration',
   'region',
+  'rank',
 ] as const
 export type Grouping = (typeof groupings)[number]
 
@@ -61,6 +62,12 @@ export interface GroupFacts {
   readonly iteration?: number
   readonly startNs?: number
   readonly averaged?: boolean
+  /** Of a rank, with its kernel or transfer that took longest in all. */
+  readonly rank?: number
+  readonly host?: string | null
+  readonly estimated?: boolean
+  readonly costliest?: string | null
+  readonly costliestNs?: number | null
 }
 
 /** Durations of one kernel, transfer direction, queue, API function and so on. They are null when nothing was timed. */

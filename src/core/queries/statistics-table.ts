@@ -18,6 +18,7 @@ export const groupingTitles: Record<
   memory: { one: 'Name or line', many: 'Memory', nothing: 'No recorded memory' },
   iteration: { one: 'Iteration', many: 'Iterations', nothing: 'No iterations of a loop' },
   region: { one: 'Region', many: 'Regions', nothing: 'No regions' },
+  rank: { one: 'Rank', many: 'Ranks', nothing: 'No ranks of a job' },
 }
 
 export interface GroupColumn extends TextColumn<Group> {
@@ -142,6 +143,14 @@ export const groupColumns: Record<Grouping, readonly GroupColumn[]> = {
       (id) => `#${id}`,
     ),
     words('Timed', (group) => (group.averaged ? 'as a mean of several' : null)),
+  ],
+  rank: [
+    words('Host', (group) => group.host),
+    share,
+    count,
+    { ...total, text: ({ totalNs, estimated }) => `${estimated ? '~' : ''}${formatNs(totalNs)}` },
+    words('Costliest', (group) => group.costliest),
+    number('In it', (group) => group.costliestNs, formatNs),
   ],
   region: [count, total, median, spread, longest, commands],
 }

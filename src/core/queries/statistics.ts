@@ -5,6 +5,7 @@ import { durationsOf } from './durations.ts'
 import { iterationStatistics } from './iteration-statistics.ts'
 import { memoryStatistics } from './memory-statistics.ts'
 import { commandsBySite, kernels, queues, transfers, type Population } from './populations.ts'
+import { rankStatistics } from './rank-statistics.ts'
 import { maxGroups, type Grouping, type Statistics } from './statistics-model.ts'
 
 type Rows = Omit<Statistics, 'by'>
@@ -43,6 +44,7 @@ const rowsBy: Record<Grouping, RowsOf> = {
   build: timed(builds),
   memory: memoryStatistics,
   iteration: iterationStatistics,
+  rank: rankStatistics,
   region: timed(regions),
 }
 

@@ -1,4 +1,5 @@
 import type { Missing } from '../trace/gaps.ts'
+import type { Job } from './job.ts'
 import type { Calibration, RunStatus, Verdict } from './model.ts'
 
 export type RuleName =
@@ -112,7 +113,7 @@ export interface DeviceSummary extends Figures {
 }
 
 /** The answer for one trace in one scope: plain JSON, cached in the library. */
-export interface Summary {
+export interface Summary extends Partial<Job> {
   readonly scope: string
   readonly commandCount: number
   /** The answer in at most three sentences. */

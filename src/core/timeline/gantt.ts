@@ -11,16 +11,28 @@ import type { Timeline } from './timeline.ts'
 type Drawable = RunReader & { timeline(): Timeline }
 
 /** A Gantt chart of a scope in characters. Empty if nothing in a run or a region is timed. */
-export function scopeGantt(run: Drawable, scope: Scope, width: number, paint?: PaintText): string {
+export function scopeGantt(
+  run: Drawable,
+  scope: Scope,
+  width: number,
+  paint?: PaintText,
+  devices?: readonly number[],
+): string {
   const { header } = run.source
   const span = scope.type === 'range' ? onAxis(header, scope) : extentOf(run.source, scope, run.remember)
-  return textGantt(header, run.timeline(), span, width, paint)
+  return textGantt(header, run.timeline(), span, width, paint, devices)
 }
 
 /** The same, of what the window would show first, with a caption if that is not the whole scope. */
-export function openingGantt(run: Drawable, scope: Scope, width: number, paint?: PaintText): string {
+export function openingGantt(
+  run: Drawable,
+  scope: Scope,
+  width: number,
+  paint?: PaintText,
+  devices?: readonly number[],
+): string {
   const { scope: shown, caption } = openingOf(run, scope)
-  return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, width, paint)}`
+  return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, width, paint, devices)}`
 }
 
 /** The same, of a trace that belongs to no run. */

@@ -19,6 +19,7 @@ import { plainLine } from '../text.ts'
 
 export type PaintText = (ink: InkName, text: string) => string
 
+const maxDevices = 16
 const maxQueues = 12
 const nameWidth = 16
 const unmeasuredMarks = { 'not timed': '·', paused: '╌' }
@@ -76,7 +77,7 @@ function fillOf({ index }: Timeline, lane: Lane, span: TimeRange, columns: numbe
 
 /**
  * A small Gantt chart of `span`, `width` characters wide. As in the window, a cell is as tall as it is busy.
- * Empty if the span is.
+ * Empty if the span is. It draws the `devices` that are given, or else the first few.
  */
 export function textGantt(
   header: TraceHeader,
@@ -84,6 +85,7 @@ export function textGantt(
   span: TimeRange,
   width: number,
   paint: PaintText = (_, text) => text,
+  devices?: readonly number[],
 ): string {
   const spanNs = span.endNs - span.startNs
   if (spanNs <= 0) return ''
@@ -117,7 +119,10 @@ export function textGantt(
   const deviceOf = ({ type, owner, shared }: Lane) =>
     type === 'queue' && !shared ? header.queues[owner].device : owner
   const drawn = lanesOf(timeline.info).filter(({ type }) => type === 'overlap' || type === 'queue')
-  for (const [device, lanes] of [...Map.groupBy(drawn, deviceOf)].sort(([a], [b]) => a - b)) {
+  const byDevice = [...Map.groupBy(drawn, deviceOf)].sort(([a], [b]) => a - b)
+  for (const [device, lanes] of devices
+    ? byDevice.filter(([one]) => devices.includes(one))
+    : byDevice.slice(0, maxDevices)) {
     const strip = lanes.find(({ type }) => type === 'overlap')
     if (header.has.kinds && !strip) continue
     if (header.devices.length > 1) lines.push(plainLine(deviceLabel(header, device)))
@@ -147,6 +152,7 @@ export function textGantt(
     }
     if (!shared && own.length > maxQueues) lines.push(`  and ${plural(own.length - maxQueues, 'more queue')}`)
   }
+  if (!devices && byDevice.length > maxDevices) lines.push(`and ${plural(byDevice.length - maxDevices, 'more device')}`)
   lines.push(`${' '.repeat(nameWidth + 1)}0${formatNs(spanNs).padStart(columns + 1)}`)
   const key = [...marksUsed].map((why) => `${unmeasuredMarks[why]} ${why}`).join('   ')
   if (key) lines.push(' '.repeat(nameWidth + 2) + key)

@@ -45,3 +45,6 @@ export function missingRanksNote(header: Pick<TraceHeader, 'processes'>): string
   if (gaps.length === 0) return undefined
   return `Of the job's ${formatCount(total)} ranks, the run is missing ${listOfRanges(gaps)}, from which no OpenCL call was recorded.`
 }
+
+export const hostsOfRanks = ({ processes }: Pick<TraceHeader, 'processes'>): Map<number | undefined, string | null> =>
+  new Map(processes.map(({ rank, host }) => [rank, host ?? null]))

@@ -2,6 +2,8 @@ import colors from 'picocolors'
 import { loopsIn } from '../../core/analysis/phases/loops/in-scope.ts'
 import { memoryDocument } from '../../core/analysis/usage/memory.ts'
 import { kernelsText, memoryText, wallText } from './usage-text.ts'
+import { ranksText } from './rank-text.ts'
+import { leadingDevices } from '../../core/run/job.ts'
 import { loopText } from './loop-text.ts'
 import { loopDocument } from '../../core/analysis/phases/loops/model.ts'
 import { totalText } from '../../core/analysis/headline/recording.ts'
@@ -137,15 +139,17 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
       `repetition ${repetition! + 1}${repetition === run.shown && run.status === 'complete' ? ', the median' : ''} of ${run.repetitions.length}`,
   ]
   const paint = (ink: InkName, text: string) => inkColors[ink]?.(text) ?? text
+  const devices = leadingDevices(summary, summary.devices)
   const sections = [
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
     run.error && colors.red(plain(run.error)),
     (open || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
+    ranksText(summary),
     open && [scope.type === 'run' && wallText(open), memoryText(open)].filter(Boolean).join('\n'),
     open && kernelsText(open, scope),
-    open && openingGantt(open, scope, terminalWidth(), paint),
+    open && openingGantt(open, scope, terminalWidth(), paint, summary.ranks && devices.map(({ device }) => device)),
     open && loopText(open, loopsIn(open.header, open.phases(), scope)),
-    [...summary.devices.map(deviceText), ...(summary.remarks ?? []).map((remark) => wrap(remark))].join('\n'),
+    [...devices.map(deviceText), ...(summary.remarks ?? []).map((remark) => wrap(remark))].join('\n'),
     ...summary.findings.map(findingText),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),

@@ -1,10 +1,12 @@
 import { ChevronDown, ChevronUp } from 'lucide-react'
+import { useShallow } from 'zustand/react/shallow'
 import { Boundary } from '../controls/Boundary.tsx'
 import { IconButton } from '../controls/IconButton.tsx'
 import { Splitter } from '../controls/Splitter.tsx'
 import { Tabs } from '../controls/Tabs.tsx'
 import type { Panel } from '../pages.ts'
 import { showPanel, useSettings } from '../state/layout.ts'
+import { useView } from '../state/view.ts'
 import { useWindowSize } from './useWindowSize.ts'
 
 const minHeight = 100
@@ -12,7 +14,8 @@ const minHeight = 100
 const keptAbove = 280
 
 /** The panels under the timeline. */
-export function Dock({ panels }: { panels: readonly Panel[] }) {
+export function Dock({ panels: all }: { panels: readonly Panel[] }) {
+  const panels = useView(useShallow((view) => all.filter(({ suits }) => suits?.(view) ?? true)))
   const { panel: wanted, panelOpen: open, panelHeight } = useSettings()
   const windowHeight = useWindowSize('innerHeight')
   const max = Math.max(minHeight, windowHeight - keptAbove)

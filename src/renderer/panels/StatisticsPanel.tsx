@@ -28,8 +28,10 @@ const useChoices = create<{ by: Grouping; plot: PlotName }>(() => ({ by: 'kernel
 /** More rows would make the panel slow to draw. Sorting reaches the rest. */
 const maxRows = 200
 
-/** Iterations have a panel of their own. */
-const groupingTabs = groupings.filter((id) => id !== 'iteration').map((id) => ({ id, title: groupingTitles[id].many }))
+/** Iterations and ranks have panels of their own. */
+const groupingTabs = groupings
+  .filter((id) => id !== 'iteration' && id !== 'rank')
+  .map((id) => ({ id, title: groupingTitles[id].many }))
 const plotTabs = [
   { id: 'durations', title: 'Durations' },
   { id: 'bandwidth', title: 'Bandwidth by size' },

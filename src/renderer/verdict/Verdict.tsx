@@ -1,3 +1,4 @@
+import { leadingDevices } from '../../core/run/job.ts'
 import { Spinner } from '../controls/Empty.tsx'
 import { useView } from '../state/view.ts'
 import { SpanBar } from './SpanBar.tsx'
@@ -6,6 +7,9 @@ import { useSummary } from './useSummary.ts'
 import { useVerdict } from './useVerdict.ts'
 import { WallBar } from './WallBar.tsx'
 import './verdict.css'
+
+/** More would leave the timeline no room. */
+const mostSpanBars = 8
 
 /** The first sentence is the answer, and the rest supports it. */
 function Sentences({ text }: { text: string }) {
@@ -25,7 +29,8 @@ export function Verdict() {
   // Until a range has its figures, the scope's hold their place, so that the chart does not move under the pointer.
   const shown = data ?? summary.data
   const remarks = summary.data?.remarks?.join(' ')
-  const devices = (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && !missing) ?? []
+  const all = (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && !missing) ?? []
+  const devices = leadingDevices(summary.data, all).slice(0, mostSpanBars)
   return (
     <section className="verdict" aria-label="Verdict" aria-busy={loading && run !== null}>
       <div className="verdict-line">
@@ -57,7 +62,7 @@ export function Verdict() {
       )}
       <div className="span-bars">
         {devices.map(({ device }) => (
-          <SpanBar key={device} figures={shown!.devices[device]} named={devices.length > 1} />
+          <SpanBar key={device} figures={shown!.devices[device]} named={all.length > 1} />
         ))}
       </div>
       {run && <WallBar />}

@@ -27,6 +27,8 @@ export interface HeadlineFacts {
   readonly header: TraceHeader
   readonly status: RunStatus
   readonly devices: readonly Described[]
+  /** The sentence on a job's slowest rank. `devices` are then that rank's. */
+  readonly balance?: string
   readonly findings?: readonly Finding[]
   /** Those in the scope, the main one first. */
   readonly loops?: readonly Loop[]
@@ -110,6 +112,7 @@ export function headlineOf(facts: HeadlineFacts): Pick<Summary, 'headline' | 're
   const mixed: Ranked = [1, facts.header.notes.includes(mixedReplayNote) && mixedReplayNote]
   const all = [
     ...trouble.map((text): Ranked => [0, text]),
+    [0, facts.balance] satisfies Ranked,
     ...sentencesOf(facts),
     ...recordingSentences(facts),
     mixed,

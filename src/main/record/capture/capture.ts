@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, delimiter, resolve } from 'node:path'
-import which from 'which'
+import { readdirSync } from 'node:fs'
+import { basename } from 'node:path'
 import { InputError } from '../../../core/errors.ts'
 import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../../core/run/model.ts'
 import type { Observers } from '../observers.ts'
@@ -15,6 +14,7 @@ import { captureTools } from './build.ts'
 import { openInjection } from './environment.ts'
 import { exitCodeOf, leftoverNotice, outcomeOf, whyNothingWasRecorded } from './outcome.ts'
 import { openStandby } from './standby.ts'
+import { checkStartable } from './startable.ts'
 import { followSchedule } from './stretch.ts'
 import { supervise, type Launch } from './supervise.ts'
 
@@ -28,19 +28,6 @@ export interface CaptureOptions {
   readonly inheritance?: Inheritance
   /** The duration has ended, and the run is stored while the program goes on. Gives its exit status, later. */
   readonly onOutlasted?: (exitCode: Promise<number>) => void
-}
-
-/** So that a mistyped name leaves no run behind. */
-async function checkStartable([program]: readonly string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
-  if (!program) throw new InputError('Name the program to capture.')
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`)
-  const here = resolve(cwd, program)
-  const isPath = program.includes('/')
-  const path = (env.PATH ?? '/bin:/usr/bin').split(delimiter).map((folder) => resolve(cwd, folder))
-  if (await which(isPath ? here : program, { path: path.join(delimiter), nothrow: true })) return
-  if (!existsSync(here)) throw new InputError(`There is no program "${program}"${isPath ? '' : ' on the PATH'}.`)
-  if (isPath) throw new InputError(`"${program}" is not an executable file.`)
-  throw new InputError(`There is no program "${program}" on the PATH. For the one in this folder, write ./${program}.`)
 }
 
 /** Runs a program with the capture library in it and in all that it starts. Stops at a repetition that goes wrong. */

@@ -27,12 +27,20 @@ interface Stream {
   /** From its host's clock to the trace's. */
   shiftNs: number
   isRemote: boolean
+  isRank: boolean
+  commandCount: number
   process?: ProcessIngest
   ended: boolean
 }
 
 /** One process's records may get this far ahead of another's in the trace. */
 const leadNs = 20e6
+/**
+ * A rank keeps its turn until its commands have ended, or it has had this many. By its next turn, those of hundreds of
+ * other ranks would have pushed the unfinished ones out of memory, and every segment would have to carry them.
+ */
+const longestTurn = 8192
+const rankLeadNs = 5e6
 
 /** Turns the record streams in some folders into a trace, while they are written or afterwards, in bounded memory. */
 export class Ingest {
@@ -75,7 +83,7 @@ export class Ingest {
     this.#streams.forEach((stream, i) => stream.ended || (stream.isRemote && !all) || turns.push(reachedNs(stream), i))
     while (turns.size > 0) {
       const i = turns.pop()
-      if (!this.#readChunk(this.#streams[i], live, turns.leastKey + leadNs)) continue
+      if (!this.#takeTurn(this.#streams[i], live, turns.leastKey)) continue
       turns.push(reachedNs(this.#streams[i]), i)
       yield
     }
@@ -141,6 +149,8 @@ export class Ingest {
         bytes: statSync(path).size,
         shiftNs: 0,
         isRemote: false,
+        isRank: false,
+        commandCount: 0,
         ended: false,
       }
       this.#streams.push(stream)
@@ -168,7 +178,11 @@ export class Ingest {
     builder.processes[index] = { ...builder.processes[index], host: host.name, ...place }
     builder.processTimes[index] = { shiftNs: host.shiftNs }
     if (place || !host.isFirst) process.objects.deviceIdSuffix = `@${host.name}${place ? `/${place.rank}` : ''}`
-    Object.assign(stream, { shiftNs: Number(host.shiftNs), isRemote: pairs.host !== hostname() })
+    Object.assign(stream, {
+      shiftNs: Number(host.shiftNs),
+      isRank: Boolean(place),
+      isRemote: pairs.host !== hostname(),
+    })
     return process
   }
 
@@ -180,14 +194,33 @@ export class Ingest {
     for (const process of this.#processes) process.pinOpenCalls('unpin')
   }
 
-  /** Says whether the stream may have more. */
-  #readChunk(stream: Stream, live: boolean, untilNs: number): boolean {
+  /** Says whether the stream may have more. `othersNs` is how far the next stream has been read. */
+  #takeTurn(stream: Stream, live: boolean, othersNs: number): boolean {
+    if (!stream.isRank) return this.#readChunk(stream, live, othersNs + leadNs)
+    const { commands } = this.builder.tables
+    const { events } = stream.process!.objects
+    const first = commands.length
+    const isBusy = () =>
+      commands.length - first < longestTurn && stream.commandCount + commands.length - first > events.ended
+    let more
+    do more = this.#readChunk(stream, live, othersNs + rankLeadNs, isBusy)
+    while (more && isBusy())
+    stream.commandCount += commands.length - first
+    return more
+  }
+
+  #readChunk(stream: Stream, live: boolean, untilNs: number, goesOn?: () => boolean): boolean {
     try {
-      return stream.reader.readChunk(live, untilNs - stream.shiftNs, (record) => {
-        stream.process ??= this.#beginProcess(stream, record)
-        stream.process.take(record)
-        if (--this.#recordsToWrite === 0) this.#writeOldBlocks()
-      })
+      return stream.reader.readChunk(
+        live,
+        untilNs - stream.shiftNs,
+        (record) => {
+          stream.process ??= this.#beginProcess(stream, record)
+          stream.process.take(record)
+          if (--this.#recordsToWrite === 0) this.#writeOldBlocks()
+        },
+        goesOn,
+      )
     } catch (error) {
       if (!(error instanceof DamagedRecord || error instanceof InputError)) throw error
       const damage = `The recording is damaged at byte ${formatCount(stream.reader.position)}.`

@@ -29,9 +29,9 @@ export class StreamReader {
 
   /**
    * Hands over the next chunk's whole records, up to the first call that began after `untilNs`. Says whether the chunk
-   * had any. `live`: the writer may be at work.
+   * had any. `live`: the writer may be at work. `goesOn` may put off the stop.
    */
-  readChunk(live: boolean, untilNs: number, take: (record: RecordCursor) => void): boolean {
+  readChunk(live: boolean, untilNs: number, take: (record: RecordCursor) => void, goesOn = () => false): boolean {
     const file = openSync(this.#path, 'r')
     try {
       if (this.pid === null && !this.#readHeader(file)) return false
@@ -48,7 +48,7 @@ export class StreamReader {
         cursor.end = at + halves[at] / 4
         if (cursor.type === RecordType.call && cursor.end >= at + 6) {
           this.reachedNs = halves[at + 5] * 2 ** 32 + halves[at + 4]
-          if (this.reachedNs > untilNs) break
+          if (this.reachedNs > untilNs && !goesOn()) break
         }
         take(cursor)
         this.position += halves[at]

@@ -19,9 +19,15 @@ class Nesting {
   }
 }
 
-/** Gives the innermost region of the thread that enqueued a command, or `none`. Ask in the order of the commands. */
+/**
+ * Gives the innermost region of the thread that enqueued a command, or `none`. Ask in the order of the commands.
+ * NVTX ranges are not among them, since a command's `regionSet` names those.
+ */
 export function regionFinder({ regions, threads }: TraceHeader): (command: number, thread: number) => number {
-  const byThread = Map.groupBy(regions.keys(), (region) => regions[region].thread)
+  const byThread = Map.groupBy(
+    regions.keys().filter((region) => regions[region].rangeCount === undefined),
+    (region) => regions[region].thread,
+  )
   const nestings = threads.map((_, thread) => byThread.has(thread) && new Nesting(regions, byThread.get(thread)!))
   return (command, thread) => {
     const nesting = nestings[thread]

@@ -115,7 +115,8 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
   const { queues, processes, devices, regions, strings, has } = source.header
   const iterations = new IterationNumbers(source, reader.phases().loops)
   const regionOf = regionFinder(source.header)
-  const regionNames = [null, ...regions.map(({ name }) => name)]
+  const rangeNames = (source.header.regionSets ?? []).map((set) => strings[set.at(-1)!] ?? null)
+  const regionNames = [null, ...regions.map(({ name }) => name), ...rangeNames]
   const launches = new LaunchReader(source)
   const ofQueue = {
     host: queues.map(({ process }) => processes[process].host ?? run.machine ?? null),
@@ -129,7 +130,7 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
   )
 
   /** What depends on the thread that enqueued each command. */
-  function placeColumns(id: Int32Array, queue: Uint32Array, call: Int32Array) {
+  function placeColumns(id: Int32Array, queue: Uint32Array, call: Int32Array, regionSet: Uint32Array) {
     if (iterations.isEmpty && regions.length === 0) return { iteration: { constant: null }, region: { constant: null } }
     const { thread } = pickRows(source, 'calls', ['thread'], call)
     const [values, present, region] = [new Int32Array(id.length), new Uint8Array(id.length), new Uint32Array(id.length)]
@@ -140,7 +141,10 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
       const iteration = iterations.of(id[row], known ? thread[row] : source.header.threads.length + process, process)
       if (iteration !== none) present[row] = 1
       if (iteration !== none) values[count++] = iteration
-      region[row] = regionOf(id[row], known ? thread[row] : (threadOfProcess.get(process) ?? 0)) + 1
+      region[row] =
+        regionSet[row] > 0
+          ? 1 + regions.length + regionSet[row]
+          : regionOf(id[row], known ? thread[row] : (threadOfProcess.get(process) ?? 0)) + 1
     }
     return { iteration: { values: values.subarray(0, count), present }, region: coded(regionNames, region) }
   }
@@ -150,7 +154,7 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
     const rows = inScope.rowsIn(first)
     const block = source.load(
       'commands',
-      ['kind', 'queue', 'name', 'bytes', 'call', 'detail', 'startNs', 'endNs'],
+      ['kind', 'queue', 'name', 'bytes', 'call', 'detail', 'regionSet', 'startNs', 'endNs'],
       first,
       end,
     )
@@ -173,7 +177,7 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
       queue: coded(ofQueue.queue, queue),
       kind: has.kinds ? coded(kindNames, kind) : { constant: 'unknown' },
       name: coded(strings, picked(block.name, rows)),
-      ...placeColumns(id, queue, picked(block.call, rows)),
+      ...placeColumns(id, queue, picked(block.call, rows), picked(block.regionSet, rows)),
       ...launchColumns(launches, kind, picked(block.detail, rows)),
       bytes: wholeNumbers(picked(block.bytes, rows)),
       at_ns: wholeNumbers(startNs),
