@@ -27,7 +27,7 @@ import { typicalIteration, type TypicalIteration } from './queries/typical-itera
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
 import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
-import { lostTime, type Losses, type LostTimeInput } from './analysis/rules/lost-time/lost-time.ts'
+import { findLosses, lostTime, type Losses, type LostTimeInput } from './analysis/rules/lost-time/lost-time.ts'
 import { runPass, segmentAround, type Segment } from './analysis/segments/segments.ts'
 
 /**
@@ -125,7 +125,6 @@ export class OpenRun implements RunReader {
     const compute = () => {
       const circumstances = this.circumstances()
       const { source } = this.estimated
-      const lost = lostTime(this.#inputFor(scope))
       // The first scope finds the faults in the same pass.
       let losses: Losses | undefined
       const faults = this.remember('faults', circumstances.status, () => {
@@ -133,7 +132,7 @@ export class OpenRun implements RunReader {
         const measured = (segment: Segment) =>
           source === this.source ? segment : { ...segment, trace: measuredOnly(segment.trace) }
         const results = runPass(source, [
-          lost,
+          lostTime(this.#inputFor(scope)),
           { add: (segment: Segment) => found.add(measured(segment)), result: () => found.result() },
         ])
         losses = results[0]
@@ -147,7 +146,7 @@ export class OpenRun implements RunReader {
         wall,
         timing: this.timing(),
       }
-      losses ??= runPass(source, [lost])[0]
+      losses ??= findLosses(this.#inputFor(scope))
       const { groups: kernels } = this.statistics(scope, 'kernel', false)
       return summarize(
         run,

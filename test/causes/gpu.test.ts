@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { median } from 'simple-statistics'
 import { expect, test } from 'vitest'
+import { exampleTrace } from '../support/examples.ts'
 import { readRunFile } from '../support/files.ts'
 import { judged } from './support.ts'
 
@@ -57,4 +58,32 @@ test('pageable memory comes before the verdict, even where the slow reads hide e
 
 test('an iteration with one upload and one read has nothing to gain from overlap', async () => {
   for (const { headline } of await recorded('ping-pong-set-args')) expect(headline).toContain('nothing to gain')
+})
+
+const iterationNs = ({ run }) => run.loops()[0].medianNs
+
+test('in a loop of small launches, mostly untimed, launch-bound says about what fusing them really saves', async () => {
+  const before = judged(await exampleTrace('h200-heat-simulation-loop.qscope', 2))
+  const { repetitions } = await readRunFile(join(import.meta.dirname, '../../docs/tutorial/fused.qscope'))
+  expect([before.run.timing().estimated, before.warnings]).toEqual([true, ['launch-bound']])
+  // Six of each iteration's seven launches are gone.
+  const predictedNs = (6 * before.findings[0].costNs) / before.findings[0].count
+  const savedNs = iterationNs(before) - median(repetitions.map(({ trace }) => iterationNs(judged(trace))))
+  expect(Math.abs(predictedNs / savedNs - 1)).toBeLessThan(0.25)
+})
+
+test('a solver is told to keep its scalars on the device, and is not once it does', async () => {
+  const [[before], [after]] = [
+    await recorded('solver-host-scalars', false),
+    await recorded('solver-device-scalars', false),
+  ]
+  expect([before.run.timing().estimated, before.warnings]).toEqual([true, ['needed-readback']])
+  expect(before.findings[0].count).toBe(1200)
+  expect(after.warnings).toEqual(['launch-bound'])
+})
+
+test("ViennaCL's conjugate gradients are not told to stop blocking", async () => {
+  const { warnings, finding } = judged(await exampleTrace('h200-viennacl-solver-loop.qscope'))
+  expect(warnings).toEqual(['needed-readback'])
+  expect([finding('blocking-call'), finding('small-transfers')]).toEqual([undefined, undefined])
 })

@@ -28,7 +28,7 @@ describe('launch-bound', () => {
     )
     expect([warnings, losses.length]).toEqual([['launch-bound'], 1])
     expect(losses[0].costNs / device.spanNs).toBeGreaterThan(0.95)
-    expect(losses[0].message).toMatch(/^300 launches.* 16 µs each, and lasted 2 µs.* 2\.5 times as costly/)
+    expect(losses[0].message).toMatch(/^300 launches.* 16 µs each.* 2\.5 times as costly/)
     expect(losses[0].fix).toContain('An iteration of 48 µs has 3 launches')
   })
 

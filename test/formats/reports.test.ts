@@ -58,7 +58,7 @@ describe('the report of a run', () => {
     const { page, troubles } = await open(await report('run.html'))
     await page.waitForSelector(charts)
     expect(await page.innerText('body')).toMatch(
-      new RegExp(`${serial}[^]*single-queue[^]*Kernels[^]*work\\s+100%\\s+12`),
+      new RegExp(`${serial}[^]*single-queue[^]*Kernels[^]*work\\s+12\\s+100%`),
     )
     const [whole] = await viewsOf(page)
     const box = await page.locator('canvas[data-part=lanes]').boundingBox()
@@ -117,7 +117,7 @@ describe('the report of a run', () => {
     const text = readFileSync(await report('range.md', { scope: { type: 'range', startNs: 5e6, endNs: 15e6 } }), 'utf8')
     expect(text).toMatch(/9 commands · 10 ms from 4.99 ms/)
     expect(text).toMatch(/\| serial \| 10 ms \|/)
-    expect(text).toContain('The findings are of the whole run.')
+    expect(text).toContain('Lost time is that of the range.')
   })
 })
 

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest'
 import { SyntheticProgram } from '../../bench/support/synthetic-program.ts'
+import { segmentsOfScope } from '../../src/core/analysis/attribution/scope-segments.ts'
+import { findLosses, lostTime } from '../../src/core/analysis/rules/lost-time/lost-time.ts'
+import { runPass } from '../../src/core/analysis/segments/segments.ts'
 import { finishTrace } from '../../src/core/trace/finish.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { opened } from '../support/opened.ts'
@@ -34,4 +37,23 @@ test('a long run is predicted from parts of it, gains what a short one does, and
   expect(splitting(short).speedup).toBeGreaterThan(2)
   expect(splitting(long).speedup / splitting(short).speedup).toBeCloseTo(1, 1)
   expect(long.drawn.endCommand - long.drawn.firstCommand).toBe(1 << 16)
+})
+
+test('a small range of a long run has the findings that all segments give, from those near it alone', () => {
+  const run = serialRun(270_000)
+  const { source, remember } = run
+  const [startNs, endNs] = [100_000, 140_000].map((id) => source.load('commands', ['startNs'], id, id + 1).startNs[0])
+  const scope = { type: 'range', startNs, endNs } as const
+  const input = { source, remember, scope, phases: run.phases(), circumstances: run.circumstances() }
+  const [near, [all]] = [findLosses(input), runPass(source, [lostTime(input)])]
+  expect(near.commandCount).toBe(40_000)
+  expect(near.devices[0].summary.breakdown).toEqual(all.devices[0].summary.breakdown)
+  const [found, expected] = [near, all].map(({ devices }) => devices[0].findings)
+  expect(found.map(({ rule }) => rule)).toEqual(expected.map(({ rule }) => rule))
+  expect(found[0].costNs / expected[0].costNs).toBeCloseTo(1, 2)
+  const read = [...segmentsOfScope(source, scope, remember)].flatMap(({ trace: { ids } }) => [
+    ids.commands[0],
+    ids.commands.at(-1),
+  ])
+  expect([Math.min(...read) > 60_000, Math.max(...read) < 180_000]).toEqual([true, true])
 })

@@ -1,5 +1,4 @@
 import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
-import { headlineOf } from '../analysis/headline/headline.ts'
 import type { Described } from '../analysis/headline/overlap.ts'
 import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
 import { loopsTable, slowTable, typicalTable } from '../queries/loop-tables.ts'
@@ -17,7 +16,7 @@ import { defaultScope, describeScope, isNamed, type Scope } from '../trace/scope
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
-import { leadingFindings, shortened } from './wording.ts'
+import { leadingFindings, rangeNote, shortened } from './wording.ts'
 
 /** One repetition of a run, in one scope. */
 export interface Subject {
@@ -25,7 +24,6 @@ export interface Subject {
   readonly repetition: number
   readonly open: OpenRun
   readonly scope: Scope
-  /** Of the scope; for a range, of the whole run. */
   readonly summary: Summary
 }
 
@@ -78,8 +76,7 @@ function statisticsTables(open: OpenRun, scope: Scope): TextTable[] {
 export function runReport(subject: Subject): Report {
   const { run, open, scope, summary } = subject
   const range = scope.type === 'range' ? scope : null
-  const all: readonly Described[] = range ? open.figures(range) : summary.devices
-  const devices = all.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
+  const devices = summary.devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
   const { scope: drawn, caption } = openingOf(open, scope)
   const loops = loopsIn(open.header, open.phases(), scope)
   const stretch = stretchOf({ ...subject, scope: drawn })
@@ -90,12 +87,12 @@ export function runReport(subject: Subject): Report {
   return {
     title: run.name,
     subtitle: subtitleOf(subject, caption, originNs),
-    verdicts: [(range ? headlineOf({ header: open.header, status: run.status, devices: all }) : summary).headline],
+    verdicts: [summary.headline],
     notes: [
-      ...(range ? [] : (summary.remarks ?? [])),
+      ...(summary.remarks ?? []),
       ...open.header.notes,
       ...notes,
-      ...(range && findings.length > 0 ? ['The findings are of the whole run.'] : []),
+      ...(range && findings.length > 0 ? [rangeNote] : []),
     ],
     shares: devices
       .filter(({ spanNs, missing }) => !missing && spanNs > 0)
@@ -123,7 +120,7 @@ export function runReport(subject: Subject): Report {
         ? [loopsTable(loops), slowTable(open.slowIterations(0)), typicalTable(open.typicalIteration(0))]
         : []),
       figuresTable(open.header.has.kinds ? devices : []),
-      ...(range || !open.header.has.kinds ? [] : [idleTable(summary.devices)]),
+      ...(open.header.has.kinds ? [idleTable(summary.devices)] : []),
       ...statisticsTables(open, scope),
       memoryTable(open.memory()),
       devicesTable(open.header.devices),

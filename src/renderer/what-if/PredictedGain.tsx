@@ -17,7 +17,7 @@ export function PredictedGain({ rule }: { rule: RuleName }) {
   // What if is of the scope, and its gain would be mistaken for the range's.
   const inRange = useView((view) => view.range !== null)
   if (!change || inRange) return null
-  const gaining = data?.reliable ? data.changes.filter(({ speedup }) => speedup >= leastGain) : []
+  const gaining = data?.reliable ? data.changes.filter(({ speedup, isFloor }) => speedup >= leastGain || isFloor) : []
   const shown = gaining.find((one) => one.change === change) ?? gaining.find((one) => one.change === 'all')
   if (small && !(shown && data?.changes.some((one) => one.change === change))) return null
   const open = () => {
@@ -27,7 +27,7 @@ export function PredictedGain({ rule }: { rule: RuleName }) {
   return (
     <button title="A prediction: see it in What if" onClick={open}>
       {shown
-        ? `${shown.change === change ? 'If fixed' : 'With other fixes'}: ${data?.calibrated ? '' : 'up to '}${gainText(shown)}`
+        ? `${shown.change === change ? 'If fixed' : 'With other fixes'}: ${data?.calibrated || shown.isFloor ? '' : 'up to '}${gainText(shown)}`
         : 'What if…'}
     </button>
   )

@@ -4,14 +4,15 @@ import type { PredictedChange } from './model.ts'
 export const leastGain = 1.03
 
 /** Such as "1.7× faster" or "no gain". */
-export function gainText({ speedup }: Pick<PredictedChange, 'speedup'>): string {
-  if (speedup >= leastGain) return `${speedup.toFixed(speedup < 1.2 ? 2 : 1)}× faster`
+export function gainText({ speedup, isFloor }: Pick<PredictedChange, 'speedup' | 'isFloor'>): string {
+  if (isFloor && speedup < leastGain) return 'unknown gain'
+  if (speedup >= leastGain) return `${isFloor ? 'at least ' : ''}${speedup.toFixed(speedup < 1.2 ? 2 : 1)}× faster`
   return speedup > 1 / leastGain ? 'no gain' : 'slower'
 }
 
 /** For a list of changes, where "no gain" would hide that the gain of all together needs this one too. */
 export function gainAmong(change: PredictedChange, changes: readonly PredictedChange[]): string {
-  const alone = change.speedup < leastGain && bestChange(changes)?.change === 'all'
+  const alone = !change.isFloor && change.speedup < leastGain && bestChange(changes)?.change === 'all'
   return alone ? `${gainText(change)} alone` : gainText(change)
 }
 

@@ -37,6 +37,12 @@ export interface PredictedChange {
   /** `unrecordedNs` over this span; of the main phases, where the run has one. */
   readonly speedup: number
   readonly mainPhaseNs?: number
+  /** The pinned speed is unknown, so the real gain is probably far larger. */
+  readonly isFloor?: boolean
+  /** What the change costs once, in set-up. It is in none of the spans. */
+  readonly oneTimeNs?: number
+  /** The iterations of the loop that save as much. Given only if there is a loop, and a gain. */
+  readonly paysAfterIterations?: number
   /** What to do in the program, a sentence each. */
   readonly steps: readonly string[]
 }

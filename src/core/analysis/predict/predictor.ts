@@ -8,8 +8,11 @@ import { deviceModels } from '../device/device-model.ts'
 import { spanOf } from '../figures/figures.ts'
 import { leadingLoop } from '../phases/leading.ts'
 import { loopScopeName } from '../phases/loops/model.ts'
+import { loopsIn } from '../phases/loops/in-scope.ts'
 import { mainPhaseOf } from '../phases/phases.ts'
 import { singleChanges, type ChangeName, type PredictedChange, type Prediction, type SingleChange } from './model.ts'
+import { leastGain } from './gains.ts'
+import { pinningBandwidth, pinningOf } from './pinning.ts'
 import { sampleSegments } from './samples.ts'
 import { matches, SegmentReplay, type ReplaySetting, type Spans } from './segment-replay.ts'
 import { assumptionsOf, matchSentence, outlookSentence, sampleSentence, type Basis } from './sentences.ts'
@@ -96,6 +99,10 @@ export class Predictor {
     const replay = this.#extrapolated(measured, samples, (sample) => sample.replayed)
     const unrecorded = this.#extrapolated(measured, samples, (sample) => sample.unrecorded)
 
+    const pinning = this.#first.applicable.includes('pin-memory') && !this.#sharesCores ? pinningOf(this.#first) : null
+    const loop = loopsIn(source.header, this.#input.phases, scope).at(0)
+    const iterations = loop && loop.iterations - loop.warmUpIterations
+
     const predicted = (change: ChangeName, steps: readonly string[]): PredictedChange => {
       const { spanNs, focusNs } = this.#extrapolated(
         measured,
@@ -103,7 +110,15 @@ export class Predictor {
         (sample) => sample.changed.get(change) ?? sample.unrecorded,
       )
       const speedup = focusNs > 0 ? unrecorded.focusNs / focusNs : 1
-      return { change, spanNs, speedup, mainPhaseNs: focus === scope ? undefined : focusNs, steps: [...new Set(steps)] }
+      const mainPhaseNs = focus === scope ? undefined : focusNs
+      const figures = { change, spanNs, speedup, mainPhaseNs, steps: [...new Set(steps)] }
+      if (!pinning || (change !== 'pin-memory' && change !== 'all')) return figures
+      const oneTimeNs = pinning.bytes === null ? undefined : Math.round(pinning.bytes / pinningBandwidth)
+      const paysAfterIterations =
+        oneTimeNs && iterations && speedup >= leastGain
+          ? Math.ceil((oneTimeNs * iterations) / (unrecorded.focusNs - focusNs))
+          : undefined
+      return { ...figures, isFloor: pinning.isSpeedUnknown, oneTimeNs, paysAfterIterations }
     }
     const changes = singleChanges.flatMap((change) => {
       const steps = samples.find((sample) => sample.steps.has(change))?.steps.get(change)
@@ -117,7 +132,6 @@ export class Predictor {
         ),
       )
 
-    const { loops } = this.#input.phases
     const isLoop = focus.type === 'phase' && focus.name === loopScopeName
     const figures = {
       scope: scopeName(scope),
@@ -128,14 +142,20 @@ export class Predictor {
         focus === scope
           ? undefined
           : { measuredNs: measured.focusNs, replayNs: replay.focusNs, unrecordedNs: unrecorded.focusNs },
-      loopIterations: isLoop ? loops[0].iterations - loops[0].warmUpIterations : undefined,
+      loopIterations: isLoop ? iterations : undefined,
       drawn: this.#drawn(),
       calibrated: this.#working.length > 0 && this.#working.every((device) => models[device].calibration),
       reliable: !gap && matches(replay.focusNs, measured.focusNs),
       changes,
     }
     const untimed = sum(summary.devices.map(({ untimedCommands }) => untimedCommands))
-    const basis: Basis = { ...this.#stepContext(this.#first), ...this.#first.fit, sharesCores: this.#sharesCores }
+    const basis: Basis = {
+      ...this.#stepContext(this.#first),
+      ...this.#first.fit,
+      sharesCores: this.#sharesCores,
+      pinning,
+      iterations,
+    }
     const sampled = this.#isWhole
       ? ''
       : ` ${sampleSentence(

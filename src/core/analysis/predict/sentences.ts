@@ -1,8 +1,8 @@
 import { sum } from 'simple-statistics'
-import { formatCount, formatNs, plural } from '../../units.ts'
-import { pinnedCurves, type Durations } from './durations.ts'
+import { formatBytes, formatCount, formatNs, plural } from '../../units.ts'
 import { bestChange, gainText } from './gains.ts'
-import type { ChangeName, Prediction } from './model.ts'
+import type { ChangeName, PredictedChange, Prediction } from './model.ts'
+import { pinningBandwidth, type Pinning } from './pinning.ts'
 import type { StepContext } from './steps.ts'
 
 type Figures = Pick<
@@ -11,10 +11,16 @@ type Figures = Pick<
 >
 
 export interface Basis extends StepContext {
-  readonly durations: Durations
   readonly oneUnit: boolean
   readonly sharesCores: boolean
+  /** Null if there is nothing to pin. */
+  readonly pinning: Pinning | null
+  /** Those of the scope's loop, if it has one. */
+  readonly iterations: number | undefined
 }
+
+/** A one-time cost is mentioned from this part of the saving on. */
+const worthCounting = 0.05
 
 const subjectOf = ({ mainPhase, loopIterations }: Figures) =>
   loopIterations ? 'the loop' : mainPhase ? 'the part between set-up and tear-down' : 'the run'
@@ -54,7 +60,36 @@ const gerunds: Readonly<Record<ChangeName, string>> = {
   all: 'Making all the changes together',
 }
 
-export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis): string {
+/** A fix that costs more once than it saves in this run makes the program slower. */
+function oneTimeSentence(
+  { oneTimeNs, paysAfterIterations, isFloor }: PredictedChange,
+  savedNs: number,
+  { pinning, iterations }: Basis,
+): string {
+  if (!oneTimeNs || oneTimeNs < worthCounting * savedNs) return ''
+  const cost = ` Pinning ${formatBytes(pinning!.bytes!)} takes about ${formatNs(oneTimeNs)} once`
+  const most = isFloor ? 'at most ' : ''
+  if (!paysAfterIterations)
+    return `${cost}, which pays after ${most}${plural(Math.ceil(oneTimeNs / savedNs), 'pass', 'passes')} of this work over the same memory.`
+  const lacking = paysAfterIterations > iterations! && !isFloor ? ', so it would be slower as a whole' : ''
+  return `${cost}, which pays after ${most}${plural(paysAfterIterations, 'iteration')} on the same memory; this run has ${formatCount(iterations!)}${lacking}.`
+}
+
+/** Their fixes change the kernels, which no replay can do. */
+function unreplayedSentence({ findings }: Basis): string {
+  const finding = findings.find(
+    ({ rule, severity }) => severity === 'warning' && (rule === 'launch-bound' || rule === 'needed-readback'),
+  )
+  return finding
+    ? ` The fix for ${finding.rule} cannot be replayed; that finding puts its cost at ${formatNs(finding.costNs)}.`
+    : ''
+}
+
+export const outlookSentence = (figures: Figures, basis: Basis): string =>
+  gainSentence(figures, basis) + unreplayedSentence(basis)
+
+function gainSentence(figures: Figures, basis: Basis): string {
+  const { sharesCores, flow, pinning } = basis
   const { changes, reliable } = figures
   if (sharesCores)
     return 'On a CPU device, transfers, kernels and the host share the cores, so more overlap promises no gain.'
@@ -65,8 +100,10 @@ export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis):
     const each = count
       ? ` An iteration would take ${formatNs(toNs / count)} instead of ${formatNs(fromNs / count)}.`
       : ''
-    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs(fromNs)} to ${formatNs(toNs)}, ${gainText(best)}.${each}`
+    return `${gerunds[best.change]} ${reliable ? 'should' : 'might'} take ${subjectOf(figures)} from ${formatNs(fromNs)} to ${formatNs(toNs)}${best.isFloor ? ' or less' : ''}, ${gainText(best)}.${each}${oneTimeSentence(best, fromNs - toNs, basis)}`
   }
+  if (pinning?.isSpeedUnknown)
+    return 'What pinning the host memory would gain is unknown until the device is calibrated.'
   if (!flow.fromBuffers && !flow.fromWaitLists)
     return 'This run does not say which commands need which, so what overlap would gain is unknown.'
   return changes.length > 0
@@ -75,16 +112,16 @@ export function outlookSentence(figures: Figures, { sharesCores, flow }: Basis):
 }
 
 export function assumptionsOf({ changes, calibrated }: Figures, basis: Basis): string[] {
-  const { trace, flow, machine, durations, oneUnit, sharesCores } = basis
+  const { trace, flow, pinning, oneUnit, sharesCores } = basis
   if (changes.length === 0 || sharesCores) return []
   const has = (name: ChangeName) => changes.some(({ change }) => change === name)
-  const pinnedUnknown =
-    has('pin-memory') && pinnedCurves(trace, machine, durations).every((curve) => curve.length === 0)
   const sentences = [
     !calibrated &&
       'There is no calibration for this device, so commands keep their recorded durations. Transfers may really slow down by 40% or more while both directions run: "queuescope calibrate" measures that.',
-    pinnedUnknown &&
+    pinning?.isSpeedUnknown === true &&
       'Pinned transfers are taken to be no faster than the pageable ones, and only to free the host. They are often several times as fast.',
+    pinning !== null &&
+      `Pinning is taken to cost ${formatNs(2 ** 20 / pinningBandwidth)} for each MiB, once. The spans and gains leave that out.`,
     oneUnit && 'The driver ran one command at a time although nothing made it, and is taken to go on doing so.',
     !flow.fromBuffers &&
       flow.fromWaitLists &&

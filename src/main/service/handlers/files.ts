@@ -15,8 +15,10 @@ export const handlers: Handlers<typeof filesCalls> = {
     const names = (await readdir(examplesFolder)).filter((name) => importExtensions.includes(extname(name).slice(1)))
     // Whole runs come first: only they have buffers and host calls, and so every finding and prediction.
     const isWhole = (name: string) => Number(extname(name) === '.qscope')
+    // Most programs are loops, so those lead.
+    const isLoop = (name: string) => Number(name.includes('-loop'))
     return names
-      .toSorted((a, b) => isWhole(b) - isWhole(a) || a.localeCompare(b))
+      .toSorted((a, b) => isWhole(b) - isWhole(a) || isLoop(b) - isLoop(a) || a.localeCompare(b))
       .map((fileName) => ({ name: fileName.split('.')[0], path: join(examplesFolder, fileName) }))
   },
   async import({ path, name }, { library, signal, progress }) {

@@ -1,7 +1,7 @@
 import { describeCommand } from '../../../trace/describe.ts'
 import { CommandFlag, Kind, none } from '../../../trace/model.ts'
 import { formatCount, formatNs, formatPercent } from '../../../units.ts'
-import { awaitedBefore } from '../../attribution/awaited-before.ts'
+import { awaitedBefore, awaitedBetween } from '../../attribution/awaited-before.ts'
 import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
 import { launchPriceOf, ownKernels, type LaunchPrice } from '../../attribution/launch-price.ts'
 import { workingNs } from '../../attribution/working-time.ts'
@@ -38,7 +38,10 @@ function chargeExposed(
     const command = byStart[i]
     const isKernel = kind[command] === Kind.kernel
     const workFromNs = Math.min(startNs[command] + (isKernel ? overheadNs : 0), endNs[command])
-    if (isKernel && isOwn(work, command)) exposed.add(Math.min(workFromNs - busyUntil, callsNs + ownNs), command)
+    // The first launch after a wait is part of what that wait costs.
+    if (isKernel && isOwn(work, command) && awaitedBetween(work, i > 0 ? byStart[i - 1] : none, command) === none) {
+      exposed.add(Math.min(workFromNs - busyUntil, callsNs + ownNs), command)
+    }
     if (endNs[command] > busyUntil) busyUntil = endNs[command]
   }
 }
@@ -68,7 +71,7 @@ export const launchBound: LossRule = {
     const describe = ({ trace }: DeviceWork, { command }: { command: number }) => describeCommand(trace, command)
     // The same time seen from the host and from the device, so the larger counts.
     const [exposed, restarts] = [tally(describe), tally(describe)]
-    const sums = { launches: 0, callsNs: 0, ownNs: 0, runningNs: 0, includesTiming: false }
+    const sums = { launches: 0, callsNs: 0, ownNs: 0, includesTiming: false }
     return {
       claimsRestart(gap, work) {
         const { command, previous, reason } = gap
@@ -82,8 +85,6 @@ export const launchBound: LossRule = {
         const kernels = ownKernels(work)
         const price = launchPriceOf(work, kernels)
         if (!price) return
-        const { startNs, endNs } = work.trace.commands
-        for (let i = 0; i < kernels.length; i++) sums.runningNs += endNs[kernels[i]] - startNs[kernels[i]]
         sums.launches += kernels.length
         sums.callsNs += kernels.length * price.callsNs
         sums.ownNs += kernels.length * price.ownNs
@@ -105,14 +106,14 @@ export const launchBound: LossRule = {
         return lossFinding(
           { severity: limits ? 'warning' : 'note', costNs, count: launches, commands: lost.evidence },
           {
-            cause: `Launching kernels takes ${formatPercent(costNs / spanNs)} of the time.`,
+            cause: `Launching kernels takes ${formatPercent(costNs / spanNs)} of the time, at ${each(sums.callsNs + sums.ownNs)} a launch.`,
             message:
-              `${formatCount(launches)} launches, such as ${lost.example}, took the host ${each(sums.callsNs + sums.ownNs)} each${own}, ` +
-              `and lasted ${each(sums.runningNs - totals.summary.compilingNs)} on average; launching cost ${formatNs(costNs)}.` +
+              `${formatCount(launches)} launches, such as ${lost.example}, took the host ${each(sums.callsNs + sums.ownNs)} each${own}. ` +
+              `The device had nothing to run for ${formatNs(costNs)} of launching.` +
               (sums.includesTiming ? timingCaveat(model) : ''),
             fix:
               'Launch less often: fuse kernels that follow each other, or give one launch the work of several. ' +
-              savingSentence(loops[0], launches, costNs / launches),
+              savingSentence(loops[0], launches, costNs / lost.count),
           },
         )
       },

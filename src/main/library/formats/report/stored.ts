@@ -5,7 +5,7 @@ import { markdownOf } from '../../../../core/report/markdown.ts'
 import type { Report } from '../../../../core/report/model.ts'
 import { runReport, type Subject } from '../../../../core/report/run-report.ts'
 import type { Run } from '../../../../core/run/model.ts'
-import { defaultScope, wholeRun, type Scope } from '../../../../core/trace/scope.ts'
+import { defaultScope, type Scope } from '../../../../core/trace/scope.ts'
 import { comparedScope, compareWithBaseline } from '../../compare/stored.ts'
 import type { Library } from '../../store/library.ts'
 import { openRun } from '../../open.ts'
@@ -13,7 +13,7 @@ import { openRun } from '../../open.ts'
 function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope | string | undefined): Subject {
   const open = openRun(library, run, repetition)
   const scope = typeof chosen === 'string' ? open.scope(chosen) : (chosen ?? defaultScope(open.header))
-  const summary = open.summary(scope.type === 'range' ? wholeRun : scope)
+  const summary = open.summary(scope)
   return { run, repetition, open, scope, summary }
 }
 
