@@ -1,7 +1,7 @@
 // A region is given in one of two ways. A workload or a file lists each of its stretches in the header. A captured program
 // may open millions of NVTX ranges, so those are rows of `ranges`, the header has one entry for each name, and each
 // command knows which names were open on its thread.
-import type { Region, TraceHeader } from './model.ts'
+import { none, type Region, type TraceHeader } from './model.ts'
 import { scan, type TraceSource } from './source.ts'
 
 interface NamedScope {
@@ -26,6 +26,15 @@ export const consistsOfRanges = ({ regions }: TraceHeader, scope: NamedScope): b
 export function setsInScope(header: TraceHeader, scope: NamedScope): Uint8Array | null {
   if (!consistsOfRanges(header, scope)) return null
   return setsWithName(header, (name) => name === scope.name) ?? new Uint8Array(0)
+}
+
+/** For each of the commands `[first, end)`: the region of the innermost NVTX range that holds it, or `none`. */
+export function innermostRanges(source: TraceSource, first: number, end: number): Int32Array {
+  const { regions, regionSets, strings } = source.header
+  if (!regionSets) return new Int32Array(end - first).fill(none)
+  const named = new Map(regions.map(({ name }, index) => [name, index]))
+  const ofSet = regionSets.map((set) => named.get(strings[set.at(-1)!]) ?? none)
+  return new Int32Array(source.load('commands', ['regionSet'], first, end).regionSet).map((set) => ofSet[set])
 }
 
 export interface RegionStretch extends Omit<Region, 'measured'> {

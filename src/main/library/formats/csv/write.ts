@@ -14,6 +14,7 @@ import {
 } from '../../../../core/trace/model.ts'
 import { pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
 import type { Scope } from '../../../../core/trace/scope.ts'
+import { innermostRanges } from '../../../../core/trace/regions.ts'
 import { scan, type TraceSource } from '../../../../core/trace/source.ts'
 import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
@@ -81,13 +82,8 @@ function neededColumns(source: TraceSource, severalRepetitions: boolean): ExtraC
 
 /** For each of the commands `[first, end)`: the measured region if it is in it, else the innermost. */
 function regionOfCommands(source: TraceSource, first: number, end: number): Int32Array {
-  const { regions, regionSets, strings } = source.header
-  const regionOf = new Int32Array(end - first).fill(none)
-  if (regionSets) {
-    const named = new Map(regions.map(({ name }, index) => [name, index]))
-    const innermost = regionSets.map((set) => named.get(strings[set.at(-1)!]) ?? none)
-    source.load('commands', ['regionSet'], first, end).regionSet.forEach((set, row) => (regionOf[row] = innermost[set]))
-  }
+  const { regions } = source.header
+  const regionOf = innermostRanges(source, first, end)
   for (const measured of [false, true]) {
     regions.forEach(({ firstCommand, endCommand, measured: own, rangeCount }, index) => {
       if (own === measured && rangeCount === undefined && endCommand > first)
