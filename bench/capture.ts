@@ -11,6 +11,7 @@ import { formatCount } from '../src/core/units.ts'
 import { captureTools } from '../src/main/record/capture/build.ts'
 import { captureProgram } from '../src/main/record/capture/capture.ts'
 import { openInjection } from '../src/main/record/capture/environment.ts'
+import { createControl } from '../src/main/record/stream/control.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { buildProgram, scratchFolder } from './support/scratch.ts'
 
@@ -37,7 +38,10 @@ const run = (file: string, args: string[], env = process.env) =>
 const ways: Record<string, Way> = {
   bare: (count) => run(program, [count]),
   floor: (count) => run(program, [count, 'floor']),
-  'recorder alone': (count, folder) => run(program, [count], injection.environment(process.env, folder)),
+  'recorder alone'(count, folder) {
+    createControl(folder, 'auto', 'on')
+    return run(program, [count], injection.environment(process.env, folder))
+  },
   // As users run it, with ingest taking its share of the cores.
   async capture(count, folder) {
     const library = Library.open(join(folder, 'library.db'))

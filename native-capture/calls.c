@@ -10,7 +10,6 @@
 /// The system reuses its thread ids, so all threads but the first get numbers of the recorder's, above any such id.
 enum { FIRST_THREAD_NUMBER = 1 << 22 };
 
-__thread struct thread self;
 static uint32_t thread_count;
 
 uint32_t this_thread(void) {
@@ -60,6 +59,18 @@ uint64_t leave_call(cl_int error, uint64_t result, const void *mapped) {
   if (mapped) head[3] = WORD(mapped);
   publish_record(RECORD_return, 0);
   return exit;
+}
+
+uint64_t note_poll(void *site, handle event, uint64_t enter, uint64_t exit, cl_int error, cl_int status) {
+  struct call call = {site, enter, exit, error, WORD(status)};
+  write_call(RECORD_call, API_clGetEventInfo, &call, PARTS(WORDS(WORD(event))));
+  return exit;
+}
+
+void end_polling(void) {
+  struct polling loop = self.polling;
+  self.polling.event = NULL;
+  if (loop.polled_ns > loop.noted_ns) note_poll(loop.site, loop.event, loop.polled_ns, loop.polled_ns, 0, loop.status);
 }
 
 uint64_t brief_call_exit(uint64_t enter) { return LOAD(thread_count) > 1 ? now_ns() : enter; }

@@ -229,6 +229,10 @@ void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_n
   if (due) request_sweep();
 }
 
+void queue_flushed(struct queue *queue) {
+  if (queue) STORE(queue->flushed, LOAD(last_held_command));
+}
+
 void events_flushed(cl_uint count, const handle *events) {
   if (!events || !holds_events() || !spin_lock(&collector_lock)) return;
   for (cl_uint i = 0; i < count; i++) {
@@ -239,9 +243,9 @@ void events_flushed(cl_uint count, const handle *events) {
 }
 
 /// Returns how many unfinished commands it asked about. Called with the lock held.
-static size_t sweep_queue(struct queue *queue) {
+static size_t sweep_queue(struct queue *queue, bool may_ask(void)) {
   size_t unfinished = 0;
-  for (struct command *command = queue->first; command && watcher_may_ask();) {
+  for (struct command *command = queue->first; command && may_ask();) {
     bool profiled = queue->profiled && command->timed;
     bool flushed = command->number <= LOAD(queue->flushed) || (!profiled && queue->length > UNFLUSHED_BACKLOG);
     command->users++;
@@ -267,12 +271,12 @@ static size_t sweep_queue(struct queue *queue) {
   return unfinished;
 }
 
-size_t sweep(void) {
+size_t sweep(bool may_ask(void)) {
   size_t unfinished = 0;
   spin_lock(&collector_lock);
   for (size_t left = active.count; left > 0; left--) {
     struct queue *queue = active.first;
-    unfinished += sweep_queue(queue);
+    unfinished += sweep_queue(queue, may_ask);
     active.first = queue->next_active;
     active.count--;
     queue->active = false;

@@ -32,10 +32,6 @@ void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, u
   else if (enqueue->blocking && enqueue->follows_queue) collect_queue(enqueue->queue, enqueue->follows, exit_ns);
 }
 
-void queue_flushed(struct queue *queue) {
-  if (queue) STORE(queue->flushed, LOAD(last_held_command));
-}
-
 bool is_idle_flush(handle queue_handle) {
   struct queue *queue = find_queue(queue_handle);
   if (!queue) return false;

@@ -13,7 +13,6 @@
 
 #include "recorder.h"
 
-struct functions real;
 bool loader_adopted;
 /// Where the adopted library is mapped.
 static void *loader_base;

@@ -20,18 +20,6 @@ struct witnesses {
 static struct spin_lock witness_lock;
 static struct handle_map witnesses_by_event;
 
-static uint64_t note_poll(void *site, handle event, uint64_t enter, uint64_t exit, cl_int error, cl_int status) {
-  struct call call = {site, enter, exit, error, WORD(status)};
-  write_call(RECORD_call, API_clGetEventInfo, &call, PARTS(WORDS(WORD(event))));
-  return exit;
-}
-
-void end_polling(void) {
-  struct polling loop = self.polling;
-  self.polling.event = NULL;
-  if (loop.polled_ns > loop.noted_ns) note_poll(loop.site, loop.event, loop.polled_ns, loop.polled_ns, 0, loop.status);
-}
-
 static void note_unfinished(void *site, handle event, uint64_t enter, cl_int status) {
   struct polling *loop = &self.polling;
   uint64_t since = loop->event ? loop->since_ns : enter;

@@ -1,4 +1,4 @@
-// When the process started and ended, on the clock of the records.
+// When the process started, on the clock of the records.
 #include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
@@ -39,12 +39,4 @@ static void note_load(void) { loaded_ns = now_ns(); }
 static __attribute__((constructor)) void start(void) {
   note_load();
   pthread_atfork(NULL, NULL, note_load);
-}
-
-/// A process that never used OpenCL gets no stream from this.
-static __attribute__((destructor)) void end(void) {
-  if (!has_stream()) return;
-  char time[24];
-  snprintf(time, sizeof time, "%lu", now_ns());
-  write_text(RECORD_process, 0, (const char *[]){"endedAt", time}, 2);
 }

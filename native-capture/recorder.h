@@ -88,7 +88,6 @@ uint64_t now_ns(void);
 const char *spool_folder(void);
 void open_stream(void);
 void end_stream(void);
-bool has_stream(void);
 /// Reserves `head_words` after the header and copies the parts behind them. Returns the head for the caller to fill,
 /// with the stream locked until `publish_record`; or null once the recording has stopped.
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count);
@@ -127,6 +126,11 @@ uint64_t write_call(unsigned type, unsigned api, const struct call *call, const 
 uint64_t leave_call(cl_int error, uint64_t result, const void *mapped);
 /// For a call that takes about as long as reading the clock. Its length matters only beside another thread.
 uint64_t brief_call_exit(uint64_t enter);
+
+/// Returns `exit`.
+uint64_t note_poll(void *site, handle event, uint64_t enter, uint64_t exit, cl_int error, cl_int status);
+/// Notes the last poll of the loop that this thread is in.
+void end_polling(void);
 
 static inline uint64_t enter_call(unsigned api, void *site, const struct part *parts, size_t part_count) {
   return write_call(RECORD_call, api, &(struct call){.site = site}, parts, part_count);
@@ -221,7 +225,6 @@ static inline void using_kernel(handle kernel) {
 // polls.c
 
 cl_int poll_event(void *site, handle event, size_t size, cl_int *status, size_t *size_out);
-void end_polling(void);
 /// The event's handle may be about to be recycled.
 void forget_polls(handle event);
 

@@ -9,8 +9,9 @@
 
 /// Of the program's time: what complete timing may cost, and what timing costs once it has been cut back.
 static const double complete_share = 0.05, sampled_share = 0.01;
-/// A burst of commands may cost this much at once, or this share of the time so far.
-static const double burst_ns = 1e6, burst_share = 0.01;
+/// A burst of commands may cost this much at once. It doubles each time that skipping turns out to have been needless,
+/// as when the program rests after every burst. Time spent building programs must not earn a loop complete timing.
+static const double burst_ns = 1e6;
 /// Where an event costs less than this, a small program is timed completely, however dense its commands are.
 static const double low_price_ns = 3e3;
 /// A blocking call's time is mostly its wait, so it says little about the price.
@@ -20,6 +21,7 @@ static const double stretch_ns = 250e3;
 
 enum {
   SMALL_PROGRAM_COMMANDS = 4096,
+  MOST_BURST_DOUBLINGS = 7,
   SHORTEST_STRETCH = 32,
   LONGEST_STRETCH = 8192,
   /// Stretches grow with the run, so that a long one has hundreds and not millions.
@@ -42,8 +44,9 @@ static struct {
   /// Of a timed stretch between skipped ones; 0 while timing is complete.
   uint64_t commands_left;
   double credit_ns, price_ns, noted_price_ns;
+  unsigned burst_doublings;
   struct median collection;
-  uint64_t first_ns, last_ns, skip_from_ns, skip_until_ns, skipped, commands, random;
+  uint64_t last_ns, skip_from_ns, skip_until_ns, skipped, commands, random;
 } state;
 
 static unsigned bits_of(uint64_t size) { return size ? 64 - __builtin_clzll(size) : 0; }
@@ -150,6 +153,7 @@ static void begin_skipping(double price, uint64_t now) {
 static void end_skipping(double price, uint64_t now) {
   // A little under the limit, or timing would go back and forth.
   bool cheap = state.skipped * price < 0.8 * complete_share * (now - state.skip_from_ns);
+  if (cheap && state.burst_doublings < MOST_BURST_DOUBLINGS) state.burst_doublings++;
   state.commands += state.skipped;
   state.commands_left = cheap ? 0 : stretch_length(price);
   state.credit_ns = 0;
@@ -164,7 +168,7 @@ static void charge(double price, uint64_t now) {
     return;
   }
   if (state.commands <= SMALL_PROGRAM_COMMANDS && price < low_price_ns) return;
-  double most = burst_ns + burst_share * (now - state.first_ns);
+  double most = burst_ns * (1 << state.burst_doublings);
   if (now > state.last_ns) state.credit_ns += complete_share * (now - state.last_ns), state.last_ns = now;
   state.credit_ns = (state.credit_ns < most ? state.credit_ns : most) - price;
   if (state.credit_ns < 0) begin_skipping(price, now);
@@ -178,7 +182,7 @@ void account_for(const struct enqueue *enqueue, uint64_t enter_ns, uint64_t exit
     if (LOAD(state.skipped) > SAMPLES_PER_STRETCH && exit_ns < LOAD(state.skip_until_ns)) return;
   }
   if (!spin_lock(&sampling_lock)) return;
-  if (!state.first_ns) state.first_ns = state.last_ns = enter_ns, state.credit_ns = burst_ns;
+  if (!state.last_ns) state.last_ns = enter_ns, state.credit_ns = burst_ns;
   observe(enqueue->timed ? &work->timed : &work->skipped, exit_ns - enter_ns);
   double price = price_of(work, enqueue->blocking) + 1;
   bool awaits_duration = false;

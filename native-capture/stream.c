@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "identity.h"
@@ -21,12 +20,6 @@ static struct {
   size_t record_bytes;
   bool stopped;
 } stream;
-
-uint64_t now_ns(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
-}
 
 static uint64_t *cursor(void) { return (uint64_t *)(stream.window.start + (stream.position - stream.window.offset)); }
 
@@ -120,8 +113,6 @@ void end_stream(void) {
   spin_unlock(&stream_lock);
 }
 
-bool has_stream(void) { return LOAD(stream.window.start); }
-
 uint64_t *begin_record(size_t head_words, const struct part *parts, size_t part_count) {
   size_t bytes = size_of(head_words, parts, part_count);
   if (!spin_lock(&stream_lock)) return NULL;
@@ -154,4 +145,12 @@ static __attribute__((constructor)) void start(void) {
   // At once, since the program may clear its environment.
   spool_folder();
   pthread_atfork(NULL, NULL, forget_parent);
+}
+
+/// A process that never used OpenCL gets no stream from this.
+static __attribute__((destructor)) void end(void) {
+  if (!LOAD(stream.window.start)) return;
+  char time[24];
+  snprintf(time, sizeof time, "%lu", now_ns());
+  write_text(RECORD_process, 0, (const char *[]){"endedAt", time}, 2);
 }

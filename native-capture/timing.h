@@ -1,5 +1,6 @@
 // Timing commands: which ones, and collecting their timestamps. Included by recorder.h.
 #pragma once
+#include <semaphore.h>
 
 struct queue;
 
@@ -51,7 +52,6 @@ struct enqueue {
 void prepare_enqueue(struct enqueue *enqueue, handle queue);
 /// `event` is null if the command has none.
 void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, uint64_t enter_ns, uint64_t exit_ns);
-void queue_flushed(struct queue *queue);
 /// Notes a `clFlush`, and returns whether it is only part of a loop of polls, with nothing new to submit.
 bool is_idle_flush(handle queue);
 
@@ -94,6 +94,7 @@ extern uint64_t last_held_command;
 bool holds_events(void);
 /// Collects a blocking command at once.
 void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_ns);
+void queue_flushed(struct queue *queue);
 void events_flushed(cl_uint count, const handle *events);
 /// These two follow a wait that succeeded, and collect all that it covered.
 void collect_queue(struct queue *queue, uint64_t up_to_number, uint64_t returned_ns);
@@ -101,7 +102,7 @@ void collect_events(cl_uint count, const handle *events, uint64_t returned_ns);
 /// For an event that has finished or failed, where nothing else may be touched.
 void collect_only(handle event);
 /// For the watcher. Returns how many commands it found unfinished.
-size_t sweep(void);
+size_t sweep(bool may_ask(void));
 /// The count without the recorder's own reference.
 cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *size_out);
 
@@ -112,7 +113,10 @@ void create_watcher(void);
 static inline void start_watcher(void) {
   if (!LOAD(watcher_started)) create_watcher();
 }
+
+// wake_up.c
+
+extern sem_t watcher_wake_up;
+extern bool sweep_requested;
 void wake_watcher(void);
 void request_sweep(void);
-/// False once the program is exiting, when the driver may be gone.
-bool watcher_may_ask(void);

@@ -1,6 +1,5 @@
 // The recorder's one thread. It does what need not cost the program time, and goes on while the program hangs.
 #include <errno.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <time.h>
 
@@ -17,8 +16,7 @@ enum {
 
 enum phase { RUNNING, LAST_SWEEP, STOPPED };
 
-static sem_t wake_up, stopped;
-static bool sweep_requested;
+static sem_t stopped;
 bool watcher_started;
 static enum phase phase;
 /// Rises with each command that the watcher asks about. It is 0 outside a sweep.
@@ -35,7 +33,8 @@ static bool wait_for(sem_t *semaphore, uint64_t ns) {
   return true;
 }
 
-bool watcher_may_ask(void) {
+/// False once the program is exiting, when the driver may be gone.
+static bool may_ask(void) {
   static uint64_t count;
   STORE(questions, ++count);
   return LOAD(phase) != STOPPED;
@@ -46,14 +45,14 @@ static void *watch(void *unused) {
   uint64_t rested = 0, routine = now_ns() + SWEEP_INTERVAL_NS;
   for (bool last = false; !last;) {
     uint64_t now = now_ns(), due = LOAD(sweep_requested) || rested > routine ? rested : routine;
-    if (now < due) wait_for(&wake_up, due - now < SWEEP_INTERVAL_NS ? due - now : SWEEP_INTERVAL_NS);
+    if (now < due) wait_for(&watcher_wake_up, due - now < SWEEP_INTERVAL_NS ? due - now : SWEEP_INTERVAL_NS);
     last = LOAD(phase) != RUNNING;
     // So that the stream shows a pause even while the program makes no call.
     is_paused();
     if (!last) prepare_window();
     if (!last && now_ns() < due) continue;
     STORE(sweep_requested, false);
-    size_t unfinished = sweep();
+    size_t unfinished = sweep(may_ask);
     STORE(questions, 0);
     rested = now_ns() + unfinished * REST_PER_UNFINISHED_NS;
     routine = now_ns() + SWEEP_INTERVAL_NS;
@@ -99,22 +98,14 @@ void create_watcher(void) {
   pthread_sigmask(SIG_SETMASK, &own, NULL);
 }
 
-void wake_watcher(void) { sem_post(&wake_up); }
-
-void request_sweep(void) {
-  if (holds_events() && !__atomic_exchange_n(&sweep_requested, true, __ATOMIC_RELAXED)) wake_watcher();
-}
-
 static void reset(void) {
-  sem_init(&wake_up, 0, 0);
   sem_init(&stopped, 0, 0);
-  watcher_started = sweep_requested = false;
+  watcher_started = false;
   phase = RUNNING;
   questions = 0;
 }
 
 static __attribute__((constructor)) void start(void) {
-  sem_init(&wake_up, 0, 0);
   sem_init(&stopped, 0, 0);
   pthread_atfork(NULL, NULL, reset);
 }

@@ -43,7 +43,10 @@ describe.each(Object.keys(loaders))('under %s', (name) => {
 
   test('threads, contexts, devices, forks and a launcher', async () => {
     const environment = { ...loaders[name]().environment, POCL_DEVICES: 'pthread pthread' }
-    const { run, trace, summary } = await capture(['sh', '-c', '"$0"; exit $?', compile('crowd')], { environment })
+    const { run, trace, summary } = await capture(['sh', '-c', '"$0"; exit $?', compile('crowd')], {
+      environment,
+      timing: 'all',
+    })
     expect(run.status, run.output).toBe('complete')
     expect(timedCount(trace)).toBe(3 * 4 * 1001)
     expect(trace.commands.length).toBe(3 * 4 * 1001)

@@ -202,7 +202,7 @@ describe('on an odd driver', () => {
 
 test.each([[[]], [['out-of-order']]])('memory stays flat in a program that never waits %j', async (mode) => {
   const peakKiB = async (count) => {
-    const { run, trace } = await capture([compile('flood'), String(count), ...mode])
+    const { run, trace } = await capture([compile('flood'), String(count), ...mode], { timing: 'all' })
     expect(timedCount(trace)).toBeGreaterThan(count - 1000)
     return Number(run.output)
   }

@@ -159,6 +159,23 @@ test('a captured program’s output is live, without colour codes, and says when
   await eventually(() => page.locator('.output pre.block').textContent()).toMatch(shown)
 })
 
+test('a capture starts paused, and the window resumes and pauses it', async () => {
+  const { page, act, button } = await testWindow()
+  await act('record.program')
+  await page.getByLabel('Executable').fill('sleep')
+  await page.getByLabel('Arguments').fill('1000')
+  await page.getByLabel('Start paused').check()
+  await button('Capture').click()
+  const badge = () => page.locator('.run-header .badge').textContent()
+  await eventually(badge).toBe('Paused')
+  await button('Resume').click()
+  await eventually(badge).toBe('Recording')
+  await button('Pause').click()
+  await eventually(badge).toBe('Paused')
+  await act('rerun.stop')
+  await eventually(() => button('Resume').count()).toBe(0)
+})
+
 test('without plain Node, a workload runs under Electron itself', async () => {
   const { folder, drop, button, act, page } = await testWindow({ env: { QUEUESCOPE_NODE: undefined } })
   await drop(writeWorkload(folder))

@@ -1,5 +1,5 @@
 import type { Interval } from '../analysis/figures/figures.ts'
-import type { TraceHeader } from '../trace/model.ts'
+import { movesBytes, type TraceHeader } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
 import { movedBytes } from './bandwidth.ts'
 import { Distribution } from './distribution.ts'
@@ -16,6 +16,8 @@ class Totals {
   readonly timed: Uint32Array
   readonly untimed: Uint32Array
   readonly totalNs: Float64Array
+  /** Of the part of the total that is estimated; NaN for a group that has none. */
+  readonly errorNs: Float64Array
   readonly longest: Uint32Array
   readonly bytes: Float64Array
   readonly movingNs: Float64Array
@@ -38,6 +40,7 @@ class Totals {
   ) {
     ;[this.timed, this.untimed, this.longest] = [0, 1, 2].map(() => new Uint32Array(groups))
     ;[this.totalNs, this.bytes, this.movingNs] = [0, 1, 2].map(() => new Float64Array(groups))
+    this.errorNs = new Float64Array(groups).fill(NaN)
     this.#longestNs = new Float64Array(groups).fill(-1)
     this.#bySize = bySize ? new Float64Array(groups * sizeClasses * 3) : null
     this.#header = header
@@ -46,7 +49,8 @@ class Totals {
     for (const group of described) this.#newDistribution(group)
   }
 
-  add({ first, members, groupOf, startNs, endNs, transfers }: Block): void {
+  add({ first, members, groupOf, startNs, endNs, transfers, skipped }: Block): void {
+    const estimates = skipped?.()
     const { startNs: fromNs, endNs: toNs } = this.#range
     for (let i = 0; i < members.length; i++) {
       const row = members[i]
@@ -54,6 +58,11 @@ class Totals {
       const ns = endNs[row] - startNs[row]
       if (!(ns >= 0)) {
         this.untimed[group]++
+        if (!estimates?.ns[row]) continue
+        this.totalNs[group] += estimates.ns[row]
+        this.errorNs[group] = (this.errorNs[group] || 0) + estimates.errorNs[row]
+        const bytes = transfers && movesBytes(transfers.kind[row]) ? transfers.bytes[row] : 0
+        if (bytes > 0) this.#addTransfer(group, bytes, estimates.ns[row], estimates.ns[row])
         continue
       }
       const insideNs = Math.max(Math.min(endNs[row], toNs) - Math.max(startNs[row], fromNs), 0)
@@ -135,11 +144,13 @@ export function durationsOf(
 }
 
 function describeGroup(population: Population, totals: Totals, group: number, sumNs: number): Group {
-  const totalNs = totals.totalNs[group]
+  const totalNs = Math.round(totals.totalNs[group])
+  const errorNs = Math.round(totals.errorNs[group])
   const counted = {
     ...plainGroup('', totals.timed[group] + totals.untimed[group], totalNs, totalNs / sumNs || 0),
     ...population.describe(group),
     untimed: totals.untimed[group],
+    ...(errorNs >= 0 && { errorNs }),
     bytes: Math.round(totals.bytes[group]) || null,
     bandwidth: totals.bytes[group] / totals.movingNs[group] || null,
     bySize: totals.bandwidthBySize(group),

@@ -1,3 +1,4 @@
+import { skippedDurations, type SkippedDurations } from '../analysis/figures/estimates/skipped-durations.ts'
 import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
 import { limitsLookup } from '../analysis/usage/kernel-limits.ts'
 import { LaunchSizes } from '../analysis/usage/launch-sizes.ts'
@@ -20,6 +21,8 @@ export interface Block {
   readonly endNs: Float64Array
   /** Null where no member moves bytes. */
   readonly transfers: BandwidthColumns | null
+  /** Only of a run in which the recorder skipped some commands. */
+  readonly skipped?: () => SkippedDurations
 }
 
 /** What one grouping of statistics counts. */
@@ -54,10 +57,12 @@ function commandsOfKind(
 ): Pick<Population, 'blocks' | 'commandOf'> {
   const kinds = Uint8Array.from(Object.values(Kind), (each) => Number(wanted(each)))
   const inScope = commandsOfScope(source, scope, remember)
+  const skippedIn = skippedDurations({ source, remember })
   function* blocks(): Generator<Block> {
     for (const { first, end } of inScope.blocks()) {
       const members = listMembers(inScope.maskIn(first), source.load('commands', ['kind'], first, end).kind, kinds)
-      if (members.length > 0) yield { first, members, ...read(first, end) }
+      const skipped = skippedIn ? () => skippedIn(first, end) : undefined
+      if (members.length > 0) yield { first, members, skipped, ...read(first, end) }
     }
   }
   return { blocks, commandOf: (command) => command }

@@ -32,7 +32,7 @@ export function StretchFields({ value, onChange }: { value: Stretch; onChange: (
   return (
     <>
       <div className="fields">
-        <Field label="Time">
+        <Field label="What to time">
           <select value={value.timing ?? 'auto'} onChange={(e) => change({ timing: e.target.value as TimingMode })}>
             <option value="auto">As much as is cheap</option>
             <option value="all">Every command</option>

@@ -113,7 +113,7 @@ const hashed = (code: string) => {
 }
 const described = (program: string) => `describe_build(${program}, options, error, notify);`
 // So that the events of finished commands do not keep their queue and context alive for long.
-const sweepSoon = 'request_sweep();'
+const sweepSoon = 'if (holds_events()) request_sweep();'
 const launchSizes = (name: string) => `${name} && $i < dimensions && dimensions <= 3 ? ${name}[$i] : 0`
 
 const recorded: Record<

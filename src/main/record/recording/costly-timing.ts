@@ -1,4 +1,4 @@
-import { median, sum } from 'simple-statistics'
+import { median } from 'simple-statistics'
 import { CommandFlag, Kind, Timing, type DeviceInfo } from '../../../core/trace/model.ts'
 import { pickRows } from '../../../core/trace/pick.ts'
 import { blockRows, type TraceSource } from '../../../core/trace/source.ts'
@@ -6,7 +6,7 @@ import { blockRows, type TraceSource } from '../../../core/trace/source.ts'
 /** A launch that is quicker than this with an event cannot have paid much for it. */
 const slowLaunchNs = 8000
 const leastLaunches = 100
-/** Of the time from the first launch to the last. */
+/** Of the usual time from one launch to the next. */
 const notableShare = 0.1
 
 /** A device on which timing may have slowed the run by an amount that the recorder did not learn. It looks at the run's middle. */
@@ -33,6 +33,7 @@ export function deviceWithCostlyTiming(source: TraceSource): DeviceInfo | undefi
     launches.map((row) => call[row]),
   )
   const callsNs = Array.from(exitNs, (ns, i) => ns - enterNs[i])
-  const isCostly = median(callsNs) >= slowLaunchNs && sum(callsNs) >= notableShare * (exitNs.at(-1)! - enterNs[0])
+  const intervalsNs = Array.from(enterNs.subarray(1), (ns, i) => ns - enterNs[i])
+  const isCostly = median(callsNs) >= Math.max(slowLaunchNs, notableShare * median(intervalsNs))
   return isCostly ? devices[queues[queue[launches[launches.length >> 1]]].device] : undefined
 }

@@ -2,12 +2,13 @@ import { median } from 'simple-statistics'
 import { Kind, Timing, isWork } from '../../../trace/model.ts'
 import { pickRows } from '../../../trace/pick.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
-import { estimateTotal } from './estimate.ts'
 import { likenessColumns, likenessOf } from './likeness.ts'
 
 /** What the timed commands of a run say of its skipped ones. Plain JSON. */
 export interface TimedSurvey {
-  /** By likeness. */
+  /** By likeness: how long one takes when it is timed, and each one's share of the error of their total. */
+  readonly timedNs: readonly (readonly [likeness: number, meanNs: number, errorNs: number])[]
+  /** By likeness: how long one takes when it is not. */
   readonly meansNs: readonly (readonly [likeness: number, ns: number])[]
   readonly devices: readonly DeviceSurvey[]
   /** By block of commands, for each queue with skipped commands: the moment between its commands before and in it. */
@@ -42,6 +43,16 @@ class Alike {
     this.count++
     this.sumNs += ns
     this.squaresNs += ns * ns
+  }
+
+  /**
+   * The error of taking each skipped one to last the mean. It is two standard errors, so their true total lies within it
+   * about 19 times in 20. One command says nothing of the spread, so the error is then as large as the estimate.
+   */
+  get errorNs(): number {
+    const { count, skipped, meanNs } = this
+    const variance = Math.max(this.squaresNs - this.sumNs * meanNs, 0) / (count - 1)
+    return count > 1 ? 2 * Math.sqrt(variance * skipped * (1 + skipped / count)) : meanNs * skipped
   }
 
   get meanNs(): number {
@@ -100,7 +111,7 @@ function errorShare(groups: readonly Alike[], priceNs: number): number {
   let [totalNs, squares, biasNs] = [0, 0, 0]
   for (const group of groups) {
     totalNs += group.meanNs * group.skipped
-    squares += (group.count > 0 ? estimateTotal(group, group.skipped).errorNs : group.meanNs * group.skipped) ** 2
+    squares += group.errorNs ** 2
     biasNs += Math.min(group.meanNs, priceNs / 2) * group.skipped
   }
   return totalNs > 0 ? Math.min((Math.sqrt(squares) + biasNs) / totalNs, 1) : 0
@@ -158,6 +169,7 @@ export function surveyTimed(source: TraceSource): TimedSurvey {
   const sampled = [...groups].filter(([, { skipped }]) => skipped > 0)
   const priceOn = (device: number) => (devices[device].type === 'cpu' ? 0 : (costs?.eventNs ?? costs?.profilingNs ?? 0))
   return {
+    timedNs: sampled.map(([likeness, group]) => [likeness, group.meanNs, group.errorNs / group.skipped]),
     meansNs: sampled.map(([likeness, { meanNs, device }]) => [likeness, untimedNs(meanNs, priceOn(device))]),
     devices: gapsNs.map((gaps, device) => {
       const work = sampled.flatMap(([, group]) => (group.device === device && isWork(group.kind) ? [group] : []))
