@@ -153,7 +153,10 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     ...summary.findings.map(findingText),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),
-    open?.header.notes.map((note) => colors.dim(wrap(note))).join('\n'),
+    open?.header.notes
+      .filter((note) => !summary.headline.includes(note))
+      .map((note) => colors.dim(wrap(note)))
+      .join('\n'),
     rowsNote(run) && colors.dim(wrap(rowsNote(run)!)),
   ]
   return sections.filter(Boolean).join('\n\n')
