@@ -2,6 +2,8 @@ import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.t
 import { measuredOnly, withEstimates, type Reading } from './analysis/figures/estimates/estimated-source.ts'
 import { timingOf, type TimingReport } from './analysis/figures/recorder-time.ts'
 import { Predictor } from './analysis/predict/predictor.ts'
+import { rankActivityOf, type RankActivity } from './analysis/ranks/activity.ts'
+import { workByRank } from './analysis/ranks/work.ts'
 import { summarize } from './analysis/summarize.ts'
 import { rememberIn, type ByteCache, type Remember } from './byte-cache.ts'
 import type { Grouping, Statistics } from './queries/statistics-model.ts'
@@ -145,6 +147,7 @@ export class OpenRun implements RunReader {
         phases: this.phases(),
         wall,
         timing: this.timing(),
+        rankWork: workByRank(this.source, scope, this.remember),
       }
       losses ??= findLosses(this.#inputFor(scope))
       const { groups: kernels } = this.statistics(scope, 'kernel', false)
@@ -196,6 +199,12 @@ export class OpenRun implements RunReader {
   statistics(scope: Scope, by: Grouping, exact = true): Statistics {
     const compute = () => statisticsOf(this, scope, by, exact)
     return scope.type === 'range' ? compute() : this.remember('statistics', [scope, by, exact], compute)
+  }
+
+  /** How busy each rank's devices were, over a range or the time of a scope's work. */
+  rankActivity(scope: Scope): RankActivity {
+    if (scope.type === 'range') return rankActivityOf(this.source, scope)
+    return this.remember('rank-activity', scope, () => rankActivityOf(this.source, this.extent(scope)))
   }
 
   timeline(): Timeline {

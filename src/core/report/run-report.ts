@@ -4,6 +4,7 @@ import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
 import { loopsTable, slowTable, typicalTable } from '../queries/loop-tables.ts'
 import type { OpenRun } from '../open-run.ts'
 import type { Summary } from '../run/summary.ts'
+import { rankTable } from '../queries/rank-table.ts'
 import { groupings } from '../queries/statistics-model.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { memoryTable, wallTable } from '../queries/usage-tables.ts'
@@ -63,10 +64,10 @@ function subtitleOf({ run, repetition, open, scope }: Subject, drawn: string | n
     .join(' · ')
 }
 
-/** The loop's own tables tell of its iterations. */
+/** The loop's own tables tell of its iterations, and the ranks have theirs. */
 function statisticsTables(open: OpenRun, scope: Scope): TextTable[] {
   const { has, sites } = open.header
-  const wanted = groupings.filter((by) => by !== 'iteration' && (by !== 'site' || sites.length > 0))
+  const wanted = groupings.filter((by) => by !== 'iteration' && by !== 'rank' && (by !== 'site' || sites.length > 0))
   return (has.kinds ? wanted : (['kernel', 'queue'] as const)).flatMap((by) => {
     const statistics = open.statistics(scope, by)
     return by === 'kernel' ? kernelTables(statistics) : [statisticsTable(statistics), ...buildLogTables(statistics)]
@@ -118,6 +119,9 @@ export function runReport(subject: Subject): Report {
       wallTable(scope.type === 'run' ? open.wall() : null),
       ...(loops.length > 0
         ? [loopsTable(loops), slowTable(open.slowIterations(0)), typicalTable(open.typicalIteration(0))]
+        : []),
+      ...(summary.ranks && !range
+        ? [rankTable({ ranks: summary.ranks, slowestRank: summary.slowestRank ?? null })]
         : []),
       figuresTable(open.header.has.kinds ? devices : []),
       ...(open.header.has.kinds ? [idleTable(summary.devices)] : []),

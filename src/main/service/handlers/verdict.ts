@@ -1,12 +1,10 @@
 import { headlineOf } from '../../../core/analysis/headline/headline.ts'
-import { rankActivityOf } from '../../../core/analysis/ranks/activity.ts'
 import type { verdictCalls } from '../../../protocol/verdict.ts'
 import type { Handlers } from '../context.ts'
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary: ({ trace, scope }, { open }) => open(trace).summary(scope),
-  rankActivity: ({ trace, scope }, { open }) =>
-    rankActivityOf(open(trace).source, scope.type === 'range' ? scope : open(trace).extent(scope)),
+  rankActivity: ({ trace, scope }, { open }) => open(trace).rankActivity(scope),
   glance({ trace, scope }, context) {
     const open = context.open(trace)
     const devices = open.figures(scope)
