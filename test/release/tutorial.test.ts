@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine, repositoryRoot } from '../support/cli.ts'
+import { examplePath } from '../support/examples.ts'
 
 const folder = join(repositoryRoot, 'docs/tutorial')
 const page = readFileSync(`${folder}.md`, 'utf8')
@@ -19,13 +20,15 @@ const sessionsOf = (program) =>
 
 async function withRecordedRuns() {
   const cli = commandLine()
-  for (const name of ['serial', 'pinned', 'race', 'pipeline']) await cli.run(['import', join(folder, `${name}.qscope`)])
+  for (const name of ['serial', 'pinned', 'race', 'pipeline', 'fused'])
+    await cli.run(['import', join(folder, `${name}.qscope`)])
+  await cli.run(['import', examplePath('h200-heat-simulation-loop.qscope'), '--name', 'heat'])
   return cli
 }
 
 test('the programs compile without a warning, as the page says', () => {
   const builds = sessionsOf('cc')
-  expect(builds).toHaveLength(4)
+  expect(builds).toHaveLength(6)
   const output = join(commandLine().folder, 'program')
   for (const { args } of builds) execFileSync('cc', [...args, '-Wall', '-Werror', '-o', output], { cwd: folder })
 })
@@ -33,10 +36,10 @@ test('the programs compile without a warning, as the page says', () => {
 test('the recorded runs give the output that the page shows', async () => {
   const { run } = await withRecordedRuns()
   const sessions = sessionsOf('queuescope')
-  expect(sessions).toHaveLength(9)
+  expect(sessions).toHaveLength(12)
   for (const { args, output } of sessions) {
     const { stdout } = await run(args[0] === 'capture' ? ['show', args.at(-1).slice('./'.length)] : args)
-    const excerpts = output.replace(/^12 frames.*/, '').split('[…]')
+    const excerpts = output.replace(/^(12 frames|1000 steps).*/, '').split('[…]')
     for (const excerpt of excerpts) expect(oneLine(stdout)).toContain(oneLine(excerpt))
   }
 })

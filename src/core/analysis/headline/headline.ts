@@ -43,13 +43,14 @@ export interface HeadlineFacts {
 type Ranked = readonly [rank: number, sentence: string | false | null | undefined]
 
 const mostSentences = 3
-/** A warning that costs less of the span is left to the findings. */
+/** A warning that costs less of the loop is left to the findings. */
 const leastLeadingShare = 0.02
 
 /** In the order in which they are read. */
 function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Ranked[] {
   const used = devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
-  const loop = loops.length > 0 && loopSentence(header, loops)
+  const launchesLimit = used.some(({ leading }) => leading?.rule === 'launch-bound')
+  const loop = loops.length > 0 && loopSentence(header, loops, launchesLimit)
   if (used.length === 0)
     return [
       [2, loop],
@@ -69,7 +70,9 @@ function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Rank
     !several && !figures.missing && tookTurns(figures) && hasNothingToGain(figures) && gainSentence(figures)
 
   if (loop && !matters) {
-    const cause = costOf(figures) >= leastLeadingShare * spanNs && leading?.cause
+    // A leak costs little time until it ends the program.
+    const isCostly = costOf(figures) >= leastLeadingShare * Math.min(spanNs, loops[0].totalNs)
+    const cause = (isCostly || leading?.rule === 'memory-leak') && leading?.cause
     const brief = several || verdictInBrief(header, figures)
     if (cause && time && !several && !figures.missing) return [[2, loop], [3, cause], ...more, [1, joined(time, brief)]]
     return [[2, loop], [3, cause], [4, time], ...more, [1, brief]]

@@ -53,7 +53,7 @@ function pacedLoad({ busyNs }: LoopProfile, rate: number): string {
 }
 
 /** Such as `300 iterations of 610 µs; kernel "forces" takes 77% of each, in only 12 work-items.` */
-export function loopSentence(header: TraceHeader, loops: readonly Loop[]): string {
+export function loopSentence(header: TraceHeader, loops: readonly Loop[], launchesLimit: boolean): string {
   const [{ iterations, medianNs, profile, sameAs }] = loops
   const alike = loops.filter((loop) => loop.sameAs === sameAs)
   const processes = new Set(alike.map(({ process }) => process)).size
@@ -68,7 +68,9 @@ export function loopSentence(header: TraceHeader, loops: readonly Loop[]): strin
     return `${plural(iterations, 'iteration')}${where}, paced at ${rate} a second${pacedLoad(profile, rate)}.`
   // Where commands are missing or of unknown kinds, their shares would mislead.
   const busyNs = header.has.kinds ? profile.busyNs : null
+  // Tiny kernels read as long as their launches, so none of them is the limit then, whatever its share.
   const limit =
+    !launchesLimit &&
     medianNs > 0 &&
     !commandsAreMissing(header) &&
     ((busyNs !== null && deviceLimit(profile, busyNs)) || hostLimit(profile, busyNs))

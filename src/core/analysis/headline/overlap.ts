@@ -1,5 +1,5 @@
 import type { Verdict } from '../../run/model.ts'
-import type { Figures } from '../../run/summary.ts'
+import type { Figures, RuleName } from '../../run/summary.ts'
 import type { TraceHeader } from '../../trace/model.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../../units.ts'
 import { hasNothingToGain, workingNs, worthHiding, type KnownFigures } from '../attribution/working-time.ts'
@@ -8,7 +8,7 @@ export interface Described extends KnownFigures {
   /** Of the part between set-up and tear-down. */
   readonly mainPhase?: Figures
   /** The leading cause of lost time, as a sentence, and what it cost. */
-  readonly leading?: { readonly cause: string; readonly costNs: number }
+  readonly leading?: { readonly rule: RuleName; readonly cause: string; readonly costNs: number }
 }
 
 type Header = Pick<TraceHeader, 'has'>
