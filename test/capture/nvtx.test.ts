@@ -1,6 +1,7 @@
 import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs'
 import { execFileSync } from 'node:child_process'
 import { dirname, join } from 'node:path'
+import { DuckDBInstance } from '@duckdb/node-api'
 import { expect, test } from 'vitest'
 import { commandsOfScope } from '../../src/core/analysis/figures/scope-commands.ts'
 import { regionStretches } from '../../src/core/trace/regions.ts'
@@ -77,6 +78,11 @@ test('a range is a scope on the command line, and survives every export', async 
   expect(rows.map((row) => row[head.indexOf('region')]).join()).toBe(
     ',handed over,,größe 🙂,solver:step,solver:step,,step,never closed',
   )
+
+  await cli.run(['export', 'last', '-o', 'run.parquet'])
+  const duck = await (await DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })).connect()
+  const read = await duck.runAndReadAll('SELECT region FROM read_parquet(?)', [join(cli.folder, 'run.parquet')])
+  expect(read.getRows().map(([region]) => region ?? '')).toEqual(rows.map((row) => row[head.indexOf('region')]))
 
   await cli.run(['export', 'last', '-o', 'run.json'])
   const { traceEvents } = JSON.parse(readFileSync(join(cli.folder, 'run.json'), 'utf8'))
