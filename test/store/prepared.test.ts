@@ -83,7 +83,7 @@ test('large runs are analysed side by side, to the same summaries', async () => 
   const library = libraryOf(trace, trace)
   const analysed = () => [1, 2].map((run) => openRun(library, library.run(run)).hasSummary(defaultScope(trace)))
   expect(analysed()).toEqual([false, false])
-  await analyseInPairs(library, [library.run(1), library.run(2)])
+  await analyseInPairs(library, [library.run(1), library.run(2)], 'run')
   expect(analysed()).toEqual([true, true])
   expect(openRun(library, library.run(1), 0).summary()).toEqual(openRun(library, library.run(2), 0).summary())
 })

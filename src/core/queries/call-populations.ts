@@ -48,19 +48,23 @@ export const callsByFunction = ({ source }: RunReader, scope: Scope): Population
 
 export function callsBySite({ source }: RunReader, scope: Scope): Population {
   const lines = new Lines(source.header)
-  const functions: Set<number>[] = []
+  /** By line: the time in each function. */
+  const functions: Map<number, number>[] = []
   return {
     ...callsInRole(source, scope, 'any', (first, end) =>
       source.load('calls', ['site'], first, end).site.map((site) => lines.of(site)),
     ),
     groupCount: lines.count,
-    observe({ first, members, groupOf }) {
+    observe({ first, members, groupOf, startNs, endNs }) {
       const { name } = source.load('calls', ['name'], first, first + groupOf.length)
-      for (const row of members) (functions[groupOf[row]] ??= new Set()).add(name[row])
+      for (const row of members) {
+        const times = (functions[groupOf[row]] ??= new Map())
+        times.set(name[row], (times.get(name[row]) ?? 0) + (endNs[row] - startNs[row] || 0))
+      }
     },
     describe: (line) => ({
       ...lines.describe(line),
-      calls: Array.from(functions[line], (name) => source.header.strings[name]),
+      calls: [...functions[line]].sort(([, a], [, b]) => b - a).map(([name]) => source.header.strings[name]),
     }),
   }
 }

@@ -41,7 +41,7 @@ export interface GroupFacts {
   /** Where the calls were made. */
   readonly site?: string | null
   readonly function?: string | null
-  /** The OpenCL functions that a line calls. */
+  /** The OpenCL functions that a line calls, the costliest first. */
   readonly calls?: readonly string[]
   /** Of a line: the time in its calls, and that of the commands that they enqueued. */
   readonly hostNs?: number

@@ -108,10 +108,9 @@ export const groupColumns: Record<Grouping, readonly GroupColumn[]> = {
     total,
     number('On device', (group) => group.deviceNs || null, formatNs),
     number('In calls', (group) => group.hostNs, formatNs),
-    median,
     longest,
     inFunction,
-    words('Calls', (group) => firstOf(group.calls ?? [], 2)),
+    words('Calls', (group) => firstOf(group.calls ?? [], 1)),
   ],
   build: [
     count,
