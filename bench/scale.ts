@@ -36,7 +36,7 @@ function measure(command: string[]) {
 
 function captured(db: string, program: string[]) {
   const timing = values.timing ? ['--timing', values.timing] : []
-  const command = [process.execPath, join(packageRoot, 'bin/queuescope.js'), '--db', db, 'capture', ...timing]
+  const command = [join(packageRoot, 'bin/queuescope.js'), '--db', db, 'capture', ...timing]
   return measure([...command, '--', ...program])
 }
 

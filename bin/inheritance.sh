@@ -24,6 +24,10 @@ Descriptors:"
     export "QUEUESCOPE_INHERITED_$queuescope_piece=$queuescope_item"
     queuescope_piece=$((queuescope_piece + 1))
   done
+
+  # For Node alone, which puts the noted environment back. Each of glibc's arenas reserves 64 MiB of address space, and
+  # keeps freed columns for its own thread.
+  if [ "$queuescope_piece" -gt 0 ]; then export MALLOC_ARENA_MAX=1; fi
 }
 
 if [ -r /proc/$$/environ ]; then queuescope_note_inheritance; fi

@@ -7,6 +7,9 @@ import { Thread } from './thread.ts'
 export const isLarge = ({ shown, repetitions }: Run): boolean =>
   shown !== null && repetitions[shown].commandCount >= largeRunFrom
 
+/** Node with a second thread at work reserves nearly this much address space. Running out of it ends the process. */
+const leastMemory = 3 * 2 ** 30
+
 /**
  * Has a thread answer a call, for what that leaves in the library's cache. It never rejects: what the thread could not do
  * is worked out by whoever needs it, who then explains the failure.
@@ -16,6 +19,7 @@ export async function onSecondCore<Name extends CallName>(
   name: Name,
   input: InputOf<Name>,
 ): Promise<void> {
+  if ((process.constrainedMemory() || Infinity) < leastMemory) return
   const { promise, resolve } = Promise.withResolvers<void>()
   const thread = new Thread((reply) => reply.type !== 'progress' && resolve(), { libraryPath: library.path })
   thread.send({ type: 'call', id: 1, name, input })

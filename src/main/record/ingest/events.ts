@@ -152,7 +152,7 @@ export class Events {
     const { columns, halves } = commands
     if (at === gone || columns.surveyed[at]) return
     const reached = codeOf(record.half())
-    const given = record.half() & (2 ** deviceStamps - 1)
+    const given = record.half() & ((1 << deviceStamps) - 1)
     if (reached > 0 && columns.status[at] <= 0) return
     columns.status[at] = reached
     columns.given[at] |= given
