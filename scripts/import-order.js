@@ -26,7 +26,6 @@ const order = [
   'core/timeline',
   'core/open-run.ts',
   'core/compare',
-  'core/analysis/overhead.ts',
   'core/tune',
   'core/report',
   'protocol',

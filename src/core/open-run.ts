@@ -12,8 +12,7 @@ import type { RunReader } from './run-reader.ts'
 import type { Circumstances, Figures, Finding, Summary } from './run/summary.ts'
 import { cachedTimeline } from './timeline/build.ts'
 import type { Timeline } from './timeline/timeline.ts'
-import { lazyTrace } from './trace/lazy-trace.ts'
-import type { Trace, TraceHeader } from './trace/model.ts'
+import type { TraceHeader } from './trace/model.ts'
 import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
 import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
@@ -38,8 +37,6 @@ import { runPass, segmentAround, type Segment } from './analysis/segments/segmen
  */
 export class OpenRun implements RunReader {
   readonly source: TraceSource
-  /** @deprecated Read columns through `source`. */
-  readonly trace: Trace
   /** Asked each time, since a device may be calibrated while the run is open. */
   readonly circumstances: () => Circumstances
   /** Stores small values in the cache. */
@@ -49,7 +46,6 @@ export class OpenRun implements RunReader {
 
   constructor(source: TraceSource, cache: ByteCache, circumstances: () => Circumstances) {
     this.source = source
-    this.trace = lazyTrace(source)
     this.#cache = cache
     this.remember = rememberIn(cache)
     this.circumstances = circumstances

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { overheadSentence } from '../../src/core/analysis/overhead.ts'
+import { overheadSentence } from '../../src/core/compare/overhead.ts'
 import { resolveParameters, shortValue, valueFor } from '../../src/core/workload/parameters.ts'
 
 const size = { name: 'size', default: 4, gpu: 64, min: 1, max: 2 ** 30, integer: true }

@@ -20,7 +20,7 @@ export type Column = ColumnOfType[ColumnType]
 export type Schema = Readonly<Record<string, ColumnType>>
 export type Columns<S extends Schema> = { readonly [Name in keyof S]: ColumnOfType[S[Name]] }
 
-/** Parallel arrays and a length. A stored table loads each column on first use, so destructure before a loop. */
+/** Parallel arrays and a length. */
 export type Table<S extends Schema> = Columns<S> & { readonly length: number }
 
 export function bytesOf(column: ArrayBufferView): Uint8Array {
@@ -87,21 +87,4 @@ export class GrowingTable<S extends Schema> {
 /** A 64-bit column as low and high halves, for loops in which a BigInt per value would be too slow. */
 export function halvesOf(column: BigUint64Array): Uint32Array {
   return new Uint32Array(column.buffer, column.byteOffset, column.length * 2)
-}
-
-/** Rows `[from, to)` of one column, for which a stored table does not load the whole column. */
-export function rowsOf<T extends { length: number }, Name extends Exclude<keyof T, 'length'> & string>(
-  table: T,
-  name: Name,
-  from: number,
-  to: number,
-): T[Name] {
-  const { readRows } = table as Partial<RowReader>
-  return (readRows ? readRows(name, from, to) : (table[name] as Column).subarray(from, to)) as T[Name]
-}
-
-/** A stored table has this method besides its columns, not enumerable. */
-export interface RowReader {
-  /** Rows that are not in memory yet are read into `room`, if it is given. */
-  readRows(name: string, from: number, to: number, room?: ArrayBuffer): Column
 }

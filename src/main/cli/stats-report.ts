@@ -5,7 +5,8 @@ import { buildLogsOf, groupingTitles, statisticsTable } from '../../core/queries
 import type { Run } from '../../core/run/model.ts'
 import { describeScope, isNamed, type Scope } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
-import { plain, table } from './text.ts'
+import { table } from './text.ts'
+import { plain } from '../../core/text.ts'
 
 /** Without what only the window's plots need. */
 function rowOf({ direction: _direction, search: _search, histogram: _histogram, bySize: _bySize, ...row }: Group) {

@@ -1,8 +1,6 @@
 import colors from 'picocolors'
 import { plain, plainLine } from '../../core/text.ts'
 
-export { plain }
-
 export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
 
 /** Not between a number and its unit. */

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleX } from 'lucide-react'
-import { overheadSentence } from '../../core/analysis/overhead.ts'
+import { overheadSentence } from '../../core/compare/overhead.ts'
 import type { Check, Run } from '../../core/run/model.ts'
 import type { DeviceInfo } from '../../core/trace/model.ts'
 import { Callout } from '../controls/Callout.tsx'

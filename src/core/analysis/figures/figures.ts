@@ -1,11 +1,11 @@
 import { rememberNothing, type Remember } from '../../byte-cache.ts'
 import type { Verdict } from '../../run/model.ts'
 import type { Figures } from '../../run/summary.ts'
-import { isWork, type Trace, type TraceHeader } from '../../trace/model.ts'
+import { isWork, type TraceHeader } from '../../trace/model.ts'
 import { missingOn } from '../../trace/gaps.ts'
 import { deviceLabel } from '../../trace/names.ts'
 import type { Scope } from '../../trace/scope.ts'
-import { sourceOf, type TraceSource } from '../../trace/source.ts'
+import { type TraceSource } from '../../trace/source.ts'
 import { State, anyTransfer, timeWith } from './activity.ts'
 import { commandBlocks, touches, type Interval } from './command-blocks.ts'
 import { scopeStretches } from './scope-stretches.ts'
@@ -52,14 +52,12 @@ export function onAxis({ endNs }: TraceHeader, range: Interval): Interval {
   return { startNs: cut(range.startNs), endNs: Math.max(cut(range.startNs), cut(range.endNs)) }
 }
 
-const asSource = (run: TraceSource | Trace): TraceSource => ('load' in run ? run : sourceOf(run))
-
 /**
  * The figures of every device, in the header's order. The span of a run or a region is that of the device's work. The
  * span of a range is the range, so idle time at its ends counts.
  */
-export function figuresOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): Figures[] {
-  const reading = withEstimates({ source: asSource(run), remember })
+export function figuresOf(source: TraceSource, scope: Scope, remember: Remember = rememberNothing): Figures[] {
+  const reading = withEstimates({ source, remember })
   const all = figuresIn(reading, scope)
   if (!isEstimated(reading.source)) return all
   const { measured, survey } = reading.source
@@ -137,8 +135,8 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
 }
 
 /** First START to last END of the scope's kernels and transfers, across devices. Both are 0 if there are none. */
-export function extentOf(run: TraceSource | Trace, scope: Scope, given: Remember = rememberNothing): Interval {
-  const { source, remember } = withEstimates({ source: asSource(run), remember: given })
+export function extentOf(run: TraceSource, scope: Scope, given: Remember = rememberNothing): Interval {
+  const { source, remember } = withEstimates({ source: run, remember: given })
   const { startNs: fromNs, endNs: toNs } = scope.type === 'range' ? scope : { startNs: 0, endNs: Infinity }
   const commands = scopeStretches(source, scope)
   let firstNs = Infinity
@@ -165,7 +163,7 @@ export function extentOf(run: TraceSource | Trace, scope: Scope, given: Remember
   return { startNs: Math.max(firstNs, fromNs), endNs: Math.min(lastNs, toNs) }
 }
 
-export function spanOf(run: TraceSource | Trace, scope: Scope, remember: Remember = rememberNothing): number {
-  const { startNs, endNs } = extentOf(run, scope, remember)
+export function spanOf(source: TraceSource, scope: Scope, remember: Remember = rememberNothing): number {
+  const { startNs, endNs } = extentOf(source, scope, remember)
   return endNs - startNs
 }

@@ -1,5 +1,5 @@
 import { median } from 'simple-statistics'
-import { minRepetitions, ratioOf, verdictOf } from '../compare/interval.ts'
+import { minRepetitions, ratioOf, verdictOf } from './interval.ts'
 import type { RunDetails } from '../run/model.ts'
 import { formatNs, formatPercent } from '../units.ts'
 
