@@ -3,6 +3,7 @@ import type { TraceSource } from '../../../trace/source.ts'
 import { RaceSearch } from '../../races/races.ts'
 import type { SegmentSizes } from '../../segments/plan.ts'
 import { runPass, type Segment, type SegmentAnalysis } from '../../segments/segments.ts'
+import { aliasedArguments } from './aliased-arguments.ts'
 import { apiError } from './api-error.ts'
 import { badTimestamps } from './bad-timestamps.ts'
 import { blockingWriteOnly } from './blocking-write-only.ts'
@@ -18,10 +19,13 @@ import { pollingOnly } from './polling-only.ts'
 import type { Check, Rule } from './rule.ts'
 import { sharedKernel } from './shared-kernel.ts'
 import { unfinishedWork } from './unfinished-work.ts'
+import { useAfterRelease } from './use-after-release.ts'
 
 /** The rules on faults, as opposed to lost time. */
 const rules: readonly Rule[] = [
   hang,
+  useAfterRelease,
+  aliasedArguments,
   apiError,
   bufferRace,
   hostMemoryRace,

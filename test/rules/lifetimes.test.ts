@@ -1,0 +1,127 @@
+import { describe, expect, test } from 'vitest'
+import { troubleSentences } from '../../src/core/analysis/headline/trouble.ts'
+import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
+import { sourceOf } from '../../src/core/trace/source.ts'
+import { simulate } from '../support/simulate.ts'
+import { callUnrecorded, faultsIn, faultsOf, grades } from './faults.ts'
+
+/** Launches a kernel on a new allocation. */
+function launchOn(cl, queue, allocate = 'clSVMAlloc', flags = 1) {
+  const pointer = cl.hostMemory()
+  cl.call(allocate, { flags, size: 4096, result: pointer })
+  const kernel = cl.kernel('bump', ['global int* data'])
+  cl.call('clSetKernelArgSVMPointer', { kernel: kernel.handle, index: 0, pointer })
+  return { pointer, kernel, ran: queue.launch(kernel) }
+}
+
+const release = (cl, memory) => cl.call('clReleaseMemObject', { memory: memory.handle, line: 9 })
+
+describe('use-after-release', () => {
+  const free = (cl, { pointer }) => cl.call('clSVMFree', { pointer, line: 7 })
+  const usm = (cl, queue, api) => cl.call(api, launchOn(cl, queue, 'clDeviceMemAllocINTEL'))
+  const [wrong, doubtful] = [['error use-after-release'], ['warning use-after-release']]
+
+  test.each([
+    ['with no wait', (cl, queue) => free(cl, launchOn(cl, queue)), wrong],
+    ['of USM with no wait', (cl, queue) => usm(cl, queue, 'clMemFreeINTEL'), wrong],
+    ['that blocks', (cl, queue) => usm(cl, queue, 'clMemBlockingFreeINTEL'), []],
+    ['of fine-grained SVM', (cl, queue) => free(cl, launchOn(cl, queue, 'clSVMAlloc', 1 | (1 << 10))), doubtful],
+  ])('a free %s', (_, program, expected) => {
+    const findings = faultsOf((cl) => {
+      const queue = cl.queue('work')
+      program(cl, queue)
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(expected)
+  })
+
+  test.each([
+    ['a sleep', (cl, queue, used) => (queue.flush(), cl.sleep(50), free(cl, used)), wrong],
+    ['clFinish', (cl, queue, used) => (queue.finish(), free(cl, used)), []],
+    ['a poll', (cl, queue, used) => (queue.flush(), cl.poll(used.ran), free(cl, used)), []],
+    ["another thread's wait", (cl, _, used) => (cl.thread('other', () => cl.wait([used.ran])), free(cl, used)), []],
+    ['its callback began', (cl, queue, used) => (queue.flush(), cl.callback(used.ran, () => free(cl, used))), []],
+    ['it in the queue', (_, queue, { pointer }) => queue.enqueue('clEnqueueSVMFree', null, { pointers: [pointer] }), []],
+    ['an unrecorded call', (cl, _, used) => (callUnrecorded(cl, 'clWaitX'), free(cl, used)), ['note use-after-release']],
+    ['a wait, before a second launch', (cl, queue, used) => (queue.finish(), free(cl, used), queue.launch(used.kernel)), wrong],
+  ])('a launch, and a free after %s', (_, program, expected) => {
+    const findings = faultsOf((cl) => {
+      const queue = cl.queue('work')
+      program(cl, queue, launchOn(cl, queue))
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(expected)
+  })
+
+  test.each([
+    ['after its last enqueue', (cl, launch, data) => (launch(), release(cl, data)), []],
+    ['while it is an argument', (cl, launch, data) => (release(cl, data), launch()), wrong],
+    ['once of twice', (cl, launch, data) => (cl.call('clRetainMemObject', { memory: data.handle }), release(cl, data), launch()), []],
+    ['while its sub-buffer lives', (cl, launch, data) => (cl.subBuffer('part', data, 0, 64), release(cl, data), launch()), []],
+  ])('a buffer that is released %s', (_, program, expected) => {
+    const findings = faultsOf((cl) => {
+      const [queue, data, kernel] = [cl.queue('work'), cl.buffer('data'), cl.kernel('bump', ['global int* a'])]
+      cl.setArgument(kernel, 0, data)
+      program(cl, () => queue.launch(kernel), data)
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(expected)
+    for (const { message } of findings) expect(message).toMatch(/"data".*"a".*clReleaseMemObject \(main.c:9\)/)
+  })
+
+  test.each([true, false])('segments agree with the whole run (waits: %s)', (waits) => {
+    const trace = simulate((cl) => {
+      const [queue, other, data] = [cl.queue('work'), cl.queue('other'), cl.buffer('data')]
+      for (let round = 0; round < 3; round++) {
+        const used = launchOn(cl, queue)
+        for (let i = 0; i < 40; i++) other.fill(data)
+        if (waits) queue.finish()
+        for (let i = 0; i < 40; i++) other.fill(data, { blocking: false })
+        free(cl, used)
+      }
+      queue.finish()
+      other.finish()
+    })
+    const whole = faultsIn(trace)
+    expect(whole.map(({ count }) => count)).toEqual(waits ? [] : [3])
+    expect(findFaults(sourceOf(trace), { status: 'complete', calibrations: [] }, { rows: 16, overlap: 4, reach: 8, carried: 64 })).toEqual(whole)
+  })
+
+  test('leads the headline of a crashed run', () => {
+    const trace = simulate((cl) => free(cl, launchOn(cl, cl.queue('work'))))
+    expect(troubleSentences(trace, 'crashed', faultsIn(trace, 'crashed'))).toEqual([
+      expect.stringContaining('use-after-release'),
+      expect.stringContaining('crashed'),
+    ])
+  })
+})
+
+describe('aliased-arguments', () => {
+  function image(cl) {
+    const handle = cl.newHandle()
+    cl.call('clCreateImage', { elementSize: 4, extent: [8, 8, 1], result: handle })
+    return { handle }
+  }
+  const twice = (memory) => [memory, memory]
+  const parts = (cl, offset, whole = cl.buffer('whole')) => [0, offset].map((at) => cl.subBuffer('', whole, at, 128))
+  const images = ['read_only image2d_t from', 'write_only image2d_t to']
+  const buffers = ['global const int* from', 'global int* to']
+
+  test.each([
+    ['one image, read and written', images, (cl) => twice(image(cl)), ['error aliased-arguments']],
+    ['one image, read twice', [images[0], 'read_only image2d_t too'], (cl) => twice(image(cl)), []],
+    ['two images', images, (cl) => [image(cl), image(cl)], []],
+    ['one buffer twice', buffers, (cl) => twice(cl.buffer('data')), []],
+    ['sub-buffers that overlap', buffers, (cl) => parts(cl, 64), ['note aliased-arguments']],
+    ['sub-buffers side by side', buffers, (cl) => parts(cl, 128), []],
+  ])('%s', (_, parameters, make, expected) => {
+    const findings = faultsOf((cl) => {
+      const [queue, kernel] = [cl.queue('work'), cl.kernel('mirror', parameters)]
+      make(cl).forEach((memory, index) => cl.setArgument(kernel, index, memory))
+      queue.launch(kernel)
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(expected)
+    for (const { message } of findings) expect(message).toMatch(/"mirror".*"from".*"to"/)
+  })
+})
