@@ -8,6 +8,15 @@
 
 #include "recorder.h"
 
+/// The last ancestor that had used OpenCL when it forked, with no `exec` since; else 0.
+static pid_t forked_from;
+static _Atomic pid_t forking;
+
+// The child's own handlers forget the stream, so it is looked at before the fork.
+static void before_fork(void) { forking = has_stream() ? getpid() : forked_from; }
+static void in_child(void) { forked_from = forking; }
+static __attribute__((constructor)) void start(void) { pthread_atfork(before_fork, NULL, in_child); }
+
 int64_t wall_offset_ns(void) {
   int64_t offset = 0;
   uint64_t shortest = UINT64_MAX;
@@ -36,6 +45,8 @@ struct identity describe_identity(void) {
   add_pair(&identity, "host", text);
   snprintf(text, sizeof text, "%ld", wall_offset_ns());
   add_pair(&identity, "wallOffsetNs", text);
+  snprintf(text, sizeof text, "%d", forked_from);
+  if (forked_from) add_pair(&identity, "forkedFrom", text);
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
     if (getenv(variables[i])) add_pair(&identity, variables[i], getenv(variables[i]));
   }

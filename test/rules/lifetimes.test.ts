@@ -18,13 +18,13 @@ const release = (cl, memory) => cl.call('clReleaseMemObject', { memory: memory.h
 
 describe('use-after-release', () => {
   const free = (cl, { pointer }) => cl.call('clSVMFree', { pointer, line: 7 })
-  const usm = (cl, queue, api) => cl.call(api, launchOn(cl, queue, 'clDeviceMemAllocINTEL'))
+  const usm = (cl, queue, api, hostMs) => cl.call(api, { ...launchOn(cl, queue, 'clDeviceMemAllocINTEL'), hostMs })
   const [wrong, doubtful] = [['error use-after-release'], ['warning use-after-release']]
 
   test.each([
     ['with no wait', (cl, queue) => free(cl, launchOn(cl, queue)), wrong],
     ['of USM with no wait', (cl, queue) => usm(cl, queue, 'clMemFreeINTEL'), wrong],
-    ['that blocks', (cl, queue) => usm(cl, queue, 'clMemBlockingFreeINTEL'), []],
+    ['that blocks', (cl, queue) => usm(cl, queue, 'clMemBlockingFreeINTEL', 5), []],
     ['of fine-grained SVM', (cl, queue) => free(cl, launchOn(cl, queue, 'clSVMAlloc', 1 | (1 << 10))), doubtful],
   ])('a free %s', (_, program, expected) => {
     const findings = faultsOf((cl) => {
@@ -41,9 +41,21 @@ describe('use-after-release', () => {
     ['a poll', (cl, queue, used) => (queue.flush(), cl.poll(used.ran), free(cl, used)), []],
     ["another thread's wait", (cl, _, used) => (cl.thread('other', () => cl.wait([used.ran])), free(cl, used)), []],
     ['its callback began', (cl, queue, used) => (queue.flush(), cl.callback(used.ran, () => free(cl, used))), []],
-    ['it in the queue', (_, queue, { pointer }) => queue.enqueue('clEnqueueSVMFree', null, { pointers: [pointer] }), []],
-    ['an unrecorded call', (cl, _, used) => (callUnrecorded(cl, 'clWaitX'), free(cl, used)), ['note use-after-release']],
-    ['a wait, before a second launch', (cl, queue, used) => (queue.finish(), free(cl, used), queue.launch(used.kernel)), wrong],
+    [
+      'it in the queue',
+      (_, queue, { pointer }) => queue.enqueue('clEnqueueSVMFree', null, { pointers: [pointer] }),
+      [],
+    ],
+    [
+      'an unrecorded call',
+      (cl, _, used) => (callUnrecorded(cl, 'clWaitX'), free(cl, used)),
+      ['note use-after-release'],
+    ],
+    [
+      'a wait, before a second launch',
+      (cl, queue, used) => (queue.finish(), free(cl, used), queue.launch(used.kernel)),
+      wrong,
+    ],
   ])('a launch, and a free after %s', (_, program, expected) => {
     const findings = faultsOf((cl) => {
       const queue = cl.queue('work')
@@ -56,8 +68,16 @@ describe('use-after-release', () => {
   test.each([
     ['after its last enqueue', (cl, launch, data) => (launch(), release(cl, data)), []],
     ['while it is an argument', (cl, launch, data) => (release(cl, data), launch()), wrong],
-    ['once of twice', (cl, launch, data) => (cl.call('clRetainMemObject', { memory: data.handle }), release(cl, data), launch()), []],
-    ['while its sub-buffer lives', (cl, launch, data) => (cl.subBuffer('part', data, 0, 64), release(cl, data), launch()), []],
+    [
+      'once of twice',
+      (cl, launch, data) => (cl.call('clRetainMemObject', { memory: data.handle }), release(cl, data), launch()),
+      [],
+    ],
+    [
+      'while its sub-buffer lives',
+      (cl, launch, data) => (cl.subBuffer('part', data, 0, 64), release(cl, data), launch()),
+      [],
+    ],
   ])('a buffer that is released %s', (_, program, expected) => {
     const findings = faultsOf((cl) => {
       const [queue, data, kernel] = [cl.queue('work'), cl.buffer('data'), cl.kernel('bump', ['global int* a'])]
@@ -66,7 +86,7 @@ describe('use-after-release', () => {
       queue.finish()
     })
     expect(grades(findings)).toEqual(expected)
-    for (const { message } of findings) expect(message).toMatch(/"data".*"a".*clReleaseMemObject \(main.c:9\)/)
+    for (const { message } of findings) expect(message).toMatch(/"a".*"data".*clReleaseMemObject \(main.c:9\)/)
   })
 
   test.each([true, false])('segments agree with the whole run (waits: %s)', (waits) => {
@@ -84,7 +104,13 @@ describe('use-after-release', () => {
     })
     const whole = faultsIn(trace)
     expect(whole.map(({ count }) => count)).toEqual(waits ? [] : [3])
-    expect(findFaults(sourceOf(trace), { status: 'complete', calibrations: [] }, { rows: 16, overlap: 4, reach: 8, carried: 64 })).toEqual(whole)
+    expect(
+      findFaults(
+        sourceOf(trace),
+        { status: 'complete', calibrations: [] },
+        { rows: 16, overlap: 4, reach: 8, carried: 64 },
+      ),
+    ).toEqual(whole)
   })
 
   test('leads the headline of a crashed run', () => {
@@ -123,5 +149,52 @@ describe('aliased-arguments', () => {
     })
     expect(grades(findings)).toEqual(expected)
     for (const { message } of findings) expect(message).toMatch(/"mirror".*"from".*"to"/)
+  })
+})
+
+describe('used-after-fork', () => {
+  const ownQueue = (cl) => (cl.call('clCreateContext', { result: cl.newHandle() }), cl.queue('own'))
+  test.each([
+    ['uses the inherited context', (cl) => cl.buffer('data'), ['error used-after-fork']],
+    ['makes its own', (cl) => ownQueue(cl).write(cl.buffer('data'), { blocking: true }), []],
+    ['only releases its copies', (cl) => cl.call('clReleaseContext'), []],
+  ])('a child that %s', (_, program, expected) => {
+    const findings = faultsOf((cl) => {
+      cl.stream.describe('process', 0, { forkedFrom: 7 })
+      program(cl)
+    })
+    expect(grades(findings)).toEqual(expected)
+  })
+})
+
+describe('a hang names a callback', () => {
+  const hangOf = (program) =>
+    faultsOf((cl) => program(cl, cl.queue('work'), cl.buffer('data')), { status: 'timed-out', needsFlush: true }).find(
+      ({ rule }) => rule === 'hang',
+    )
+
+  test('that is pending while the host waits for a user event', () => {
+    const { message, fix } = hangOf((cl, queue, data) => {
+      cl.call('clSetEventCallback', { event: queue.fill(data).handle, line: 5 })
+      cl.wait([cl.userEvent()])
+    })
+    expect(message).toMatch(/callback from clSetEventCallback \(main.c:5\) has not run.*fill #0.*nobody has flushed/)
+    expect(fix).toContain('clFlush')
+  })
+
+  test('that is pending while the host is outside OpenCL', () => {
+    expect(hangOf((cl, queue, data) => cl.callback(queue.fill(data)))).toMatchObject({
+      severity: 'warning',
+      message: expect.stringMatching(/callback pending.*fill #0.*nobody has flushed/),
+    })
+  })
+
+  test('that has not returned', () => {
+    const { message } = hangOf((cl, queue, data) => {
+      const filled = queue.fill(data)
+      queue.flush()
+      cl.callback(filled, () => cl.wait([cl.userEvent()]))
+    })
+    expect(message).toMatch(/callback of fill #0.*has not returned/)
   })
 })

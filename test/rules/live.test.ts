@@ -26,6 +26,7 @@ describe('a captured program', () => {
     ['worker_thread', ['note buffer-race'], /a thread was started or joined/],
     ['images_side_by_side', ['error host-memory-race'], /^Read #2 .* 64 B of host memory .* which fill #1/],
     ['exit_without_waiting', ['warning unfinished-work'], /2 of its 2 commands/],
+    ['inherited_context', ['error used-after-fork'], /forked from process \d+, and called clCreateUserEvent/],
   ])('%s', async (situation, expected, message) => {
     const { run, trace } = await capture([compile('situations'), situation])
     const found = faultsIn(trace).filter(({ rule }) => rule !== 'event-leak')
@@ -58,6 +59,14 @@ describe('a captured program', () => {
       expect(finding.message).toMatch(/user event 0.*, which nobody has set; 2 commands wait behind it/)
     }
     expect(summary.findings[0].message).toContain('(created at situations.c:')
+  })
+
+  test('a loop that polls a stuck event is explained while it runs', async () => {
+    const stop = new AbortController()
+    let live
+    const onHang = (finding) => finding && stop.abort((live = finding))
+    await capture([compile('situations'), 'endless_polling'], { observers: { signal: stop.signal, onHang } })
+    expect(live.message).toMatch(/polling with clGetEventInfo.*user event 0.*, which nobody has set/)
   })
 })
 

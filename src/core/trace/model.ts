@@ -384,6 +384,8 @@ export interface Process {
   /** Only in a job of several ranks. A rank's child processes have its rank too. */
   readonly rank?: number
   readonly rankCount?: number
+  /** The pid of the process that it is a fork of, if that had used OpenCL by then. */
+  readonly forkedFrom?: number
   /** Of the process itself. They lie outside the axis, which holds only the time from the first call to the last. */
   readonly startNs?: number
   readonly endNs?: number

@@ -2,6 +2,8 @@
 #include "common.h"
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { count = 4096, bytes = count * sizeof(int) };
 static const size_t global = count;
@@ -83,6 +85,19 @@ static void refused_launch(void) {
 static void unset_user_event(void) {
   launch(first, add, clCreateUserEvent(context, NULL));
   download(first, NULL);
+}
+
+static void endless_polling(void) {
+  cl_event ran = launch(first, add, clCreateUserEvent(context, NULL));
+  CHECK(clFlush(first));
+  for (cl_int status = CL_QUEUED; status > CL_COMPLETE; usleep(1000))
+    CHECK(clGetEventInfo(ran, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+}
+
+static void inherited_context(void) {
+  pid_t child = fork();
+  if (child == 0) _exit(!clCreateUserEvent(context, NULL));
+  waitpid(child, NULL, 0);
 }
 
 static void polling(void) {
@@ -187,6 +202,7 @@ int main(int argc, char **argv) {
       SITUATION(write_while_mapped), SITUATION(shared_kernel), SITUATION(refused_launch),     SITUATION(unset_user_event),
       SITUATION(polling),            SITUATION(worker_thread), SITUATION(correct_patterns),
       SITUATION(reuse_after_destructor), SITUATION(images_side_by_side), SITUATION(exit_without_waiting),
+      SITUATION(endless_polling),    SITUATION(inherited_context),
   };
   open_device();
   first = new_queue(0);

@@ -9,7 +9,7 @@ import { nodeOfEvent } from './precedence.ts'
 /** What a chain of waits ends in, from the most telling to the least. */
 const roots = ['user-event', 'running', 'unflushed', 'unfinished', 'driver'] as const
 
-/** A thread that was in a call, or in a loop of polls, when the trace ended. */
+/** A thread that was in a call or a loop of polls when the trace ended. Failing those, one whose callback had not run. */
 export interface Blockage {
   readonly call: number
   readonly sinceNs: number
@@ -20,6 +20,8 @@ export interface Blockage {
   readonly root: (typeof roots)[number]
   /** How many commands wait for the chain's last node. */
   readonly behind: number
+  /** A callback that has not returned or, behind a user event, the call that set one which has not run. */
+  readonly callback?: Pick<Blockage, 'call' | 'chain' | 'root'>
 }
 
 const blockingEdges = awaitedEdges | Edge.blockingWrite
@@ -28,19 +30,32 @@ const mostThreads = 16
 
 /** The most telling first. */
 export function findBlockages(trace: Trace, graph: Precedence): Blockage[] {
+  const { role, target, enterNs, exitNs } = trace.calls
   const waits = openWaits(trace).slice(0, mostThreads)
-  if (waits.length === 0) return []
+  if (waits.length === 0 && !role.includes(Role.setCallback)) return []
   const unfinished = unfinishedNodes(trace, graph)
+  const eventOf = (call: number) => nodeOfEvent(graph.commandCount, target[call])
+  const namesEvent = (call: number) => role[call] === Role.poll || role[call] === Role.setCallback
+  const pending = role.findIndex((one, call) => one === Role.setCallback && unfinished[eventOf(call)] === 1)
+  const running = role.findIndex((one, call) => one === Role.callback && Number.isNaN(exitNs[call]))
+  if (waits.length === 0 && pending !== none) {
+    waits.push({ call: pending, sinceNs: exitNs.reduce((last, ns) => (ns > last ? ns : last), enterNs[pending]) })
+  }
+  const callbackFor = (call: number, root: Blockage['root']): Blockage['callback'] => {
+    if (running !== none && root !== 'running') return { call: running, chain: [], root: 'driver' }
+    if (pending === none || pending === call || root !== 'user-event') return undefined
+    return { call: pending, ...chainFrom(trace, graph, unfinished, eventOf(pending)) }
+  }
   const lastEndNs = trace.commands.endNs.reduce((last, end) => (end > last ? end : last), 0)
   const blockages = waits.map(({ call, sinceNs }) => {
-    const polls = trace.calls.role[call] === Role.poll
-    const start = polls ? nodeOfEvent(graph.commandCount, trace.calls.target[call]) : graph.callOf.lastIndexOf(call)
+    const start = namesEvent(call) ? eventOf(call) : graph.callOf.lastIndexOf(call)
     const { chain, root } = chainFrom(trace, graph, unfinished, start)
     const stalledNs = Math.max(0, trace.endNs - Math.max(sinceNs, lastEndNs))
-    return { call, sinceNs, stalledNs, chain, root, behind: chain.length > 0 ? countBehind(graph, chain.at(-1)!) : 0 }
+    const behind = chain.length > 0 ? countBehind(graph, chain.at(-1)!) : 0
+    return { call, sinceNs, stalledNs, chain, root, behind, callback: callbackFor(call, root) }
   })
   return blockages
-    .filter(({ call, root }) => root !== 'driver' || trace.calls.role[call] !== Role.poll)
+    .filter(({ call, root }) => root !== 'driver' || !namesEvent(call))
     .sort((a, b) => roots.indexOf(a.root) - roots.indexOf(b.root) || a.sinceNs - b.sinceNs)
 }
 

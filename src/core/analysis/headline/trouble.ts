@@ -23,6 +23,7 @@ const faultSentences: Partial<Record<RuleName, string>> = {
 /** Faults that can crash a program, the likeliest cause first. */
 const crashCauses: Partial<Record<RuleName, string>> = {
   'use-after-release': 'The program released memory that a command still needed (use-after-release).',
+  'used-after-fork': "A forked process used its parent's OpenCL objects (used-after-fork).",
   'aliased-arguments': 'A kernel got the same memory in two arguments that must differ (aliased-arguments).',
 }
 
@@ -36,7 +37,13 @@ function faultSentence(findings: readonly Finding[]): string | null {
     findings.some((finding) => finding.rule === rule && finding.severity !== 'note') ? faultSentences[rule] : undefined
   const errors = [...new Set(findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule))]
   const misuse = errors.length > 0 ? `The program has an error in its use of OpenCL (${errors.join(', ')}).` : null
-  return sentenceOf('hang') ?? crashCause(findings, ['error']) ?? luckSentence(findings) ?? sentenceOf('unfinished-work') ?? misuse
+  return (
+    sentenceOf('hang') ??
+    crashCause(findings, ['error']) ??
+    luckSentence(findings) ??
+    sentenceOf('unfinished-work') ??
+    misuse
+  )
 }
 
 /** Two sentences as one. */

@@ -88,6 +88,7 @@ const processInfo = z.object({
   pid: count,
   ...inJob,
   rankCount: count.optional(),
+  forkedFrom: count.optional(),
   name: z.string(),
   startNs: z.int().optional(),
   endNs: z.int().optional(),

@@ -14,7 +14,7 @@ import { readControl } from '../stream/control.ts'
 import { RecordType, streamExtension } from '../stream/format.ts'
 import { placeOf } from '../stream/identity.ts'
 import { StreamReader } from '../stream/reader.ts'
-import { DamagedRecord, type RecordCursor } from '../stream/record.ts'
+import { DamagedRecord, wholeNumberOf, type RecordCursor } from '../stream/record.ts'
 import { HostClock } from './host-clock.ts'
 import { Hosts } from './hosts.ts'
 import { ProcessIngest } from './process.ts'
@@ -128,10 +128,12 @@ export class Ingest {
     return this.#processes.reduce((sum, { objects }) => sum + objects.events.ended, this.builder.tables.commands.length)
   }
 
-  /** How long the longest blocking call in progress has lasted; negative if there is none. */
+  /** How long the longest blocking call or loop of polls in progress has lasted; negative if there is none. */
   blockedNs(now: bigint): number {
-    const since = this.#processes.reduce((first, { threads }) => Math.min(first, threads.blockedSince()), Infinity)
-    return this.#sinceOrigin(now) - since
+    const nowNs = this.#sinceOrigin(now)
+    return (
+      nowNs - this.#processes.reduce((first, { threads }) => Math.min(first, threads.blockedSince(nowNs)), Infinity)
+    )
   }
 
   #sinceOrigin(now: bigint): number {
@@ -174,6 +176,8 @@ export class Ingest {
       stream.reader.pid!,
     )
     const index = this.#processes.push(process) - 1
+    const forkedFrom = wholeNumberOf(pairs.forkedFrom)
+    if (forkedFrom) builder.processes[index] = { ...builder.processes[index], forkedFrom }
     if (!host) return process
     builder.processes[index] = { ...builder.processes[index], host: host.name, ...place }
     builder.processTimes[index] = { shiftNs: host.shiftNs }

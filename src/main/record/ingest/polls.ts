@@ -13,6 +13,8 @@ export class PollingLoop {
   readonly #flushes = new Map<number, number>()
   /** The loop's newest call that was kept. It is pinned. */
   #newest = none
+  /** When the polls began to find nothing finished. */
+  #sinceNs = Infinity
 
   constructor(builder: TraceBuilder) {
     this.#builder = builder
@@ -25,8 +27,9 @@ export class PollingLoop {
   /** Takes a call that has returned, and may drop it from the trace. */
   add(call: number): void {
     const { calls, commands } = this.#builder.tables
-    const { role, target, exitNs } = calls.columns
+    const { role, target, enterNs, exitNs } = calls.columns
     const at = calls.at(call)
+    if (role[at] === Role.poll) this.#sinceNs = Math.min(this.#sinceNs, enterNs[at])
     const flushes = role[at] === Role.flush
     const [seen, news] = flushes ? [this.#flushes, commands.length] : [this.#roles, role[at]]
     const spinning = this.#newest !== none && role[calls.at(this.#newest)] === Role.poll
@@ -35,9 +38,18 @@ export class PollingLoop {
       if (spinning) exitNs[newest] = Math.max(exitNs[newest], exitNs[at])
       return calls.truncate(call)
     }
+    if (role[at] === Role.pollFinished) this.#sinceNs = Infinity
     seen.set(target[at], news)
     this.end()
     calls.pin((this.#newest = call))
+  }
+
+  /** Infinity unless it has polled in vain for longer than it has been silent at `nowNs`. */
+  waitingSince(nowNs: number): number {
+    if (this.#newest === none) return Infinity
+    const { calls } = this.#builder.tables
+    const lastNs = calls.columns.exitNs[calls.at(this.#newest)]
+    return lastNs - this.#sinceNs > nowNs - lastNs ? this.#sinceNs : Infinity
   }
 
   end(): void {

@@ -117,14 +117,15 @@ export class Threads {
     }
   }
 
-  /** When the longest wait still in progress began; Infinity if no thread waits. */
-  blockedSince(): number {
+  /** When the longest wait or loop of polls still in progress began; Infinity if no thread waits. */
+  blockedSince(nowNs: number): number {
     const { calls } = this.#builder.tables
     const { role, enterNs } = calls.columns
     let since = Infinity
     for (const { call } of this.openCalls()) {
       if (waitingRoles.includes(role[calls.at(call)])) since = Math.min(since, enterNs[calls.at(call)])
     }
+    for (const { polling } of this.#states.values()) since = Math.min(since, polling?.waitingSince(nowNs) ?? Infinity)
     return since
   }
 }

@@ -1,4 +1,5 @@
 // Where a process stands in a job. The recorder notes its host, its clocks and these variables, and interprets nothing.
+// In a fork of a process that had a stream, it adds that one's pid as `forkedFrom`.
 
 /** Each launcher's rank and size. MPI's come before Slurm's, since `mpirun` may run inside a step. */
 const launchers = [

@@ -57,7 +57,8 @@ function tallyAliases(tally: Tally, { trace, own }: Segment): void {
     if (!repeats) continue
     if (!byLaunch.has(launch)) byLaunch.set(launch, gravestAlias(trace, command, readLaunch(trace, launch)))
     const alias = byLaunch.get(launch)
-    if (alias) tally.problem(alias.grade, commands.name[command], () => words(trace, command, alias)).add(trace, command)
+    if (alias)
+      tally.problem(alias.grade, commands.name[command], () => words(trace, command, alias)).add(trace, command)
   }
 }
 

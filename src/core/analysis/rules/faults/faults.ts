@@ -20,12 +20,14 @@ import type { Check, Rule } from './rule.ts'
 import { sharedKernel } from './shared-kernel.ts'
 import { unfinishedWork } from './unfinished-work.ts'
 import { useAfterRelease } from './use-after-release.ts'
+import { usedAfterFork } from './used-after-fork.ts'
 
 /** The rules on faults, as opposed to lost time. */
 const rules: readonly Rule[] = [
   hang,
   useAfterRelease,
   aliasedArguments,
+  usedAfterFork,
   apiError,
   bufferRace,
   hostMemoryRace,

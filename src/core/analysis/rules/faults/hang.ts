@@ -1,6 +1,7 @@
 import type { Finding } from '../../../run/summary.ts'
 import { firstOf } from '../../../columns/table.ts'
 import { findBlockages, type Blockage } from '../../graph/blockage.ts'
+import { nodeOfEvent } from '../../graph/precedence.ts'
 import { lastSegment, type Segment } from '../../segments/segments.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import type { RunStatus } from '../../../run/model.ts'
@@ -20,12 +21,17 @@ import {
   sentence,
 } from '../../../trace/describe.ts'
 import { maxEvidence, type Rule } from './rule.ts'
+import { forkFix } from './used-after-fork.ts'
 
 /** A host that has waited this long with no progress is taken to hang. */
 export const hangAfterNs = 10e9
 /** A run that was stopped sooner than this after its last progress was only busy. */
 const busyBelowNs = 0.2e9
 const mostLinksTold = 4
+const doings: Partial<Record<number, string>> = {
+  [Role.poll]: 'was polling with',
+  [Role.setCallback]: 'had a callback pending from',
+}
 
 /** Why the host of a live recording is stuck, or null if no thread is in a call. */
 export function explainHang(source: TraceSource): Finding | null {
@@ -44,8 +50,11 @@ export const hang: Rule = ({ header, circumstances: { status } }) => {
 function hangIn(segment: Segment, status: RunStatus): Finding[] {
   const blockages = findBlockages(segment.trace, segment.graph)
   if (blockages.length === 0) return []
-  const { root, stalledNs } = blockages[0]
+  const { call, root, stalledNs } = blockages[0]
   const stopped = status === 'timed-out' || status === 'cancelled'
+  // Outside OpenCL, the host may be busy with something other than waiting for the callback.
+  if (segment.trace.calls.role[call] === Role.setCallback)
+    return stopped && stalledNs >= busyBelowNs ? [{ ...describeHang(segment, blockages), severity: 'warning' }] : []
   // A kernel that crashes a CPU device's process also leaves the host in its wait.
   const stuck =
     root === 'user-event' ? status === 'interrupted' || stalledNs >= busyBelowNs : stopped && stalledNs >= busyBelowNs
@@ -58,9 +67,12 @@ function describeHang({ trace, graph, leftOut }: Segment, blockages: readonly Bl
   const blockage = blockages[0]
   const { call, chain, sinceNs, behind } = blockage
   const who = trace.threads.length > 1 ? describeThread(trace, trace.calls.thread[call]) : 'the host'
-  const doing = trace.calls.role[call] === Role.poll ? 'polling with' : 'blocked in'
+  const doing = doings[trace.calls.role[call]] ?? 'was blocked in'
   const time = trace.endNs > sinceNs ? ` for ${formatNs(trace.endNs - sinceNs)}` : ''
   const { cause, fix, others = [] } = describeRoot(trace, graph, blockage)
+  const { process } = trace.threads[trace.calls.thread[call]]
+  const isForked = trace.processes[process].forkedFrom !== undefined && ['unfinished', 'driver'].includes(blockage.root)
+  const callback = describeCallback(trace, graph, blockage)
   const waiting =
     behind > 0
       ? `; ${leftOut.unfinished ? 'at least ' : ''}${plural(behind, 'command waits', 'commands wait')} behind it`
@@ -71,12 +83,43 @@ function describeHang({ trace, graph, leftOut }: Segment, blockages: readonly Bl
   return {
     rule: 'hang',
     message: sentence(
-      `${who} was ${doing} ${describeCall(trace, call)}${time}${describeChain(trace, graph, chain)}${cause}${waiting}${threads}.`,
+      `${who} ${doing} ${describeCall(trace, call)}${time}${describeChain(trace, graph, chain)}${cause}${waiting}${threads}.${callback?.message ?? ''}${isForked ? describeFork(trace, chain) : ''}`,
     ),
-    fix,
+    fix: isForked ? forkFix : (callback?.fix ?? fix),
     count: blockages.length,
     commands: [...commands].slice(0, maxEvidence).map((command) => runId(trace, 'commands', command)),
     costNs: blockage.stalledNs,
+  }
+}
+
+function describeFork({ commands, queues }: Trace, chain: readonly number[]): string {
+  return chain.some((node) => queues[commands.queue[node]]?.order === 'unknown')
+    ? " The queue came from before a fork, which the driver's threads do not survive."
+    : " The process is a fork of one that had already used OpenCL, and the driver's threads do not survive that."
+}
+
+/** What a callback that has not run, or has not returned, may have to do with it. */
+function describeCallback(trace: Trace, graph: Graph, { callback, chain }: Blockage) {
+  if (!callback) return null
+  if (trace.calls.role[callback.call] === Role.callback) {
+    const event = describeNode(trace, graph, nodeOfEvent(graph.commandCount, trace.calls.target[callback.call]))
+    return {
+      message: ` The callback of ${event} has not returned, and may be holding up the driver's thread.`,
+      fix: 'Return from a callback at once: hand slow work, locks and blocking OpenCL calls to a thread of your own.',
+    }
+  }
+  const pending = ` The callback from ${describeCall(trace, callback.call)} has not run: it is pending`
+  const links = describeChain(trace, graph, callback.chain)
+  if (callback.chain.at(-1) === chain.at(-1)) {
+    return {
+      message: `${pending}${links}.`,
+      fix: 'If that callback is meant to set the user event, each waits for the other: set it elsewhere. Otherwise call clSetUserEventStatus on every path.',
+    }
+  }
+  const { cause, fix } = describeRoot(trace, graph, callback)
+  return {
+    message: `${pending}${links}${cause}.`,
+    fix: `If that callback is what sets the user event, let it run. ${fix}`,
   }
 }
 
@@ -109,7 +152,7 @@ function describeChain(trace: Trace, graph: Graph, chain: readonly number[]): st
 function describeRoot(
   trace: Trace,
   graph: Graph,
-  { root, chain }: Blockage,
+  { root, chain }: Pick<Blockage, 'root' | 'chain'>,
 ): { cause: string; fix: string; others?: number[] } {
   const last = chain.at(-1) ?? none
   switch (root) {

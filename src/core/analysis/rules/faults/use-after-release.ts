@@ -157,7 +157,7 @@ class LateUses {
       const by = calls ? describeCall(calls, rowOf(calls, 'calls', release)) : 'a call during a pause'
       const argument = argumentHolding(trace, command, named)
       const user = describeCommand(trace, command, { queue: true, memory: false })
-      const uses = argument ? `has in its ${argument}` : grade === error ? 'uses' : 'may use'
+      const uses = argument ? `has, as its ${argument},` : grade === error ? 'uses' : 'may use'
       return {
         rule: 'use-after-release',
         severity: severities[grade],
