@@ -8,15 +8,6 @@
 
 #include "recorder.h"
 
-/// The last ancestor that had used OpenCL when it forked, with no `exec` since; else 0.
-static pid_t forked_from;
-static _Atomic pid_t forking;
-
-// The child's own handlers forget the stream, so it is looked at before the fork.
-static void before_fork(void) { forking = has_stream() ? getpid() : forked_from; }
-static void in_child(void) { forked_from = forking; }
-static __attribute__((constructor)) void start(void) { pthread_atfork(before_fork, NULL, in_child); }
-
 int64_t wall_offset_ns(void) {
   int64_t offset = 0;
   uint64_t shortest = UINT64_MAX;
@@ -37,7 +28,7 @@ static void add_pair(struct identity *identity, const char *key, const char *val
   if (bytes <= room) identity->bytes += bytes, identity->strings += 2;
 }
 
-struct identity describe_identity(void) {
+struct identity describe_identity(int forked_from) {
   static const char *const variables[] = {LAUNCHER_VARIABLES};
   struct identity identity = {0};
   char text[HOST_NAME_MAX + 1] = "";

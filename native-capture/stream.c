@@ -13,6 +13,8 @@ enum { SPARE_BYTES = 256 };
 
 static char folder[PATH_MAX - 64];
 static struct spin_lock stream_lock;
+/// The last process to have opened a stream, and the one of which this is a fork. Both outlast `fork`, but not `exec`.
+static pid_t opened_by, forked_from;
 static struct {
   struct window window;
   /// In the file.
@@ -64,10 +66,10 @@ static void stop(int error) {
 static void write_preamble(void) {
   uint64_t *header = cursor(), magic;
   memcpy(&magic, STREAM_MAGIC, sizeof magic);
-  header[1] = STREAM_VERSION | WORD(getpid()) << 32;
+  header[1] = STREAM_VERSION | WORD(opened_by = getpid()) << 32;
   __atomic_store_n(header, magic, __ATOMIC_RELEASE);
   stream.position += 16;
-  struct identity identity = describe_identity();
+  struct identity identity = describe_identity(forked_from);
   write_in_spare_room(RECORD_process, 0, identity.strings, identity.text, identity.bytes);
   char pair[128];
   snprintf(pair, sizeof pair, "name%c%s", 0, program_invocation_short_name);
@@ -137,6 +139,7 @@ void write_text(unsigned type, uint64_t subject, const char *const *strings, siz
 }
 
 static void forget_parent(void) {
+  forked_from = opened_by;
   stream_lock = (struct spin_lock){0};
   memset(&stream, 0, sizeof stream);
 }
