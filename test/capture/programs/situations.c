@@ -95,8 +95,9 @@ static void endless_polling(void) {
 }
 
 static void inherited_context(void) {
+  download(first, NULL);
   pid_t child = fork();
-  if (child == 0) _exit(!clCreateUserEvent(context, NULL));
+  if (child == 0) _exit(clReleaseEvent(clCreateUserEvent(context, NULL)));
   waitpid(child, NULL, 0);
 }
 
