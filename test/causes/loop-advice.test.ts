@@ -128,6 +128,24 @@ describe('needed-readback', () => {
     expect(warnings).toContain('blocking-call')
   })
 
+  test.each([
+    ['new values', alpha, true],
+    ['two counters', (i, thread) => 1000 * thread + i, false],
+  ])('judges each thread by its own launches: %s', (_, value, isNeeded) => {
+    const { warnings } = judge((cl) => {
+      const parts = [0, 1].map(() => ({ queue: cl.queue(), sum: cl.buffer(), done: 0 }))
+      for (let turn = 0; turn < 100; turn++) {
+        const thread = Number(random() < 0.5)
+        const part = parts[thread]
+        cl.thread(`worker ${thread}`, () => {
+          part.queue.run('update', { writes: [part.sum], values: [value(part.done++, thread)], ms: 0.02 })
+          part.queue.read(part.sum, { size: 1024, blocking: true, ms: 0.001 })
+        })
+      }
+    }, driver)
+    expect(warnings.includes('needed-readback')).toBe(isNeeded)
+  })
+
   test('is not claimed for large results', () => {
     expect(judge(solver({ value: alpha, sameHost: true, size: 1 << 20 }), driver).warnings).toEqual(['blocking-call'])
   })
@@ -184,4 +202,5 @@ test('findings follow the range', () => {
   const middleNs = trace.commands.startNs[200]
   const warningsIn = (startNs, endNs) => judged(trace, { scope: { type: 'range', startNs, endNs } }).warnings
   expect([warningsIn(0, middleNs), warningsIn(middleNs, trace.endNs)]).toEqual([['launch-bound'], ['host-bound']])
+  expect(warningsIn(trace.commands.startNs[100], trace.commands.startNs[120])).toEqual(['launch-bound'])
 })

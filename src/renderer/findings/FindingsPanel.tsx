@@ -68,12 +68,12 @@ export function FindingsPanel() {
           {findings.length === 0 &&
             (devices.some(({ missing }) => missing) ? (
               <Empty icon={Info} title="Too little was recorded to judge this run" />
+            ) : inRange ? (
+              <Empty icon={Info} title="No findings in the selected range">
+                Most rules need a pattern to repeat, so a longer range may show more.
+              </Empty>
             ) : (
-              <Empty
-                icon={CircleCheck}
-                tone="good"
-                title={inRange ? 'No findings in the selected range' : 'No findings'}
-              >
+              <Empty icon={CircleCheck} tone="good" title="No findings">
                 {notes.length === 0 && 'No rule found lost time, a race or a failed call.'}
               </Empty>
             ))}

@@ -19,6 +19,8 @@ const fewestReads = 8
 /** Of each series of reads, so that the cost does not grow with the loop. */
 const readsExamined = 48
 const commandsExamined = 8
+/** Those of other threads and ranks lie in between. */
+const commandsSearched = 1024
 
 /** By command: a `ReadUse`. Small reads that the host waits for after the same kernel are judged together. */
 export function findNeededReads(trace: Trace, predecessors: Predecessors): Uint8Array {
@@ -45,39 +47,65 @@ interface Series {
   readonly atOnce: boolean
 }
 
-/** The small reads and maps that the host waited for. */
+/** What one thread has enqueued since its last kernel. */
+interface SinceKernel {
+  kernelName: number
+  reads: number[]
+  awaitedUpTo: number
+}
+
+function isSmallRead({ commands: { kind, bytes, accessesEnd }, accesses }: Trace, command: number): boolean {
+  if (!(bytes[command] <= mostSteeringBytes)) return false
+  if (kind[command] !== Kind.map) return kind[command] === Kind.read
+  return !(accesses.mode[firstOf(accessesEnd, command)] & Access.write)
+}
+
+/** The small reads and maps that the host waited for. Each thread has series of its own. */
 function awaitedSmallReads(trace: Trace, { waitingCalls, awaited }: Predecessors): Iterable<Series> {
-  const { kind, name, bytes, flags, call, accessesEnd, length } = trace.commands
+  const { kind, name, flags, call, length } = trace.commands
+  const { thread } = trace.calls
   const series = new Map<number, Series>()
+  const threads: SinceKernel[] = []
+  const stateAt = (row: number) => (threads[thread[row]] ??= { kernelName: 0, reads: [], awaitedUpTo: none })
   const isAwaited = new Uint8Array(length)
   for (let i = 0; i < awaited.length; i++) if (awaited[i] !== none) isAwaited[awaited[i]] = 1
-  let [kernelName, wait] = [0, 0]
-  let pending: number[] = []
-  for (let command = 0; command < length; command++) {
+  for (let command = 0, wait = 0; command < length; command++) {
+    if (call[command] === none) continue
+    for (; wait < waitingCalls.length && waitingCalls[wait] < call[command]; wait++) {
+      const waiter = stateAt(waitingCalls[wait])
+      waiter.awaitedUpTo = Math.max(waiter.awaitedUpTo, awaited[wait])
+    }
+    const own = stateAt(call[command])
     if (kind[command] !== Kind.kernel) {
-      const reads =
-        kind[command] === Kind.read ||
-        (kind[command] === Kind.map && !(trace.accesses.mode[firstOf(accessesEnd, command)] & Access.write))
-      if (reads && bytes[command] <= mostSteeringBytes) pending.push(command)
+      if (isSmallRead(trace, command)) own.reads.push(command)
       continue
     }
-    if (pending.length > 0) {
-      let awaitedUpTo = none
-      for (; wait < waitingCalls.length && waitingCalls[wait] < call[command]; wait++)
-        awaitedUpTo = Math.max(awaitedUpTo, awaited[wait])
-      // Many in a row are a download in pieces.
-      for (const [place, read] of pending.length <= commandsExamined ? pending.entries() : []) {
-        const atOnce = (flags[read] & CommandFlag.blocking) !== 0 || read <= awaitedUpTo
-        if (!atOnce && !isAwaited[read]) continue
-        const key = 2 * (kernelName * commandsExamined + place) + Number(atOnce)
-        if (series.has(key)) series.get(key)!.reads.push(read)
-        else series.set(key, { reads: [read], atOnce })
-      }
-      pending = []
+    // Many in a row are a download in pieces.
+    for (let place = 0; place < own.reads.length && own.reads.length <= commandsExamined; place++) {
+      const read = own.reads[place]
+      const atOnce = (flags[read] & CommandFlag.blocking) !== 0 || read <= own.awaitedUpTo
+      if (!atOnce && !isAwaited[read]) continue
+      const after = thread[call[read]] * trace.strings.length + own.kernelName
+      const key = 2 * (after * commandsExamined + place) + Number(atOnce)
+      if (series.has(key)) series.get(key)!.reads.push(read)
+      else series.set(key, { reads: [read], atOnce })
     }
-    kernelName = name[command]
+    if (own.reads.length > 0) own.reads = []
+    own.kernelName = name[command]
   }
   return series.values()
+}
+
+/** The first few kernels that a read's thread launched after it. What follows a further read may rest on that one. */
+export function launchesAfter({ commands: { kind, call, length }, calls: { thread } }: Trace, read: number): number[] {
+  const found: number[] = []
+  const end = Math.min(read + commandsSearched, length)
+  for (let command = read + 1; command < end && found.length < commandsExamined; command++) {
+    if (thread[call[command]] !== thread[call[read]]) continue
+    if (kind[command] === Kind.kernel) found.push(command)
+    else if (kind[command] === Kind.read && found.length > 0) break
+  }
+  return found
 }
 
 function isOverwritten({ commands, accesses, memories }: Trace, reads: readonly number[]): boolean {
@@ -93,17 +121,15 @@ function isOverwritten({ commands, accesses, memories }: Trace, reads: readonly 
   return places.filter((place, at) => place === places[at - 1]).length >= places.length / 2
 }
 
-function steersLaunches({ commands, launches }: Trace, reads: readonly number[]): boolean {
-  const { kind, name, detail, length } = commands
+function steersLaunches(trace: Trace, reads: readonly number[]): boolean {
+  const { name, detail } = trace.commands
   const series = new Map<string, DataView[]>()
   for (const read of reads) {
-    for (let command = read + 1; command <= read + commandsExamined && command < length; command++) {
-      // What follows a further launch and read may rest on that one.
-      if (kind[command] === Kind.read && kind[command - 1] === Kind.kernel) break
-      if (kind[command] !== Kind.kernel || detail[command] === none) continue
-      readLaunchWords(launches.word, detail[command]).arguments.forEach((argument, index) => {
+    for (const [place, command] of launchesAfter(trace, read).entries()) {
+      if (detail[command] === none) continue
+      readLaunchWords(trace.launches.word, detail[command]).arguments.forEach((argument, index) => {
         if (argument.type !== 'value' || ![4, 8].includes(argument.bytes.length)) return
-        const key = `${command - read} ${name[command]} ${index} ${argument.bytes.length}`
+        const key = `${place} ${name[command]} ${index} ${argument.bytes.length}`
         series.set(key, [...(series.get(key) ?? []), new DataView(argument.bytes.buffer, 0, argument.bytes.length)])
       })
     }

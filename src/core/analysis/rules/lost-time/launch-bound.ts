@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics'
 import { describeCommand } from '../../../trace/describe.ts'
 import { CommandFlag, Kind, none } from '../../../trace/model.ts'
 import { formatCount, formatNs, formatPercent } from '../../../units.ts'
@@ -12,6 +13,8 @@ import { idleFrom, isWorthWarning, lossFinding, steadyNs } from './loss.ts'
 import type { LossRule } from './rule.ts'
 
 const fewestLaunches = 64
+/** So few will do where they are a range of a loop that has enough. */
+const fewestOfLoop = 8
 /** Some of any short loop is launching. It takes this part of the working time to be what limits it. */
 const limitsFrom = 0.3
 /** Drivers stamp START before a launch is under way: an empty kernel reads as 5 to 6 µs on NVIDIA's. */
@@ -46,11 +49,11 @@ function chargeExposed(
   }
 }
 
+const launchesPerIteration = (loop: Loop | undefined): number =>
+  sum((loop?.profile.work ?? []).map(({ kind, count }) => (kind === Kind.kernel ? count : 0)))
+
 function savingSentence(loop: Loop | undefined, launches: number, eachNs: number): string {
-  const inLoop = (loop?.profile.work ?? []).reduce(
-    (sum, { kind, count }) => sum + (kind === Kind.kernel ? count : 0),
-    0,
-  )
+  const inLoop = launchesPerIteration(loop)
   // The loop speaks for the scope only if it has nearly all of the launches.
   if (!loop || inLoop < 2 || inLoop * loop.iterations < 0.9 * launches)
     return `Each launch less saves about ${formatNs(eachNs)}.`
@@ -98,7 +101,8 @@ export const launchBound: LossRule = {
         const spanNs = workingNs(totals.summary)
         const costNs = Math.round(Math.min(lost.totalNs * price, spanNs))
         const isWorthTelling = costNs >= limitsFrom * spanNs || restarts.totalNs * totals.gapPrice >= idleFrom * spanNs
-        if (launches < fewestLaunches || lost.count === 0 || !isWorthTelling) return null
+        const isLongLoop = loops.some((loop) => loop.iterations * launchesPerIteration(loop) >= fewestLaunches)
+        if (launches < (isLongLoop ? fewestOfLoop : fewestLaunches) || lost.count === 0 || !isWorthTelling) return null
 
         const limits = costNs >= limitsFrom * spanNs && isWorthWarning(totals, steadyNs(totals, lost) * price)
         const each = (ns: number) => formatNs(ns / launches)

@@ -4,17 +4,17 @@ import { formatBytes, formatNs } from '../../../units.ts'
 import { awaitedBefore } from '../../attribution/awaited-before.ts'
 import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
 import type { Gap } from '../../attribution/gap.ts'
-import { ReadUse } from '../../attribution/needed-reads.ts'
+import { launchesAfter, ReadUse } from '../../attribution/needed-reads.ts'
 import type { Incident } from './cost-tally.ts'
 import { howOften, isWorthNoting, isWorthWarning, lossFinding, steadyNs } from './loss.ts'
 import type { LossRule } from './rule.ts'
 
 function describe({ trace, neededReads }: DeviceWork, { other }: Incident) {
-  const next = trace.commands.kind.indexOf(Kind.kernel, other)
+  const next = launchesAfter(trace, other).at(0)
   return {
     read: describeCommand(trace, other),
     bytes: trace.commands.bytes[other],
-    next: describeCommand(trace, next),
+    from: next === undefined ? '' : `, from ${describeCommand(trace, next)} on,`,
     steers: neededReads[other] === ReadUse.steers,
   }
 }
@@ -62,7 +62,7 @@ export const neededReadback: LossRule = {
         const costNs = Math.round(readingNs + restarts.totalNs * gapPrice)
         if (reads.count === 0 || restarts.count === 0 || !isWorthNoting(totals, costNs)) return null
 
-        const { read, bytes, next, steers } = restarts.example
+        const { read, bytes, from, steers } = restarts.example
         const isSteady = isWorthWarning(totals, readingNs + steadyNs(totals, restarts) * gapPrice)
         const loss = {
           severity: isSteady ? 'warning' : 'note',
@@ -70,9 +70,7 @@ export const neededReadback: LossRule = {
           count: reads.count,
           commands: restarts.evidence,
         } as const
-        const sign = steers
-          ? `the launches after it, from ${next} on, take a new value each time`
-          : 'the next read overwrites it'
+        const sign = steers ? `the launches after it${from} take a new value each time` : 'the next read overwrites it'
         return lossFinding(loss, {
           cause: `The device stops while the host reads back ${formatBytes(bytes)} that it needs.`,
           message:
