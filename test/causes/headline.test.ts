@@ -61,5 +61,5 @@ test('of many devices, the busiest are named and cards of one name are told apar
   }
   const { headline } = judge(program, { device: { name: 'Card' } })
   expect(headline.match(/Card #\d/g)).toEqual(['Card #3', 'Card #4', 'Card #5'])
-  expect(headline).toMatch(/2 more devices\.$/)
+  expect(headline).toMatch(/2 more devices; they never ran at the same time\.$/)
 })

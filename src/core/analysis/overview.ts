@@ -9,11 +9,12 @@ import { figuresOf, spanOf } from './figures/figures.ts'
 export function overviewOf(source: TraceSource, remember: Remember): Overview {
   const scope = defaultScope(source.header)
   const figures = figuresOf(source, scope, remember)
-  const busiest = figures.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs)[0]
+  const used = figures.filter(({ spanNs, untimedCommands, missing }) => spanNs > 0 || untimedCommands > 0 || missing)
+  const verdicts = [...new Set(used.map(({ verdict }) => verdict))]
   const stretches = scopeStretches(source, scope).within({ first: 0, end: source.lengths.commands })
   return {
     commandCount: stretches.reduce((sum, [from, to]) => sum + to - from, 0),
     spanNs: spanOf(source, scope, remember),
-    verdict: busiest?.verdict ?? 'not-applicable',
+    verdict: verdicts.length > 1 ? 'mixed' : (verdicts[0] ?? figures[0]?.verdict ?? 'not-applicable'),
   }
 }

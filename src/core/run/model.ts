@@ -88,11 +88,13 @@ export interface RunListing {
   readonly commandCount: number
   readonly spanNs: number
   /** Null if other code judged the run, and this code has not yet. */
-  readonly verdict: Verdict | null
+  readonly verdict: RunVerdict | null
   readonly deviceNames: readonly string[]
 }
 
 export type Verdict = 'overlapped' | 'partial' | 'serial' | 'not-applicable' | 'unknown'
+/** `mixed` if the devices that worked have different verdicts. */
+export type RunVerdict = Verdict | 'mixed'
 
 /** Characters of output that a run keeps, from the end. */
 export const keptOutputLength = 1 << 16

@@ -1,9 +1,8 @@
-import type { Verdict } from './model.ts'
+import type { RunVerdict } from './model.ts'
 
 /** What a list of runs shows of a repetition's default scope. */
 export interface Overview {
   readonly commandCount: number
   readonly spanNs: number
-  /** Of the busiest device. */
-  readonly verdict: Verdict
+  readonly verdict: RunVerdict
 }

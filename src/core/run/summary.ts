@@ -69,6 +69,8 @@ export interface Figures {
   readonly idleNs: number
   readonly kernelOverlapNs: number
   readonly duplexNs: number
+  /** Time in which it and another device both worked. Absent with one device, and where that was not measured. */
+  readonly togetherNs?: number
   /** Time in which commands of one in-order queue seem to run together. */
   readonly impossibleNs: number
   readonly overlapRatio: number

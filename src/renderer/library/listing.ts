@@ -1,4 +1,4 @@
-import type { RunListing, RunStatus, Verdict } from '../../core/run/model.ts'
+import type { RunListing, RunStatus, RunVerdict } from '../../core/run/model.ts'
 import { hasEveryWord } from '../words.ts'
 
 export interface Mark {
@@ -6,11 +6,12 @@ export interface Mark {
   readonly tone: 'good' | 'warning' | 'error' | 'note' | 'plain'
 }
 
-const verdictMarks: Record<Verdict, Mark> = {
+const verdictMarks: Record<RunVerdict, Mark> = {
   overlapped: { text: 'Overlapped', tone: 'good' },
   partial: { text: 'Partial', tone: 'note' },
   serial: { text: 'Serial', tone: 'warning' },
   'not-applicable': { text: 'No overlap to judge', tone: 'plain' },
+  mixed: { text: 'Differs by device', tone: 'note' },
   unknown: { text: 'Unknown', tone: 'plain' },
 }
 

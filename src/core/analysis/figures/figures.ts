@@ -102,6 +102,8 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
   const range = scope.type === 'range' ? onAxis(header, scope) : undefined
   const activity = new ScopeActivity(source, scope, remember)
   const untimed = untimedByDevice(source, scope, remember)
+  const isMeasured = !range && !isEstimated(source) && untimed.every(({ count }, device) => count === 0 && !missingOn(header, device))
+  const togetherNs = isMeasured ? activity.togetherNs : undefined
   return activity.timeByState(range && [range]).map((totals, device) => {
     const extent = activity.extents[device]
     const { startNs, endNs } = extent ? (range ?? extent) : { startNs: range?.startNs ?? 0, endNs: range?.startNs ?? 0 }
@@ -125,6 +127,7 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
       ...(pausedNs > 0 && { pausedNs }),
       kernelOverlapNs: timeWith(totals, State.kernelOverlap),
       duplexNs: timeWith(totals, State.duplex),
+      ...(togetherNs && { togetherNs: togetherNs[device] }),
       impossibleNs: timeWith(totals, State.impossible),
       overlapRatio: overlapNs === 0 ? 0 : overlapNs / Math.min(computeNs, transferNs),
       untimedCommands: untimed[device].count,

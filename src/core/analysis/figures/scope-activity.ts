@@ -5,6 +5,7 @@ import { wholeRun, type Scope } from '../../trace/scope.ts'
 import { blockRows, type TraceSource } from '../../trace/source.ts'
 import { ActivitySweep, engineOf, queueEndsOf, stateCount, type StateSink } from './activity.ts'
 import { commandBlocks, touches, type CommandBlock, type Interval } from './command-blocks.ts'
+import { canCompareDevices, TogetherSweep } from './together.ts'
 import { scopeStretches, type ScopeStretches } from './scope-stretches.ts'
 
 /** A part of the axis in which about a block of commands start. */
@@ -17,6 +18,7 @@ interface StoredActivity {
   readonly periods: readonly Period[]
   /** By device: first START to last END, or null if it has no timed work. */
   readonly extents: readonly (Interval | null)[]
+  readonly togetherNs?: readonly number[]
 }
 
 /** Adds up the time in each state that lies within some ascending, disjoint intervals. */
@@ -63,6 +65,11 @@ export class ScopeActivity {
     return this.#stored.extents
   }
 
+  /** By device: how long it and another one both worked, in all of the scope. Undefined if they cannot be compared. */
+  get togetherNs(): readonly number[] | undefined {
+    return this.#stored.togetherNs
+  }
+
   /** By device, the time in each state but idle. The intervals must be ascending and disjoint. */
   timeByState(intervals: readonly Interval[] = [always]): Float64Array[] {
     const totals = this.#source.header.devices.map(() => new Float64Array(stateCount))
@@ -85,6 +92,7 @@ export class ScopeActivity {
     const { sweeps, deviceOf, takeTotals } = this.#sweeps([always])
     const firstNs = new Float64Array(sweeps.length).fill(Infinity)
     const lastNs = new Float64Array(sweeps.length)
+    const together = canCompareDevices(this.#source.header) ? new TogetherSweep(sweeps.length) : undefined
     const periods: Period[] = []
     const endPeriod = (endNs: number) =>
       periods.push({ startNs: periods.at(-1)?.endNs ?? 0, endNs, totals: takeTotals(endNs) })
@@ -95,13 +103,14 @@ export class ScopeActivity {
         const device = deviceOf[owner[row]]
         if (++count % periodCommands === 0) endPeriod(startNs[row])
         sweeps[device].add(startNs[row], endNs[row], tag[row], owner[row])
+        together?.add(startNs[row], endNs[row], device)
         if (startNs[row] < firstNs[device]) firstNs[device] = startNs[row]
         if (endNs[row] > lastNs[device]) lastNs[device] = endNs[row]
       }
     })
     endPeriod(lastNs.reduce((last, ns) => Math.max(last, ns), 0))
     const extents = Array.from(firstNs, (startNs, i) => (startNs < Infinity ? { startNs, endNs: lastNs[i] } : null))
-    return { periods, extents }
+    return { periods, extents, togetherNs: together?.togetherNs }
   }
 
   #sweep(parts: readonly Interval[]): Period['totals'] {

@@ -100,12 +100,27 @@ export function gainSentence(figures: Described): string {
   return `${more} has nothing to gain: it could hide under ${formatPercent(worthHiding)} of the span.`
 }
 
-/** The verdicts of the busiest of several devices. */
+/** A device's wait for others is told from this part of its span on. */
+const leastWaitingShare = 0.1
+
+function howDevicesMet(devices: readonly Described[]): string[] {
+  const mostNs = Math.max(...devices.map(({ togetherNs = NaN }) => togetherNs))
+  const time = devices.length > 2 ? `up to ${formatNs(mostNs)} each` : formatNs(mostNs)
+  const waitOf = ({ breakdown }: Described) => breakdown?.dependencyNs ?? 0
+  const waiter = devices.reduce((most, one) => (waitOf(one) > waitOf(most) ? one : most))
+  return [
+    mostNs === 0 && 'they never ran at the same time',
+    mostNs > 0 && `they ran at the same time for ${time}`,
+    waitOf(waiter) > leastWaitingShare * waiter.spanNs && `${waiter.label} waited ${formatNs(waitOf(waiter))} for work elsewhere`,
+  ].filter((clause) => clause !== false)
+}
+
+/** The verdicts of the busiest of several devices, and whether they worked together. */
 export function verdictsOfDevices(devices: readonly Described[]): string {
   const busiest = devices.toSorted((a, b) => b.spanNs - a.spanNs).slice(0, devicesNamed)
   const named = devices
     .filter((one) => busiest.includes(one))
     .map(({ label, verdict }) => `${label}: ${verdictWords[verdict]}`)
   const more = devices.length - named.length
-  return `${[...named, ...(more > 0 ? [`and ${plural(more, 'more device')}`] : [])].join('; ')}.`
+  return `${[...named, ...(more > 0 ? [`and ${plural(more, 'more device')}`] : []), ...howDevicesMet(devices)].join('; ')}.`
 }

@@ -42,7 +42,8 @@ function figuresOf(
   scope: string | undefined,
 ): Pick<Measured, 'verdict' | 'serial' | 'spansNs'> {
   const complete = run.repetitions.filter((repetition) => repetition.complete)
-  if (complete.length === 0) return { verdict: run.verdict ?? 'unknown', serial: false, spansNs: [] }
+  const listed = run.verdict === null || run.verdict === 'mixed' ? 'unknown' : run.verdict
+  if (complete.length === 0) return { verdict: listed, serial: false, spansNs: [] }
   const opened = complete.map(({ index }) => openRun(library, run, index))
   const scopes = opened.map((open) => open.scope(scope))
   const spansNs = complete.map(({ spanNs }, at) =>
@@ -52,8 +53,7 @@ function figuresOf(
   const { devices } = opened[complete.indexOf(shown)].summary(scopes[complete.indexOf(shown)])
   const verdict =
     devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ??
-    run.verdict ??
-    'unknown'
+    listed
   const alone = devices.every(
     ({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs,
   )

@@ -1,5 +1,6 @@
 import { describeCall, describeCommand, nameCommand } from '../../../trace/describe.ts'
 import { Kind, none, Role } from '../../../trace/model.ts'
+import { deviceLabel } from '../../../trace/names.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import { CallState } from '../../attribution/host.ts'
 import type { Incident } from './cost-tally.ts'
@@ -10,7 +11,10 @@ type Example = ReturnType<typeof describe>
 
 function describe({ trace, readiness }: DeviceWork, { command, other, call }: Incident) {
   const isSynchronous = call !== none && readiness.host.stateIn(call) === CallState.synchronous
+  const awaited = call === none ? none : readiness.host.awaited(call)
+  const [busy, idle] = [awaited < 0 ? command : awaited, command].map((one) => trace.queues[trace.commands.queue[one]].device)
   return {
+    elsewhere: busy === idle ? '' : ` That wait was for ${deviceLabel(trace, busy)}, and left ${deviceLabel(trace, idle)} idle.`,
     late: describeCommand(trace, command),
     /** Null if the run has no host calls. */
     call: call === none ? null : describeCall(trace, call),
@@ -61,12 +65,12 @@ function blockedUnasked(loss: Loss<Example>, sharesCores: boolean): RuleFinding 
 }
 
 function askedToBlock(loss: Loss<Example>): RuleFinding {
-  const { call, role, readsBack } = loss.example
+  const { call, role, readsBack, elsewhere } = loss.example
   const place = role === Role.enqueue ? `a blocking ${call ?? 'transfer'}` : call
   return lossFinding(loss, {
     cause: `The host waits in ${place} before it enqueues more.`,
     message:
-      `The host sat in ${place}, so ${effectOf(loss)}.` +
+      `The host sat in ${place}, so ${effectOf(loss)}.${elsewhere}` +
       (readsBack ? ' This assumes that the host needs no result from the device to issue that command.' : ''),
     fix: fixFor(loss.example),
   })
