@@ -21,7 +21,9 @@ function twoDevices(step) {
 const summaryOf = (step) => opened(twoDevices(step)).summary(wholeRun)
 
 test('devices that the host feeds in turn', () => {
-  const { headline, devices, findings } = summaryOf((...both) => both.forEach(({ run, queue }) => (run(), queue.finish())))
+  const { headline, devices, findings } = summaryOf((...both) =>
+    both.forEach(({ run, queue }) => (run(), queue.finish())),
+  )
   expect(devices.map(({ togetherNs }) => togetherNs)).toEqual([0, 0])
   expect(headline).toContain('never ran at the same time')
   expect(findings.find(({ rule }) => rule === 'blocking-call').message).toMatch(/for GPU \d, and left GPU \d idle/)
@@ -57,9 +59,16 @@ test('the time together equals a count of moments', async () => {
   const commands = fc.array(fc.record({ start: fc.nat(40), length: fc.nat(12), device: fc.nat(2) }))
   const holds = (given) => {
     const sweep = new TogetherSweep(3)
-    for (const { start, length, device } of given.toSorted((a, b) => a.start - b.start)) sweep.add(start, start + length, device)
-    const busy = Array.from({ length: 60 }, (_, at) => new Set(given.filter(({ start, length }) => start <= at && at < start + length).map(({ device }) => device)))
-    expect(sweep.togetherNs).toEqual([0, 1, 2].map((device) => busy.filter((set) => set.size > 1 && set.has(device)).length))
+    for (const { start, length, device } of given.toSorted((a, b) => a.start - b.start))
+      sweep.add(start, start + length, device)
+    const busy = Array.from(
+      { length: 60 },
+      (_, at) =>
+        new Set(given.filter(({ start, length }) => start <= at && at < start + length).map(({ device }) => device)),
+    )
+    expect(sweep.togetherNs).toEqual(
+      [0, 1, 2].map((device) => busy.filter((set) => set.size > 1 && set.has(device)).length),
+    )
   }
   await fc.assert(fc.property(commands, holds), { seed: 5 })
 })

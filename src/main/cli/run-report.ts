@@ -141,10 +141,12 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
   ]
   const paint = (ink: InkName, text: string) => inkColors[ink]?.(text) ?? text
   const devices = leadingDevices(summary, summary.devices)
+  const error = run.error && colors.red(plain(run.error))
+  const headline = (open || run.status !== 'unread') && colors.bold(wrap(summary.headline))
   const sections = [
     `Run ${run.id}: ${plain(run.name)} ${colors.dim(`(${facts.filter(Boolean).join(', ')})`)}`,
-    run.error && colors.red(plain(run.error)),
-    (open || run.status !== 'unread') && colors.bold(wrap(summary.headline)),
+    // The fault in the headline explains a crash better than its signal does.
+    ...(run.status === 'crashed' ? [headline, error] : [error, headline]),
     ranksText(summary),
     open && [scope.type === 'run' && wallText(open), memoryText(open)].filter(Boolean).join('\n'),
     open && kernelsText(open, scope),

@@ -102,7 +102,8 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
   const range = scope.type === 'range' ? onAxis(header, scope) : undefined
   const activity = new ScopeActivity(source, scope, remember)
   const untimed = untimedByDevice(source, scope, remember)
-  const isMeasured = !range && !isEstimated(source) && untimed.every(({ count }, device) => count === 0 && !missingOn(header, device))
+  const isMeasured =
+    !range && !isEstimated(source) && untimed.every(({ count }, device) => count === 0 && !missingOn(header, device))
   const togetherNs = isMeasured ? activity.togetherNs : undefined
   return activity.timeByState(range && [range]).map((totals, device) => {
     const extent = activity.extents[device]

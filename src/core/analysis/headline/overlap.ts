@@ -111,7 +111,8 @@ function howDevicesMet(devices: readonly Described[]): string[] {
   return [
     mostNs === 0 && 'they never ran at the same time',
     mostNs > 0 && `they ran at the same time for ${time}`,
-    waitOf(waiter) > leastWaitingShare * waiter.spanNs && `${waiter.label} waited ${formatNs(waitOf(waiter))} for work elsewhere`,
+    waitOf(waiter) > leastWaitingShare * waiter.spanNs &&
+      `${waiter.label} waited ${formatNs(waitOf(waiter))} for work elsewhere`,
   ].filter((clause) => clause !== false)
 }
 

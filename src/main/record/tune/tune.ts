@@ -52,8 +52,7 @@ function figuresOf(
   const shown = complete.find(({ index }) => index === run.shown) ?? complete[0]
   const { devices } = opened[complete.indexOf(shown)].summary(scopes[complete.indexOf(shown)])
   const verdict =
-    devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ??
-    listed
+    devices.toSorted((a, b) => b.computeNs + b.transferNs - a.computeNs - a.transferNs).at(0)?.verdict ?? listed
   const alone = devices.every(
     ({ duplexNs, kernelOverlapNs, spanNs }) => duplexNs + kernelOverlapNs <= serialBelow * spanNs,
   )

@@ -12,9 +12,12 @@ type Example = ReturnType<typeof describe>
 function describe({ trace, readiness }: DeviceWork, { command, other, call }: Incident) {
   const isSynchronous = call !== none && readiness.host.stateIn(call) === CallState.synchronous
   const awaited = call === none ? none : readiness.host.awaited(call)
-  const [busy, idle] = [awaited < 0 ? command : awaited, command].map((one) => trace.queues[trace.commands.queue[one]].device)
+  const [busy, idle] = [awaited < 0 ? command : awaited, command].map(
+    (one) => trace.queues[trace.commands.queue[one]].device,
+  )
   return {
-    elsewhere: busy === idle ? '' : ` That wait was for ${deviceLabel(trace, busy)}, and left ${deviceLabel(trace, idle)} idle.`,
+    elsewhere:
+      busy === idle ? '' : ` That wait was for ${deviceLabel(trace, busy)}, and left ${deviceLabel(trace, idle)} idle.`,
     late: describeCommand(trace, command),
     /** Null if the run has no host calls. */
     call: call === none ? null : describeCall(trace, call),
