@@ -62,7 +62,7 @@ describe('the balance', () => {
     )
     expect(slowestRank).toBe(2)
     expect(headline).toMatch(
-      /^Rank 2 on node2 is the slowest of 4: its device works for 197 ms, 4.8 times the median rank's, with 156 ms more in `relax`\./,
+      /^Rank 2 on node2 is the slowest of 4: its device works for 197 ms, 4.8 times the median rank's, with 156 ms more in "relax"\./,
     )
     expect(findings.map(({ rule }) => rule)).not.toContain('host-bound')
   })

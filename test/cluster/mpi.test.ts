@@ -36,7 +36,7 @@ test('a halo exchange on four hosts names its slow rank and kernel', async () =>
   expect(ranks).toMatchObject(
     [0, 1, 2, 3].map((rank) => ({ rank, host: `node${rank}`, commandCount: 73, verdict: 'serial' })),
   )
-  expect(headline).toMatch(/^Rank 2 on node2 is the slowest of 4: .* more in `relax`\./)
+  expect(headline).toMatch(/^Rank 2 on node2 is the slowest of 4: .* more in "relax"\./)
   // The hosts booted ten days apart.
   expect(Math.max(...ranks.map(({ startNs }) => startNs))).toBeLessThan(3600e9)
 })

@@ -4,6 +4,7 @@ import { inOrderOfStart, type IntervalSink, type Intervals } from '../columns/ti
 import type { RunReader } from '../run-reader.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'
+import { inOrderOfRank } from '../trace/ranks.ts'
 import type { TraceSource } from '../trace/source.ts'
 import { formatCount, plural } from '../units.ts'
 import { LaneWriter, type IndexWriter } from './index/index-writer.ts'
@@ -120,7 +121,7 @@ class QueueLanes {
     const { queues, devices } = this.#header
     const used = [...queues.keys()].filter((queue) => this.timed[queue] + this.untimed[queue] > 0)
     const byDevice = Map.groupBy(used, (queue) => queues[queue].device)
-    return devices.map((_, device) => {
+    return inOrderOfRank(devices).map((device) => {
       const own = byDevice.get(device) ?? []
       const lanes = [...Map.groupBy(own, (queue) => this.#laneOf[queue])].sort(([a], [b]) => a - b)
       return {
@@ -190,7 +191,8 @@ export function deviceGroups({ source, remember }: RunReader, index: IndexWriter
   }
   inOrderOfStart(commandBlocks(source, remember), read, visit)
 
-  const groups = devices.flatMap((writer, device): LaneGroup[] => {
+  const groups = inOrderOfRank(header.devices).flatMap((device): LaneGroup[] => {
+    const writer = devices[device]
     if (!writer) return []
     const note =
       source.lengths.calls > 0 && !header.devices[device].clock.joined ? 'clock not joined to the host’s' : ''

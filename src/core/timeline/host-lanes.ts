@@ -2,6 +2,7 @@ import { outlineOf } from '../analysis/phases/find-phases.ts'
 import { inOrderOfStart, type IntervalSink, type Intervals } from '../columns/time-order.ts'
 import type { RunReader } from '../run-reader.ts'
 import { CommandFlag, none, Role, type TraceHeader } from '../trace/model.ts'
+import { inOrderOfRank } from '../trace/ranks.ts'
 import { pickRows } from '../trace/pick.ts'
 import { scan, type TraceSource } from '../trace/source.ts'
 import { plural } from '../units.ts'
@@ -121,7 +122,11 @@ export function hostGroup(run: RunReader, index: IndexWriter, labels: Labels): L
     const tracks = regionTracks(header, phases, index, labels)
     lanes.push({ key: 'regions phases', name: 'Phases', note: '', type: 'regions', owner: 0, ...tracks })
   }
-  calls.forEach((writer, lane) => {
+  const threadOrder = inOrderOfRank(threads.map(({ process }) => processes[process]))
+  // The lane after the threads' own is the one that many share.
+  const laneOrder = [...threadOrder, threads.length]
+  laneOrder.forEach((lane) => {
+    const writer = calls[lane]
     if (!writer && !regionsOf.has(lane) && !ranges.has(lane)) return
     const thread = threads.at(lane)
     const name = thread?.name ?? plural(threads.length - hasLane.reduce((sum, has) => sum + has, 0), 'thread')

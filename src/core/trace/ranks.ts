@@ -48,3 +48,7 @@ export function missingRanksNote(header: Pick<TraceHeader, 'processes'>): string
 
 export const hostsOfRanks = ({ processes }: Pick<TraceHeader, 'processes'>): Map<number | undefined, string | null> =>
   new Map(processes.map(({ rank, host }) => [rank, host ?? null]))
+
+/** The indices of these devices or threads. Those of one rank, or of none, keep their order. */
+export const inOrderOfRank = (items: readonly { readonly rank?: number }[]): number[] =>
+  [...items.keys()].sort((a, b) => (items[a].rank ?? -1) - (items[b].rank ?? -1))

@@ -99,6 +99,10 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
 
   const cell = pointed && within(pointed.row, pointed.column)
   const slowestRow = rows.findIndex(({ rank }) => rank === slowest)
+  // Among more ranks than fit, the slowest is the one to see first.
+  useEffect(() => {
+    canvas.current!.closest('.rank-rows')!.scrollTop = slowestRow * rowHeight - height / 2
+  }, [slowestRow, rowHeight, height])
   const labelEvery = 2 ** Math.max(Math.ceil(Math.log2(labelHeight / rowHeight)), 0)
   const isLabelled = (row: number) =>
     row === slowestRow ||

@@ -121,7 +121,7 @@ export function balanceSentence({ ranks, slowestRank, balance }: Job): string | 
     by === 'end'
       ? `it ends ${formatNs(excessNs)} after the median rank`
       : `its device works for ${about}${formatNs(workNs)}, ${more} the median rank's`
-  const name = where?.type === 'work' ? `\`${where.name}\`` : where?.name
+  const name = where?.type === 'work' ? `"${where.name}"` : where?.name
   const place = where ? `, with ${formatNs(where.excessNs)} more in ${name}` : ''
   return `Rank ${slowestRank}${host ? ` on ${host}` : ''} is the slowest of ${count}: ${how}${place}.`
 }

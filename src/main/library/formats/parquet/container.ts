@@ -16,7 +16,7 @@ export type Cells =
   | { readonly dictionary: readonly Entry[]; readonly indices: Uint8Array | Uint32Array }
   | { readonly constant: Entry }
   /** `values` are those of the rows that have a 1 in `present`, or of all rows. */
-  | { readonly values: Int32Array | BigInt64Array; readonly present?: Uint8Array }
+  | { readonly values: Int32Array | BigInt64Array | BigUint64Array; readonly present?: Uint8Array }
 
 export interface RowGroup<Name extends string> {
   readonly length: number

@@ -61,8 +61,12 @@ function wholeNumbers(numbers: Float64Array): Cells {
 }
 
 function stamps(column: BigUint64Array, given: Uint8Array, stamp: StampName, rows: Uint32Array): Cells {
+  const bit = 1 << stampNames.indexOf(stamp)
+  let common = bit
+  for (let row = 0; row < given.length; row++) common &= given[row]
+  if (common && rows.length === column.length) return { values: column }
   const [values, present] = [new BigInt64Array(rows.length), new Uint8Array(rows.length)]
-  const [from, to, bit] = [halvesOf(column), new Uint32Array(values.buffer), 1 << stampNames.indexOf(stamp)]
+  const [from, to] = [halvesOf(column), new Uint32Array(values.buffer)]
   let count = 0
   for (let i = 0; i < rows.length; i++) {
     if (!(given[rows[i]] & bit)) continue
