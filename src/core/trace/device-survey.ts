@@ -2,7 +2,8 @@ import type { Bracket } from './clock.ts'
 import { Timing, type StampRules } from './model.ts'
 import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 
-const mostBrackets = 1024
+/** Of each kind, for one device. A job's hundreds of devices get the smaller number. */
+const mostBrackets = { alone: 1024, ofRank: 128 }
 /** A device's origin is the median START of this many commands, which a few garbage values cannot move. */
 const originSamples = 255
 
@@ -13,13 +14,18 @@ class BracketSample {
   /** How many more brackets belong to the newest stretch. */
   #left = 0
   #slack = 0
+  readonly #most: number
+
+  constructor(most: number) {
+    this.#most = most
+  }
 
   offer(slack: number, ticks: number, enter: number, exit: number): void {
     if (this.#left-- > 0) {
       if (slack >= this.#slack) return
       this.#brackets.pop()
     } else {
-      if (this.#brackets.length === mostBrackets) this.#mergePairs()
+      if (this.#brackets.length === this.#most) this.#mergePairs()
       this.#left = this.#stretch - 1
     }
     this.#slack = slack
@@ -33,7 +39,7 @@ class BracketSample {
   #mergePairs(): void {
     const all = this.#brackets
     const tighter = (pair: number) => all[pair * 2 + Number(all[pair * 2 + 1].slack < all[pair * 2].slack)]
-    this.#brackets = Array.from({ length: mostBrackets / 2 }, (_, pair) => tighter(pair))
+    this.#brackets = Array.from({ length: this.#most / 2 }, (_, pair) => tighter(pair))
     this.#stretch *= 2
   }
 }
@@ -54,11 +60,12 @@ export class StampSummary {
   /** The most by which a START precedes its SUBMIT. */
   startBeforeSubmit = 0
   /** QUEUED lies within the enqueue call, START after its entry, and END before the return of a wait. */
-  readonly queued = new BracketSample()
-  readonly started = new BracketSample()
-  readonly ended = new BracketSample()
+  readonly queued: BracketSample
+  readonly started: BracketSample
+  readonly ended: BracketSample
 
-  constructor(rules: StampRules) {
+  constructor(rules: StampRules, most: number) {
+    ;[this.queued, this.started, this.ended] = [0, 1, 2].map(() => new BracketSample(most))
     this.rules = rules
     this.reader = new StampReader(rules)
   }
@@ -117,12 +124,14 @@ function addTo(readings: Readings, stamps: StampHalves, row: number, given: numb
 /** Gathers, in bounded memory, all that the fit of one device's clock needs. */
 export class DeviceSurvey {
   readonly #sharedClock: boolean
+  readonly #mostBrackets: number
   /** The first commands wait here until they have given the origin. */
   readonly #samples: Sample[] = []
   #readings: Readings | undefined
   #markerStart = 0n
 
-  constructor(sharedClock: boolean) {
+  constructor(sharedClock: boolean, ofRank: boolean) {
+    this.#mostBrackets = ofRank ? mostBrackets.ofRank : mostBrackets.alone
     this.#sharedClock = sharedClock
   }
 
@@ -132,7 +141,9 @@ export class DeviceSurvey {
     if (!(given & Given.start) || (wholeOf(stamps.start, row) === 0n && wholeOf(stamps.end, row) === 0n)) return
     const copies = judgedStamps.map((name) => [name, stamps[name].slice(row * 2, row * 2 + 2)])
     this.#samples.push({ stamps: Object.fromEntries(copies) as StampHalves, given, host: { ...host } })
-    if (this.#samples.length === originSamples) this.#readings = this.readings()
+    if (this.#samples.length < originSamples) return
+    this.#readings = this.readings()
+    this.#samples.length = 0
   }
 
   /** A device that runs only markers takes its origin from one. */
@@ -147,10 +158,10 @@ export class DeviceSurvey {
     started.sort((a, b) => Number(wholeOf(a.stamps.start) - wholeOf(b.stamps.start)))
     const middle = started.at(started.length >> 1)
     const origin = String(middle ? wholeOf(middle.stamps.start) : this.#markerStart)
-    const readings: Readings = { plain: new StampSummary({ origin, sharedClock }), wrapping: null }
+    const readings: Readings = { plain: new StampSummary({ origin, sharedClock }, this.#mostBrackets), wrapping: null }
     if (middle && middle.given & Given.hostEnter && middle.given & Given.queued && !sharedClock) {
       const [queued, entered] = [middle.stamps.queued, middle.stamps.hostEnter].map((stamp) => String(wholeOf(stamp)))
-      readings.wrapping = new StampSummary({ origin: queued, hostAtOrigin: entered, sharedClock })
+      readings.wrapping = new StampSummary({ origin: queued, hostAtOrigin: entered, sharedClock }, this.#mostBrackets)
     }
     for (const { stamps, given, host } of this.#samples) addTo(readings, stamps, 0, given, host)
     return readings

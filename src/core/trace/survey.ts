@@ -8,6 +8,7 @@ interface Surveyed {
   readonly tables: BuilderTables
   readonly queues: readonly Queue[]
   readonly sharedClock: boolean
+  readonly devices: readonly { readonly rank?: number }[]
 }
 
 /** Pairs each command's stamps with the host's calls about it, as they become known, for `layAxis`. */
@@ -25,7 +26,10 @@ export class Survey {
   }
 
   device(device: number): DeviceSurvey {
-    return (this.#devices[device] ??= new DeviceSurvey(this.#builder.sharedClock))
+    return (this.#devices[device] ??= new DeviceSurvey(
+      this.#builder.sharedClock,
+      this.#builder.devices[device]?.rank !== undefined,
+    ))
   }
 
   addHostTime(ns: number): void {

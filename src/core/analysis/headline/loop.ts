@@ -59,9 +59,11 @@ export function loopSentence(header: TraceHeader, loops: readonly Loop[], launch
   const processes = new Set(alike.map(({ process }) => process)).size
   const ranks = new Set(alike.flatMap(({ process }) => header.processes[process].rank ?? []))
   const runners =
-    processes === alike.length
-      ? plural(processes, ...(ranks.size === processes ? (['rank'] as const) : (['process', 'processes'] as const)))
-      : plural(alike.length, 'thread')
+    ranks.size === alike.length
+      ? plural(ranks.size, 'rank')
+      : processes === alike.length
+        ? plural(processes, 'process', 'processes')
+        : plural(alike.length, 'thread')
   const where =
     alike.length === 1
       ? ''

@@ -153,7 +153,7 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
       endCommand,
       startNs,
       endNs,
-      profile: profileOf(source, pattern, times),
+      profile: profileOf(source, pattern, times, at),
       pattern,
     }
   })

@@ -11,10 +11,12 @@ import type { Example, LoopTimes } from './tally.ts'
 const mostWork = 16
 /** Each example may cost the reading of a block. */
 const mostExamples = 12
+/** The loops after these, as of a job's many ranks, get one example each. */
+const wellSampledLoops = 16
 
 /** Evenly chosen, and in the order of the run. */
-function few(examples: readonly Example[]): Example[] {
-  const step = Math.ceil(examples.length / mostExamples)
+function few(examples: readonly Example[], most: number): Example[] {
+  const step = Math.ceil(examples.length / most)
   return examples.filter((_, at) => at % step === 0).sort((a, b) => a.index - b.index)
 }
 
@@ -39,8 +41,10 @@ function hostParts(samples: readonly Contents[]): HostParts | null {
   return parts.some(([, ns]) => ns > 0) ? (Object.fromEntries(parts) as unknown as HostParts) : null
 }
 
-export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTimes): LoopProfile {
-  const examples = few(times.examples)
+/** `place` is the loop's among the run's loops. */
+export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTimes, place: number): LoopProfile {
+  const most = place < wellSampledLoops ? mostExamples : 1
+  const examples = few(times.examples, most)
   const timed = contentsOf(source, pattern, examples)
   const { iterations } = timed
   const work = Array.from(timed.work, ([symbol, tally]): LoopWork => {
@@ -67,7 +71,7 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
     busyNs: isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null,
     host: hostParts(
       times.isSampled && times.untimed.length > 0
-        ? few(times.untimed).map((one) => contentsOf(source, pattern, [one]))
+        ? few(times.untimed, most).map((one) => contentsOf(source, pattern, [one]))
         : [timed],
     ),
     waits: pattern.body.includes(waitSymbol),
