@@ -17,7 +17,6 @@ const { values } = parseArgs({
   options: { ranks: { type: 'string', default: '256' }, commands: { type: 'string', default: '100000' } },
 })
 const ranks = Number(values.ranks)
-const commands = ranks * Number(values.commands)
 const scratch = scratchFolder()
 const [program, original, job] = ['tiny-commands', 'original', 'job'].map((name) => join(scratch, name))
 const queuescope = [entryPath('cli'), '--db', join(scratch, 'library.db')]
@@ -47,6 +46,12 @@ function makeJob(): void {
   }
 }
 
+/** The program adds some that warm up. */
+function commandCount(): number {
+  const listed = execFileSync(process.execPath, [...queuescope, 'list', '--json'], { encoding: 'utf8' })
+  return (JSON.parse(listed) as { commandCount: number }[])[0].commandCount
+}
+
 const reportUsage = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
 
 function measure(title: string, ...command: string[]): void {
@@ -57,15 +62,16 @@ function measure(title: string, ...command: string[]): void {
   if (status !== 0) throw new Error(stderr)
   const usage = JSON.parse(stderr.trim().split('\n').at(-1)!) as NodeJS.ResourceUsage
   const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6
-  const rate = `${formatCount(Math.round(commands / seconds))} commands a second`
+  const rate = `${formatCount(Math.round(commandCount() / seconds))} commands a second`
   console.log(
     `${title}: ${seconds.toFixed(1)} s, ${cpuSeconds.toFixed(1)} s of CPU, ${rate}, peak ${usage.maxRSS >> 10} MiB`,
   )
 }
 
 makeJob()
-console.log(`${ranks} ranks, ${formatCount(commands)} commands`)
 measure('import, with the answer', 'import', job)
+const commands = commandCount()
+console.log(`${ranks} ranks, ${formatCount(commands)} commands`)
 const parquet = join(scratch, 'job.parquet')
 measure('Parquet', 'export', 'last', '-o', parquet)
 console.log(`Parquet file: ${(statSync(parquet).size / commands).toFixed(1)} bytes a command`)

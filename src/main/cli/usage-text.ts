@@ -23,9 +23,11 @@ export function wallText(open: OpenRun): string {
   return wrap(`${wallTitle(wall)} ${formatNs(wall.totalNs)}: ${parts.join(', ')}.`)
 }
 
+/** Of a job, it tells of the rank that needs most. */
 export function memoryText(open: OpenRun): string {
-  const memories = open.memory()
-  const lines = memories.slice(0, devicesShown).map((memory) => {
+  const isJob = open.header.devices.some(({ rank }) => rank !== undefined)
+  const memories = isJob ? open.memory().toSorted((a, b) => (b.peakBytes ?? 0) - (a.peakBytes ?? 0)) : open.memory()
+  const lines = memories.slice(0, isJob ? 1 : devicesShown).map((memory) => {
     const largest = largestInWords(memory).slice(0, 2).join(', ')
     return wrap(
       `Memory${memories.length > 1 ? ` of ${memory.label}` : ''}: ${memoryInWords(memory).join(', ')}. Largest: ${largest}.`,
