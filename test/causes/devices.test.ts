@@ -38,6 +38,17 @@ test('devices that run together', () => {
   expect(headline).toMatch(/ran at the same time for 1[12]/)
 })
 
+test('waiting for the slower of two devices that run together is no blocking call', () => {
+  const { findings } = summaryOf((first, second) => {
+    for (const { run, queue } of [first, second, second]) {
+      run()
+      queue.flush()
+    }
+    for (const { queue } of [first, second]) queue.finish()
+  })
+  expect(findings.filter(({ rule }) => rule === 'blocking-call')).toEqual([])
+})
+
 test('a device that waits for the events of another', () => {
   let last
   const { headline } = summaryOf((first, second) => {

@@ -89,6 +89,19 @@ describe('use-after-release', () => {
     for (const { message } of findings) expect(message).toMatch(/"a".*"data".*clReleaseMemObject \(main.c:9\)/)
   })
 
+  test.each([
+    ['before its waiter is enqueued', (cl, event, wait) => (cl.release(event), wait()), doubtful],
+    ['after that', (cl, event, wait) => (wait(), cl.release(event)), []],
+  ])('an event that is released %s', (_, program, expected) => {
+    const findings = faultsOf((cl) => {
+      const queue = cl.queue('work')
+      const event = queue.fill(cl.buffer('data'), { eventTaken: true })
+      program(cl, event, () => queue.marker({ after: [event] }))
+      queue.finish()
+    })
+    expect(grades(findings)).toEqual(expected)
+  })
+
   test.each([true, false])('segments agree with the whole run (waits: %s)', (waits) => {
     const trace = simulate((cl) => {
       const [queue, other, data] = [cl.queue('work'), cl.queue('other'), cl.buffer('data')]

@@ -41,6 +41,8 @@ export const CommandFlag = {
   eventTaken: 16,
   /** The program has not released that event. */
   eventHeld: 32,
+  /** Its wait list has an event that the program had already released. */
+  waitsForReleased: 64,
   /** The recorder took no event for it, to spare the program the cost. Its status is known only from later waits. */
   skipped: 128,
 } as const

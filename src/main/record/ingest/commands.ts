@@ -42,7 +42,11 @@ export class Commands {
     copyStamp(record, enterAt, commands.halves.hostEnter, at)
     const waitCount = record.half()
     record.half()
-    for (let wait = 0; wait < waitCount; wait++) builder.addWait(objects.events.named(record.next()))
+    for (let wait = 0; wait < waitCount; wait++) {
+      const event = objects.events.named(record.next())
+      builder.addWait(event)
+      if (objects.events.isReleased(event)) columns.flags[at] |= CommandFlag.waitsForReleased
+    }
     describe?.(record, objects, command)
     return command
   }

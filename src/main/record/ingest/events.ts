@@ -124,6 +124,18 @@ export class Events {
     return this.createUserEvent(handle, none)
   }
 
+  /** Whether the program had a reference to it, and has given up the last. */
+  isReleased(event: EventRef): boolean {
+    const { commands, userEvents } = this.#builder.tables
+    const at = event >= 0 ? commands.at(event) : userEvents.at(~event)
+    if (at === gone || this.mayBeFromPause) return false
+    const released =
+      event >= 0
+        ? (commands.columns.flags[at] & (CommandFlag.eventTaken | CommandFlag.eventHeld)) === CommandFlag.eventTaken
+        : userEvents.columns.createdBy[at] !== none && userEvents.columns.held[at] === 0
+    return released && this.#builder.has.eventLifetimes && !this.#retains.has(event)
+  }
+
   retain(handle: number): void {
     const event = this.#known(handle)
     if (event !== unbound) this.#retains.retain(event)

@@ -63,6 +63,10 @@ export class Retains {
     this.#extra.set(object, (this.#extra.get(object) ?? 0) + 1)
   }
 
+  has(object: number): boolean {
+    return this.#extra.has(object)
+  }
+
   /** Says whether that was the last reference. */
   release(object: number): boolean {
     const extra = this.#extra.get(object)

@@ -3,7 +3,7 @@ import type { Severity } from '../../../run/summary.ts'
 import { describeCall, describeCommand, describeMemory, nameCommand, sentence } from '../../../trace/describe.ts'
 import { rowOf, runId } from '../../../trace/ids.ts'
 import { readLaunch } from '../../../trace/launch.ts'
-import { Kind, MemoryType, none, Role, type Trace } from '../../../trace/model.ts'
+import { CommandFlag, Kind, MemoryType, none, Role, type Trace } from '../../../trace/model.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
 import { firstObserved } from '../../graph/observed.ts'
 import { isFineGrained } from '../../races/race-judge.ts'
@@ -15,17 +15,19 @@ import { Tally, type Words } from './tally.ts'
 const severities: readonly Severity[] = ['error', 'warning', 'note']
 const [error, warning, note] = severities.keys()
 
-/** Memory was freed before its commands had finished, or a command was given memory that was already released. */
+/** Memory was freed before its commands had finished, or a command was given something that was already released. */
 export const useAfterRelease: Rule = ({ source, header }) => {
   if (!header.has.buffers || !header.has.synchronization) return null
   const early = new Tally()
+  const events = new Tally()
   const late = new LateUses(source)
   return {
     add(segment) {
       tallyEarlyFrees(early, segment)
+      if (source.lengths.waits > 0 && header.has.everyCall) tallyReleasedEvents(events, segment)
       if (header.has.memoryLifetimes) late.add(segment)
     },
-    result: () => [...early.findings(), ...late.tally.findings()],
+    result: () => [...early.findings(), ...late.tally.findings(), ...events.findings()],
   }
 }
 
@@ -107,6 +109,24 @@ function earlyFreeWords(trace: Trace, free: number, command: number, grade: numb
     message: `${describeCall(trace, free)} frees ${memory} while ${user} ${grade === error ? 'still needs' : 'may still need'} it: nothing had waited for that command, and the free does not.${doubt}`,
     fix: `Wait for ${nameCommand(trace, command)} first, with clFinish or clWaitForEvents, or free the memory with ${instead}.`,
     shown: [runId(trace, 'commands', command)],
+  }
+}
+
+/** No error, since the event lives on until its command has finished, and the program may know that it has not. */
+function tallyReleasedEvents(tally: Tally, { trace, own }: Segment): void {
+  const { flags, name } = trace.commands
+  const words = (command: number): Words => ({
+    rule: 'use-after-release',
+    severity: 'warning',
+    message: sentence(
+      `${describeCommand(trace, command, { queue: true })} has an event in its wait list that the program had already released. The driver may delete that event as soon as it has completed.`,
+    ),
+    fix: 'Call clReleaseEvent only after the last enqueue that waits for the event.',
+    shown: [runId(trace, 'commands', command)],
+  })
+  for (let command = own.firstCommand; command < own.endCommand; command++) {
+    if (flags[command] & CommandFlag.waitsForReleased)
+      tally.problem(0, name[command], words.bind(null, command)).add(trace, command)
   }
 }
 

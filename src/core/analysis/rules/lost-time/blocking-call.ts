@@ -28,14 +28,23 @@ function describe({ trace, readiness }: DeviceWork, { command, other, call }: In
   }
 }
 
+/** The host had fed another device while this one still ran `previous`. That one was slower, which no flush cures. */
+function isOnlyQuicker({ trace: { commands, calls, queues } }: DeviceWork, previous: number, awaited: number): boolean {
+  if (previous === none || awaited === none) return false
+  if (queues[commands.queue[previous]].device === queues[commands.queue[awaited]].device) return false
+  return calls.enterNs[commands.call[awaited]] < commands.endNs[previous]
+}
+
 export const blockingCall: LossRule = {
   name: 'blocking-call',
   watch({ model, tallies }) {
     const lost = tallies(describe)
     return {
       claimsRestart: ({ reason }) => reason === 'blocked',
-      chargeRestart: (gap) =>
-        lost.idle.add(gap.restartNs, gap.command, gap.awaited === none ? gap.previous : gap.awaited, gap.blocker),
+      chargeRestart({ restartNs, command, awaited, previous, blocker }, work) {
+        if (!isOnlyQuicker(work, previous, awaited))
+          lost.idle.add(restartNs, command, awaited === none ? previous : awaited, blocker)
+      },
       turns: {
         blocked(ns, command, other, call, { readiness, neededReads }) {
           if (!neededReads[call === none ? other : readiness.host.awaited(call)])
