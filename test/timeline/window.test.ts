@@ -129,6 +129,7 @@ describe('moving the view', () => {
 
   test('from ten hours, a click finds the outlier and F fits its 900 nanoseconds', async () => {
     await afresh('ten hours')
+    await chart.press('0')
     await page.mouse.move(...(await chart.point('queue 0', 15_000 * 1.8e9)))
     await eventually(() => page.getByRole('tooltip').innerText()).toMatch(/Outlier\s+kernel, 900 ns/)
     await page.mouse.click(...(await chart.point('queue 0', 15_000 * 1.8e9)))

@@ -28,10 +28,14 @@ export function openingIterations(run: RunReader, scope: Scope): Phase | null {
   const warm = iterations - warmUpIterations
   const isShort = warm * commandsPerIteration <= mostCommandsWhole
   const count = isShort ? warm : Math.min(Math.max(Math.round(commandsShown / commandsPerIteration), 3), 12, warm)
-  const from = Math.min(Math.max(typical - (count >> 1), warmUpIterations), iterations - count)
-  const shown = remember('iterations', [from, count], () => [...iterationsOf(source, loop, from, from + count)])
+  const [from, to] = [Math.max(typical - count + 1, warmUpIterations), Math.min(typical + count, iterations)]
+  const near = remember('iterations', [from, to], () => [...iterationsOf(source, loop, from, to)])
+  // One slow neighbour would squeeze the others into a corner, so the shortest stretch is taken.
+  const stretches = near.slice(count - 1).map((_, at) => near.slice(at, at + count))
+  const lengthOf = (stretch: typeof near) => stretch.at(-1)!.endNs - stretch[0].startNs
+  const shown = stretches.reduce((best, stretch) => (lengthOf(stretch) < lengthOf(best) ? stretch : best), near)
   const [{ firstCommand, startNs }, { endCommand, endNs, index }] = [shown[0], shown.at(-1)!]
-  const name = `iterations #${from} to #${index} of ${formatCount(iterations)}`
+  const name = `iterations #${shown[0].index} to #${index} of ${formatCount(iterations)}`
   const phase = { type: 'phase', name, firstCommand, endCommand, startNs, endNs } as const
   const phaseNs = spanOf(source, phase, remember)
   return phaseNs > 0 && phaseNs < spanOf(source, fittedScope(run, scope), remember) / 2 ? phase : null

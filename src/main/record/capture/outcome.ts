@@ -47,7 +47,7 @@ export const leftoverNotice = (state: LeftoverState, names: string): string =>
 export function whyNothingWasRecorded(sawOpenCl: boolean): string {
   if (sawOpenCl) {
     return (
-      'The program loaded OpenCL but enqueued no command. It may have found no device that it can use ' +
+      'The program loaded OpenCL but enqueued no command. It may have failed to build its kernels, found no device that it can use ' +
       '(`queuescope devices` lists them), or need an option to turn OpenCL on.'
     )
   }
