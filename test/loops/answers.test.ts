@@ -79,6 +79,9 @@ test("the host's parts of an untimed loop are not those of the iteration that wa
 
 test('a long loop opens on a few iterations, and a short one whole', () => {
   expect(openingOf(opened(program(times(100, 'ABCb'))), wholeRun).caption).toMatch(/^iterations #\d+ to #\d+ of 100$/)
+  const uneven = opened(program(times(100, (i) => (i % 7 === 6 ? 'ABCDEFGHIb.....' : 'ABCDEFGHIb'))))
+  const { startNs, endNs } = openingOf(uneven, wholeRun).scope
+  expect(endNs - startNs).toBeLessThan(5e6)
   expect(openingOf(opened(program(times(12, 'wAb'))), wholeRun).caption).toBeNull()
 })
 

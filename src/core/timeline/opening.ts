@@ -30,10 +30,11 @@ export function openingIterations(run: RunReader, scope: Scope): Phase | null {
   const count = isShort ? warm : Math.min(Math.max(Math.round(commandsShown / commandsPerIteration), 3), 12, warm)
   const [from, to] = [Math.max(typical - count + 1, warmUpIterations), Math.min(typical + count, iterations)]
   const near = remember('iterations', [from, to], () => [...iterationsOf(source, loop, from, to)])
-  // One slow neighbour would squeeze the others into a corner, so the shortest stretch is taken.
+  // Untimed iterations have no bars, and one slow neighbour would squeeze the others into a corner.
   const stretches = near.slice(count - 1).map((_, at) => near.slice(at, at + count))
+  const untimedIn = (stretch: typeof near) => stretch.filter(({ skipped }) => skipped).length
   const lengthOf = (stretch: typeof near) => stretch.at(-1)!.endNs - stretch[0].startNs
-  const shown = stretches.reduce((best, stretch) => (lengthOf(stretch) < lengthOf(best) ? stretch : best), near)
+  const [shown = near] = stretches.sort((a, b) => untimedIn(a) - untimedIn(b) || lengthOf(a) - lengthOf(b))
   const [{ firstCommand, startNs }, { endCommand, endNs, index }] = [shown[0], shown.at(-1)!]
   const name = `iterations #${shown[0].index} to #${index} of ${formatCount(iterations)}`
   const phase = { type: 'phase', name, firstCommand, endCommand, startNs, endNs } as const
