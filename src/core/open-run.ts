@@ -25,6 +25,7 @@ import { resourceFindings } from './analysis/rules/resources/resources.ts'
 import { wallOf, type Wall } from './analysis/usage/wall.ts'
 import { slowIterations, type SlowIteration } from './analysis/phases/loops/slow.ts'
 import { typicalIteration, type TypicalIteration } from './queries/typical-iteration.ts'
+import { blockSample } from './analysis/attribution/block-sample.ts'
 import { whyHere, type Explanation } from './analysis/attribution/explain.ts'
 import { criticalPathOf } from './analysis/attribution/run-path.ts'
 import { Faults, findFaults } from './analysis/rules/faults/faults.ts'
@@ -122,10 +123,11 @@ export class OpenRun implements RunReader {
   summary(scope = defaultScope(this.header)): Summary {
     const compute = () => {
       const circumstances = this.circumstances()
-      const { source } = this.estimated
-      // The first scope finds the faults in the same pass.
+      const { source, remember } = this.estimated
+      // The first scope finds the faults in the same pass, unless it reads only a sample.
       let losses: Losses | undefined
       const faults = this.remember('faults', circumstances.status, () => {
+        if (blockSample(source, scope, remember)) return findFaults(this.source, circumstances)
         const found = new Faults(this.source, circumstances)
         const measured = (segment: Segment) =>
           source === this.source ? segment : { ...segment, trace: measuredOnly(segment.trace) }

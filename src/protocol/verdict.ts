@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { RankActivity } from '../core/analysis/ranks/activity.ts'
-import type { Figures, Summary } from '../core/run/summary.ts'
+import type { Figures, Finding, Summary } from '../core/run/summary.ts'
 import { query, scopeInput, traceInput } from './declare.ts'
 
 /** The verdict without its causes. */
@@ -13,6 +13,7 @@ const scoped = z.object({ trace: traceInput, scope: scopeInput })
 
 export const verdictCalls = {
   summary: query('analysis', scoped).returns<Summary>(),
+  faults: query('analysis', z.object({ trace: traceInput })).returns<Finding[]>(),
   /** For a selected range, and for a recording in progress. */
   glance: query('tables', scoped).returns<Glance>(),
   rankActivity: query('tables', scoped).returns<RankActivity>(),

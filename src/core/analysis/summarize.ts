@@ -4,6 +4,7 @@ import type { Finding, Severity, Summary } from '../run/summary.ts'
 import type { TraceHeader } from '../trace/model.ts'
 import { rankList } from '../trace/ranks.ts'
 import { scopeName } from '../trace/scope.ts'
+import { formatPercent } from '../units.ts'
 import type { TimingReport } from './figures/recorder-time.ts'
 import { headlineOf } from './headline/headline.ts'
 import type { Phases } from './phases/phases.ts'
@@ -47,12 +48,16 @@ export function summarize(
   }))
   const findings = ranked([
     ...faults.map(({ origins: _origins, ...finding }) => finding),
-    ...acrossDevices(header, byDevice),
+    ...acrossDevices(header, byDevice).map((finding) => ({
+      ...finding,
+      message: finding.message + sampleNote(losses),
+    })),
     ...resources.map(({ cause: _cause, ...finding }) => finding),
   ])
   return {
     scope: scopeName(losses.scope),
     commandCount: losses.commandCount,
+    ...(losses.sampledCommands && { sampledCommands: losses.sampledCommands }),
     ...headlineOf({
       header,
       status,
@@ -69,6 +74,11 @@ export function summarize(
     findings,
   }
 }
+
+const sampleNote = ({ sampledCommands, commandCount }: Losses): string =>
+  sampledCommands
+    ? ` The count and the cost are estimates, from a sample of ${formatPercent(sampledCommands / commandCount)} of the commands.`
+    : ''
 
 const severities: readonly Severity[] = ['error', 'warning', 'note']
 const bySeverity = (a: Finding, b: Finding) => severities.indexOf(a.severity) - severities.indexOf(b.severity)

@@ -121,6 +121,8 @@ export interface DeviceSummary extends Figures {
 export interface Summary extends Partial<Job> {
   readonly scope: string
   readonly commandCount: number
+  /** How many of them were read for the causes of lost time, if those are scaled up from a sample. */
+  readonly sampledCommands?: number
   /** The answer in at most three sentences. */
   readonly headline: string
   /** Sentences for which the headline had no room. */

@@ -72,26 +72,31 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
 
 /**
  * A large run is analysed in two rounds, each on two threads: the loops beside the rest of the phases, which all else
- * needs, and then the summary beside what comes before it in the list of derived things.
+ * needs, and then the summary beside what comes before it in the list of derived things. If the summary is likely
+ * to read only a sample, the faults need a pass of their own, which starts at once on a third thread.
  */
 async function analyseOnTwoCores(library: Library, run: Run): Promise<void> {
   const { isLarge, onSecondCore } = await import('../service/second-core.ts')
   if (!isLarge(run)) return
   const { show, print } = statusLine()
   show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
-  const [{ openRun }, { outlineOf }] = await Promise.all([
+  const [{ openRun }, { outlineOf }, { mayBeSampled }] = await Promise.all([
     import('../library/open.ts'),
     import('../../core/analysis/phases/find-phases.ts'),
+    import('../../core/analysis/attribution/block-sample.ts'),
   ])
   const open = openRun(library, run)
-  let other = onSecondCore(library, 'loops.list', { trace: { run: run.id, repetition: run.shown! } })
+  const trace = { run: run.id, repetition: run.shown! }
+  let other = onSecondCore(library, 'loops.list', { trace })
+  const faults = mayBeSampled(open) ? onSecondCore(library, 'verdict.faults', { trace }) : undefined
   try {
     outlineOf(open.source, open.remember)
     await other
     other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
+    await faults
     open.summary()
   } finally {
-    await other
+    await Promise.all([other, faults])
     print('')
   }
 }

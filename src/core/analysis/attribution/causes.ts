@@ -26,6 +26,7 @@ export interface ScopeFacts {
 
 /** Reads the gaps and turns of one device as they are found. */
 export interface CauseObserver {
+  beginSegment(work: DeviceWork): void
   gap(gap: Gap, work: DeviceWork): void
   turns(work: DeviceWork): TurnObserver
   /** Follows all gaps and turns of the segment. */
@@ -72,13 +73,13 @@ export class Causes {
     this.#ideal = new IdealSchedule(header)
   }
 
-  add(segment: Segment): void {
+  add(segment: Segment, weight = 1): void {
     const { scope, figures } = this.#scope
     const inScope = rowsInScope(segment, scope)
     const count = ownCommandsInScope({ inScope, firstOwn: segment.own.firstCommand, endOwn: segment.own.endCommand })
-    this.commandCount += count
+    this.commandCount += weight * count
     if (count === 0) return
-    const facts = factsOf(segment, inScope)
+    const facts = factsOf(segment, inScope, weight)
     const knowsDependencies = facts.flow.fromBuffers || facts.flow.fromWaitLists
     this.#knowsDependencies ||= knowsDependencies
     const durationsNs = figures.some(mayOverlap) ? new Float64Array(facts.inScope.length) : null
@@ -86,14 +87,15 @@ export class Causes {
       const work = this.#workOn(facts, device)
       if (work.byStart.length === 0) return
       const [totals, observer] = [this.#totals[device], this.#observers[device]]
-      totals.mappingNs += mappingNsOf(work)
+      totals.mappingNs += weight * mappingNsOf(work)
       if (durationsNs) measureMovable(work, durationsNs, totals)
       // A missing command may lie in any gap, so none has a known reason.
       if (ofDevice.missing) return
+      observer.beginSegment(work)
       totals.gaps.add(work, observer.gap)
       const excesses = this.#phasesOf(device).compilingLaunches.map(({ excessNs }) => excessNs)
       if (knowsDependencies && mayGain(ofDevice, sum(excesses))) {
-        totals.delayNs += findTurns(work, Math.min(...excesses), observer.turns(work))
+        totals.delayNs += weight * findTurns(work, Math.min(...excesses), observer.turns(work))
       }
       observer.endSegment(work)
     })

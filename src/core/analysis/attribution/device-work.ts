@@ -21,6 +21,8 @@ export interface SegmentFacts {
   readonly endOwn: number
   /** The trace goes on to the run's last command. */
   readonly seesEnd: boolean
+  /** How many times each own command counts in a sum: 1, unless the segment is part of a `blockSample`. */
+  readonly weight: number
 }
 
 /** One device's work in one scope, as far as one segment shows it. */

@@ -47,6 +47,7 @@ export class GapFinder {
     const { byStart } = work
     const inputs = new Inputs(work.readiness, work.flow)
     const firstLaunchNs = this.#firstLaunchNs
+    const before = { ...this.parts }
     let busyUntil = work.startNs
     let previous = none
     let latestKernelName = 0
@@ -72,6 +73,8 @@ export class GapFinder {
       }
       if (isKernel) latestKernelName = name[command]
     }
+    for (const part of Object.keys(before) as (keyof IdleParts)[])
+      this.parts[part] += (work.weight - 1) * (this.parts[part] - before[part])
   }
 
   /** A first command that sits unsubmitted delays the whole span, though that time is no part of the span. */

@@ -58,7 +58,7 @@ export class IdealSchedule {
 
   /** See `measureMovable` for `durationsNs`. */
   add(segment: SegmentFacts, durationsNs: Float64Array): void {
-    const { trace, readiness, flow, firstOwn, endOwn } = segment
+    const { trace, readiness, flow, firstOwn, endOwn, weight } = segment
     const { kind, direction, queue, detail } = trace.commands
     const { order, commandCount, edgesEnd, edgeFrom, edgeType, inOrder } = readiness.graph
     const { dependencies, needs, fromWaitLists } = flow
@@ -91,7 +91,7 @@ export class IdealSchedule {
         }
       }
       if (durationsNs[command] > 0 && isWork(kind[command])) {
-        ready = enginesOfQueue[q][engineOf(kind[command], direction[command])].run(ready, durationsNs[command])
+        ready = enginesOfQueue[q][engineOf(kind[command], direction[command])].run(ready, weight * durationsNs[command])
       }
       doneNs[command] = ready
       if (ready > drainedNs[q]) drainedNs[q] = ready
@@ -144,6 +144,6 @@ export function measureMovable(work: DeviceWork, durationsNs: Float64Array, mova
     durationsNs[command] -= droppedNs
     busyNs -= droppedNs
   }
-  movable.busyNs += busyNs
-  movable.pageableNs += pageableNs
+  movable.busyNs += work.weight * busyNs
+  movable.pageableNs += work.weight * pageableNs
 }

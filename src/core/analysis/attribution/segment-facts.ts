@@ -20,7 +20,7 @@ export function scopeInRows({ ids }: Excerpt, scope: Scope): Scope {
 export const rowsInScope = ({ trace }: Segment, scope: Scope): Uint8Array =>
   commandsInScope(trace, scopeInRows(trace, scope))
 
-export function factsOf({ trace, graph, own, isLast }: Segment, inScope: Uint8Array): SegmentFacts {
+export function factsOf({ trace, graph, own, isLast }: Segment, inScope: Uint8Array, weight = 1): SegmentFacts {
   const flow = findDataFlow(trace, graph)
   const readiness = new Readiness(trace, graph)
   return {
@@ -33,6 +33,7 @@ export function factsOf({ trace, graph, own, isLast }: Segment, inScope: Uint8Ar
     firstOwn: own.firstCommand,
     endOwn: own.endCommand,
     seesEnd: isLast,
+    weight,
   }
 }
 

@@ -4,6 +4,7 @@ import type { Handlers } from '../context.ts'
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary: ({ trace, scope }, { open }) => open(trace).summary(scope),
+  faults: ({ trace }, { open }) => open(trace).faults(),
   rankActivity: ({ trace, scope }, { open }) => open(trace).rankActivity(scope),
   glance({ trace, scope }, context) {
     const open = context.open(trace)

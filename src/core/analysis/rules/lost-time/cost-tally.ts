@@ -29,6 +29,8 @@ const clearlyWorse = 1.25
 export class CostTally<Example = unknown> {
   totalNs = 0
   count = 0
+  /** That of the segment being read. See `SegmentFacts`. */
+  weight = 1
   /** The worst first. */
   readonly #worst: KeptIncident[] = []
   readonly #describe: Describe<Example>
@@ -42,11 +44,12 @@ export class CostTally<Example = unknown> {
 
   add(ns: number, command: number, other = none, call = none): void {
     if (!(ns > 0)) return
-    this.totalNs += ns
-    this.count++
-    if (ns > this.#secondNs) {
-      this.#secondNs = Math.min(ns, this.#largestNs)
-      this.#largestNs = Math.max(ns, this.#largestNs)
+    const weightedNs = this.weight * ns
+    this.totalNs += weightedNs
+    this.count += this.weight
+    if (weightedNs > this.#secondNs) {
+      this.#secondNs = Math.min(weightedNs, this.#largestNs)
+      this.#largestNs = Math.max(weightedNs, this.#largestNs)
     }
     if (this.#worst.length < kept || ns > clearlyWorse * this.#worst[kept - 1].ns) {
       this.#keep({ ns, command, other, call, evidence: null })

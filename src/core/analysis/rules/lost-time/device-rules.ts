@@ -45,6 +45,10 @@ export class DeviceRules implements CauseObserver {
     }))
   }
 
+  beginSegment({ weight }: DeviceWork): void {
+    for (const tally of this.#tallies) tally.weight = weight
+  }
+
   readonly gap = (gap: Gap, work: DeviceWork): void => {
     for (const detector of this.#gapReaders) detector.gap!(gap, work)
     if (gap.restartNs === 0) return

@@ -88,9 +88,10 @@ export const launchBound: LossRule = {
         const kernels = ownKernels(work)
         const price = launchPriceOf(work, kernels)
         if (!price) return
-        sums.launches += kernels.length
-        sums.callsNs += kernels.length * price.callsNs
-        sums.ownNs += kernels.length * price.ownNs
+        const launches = work.weight * kernels.length
+        sums.launches += launches
+        sums.callsNs += launches * price.callsNs
+        sums.ownNs += launches * price.ownNs
         sums.includesTiming ||= price.includesTiming
         chargeExposed(work, kernels, price, exposed)
       },

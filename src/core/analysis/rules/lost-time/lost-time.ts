@@ -1,13 +1,15 @@
+import { sum } from 'simple-statistics'
 import type { Remember } from '../../../byte-cache.ts'
 import type { Circumstances } from '../../../run/summary.ts'
 import type { Scope } from '../../../trace/scope.ts'
 import type { TraceSource } from '../../../trace/source.ts'
+import { blockSample } from '../../attribution/block-sample.ts'
 import { Causes } from '../../attribution/causes.ts'
 import { segmentsOfScope } from '../../attribution/scope-segments.ts'
 import { deviceModels } from '../../device/device-model.ts'
 import { figuresOf } from '../../figures/figures.ts'
 import { mainPhaseOf, type Phases } from '../../phases/phases.ts'
-import type { SegmentAnalysis } from '../../segments/segments.ts'
+import { segmentsOver, type Segment, type SegmentAnalysis } from '../../segments/segments.ts'
 import { blockingCall } from './blocking-call.ts'
 import { bufferReuse } from './buffer-reuse.ts'
 import { DeviceRules } from './device-rules.ts'
@@ -46,6 +48,8 @@ export interface DeviceLosses extends DeviceTotals {
 export interface Losses {
   readonly scope: Scope
   readonly commandCount: number
+  /** How many commands were read, if the causes are scaled up from a sample. */
+  readonly sampledCommands?: number
   readonly devices: readonly DeviceLosses[]
 }
 
@@ -57,8 +61,12 @@ export interface LostTimeInput {
   readonly remember: Remember
 }
 
+interface LossAnalysis extends SegmentAnalysis<Losses> {
+  add(segment: Segment, weight?: number): void
+}
+
 /** Finds where each device lost time in one scope. */
-export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAnalysis<Losses> {
+export function lostTime(input: LostTimeInput, rules = lostTimeRules): LossAnalysis {
   const { source, scope, phases, circumstances, remember } = input
   const { header } = source
   const figures = figuresOf(source, scope, remember)
@@ -68,7 +76,7 @@ export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAn
   const observers = models.map((model) => new DeviceRules(rules, { header, model, loops: phases.loops }))
   const causes = new Causes({ header, scope, phases, figures, models }, observers)
   return {
-    add: (segment) => causes.add(segment),
+    add: (segment, weight) => causes.add(segment, weight),
     result() {
       const devices = causes.result().map((ofDevice, device) => {
         const totals = { ...ofDevice, model: models[device], mainPhase: mainPhase.at(device) }
@@ -80,9 +88,17 @@ export function lostTime(input: LostTimeInput, rules = lostTimeRules): SegmentAn
   }
 }
 
-/** The same, in a pass of its own. */
+/** The same, in a pass of its own, over a sample where that will do. */
 export function findLosses(input: LostTimeInput): Losses {
   const analysis = lostTime(input)
-  for (const segment of segmentsOfScope(input.source, input.scope, input.remember)) analysis.add(segment)
-  return analysis.result()
+  const { source, scope, remember } = input
+  const sample = blockSample(source, scope, remember)
+  if (!sample) {
+    for (const segment of segmentsOfScope(source, scope, remember)) analysis.add(segment)
+    return analysis.result()
+  }
+  for (const { first, end, weight } of sample) {
+    for (const segment of segmentsOver(source, first, end)) analysis.add(segment, weight)
+  }
+  return { ...analysis.result(), sampledCommands: sum(sample.map(({ first, end }) => end - first)) }
 }

@@ -52,8 +52,8 @@ export const neededReadback: LossRule = {
         const { startNs, endNs } = work.trace.commands
         for (let i = 0; i < byStart.length; i++) {
           if (!neededReads[byStart[i]] || !isOwn(work, byStart[i])) continue
-          reads.count++
-          reads.ns += endNs[byStart[i]] - startNs[byStart[i]]
+          reads.count += work.weight
+          reads.ns += work.weight * (endNs[byStart[i]] - startNs[byStart[i]])
         }
       },
       finding(totals) {

@@ -54,12 +54,12 @@ export class PageableSurvey {
       const counts = roundTrips[command] === none
       if (counts && call[command] !== none && readiness.host.stateIn(call[command]) === CallState.staging) {
         const callNs = exitNs[call[command]] - enterNs[call[command]]
-        this.heldNs += callNs
+        this.heldNs += work.weight * callNs
         this.held.add(Math.min(callNs, durationNs), command)
       }
       if (!(bytes[command] >= largeBytes) || durationNs === 0) continue
       this.large.add(durationNs, command)
-      this.bytes += bytes[command]
+      this.bytes += work.weight * bytes[command]
       if (!(flags[command] & CommandFlag.blocking)) this.nonBlocking.add(durationNs, command)
       if (rates[way] === 0) continue
       this.pinnedRate = Math.max(this.pinnedRate, rates[way])
@@ -69,11 +69,11 @@ export class PageableSurvey {
     if (model.sharesCoresWithHost) this.#countSwitches(work)
   }
 
-  #countSwitches({ trace, byStart, firstOwn, endOwn }: DeviceWork): void {
+  #countSwitches({ trace, byStart, firstOwn, endOwn, weight }: DeviceWork): void {
     const { queue } = trace.commands
     const end = Math.min(lastToEnd(trace, byStart) + 1, endOwn)
     for (let command = Math.max(byStart[0] + 1, firstOwn); command < end; command++) {
-      if (queue[command] !== queue[command - 1]) this.queueSwitches++
+      if (queue[command] !== queue[command - 1]) this.queueSwitches += weight
     }
   }
 

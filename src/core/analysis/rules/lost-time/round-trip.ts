@@ -55,7 +55,7 @@ export const roundTrip: LossRule = {
           lastRead = read
           if (!isOwn(work, write)) continue
           trips.add(readNs + endNs[write] - startNs[write], write, read)
-          if (hadTimeToRework(work, read, write)) reworked++
+          if (hadTimeToRework(work, read, write)) reworked += work.weight
         }
       },
       finding(totals) {

@@ -26,7 +26,8 @@ export const singleQueue: LossRule = {
       work(work) {
         const { byStart } = work
         const { queue } = work.trace.commands
-        for (let i = 0; i < byStart.length; i++) if (isOwn(work, byStart[i])) countOfQueue[queue[byStart[i]]]++
+        for (let i = 0; i < byStart.length; i++)
+          if (isOwn(work, byStart[i])) countOfQueue[queue[byStart[i]]] += work.weight
       },
       finding(totals) {
         const loss = lossOf(totals, lost)

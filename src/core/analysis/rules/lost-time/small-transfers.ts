@@ -39,9 +39,9 @@ export const smallTransfers: LossRule = {
           const latencyNs = durationNs - bytes[command] / bandwidth
           if (latencyNs < durationNs / 2) continue
           latency.add(latencyNs, command)
-          sums.exposedNs += Math.min(latencyNs, aloneNs)
-          sums.bytes += bytes[command]
-          sums.durationNs += durationNs
+          sums.exposedNs += work.weight * Math.min(latencyNs, aloneNs)
+          sums.bytes += work.weight * bytes[command]
+          sums.durationNs += work.weight * durationNs
         }
       },
       finding(totals) {
