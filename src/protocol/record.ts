@@ -13,6 +13,8 @@ export interface RecordingNews {
   readonly hang?: Finding | null
   /** The end of all that it has printed. */
   readonly output?: string
+  /** Those of a rerun that the workload no longer has. */
+  readonly unknownParameters?: readonly string[]
   /** Only of a capture. */
   readonly paused?: boolean
 }
@@ -26,6 +28,7 @@ const recordable = z.discriminatedUnion('type', [
     workload: pathInput,
     device: z.string().optional(),
     params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+    chosen: z.array(z.string()).readonly().optional(),
     warmup: z.int().nonnegative(),
     repeat,
   }),

@@ -12,6 +12,8 @@ export interface WorkloadOrigin {
   readonly workload: string
   readonly device?: string
   readonly params: Readonly<Record<string, ParameterValue>>
+  /** Which `params` the user set; the rest were defaults. Version 1 did not note it. */
+  readonly chosen?: readonly string[]
   readonly warmup: number
   readonly repeat: number
 }

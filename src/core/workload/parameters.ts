@@ -1,5 +1,5 @@
 import { InputError } from '../errors.ts'
-import type { ParameterValue } from '../run/model.ts'
+import type { ParameterValue, WorkloadOrigin } from '../run/model.ts'
 import type { DeviceInfo } from '../trace/model.ts'
 import type { ParameterDescription, WorkloadDescription } from './model.ts'
 
@@ -52,6 +52,12 @@ export function resolveParameters(
     ...workload.parameters.map((parameter) => [parameter.name, defaultOf(parameter, device)]),
     ...Object.entries(given).map(([name, value]) => [name, valueFor(parameterNamed(workload, name), value)]),
   ])
+}
+
+/** What a rerun asks for, so that it takes today's defaults. If that is not known, every value counts as chosen. */
+export function withChosenParameters({ chosen, ...origin }: WorkloadOrigin): WorkloadOrigin {
+  const kept = Object.entries(origin.params).filter(([name]) => chosen?.includes(name) ?? true)
+  return { ...origin, params: Object.fromEntries(kept) }
 }
 
 /** Large multiples of 1024 as 256K or 4M, which `valueFor` reads back. */

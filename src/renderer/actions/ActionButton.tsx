@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { MouseEvent, ReactNode } from 'react'
 import { IconButton } from '../controls/IconButton.tsx'
 import { labelsOf } from './keys.ts'
 import { isRunnable, runAction, useActionList } from './registry.ts'
@@ -19,7 +19,9 @@ export function ActionButton({ action: id, icon: Icon, className, children }: Ac
   const shared = {
     title: action?.keys ? `${name} (${labelsOf(action.keys[0]).join('+')})` : name,
     disabled: action && !isRunnable(action),
-    onClick: () => runAction(id),
+    onClick({ detail: clicks }: MouseEvent) {
+      if (clicks <= 1 || !action?.once) runAction(id)
+    },
   }
   if (!children) return <IconButton icon={Icon} label={name} aria-pressed={action?.checked} {...shared} />
   return (

@@ -30,13 +30,15 @@ function matches(key: string, event: KeyboardEvent): boolean {
 }
 
 /** Whether the focused control has a use of its own for this key. */
-function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+function belongsToControl({ target, key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false
   if (target.closest('dialog')) return true
   if (target.matches('textarea, input:not([type=checkbox], [type=radio])')) {
     return ctrlKey || metaKey ? /^([acvxyz]|Arrow.*|Home|End|Backspace|Delete)$/i.test(key) : !/^F\d/.test(key)
   }
   if (target.matches('select') && /^(Arrow|Home|End|Page)/.test(key)) return true
+  // A list jumps to the option that starts with what is typed.
+  if (target.matches('select') && /^[\p{L}\p{N}]$/u.test(key) && !ctrlKey && !metaKey && !altKey) return true
   return target.matches('button, select, summary, input') && (key === 'Enter' || key === ' ')
 }
 
@@ -45,5 +47,5 @@ export function handleKey(event: KeyboardEvent): void {
   const action = currentActions().find((one) => isRunnable(one) && one.keys?.some((key) => matches(key, event)))
   if (!action) return
   event.preventDefault()
-  runAction(action.id)
+  if (!event.repeat || !action.once) runAction(action.id)
 }

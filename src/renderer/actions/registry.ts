@@ -15,6 +15,8 @@ export interface Action {
   readonly gesture?: string
   readonly enabled?: boolean
   readonly checked?: boolean
+  /** A double click or a held key does it only once. */
+  readonly once?: boolean
   /** Absent for what only a gesture does. */
   run?(): unknown
 }

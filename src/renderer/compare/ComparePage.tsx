@@ -48,9 +48,7 @@ function AddRun({ runs, title }: { runs: readonly RunListing[]; title: string })
 
 export function ComparePage() {
   const listed = useLibrary((library) => library.runs)
-  const runs = useView((view) => view.compared)
-    .flatMap((id) => listed.find((run) => run.id === id) ?? [])
-    .slice(0, maxCompared)
+  const runs = useView((view) => view.compared).flatMap((id) => listed.find((run) => run.id === id) ?? [])
   if (runs.length >= 2) return <Compared runs={runs} />
   const [baseline] = runs
   return (

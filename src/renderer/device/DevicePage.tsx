@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../controls/Empty.tsx'
 import { DeviceField, deviceNamed } from '../record/fields.tsx'
 import { useLibrary } from '../state/library.ts'
 import { BandwidthPlot, ConcurrencyTable } from './Measurements.tsx'
-import { useIsMeasuring, measuring } from './measuring.ts'
+import { useIsMeasuring, measuring } from '../state/measuring.ts'
 import './device.css'
 
 function Calibrated({ calibration }: { calibration: Calibration }) {
@@ -40,7 +40,7 @@ function Device({ devices }: { devices: readonly DeviceListing[] }) {
   )
   const busy = useIsMeasuring()
   const calibrate = () =>
-    measuring(() =>
+    measuring('calibration', () =>
       runJob('tuning.calibrate', { device: String(device.index) }, { title: `Calibrating ${device.name}` }),
     )
 

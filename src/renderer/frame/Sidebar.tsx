@@ -1,7 +1,7 @@
 import { CircleHelp, Command, FolderOpen, Play, Terminal } from 'lucide-react'
-import { useMemo, useState } from 'react'
+import { useMemo } from 'react'
 import { ActionButton } from '../actions/ActionButton.tsx'
-import { runsMatching } from '../library/listing.ts'
+import { runsMatching, useRunSearch } from '../library/listing.ts'
 import { RunList } from '../library/RunList.tsx'
 import { pages } from '../pages.ts'
 import { showPage, usePage } from '../state/layout.ts'
@@ -12,7 +12,7 @@ import { Logo } from './Logo.tsx'
 export function Sidebar({ width }: { width: number }) {
   const { runs, version } = useLibrary()
   const { page } = usePage()
-  const [typed, setTyped] = useState('')
+  const { typed } = useRunSearch()
   const found = useMemo(() => runsMatching(runs, typed), [runs, typed])
   return (
     <aside className="sidebar" style={{ width }}>
@@ -42,7 +42,7 @@ export function Sidebar({ width }: { width: number }) {
         aria-label="Search runs"
         placeholder="Search runs"
         value={typed}
-        onChange={(event) => setTyped(event.target.value)}
+        onChange={(event) => useRunSearch.setState({ typed: event.target.value })}
         onKeyDown={(event) => event.key === 'ArrowDown' && document.getElementById('run-list')?.focus()}
       />
       <div className="fill">

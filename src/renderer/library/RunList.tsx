@@ -1,15 +1,16 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { StickyNote } from 'lucide-react'
-import { type KeyboardEvent, useEffect, useRef, useState } from 'react'
+import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import type { RunListing } from '../../core/run/model.ts'
 import { formatNs } from '../../core/units.ts'
 import { follow, useRecording } from '../record/recording.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
+import { useLibrary } from '../state/library.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 import { trash } from './deleting.ts'
-import { markOf, shortDate } from './listing.ts'
+import { markOf, shortDate, titlesOf } from './listing.ts'
 
 const rowHeight = 46
 
@@ -20,14 +21,14 @@ function toggleCompared(id: number): void {
   compareRuns(others.includes(id) ? others.filter((other) => other !== id) : [...others, id])
 }
 
-function RunRow({ run, place }: { run: RunListing; place: number }) {
+function RunRow({ run, title, place }: { run: RunListing; title: string; place: number }) {
   const { text, tone } = markOf(run)
   return (
     <>
       <div className="toolbar">
-        <span className="run-name clip" dir={run.name.includes('=') ? 'rtl' : undefined}>
+        <span className="run-name clip" dir={title.includes('=') ? 'rtl' : undefined}>
           {/* Names that end in parameters differ there, so they are cut at the start. */}
-          <bdi dir="ltr">{run.name}</bdi>
+          <bdi dir="ltr">{title}</bdi>
         </span>
         {run.notes && <StickyNote size={12} className="muted" aria-label="Has notes" />}
         <span className="spacer" />
@@ -47,6 +48,8 @@ function RunRow({ run, place }: { run: RunListing; place: number }) {
 
 export function RunList({ runs }: { runs: readonly RunListing[] }) {
   const scroller = useRef<HTMLDivElement>(null)
+  const listed = useLibrary((library) => library.runs)
+  const titles = useMemo(() => titlesOf(listed), [listed])
   const recorded = useRecording(({ recording }) => recording?.runId)
   const shown = useView((view) => view.run?.id) ?? recorded
   const compared = useView((view) => view.compared)
@@ -74,12 +77,19 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
     else void showRun(id)
   }
 
+  function deleteAtCursor() {
+    const next = runs[cursor + 1] ?? runs[cursor - 1]
+    // Behind another page, the shown run closes and no other takes its place.
+    if (next) setMoved({ from: cursorId === shown && !onRunPage ? undefined : shown, to: next.id })
+    trash(runs[cursor]).catch(notifyOf)
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const places = { ArrowUp: cursor - 1, ArrowDown: cursor + 1, PageUp: cursor - 10, PageDown: cursor + 10 }
     const place = { ...places, Home: 0, End: runs.length }[event.key]
     if (place !== undefined) setMoved({ from: shown, to: runs[Math.max(0, Math.min(runs.length - 1, place))].id })
     else if (cursor >= 0 && (event.key === 'Enter' || event.key === ' ')) activate(runs[cursor].id, event.key === ' ')
-    else if (cursor >= 0 && event.key === 'Delete') trash(runs[cursor]).catch(notifyOf)
+    else if (cursor >= 0 && event.key === 'Delete' && !event.repeat) deleteAtCursor()
     else return
     event.preventDefault()
   }
@@ -108,11 +118,11 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
               aria-setsize={runs.length}
               aria-posinset={index + 1}
               data-cursor={index === cursor}
-              title={[run.name, ...run.deviceNames, run.notes].filter(Boolean).join('\n')}
+              title={[titles.get(run.id), ...run.deviceNames, run.notes].filter(Boolean).join('\n')}
               style={{ top: start, height: rowHeight }}
               onClick={(event) => activate(run.id, event.ctrlKey || event.metaKey)}
             >
-              <RunRow run={run} place={place} />
+              <RunRow run={run} title={titles.get(run.id) ?? run.name} place={place} />
             </div>
           )
         })}

@@ -51,6 +51,7 @@ export function useLibraryActions(): Action[] {
       menu: 'Edit',
       keys: ['Mod+Backspace'],
       gesture: 'Delete in the list',
+      once: true,
       enabled: run !== null && run.status !== 'recording',
       run: () => trash(run!),
     },

@@ -6,7 +6,7 @@ import { refreshLibrary, useLibrary } from '../state/library.ts'
 import { closeRun, showRun } from '../state/navigate.ts'
 import { dismiss, notify, notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
-import { neighbourOf } from './listing.ts'
+import { neighbourOf, runsMatching, useRunSearch } from './listing.ts'
 
 /** Runs in the trash, the last deleted last. */
 export const useDeleted = create<{ deleted: readonly { id: number; notice: number }[] }>(() => ({ deleted: [] }))
@@ -38,7 +38,7 @@ useLibrary.subscribe(({ runs }, before) => {
     ['recording', 'unread'].includes(run.status) &&
     runs.some(({ id, status, whyUnread }) => id === run.id && (status !== run.status || whyUnread !== run.whyUnread))
   if (!ended && !left(run.id)) return
-  const next = ended ? run : neighbourOf(runs, run.id)
+  const next = ended ? run : neighbourOf(runsMatching(runs, useRunSearch.getState().typed), run.id)
   if (!isRunPage(page)) closeRun(page)
   else if (next) void showRun(next.id)
   else closeRun()

@@ -1,4 +1,6 @@
+import { create } from 'zustand'
 import type { RunListing, RunStatus, RunVerdict } from '../../core/run/model.ts'
+import { formatParameters, type ParameterValues } from '../../core/workload/parameters.ts'
 import { hasEveryWord } from '../words.ts'
 
 export interface Mark {
@@ -31,10 +33,43 @@ export const statusMarks: Record<Exclude<RunStatus, 'complete'>, Mark> = {
 export const markOf = ({ status, verdict }: RunListing): Mark =>
   status !== 'complete' ? statusMarks[status] : verdict ? verdictMarks[verdict] : notJudged
 
+const parametersOf = ({ origin }: RunListing): ParameterValues => (origin.type === 'workload' ? origin.params : {})
+
+/** By id, each run's name and the parameters in which the runs of that name differ. */
+export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
+  const titles = new Map<number, string>()
+  for (const [name, namesakes] of Map.groupBy(runs, (run) => run.name)) {
+    const byParameter = Map.groupBy(
+      namesakes.flatMap((run) => Object.entries(parametersOf(run))),
+      ([key]) => key,
+    )
+    const varying = new Set(
+      byParameter.keys().filter((key) => new Set(byParameter.get(key)!.map(([, value]) => value)).size > 1),
+    )
+    for (const run of namesakes) {
+      const own = Object.entries(parametersOf(run)).filter(([key]) => varying.has(key))
+      titles.set(run.id, `${name} ${formatParameters(Object.fromEntries(own))}`.trimEnd())
+    }
+  }
+  return titles
+}
+
+export const useRunSearch = create(() => ({ typed: '' }))
+
 export function runsMatching(runs: readonly RunListing[], typed: string): readonly RunListing[] {
   if (!typed.trim()) return runs
   return runs.filter((run) =>
-    hasEveryWord([`#${run.id}`, run.name, run.notes, markOf(run).text, ...run.deviceNames].join(' '), typed),
+    hasEveryWord(
+      [
+        `#${run.id}`,
+        run.name,
+        formatParameters(parametersOf(run)),
+        run.notes,
+        markOf(run).text,
+        ...run.deviceNames,
+      ].join(' '),
+      typed,
+    ),
   )
 }
 

@@ -8,9 +8,10 @@ import { formatEnvironment } from '../output/origin.ts'
 import { closeDialog, openDialog } from '../state/dialog.ts'
 import { useLaunch } from '../state/layout.ts'
 import { useLibrary } from '../state/library.ts'
+import { useIsMeasuring } from '../state/measuring.ts'
 import { attempt } from './attempt.ts'
 import { argumentsFrom, environmentFrom } from './command-line.ts'
-import { CountField, NameField, OverheadField } from './fields.tsx'
+import { CountField, NameField, OverheadField, WaitNote } from './fields.tsx'
 import { record } from './recording.ts'
 import { StretchFields, type Stretch } from './StretchFields.tsx'
 
@@ -35,6 +36,7 @@ function ProgramDialog({ start }: { start: CaptureOrigin }) {
   const [stretch, setStretch] = useState<Stretch>(start)
   const [name, setName] = useState('')
   const [measureOverhead, setMeasureOverhead] = useState(false)
+  const busy = useIsMeasuring()
   const words = attempt(() => argumentsFrom(argumentText))
   const variables = attempt(() => environmentFrom(variableText))
 
@@ -57,9 +59,14 @@ function ProgramDialog({ start }: { start: CaptureOrigin }) {
     void record({ origin: lastSent, name: name.trim() || undefined, measureOverhead })
   }
 
-  const submit = { name: 'Capture', disabled: !executable.trim() || !cwd || !words.value || !variables.value, run }
+  const submit = {
+    name: 'Capture',
+    disabled: busy || !executable.trim() || !cwd || !words.value || !variables.value,
+    run,
+  }
   return (
     <Dialog title="Capture a program" className="record" onClose={closeDialog} submit={submit}>
+      <WaitNote />
       <Field
         label="Executable"
         help="Any program that uses OpenCL, unmodified, or a launcher such as python3, a script or mpirun."

@@ -5,8 +5,9 @@ import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Dialog } from '../controls/Dialog.tsx'
 import { closeDialog, openDialog } from '../state/dialog.ts'
+import { useIsMeasuring } from '../state/measuring.ts'
 import { CountField, DeviceField, deviceNamed, NameField, OverheadField, ParameterField } from './fields.tsx'
-import { problemWith, workloadExtensions, WorkloadField } from './fields.tsx'
+import { problemWith, WaitNote, workloadExtensions, WorkloadField } from './fields.tsx'
 import { record } from './recording.ts'
 
 export const isWorkloadFile = (path: string): boolean => workloadExtensions.some((end) => path.endsWith(`.${end}`))
@@ -22,6 +23,7 @@ function WorkloadDialog({ start, dropped }: { start: WorkloadOrigin; dropped?: s
   // Reading a module's parameters runs its top level, and a drop may be a slip of the hand.
   const [unread, setUnread] = useState(dropped?.endsWith('.cl') ? undefined : dropped)
   const change = (changed: Partial<WorkloadOrigin>) => setOrigin({ ...origin, ...changed })
+  const busy = useIsMeasuring()
   const devices = useQuery('record.devices', {})
   const described = useQuery('record.describe', origin.workload === unread ? null : { workload: origin.workload })
   const parameters = described.data?.parameters ?? []
@@ -35,9 +37,10 @@ function WorkloadDialog({ start, dropped }: { start: WorkloadOrigin; dropped?: s
     void record({ origin: { ...origin, device: chosen }, name: name.trim() || undefined, measureOverhead })
   }
 
-  const submit = { name: 'Run', disabled: problem !== undefined || invalid, run }
+  const submit = { name: 'Run', disabled: busy || problem !== undefined || invalid, run }
   return (
     <Dialog title="Run a workload" className="record" onClose={closeDialog} submit={submit}>
+      <WaitNote />
       <WorkloadField
         value={origin.workload}
         help={described.loading ? 'Reading it…' : described.data?.description}

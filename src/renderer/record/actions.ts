@@ -1,5 +1,7 @@
 import type { Run } from '../../core/run/model.ts'
+import { withChosenParameters } from '../../core/workload/parameters.ts'
 import type { Action } from '../actions/registry.ts'
+import { useIsMeasuring } from '../state/measuring.ts'
 import { useView } from '../state/view.ts'
 import { openProgramDialog } from './ProgramDialog.tsx'
 import { record, type RecordingRequest, useRecording } from './recording.ts'
@@ -10,8 +12,9 @@ import { maskedValue, variablesOf } from '../../core/run/environment.ts'
 
 /** Nothing of an imported run is started, or even loaded, until the user has seen what it is. */
 function withRequest(run: Run, act: (request: RecordingRequest) => unknown): void {
-  const { origin, name } = run
-  if (origin.type === 'file') return
+  if (run.origin.type === 'file') return
+  const { name } = run
+  const origin = run.origin.type === 'workload' ? withChosenParameters(run.origin) : run.origin
   // An export holds no variable's value, so the user has to give those first.
   const lacksValues = origin.type === 'capture' && Object.values(variablesOf(origin)).includes(maskedValue)
   if (run.imported) confirmRerun(run, () => (lacksValues ? editAndRun : act)({ origin, name }))
@@ -27,10 +30,12 @@ export function useRecordActions(): Action[] {
   const run = useView((view) => view.run)
   const stop = useRecording(({ recording }) => recording?.stop)
   const { watched } = useWatching()
-  const canRerun = !stop && run !== null && run.origin.type !== 'file'
+  const busy = useIsMeasuring()
+  const canRerun = !busy && run !== null && run.origin.type !== 'file'
   const rerun = (act: (request: RecordingRequest) => unknown) => ({
     menu: 'Run' as const,
     enabled: canRerun,
+    once: true,
     run: () => withRequest(run!, act),
   })
   return [

@@ -1,8 +1,14 @@
 import { parse } from 'shell-quote'
 import { InputError } from '../../core/errors.ts'
 
+const escapedOrQuoted = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs
+
 /** Splits as a shell would, but expands nothing, since no shell runs. */
 export function argumentsFrom(text: string): string[] {
+  // The parser would drop these without a word.
+  const [open] = /['"\\]/.exec(text.replace(escapedOrQuoted, '')) ?? []
+  if (open === '\\') throw new InputError('Nothing follows the last \\. For the sign itself, write \\\\.')
+  if (open) throw new InputError(`The quote ${open} is not closed. For the sign itself, write \\${open}.`)
   return parse(text, (variable) => `$${variable}`).map((word) => {
     if (typeof word === 'string') return word
     if ('pattern' in word) return word.pattern

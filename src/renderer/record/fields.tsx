@@ -3,7 +3,9 @@ import type { DeviceListing, ParameterDescription } from '../../core/workload/mo
 import { defaultOf, valueFor } from '../../core/workload/parameters.ts'
 import { chooseFile } from '../bridge/desktop.ts'
 import { useQuery } from '../bridge/queries.ts'
+import { Callout } from '../controls/Callout.tsx'
 import { Field } from '../controls/Field.tsx'
+import { useMeasuring, waitSentence } from '../state/measuring.ts'
 import { attempt } from './attempt.ts'
 import './record.css'
 
@@ -134,4 +136,10 @@ export function OverheadField({ value, onChange }: Controlled<boolean>) {
       Measure the profiler’s effect <span className="muted">by also running without it</span>
     </label>
   )
+}
+
+/** Says why a dialog cannot be sent yet. */
+export function WaitNote() {
+  const { active } = useMeasuring()
+  return active && <Callout tone="note">{waitSentence(active)}</Callout>
 }

@@ -1,12 +1,14 @@
 import { create } from 'zustand'
 import type { RecordingNews } from '../../protocol/record.ts'
 import type { CaptureOrigin, WorkloadOrigin } from '../../core/run/model.ts'
+import { captureName } from '../../core/run/capture-name.ts'
 import { runJob } from '../bridge/jobs.ts'
 import { ask } from '../bridge/queries.ts'
 import { fileNameOf } from '../library/transfer.ts'
 import { showPanel, usePage } from '../state/layout.ts'
+import { measuring, useMeasuring, waitSentence } from '../state/measuring.ts'
 import { closeRun, compareRuns, showRun } from '../state/navigate.ts'
-import { notify, notifyOf } from '../state/notices.ts'
+import { dismiss, dismissErrors, notify, notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 
 export interface RecordingRequest {
@@ -20,15 +22,20 @@ interface Recording extends RecordingNews {
   stop(): void
 }
 
-/** One at a time: two would disturb each other's timings. */
 export const useRecording = create<{ recording: Recording | null }>(() => ({ recording: null }))
 
 const isFollowing = () => useView.getState().run === null && usePage.getState().page === 'timeline'
 
+let hangNotice = 0
+
 function takeIn(news: RecordingNews = {}): void {
   useRecording.setState(({ recording }) => ({ recording: recording && { ...recording, ...news } }))
   if (news.live && isFollowing()) useView.setState({ trace: news.live })
-  if (news.hang && !isFollowing()) notify(news.hang.message, { tone: 'error', action: { name: 'Show', run: follow } })
+  if (news.unknownParameters)
+    notify(`The workload no longer has ${news.unknownParameters.join(' or ')}, so this run goes without.`)
+  if (news.hang !== undefined) dismiss(hangNotice)
+  if (news.hang && !isFollowing())
+    hangNotice = notify(news.hang.message, { tone: 'error', action: { name: 'Show', run: follow } })
 }
 
 export function togglePause(): void {
@@ -37,6 +44,7 @@ export function togglePause(): void {
 }
 
 export function follow(): void {
+  dismiss(hangNotice)
   closeRun('timeline')
   useView.setState({ trace: useRecording.getState().recording?.live ?? null })
 }
@@ -55,9 +63,14 @@ async function present(id: number, name: string, previous: number | undefined): 
 
 /** Records a run and shows it. `previous` is the run that it repeats. Gives the new run's id, if one was stored. */
 export async function record(request: RecordingRequest, previous?: number): Promise<number | undefined> {
-  if (useRecording.getState().recording) return void notify('Another run is being recorded. Stop it first, or wait.')
+  const { active } = useMeasuring.getState()
+  return active ? void notify(waitSentence(active)) : measuring('recording', () => recordNow(request, previous))
+}
+
+async function recordNow(request: RecordingRequest, previous?: number): Promise<number | undefined> {
+  dismissErrors()
   const { origin } = request
-  const name = request.name ?? fileNameOf(origin.type === 'workload' ? origin.workload : origin.command[0])
+  const name = request.name ?? (origin.type === 'workload' ? fileNameOf(origin.workload) : captureName(origin.command))
   const before = useView.getState().run
   const controller = new AbortController()
   useRecording.setState({ recording: { name, stop: () => controller.abort() } })
@@ -68,6 +81,7 @@ export async function record(request: RecordingRequest, previous?: number): Prom
     onProgress: ({ detail }) => takeIn(detail),
     onResult: (stored) => present(stored, name, previous),
   })
+  dismiss(hangNotice)
   if (id === undefined && isFollowing()) await (before ? showRun(before.id) : closeRun())
   useRecording.setState({ recording: null })
   return id

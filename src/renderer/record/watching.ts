@@ -3,8 +3,9 @@ import type { Progress } from '../../protocol/protocol.ts'
 import type { Run } from '../../core/run/model.ts'
 import { call } from '../bridge/calls.ts'
 import { useLibrary } from '../state/library.ts'
+import { useMeasuring } from '../state/measuring.ts'
 import { notifyOf } from '../state/notices.ts'
-import { record, type RecordingRequest, useRecording } from './recording.ts'
+import { record, type RecordingRequest } from './recording.ts'
 
 /** Set while a workload is rerun whenever it is saved. */
 export const useWatching = create<{ watched: AbortController | null; ready: boolean }>(() => ({
@@ -32,8 +33,8 @@ export function watch(run: Run, request: RecordingRequest): void {
     clearTimeout(timer)
     timer = setTimeout(async () => {
       if (signal.aborted) return
-      // A save during a recording waits for its turn.
-      if (useRecording.getState().recording) return onSave()
+      // A save during a measurement waits for its turn.
+      if (useMeasuring.getState().active) return onSave()
       const id = await record(request, previous)
       // A save that does not compile is nothing to compare the next one with.
       if (useLibrary.getState().runs.some((one) => one.id === id && one.status === 'complete')) previous = id!

@@ -1,11 +1,13 @@
+import { maxCompared } from '../../protocol/compare.ts'
 import { bridge } from '../bridge/desktop.ts'
 import { ask } from '../bridge/queries.ts'
 import { showPage, usePage } from './layout.ts'
-import { notifyOf } from './notices.ts'
+import { dismissErrors, notify, notifyOf, shownMs } from './notices.ts'
 import { nothingShown, useView } from './view.ts'
 import { isNamed } from '../../core/trace/scope.ts'
 
 let opening = new AbortController()
+let lastShown: number | undefined
 
 function abandonOpening(): AbortSignal {
   opening.abort()
@@ -18,6 +20,9 @@ export async function showRun(id: number, repetition?: number): Promise<void> {
   try {
     const { run, outline } = await ask('library.show', { run: id, repetition }, signal)
     const { run: before, scope } = useView.getState()
+    // An error of a moment ago, as from one of several dropped files, must still be read.
+    if (id !== lastShown) dismissErrors(shownMs)
+    lastShown = id
     const sameRun = before?.id === id && repetition !== undefined
     const sameScope = isNamed(scope) ? outline?.namedScopes.find(({ name }) => name === scope.name) : scope
     useView.setState({
@@ -54,6 +59,8 @@ export function closeRun(page: string | null = null): void {
 }
 
 export function compareRuns(compared: readonly number[]): void {
+  if (compared.length > maxCompared)
+    return void notify(`At most ${maxCompared} runs can be compared. Take one out to add another.`)
   useView.setState({ compared })
   showPage('compare')
 }

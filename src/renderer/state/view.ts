@@ -47,3 +47,12 @@ export function useActiveScope(): Scope {
 export function revealCommands(commands: readonly number[]): void {
   useView.setState({ reveal: { commands } })
 }
+
+/** For state that belongs to one run. Another repetition of the same run does not count. */
+export function onLeavingRun(listener: () => void): void {
+  useView.subscribe(({ run }, before) => {
+    if (run?.id !== before.run?.id) listener()
+  })
+}
+
+onLeavingRun(() => useView.setState({ search: '' }))

@@ -8,13 +8,15 @@ import { runAction, useActions } from '../actions/registry.ts'
 import { IconButton } from '../controls/IconButton.tsx'
 import { SearchBox } from '../panels/SearchBox.tsx'
 import { notifyOf } from '../state/notices.ts'
-import { useView } from '../state/view.ts'
+import { onLeavingRun, useView } from '../state/view.ts'
 import { ChartBox } from './ChartBox.tsx'
 import { followView, selectInView, viewport } from './shown-run.ts'
 import { useChart, useChartActions } from './use-chart.ts'
 import { useFocus, useSelection, useTrace, type Highlight } from './use-trace.ts'
 
 const useSwitches = create(() => ({ criticalPath: false, filtered: false }))
+
+onLeavingRun(() => useSwitches.setState({ filtered: false }))
 
 const flip = (name: 'criticalPath' | 'filtered') => useSwitches.setState((switches) => ({ [name]: !switches[name] }))
 
@@ -30,6 +32,7 @@ function useHighlight(live: boolean): Highlight | null {
 
 function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; readonly live: boolean }) {
   const { criticalPath, filtered } = useSwitches()
+  const run = useView((view) => view.trace?.run)
   const canUndo = useSyncExternalStore(
     (changed) => viewport.subscribe(changed),
     () => viewport.canUndo,
@@ -63,7 +66,7 @@ function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; re
   const act = (id: string) => () => runAction(`timeline.${id}`)
   return (
     <div className="toolbar timeline-toolbar">
-      <SearchBox />
+      <SearchBox key={run} />
       <button
         type="button"
         className="quiet"

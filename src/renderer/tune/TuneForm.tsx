@@ -8,7 +8,7 @@ import { runJob } from '../bridge/jobs.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Field } from '../controls/Field.tsx'
-import { measuring, useIsMeasuring } from '../device/measuring.ts'
+import { measuring, useIsMeasuring } from '../state/measuring.ts'
 import { attempt } from '../record/attempt.ts'
 import { CountField, DeviceField, deviceNamed, problemWith, WorkloadField } from '../record/fields.tsx'
 import { useTune } from './state.ts'
@@ -42,7 +42,9 @@ export function TuneForm() {
   async function start(event: SyntheticEvent) {
     event.preventDefault()
     const request = { workload, device: choice, grid, repeat, timeoutS }
-    const tuning = await measuring(() => runJob('tuning.tune', request, { title: `Tuning ${described.data?.name}` }))
+    const tuning = await measuring('tuning', () =>
+      runJob('tuning.tune', request, { title: `Tuning ${described.data?.name}` }),
+    )
     if (tuning) set({ tuning })
   }
 

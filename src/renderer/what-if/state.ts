@@ -1,10 +1,12 @@
 import { create } from 'zustand'
 import type { ChangeName } from '../../core/analysis/predict/model.ts'
 import { useQuery } from '../bridge/queries.ts'
-import { useView } from '../state/view.ts'
+import { onLeavingRun, useView } from '../state/view.ts'
 
 /** `replay` is the unchanged run. Without a choice, or with one that does not apply, the best change is shown. */
 export const useChoice = create<{ choice: ChangeName | 'replay' | null }>(() => ({ choice: null }))
+
+onLeavingRun(() => useChoice.setState({ choice: null }))
 
 /** Of the shown run in its scope. */
 export function usePrediction(wanted = true) {

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
-import { basename } from 'node:path'
 import { InputError } from '../../../core/errors.ts'
+import { captureName } from '../../../core/run/capture-name.ts'
 import { keptOutputLength, type CaptureOrigin, type Run, type RunDetails } from '../../../core/run/model.ts'
 import type { Observers } from '../observers.ts'
 import type { Inheritance } from '../../inheritance.ts'
@@ -38,7 +38,7 @@ export async function captureProgram(
   observers: Observers = {},
 ): Promise<Run> {
   const { command, cwd, environment, repeat, timing = 'auto', delayS, durationS, paused } = origin
-  const { name = basename(command[0] ?? ''), timeoutS, measureOverhead, inheritance } = options
+  const { name = captureName(command), timeoutS, measureOverhead, inheritance } = options
   const startsPaused = Boolean(delayS || paused)
   if (measureOverhead && (startsPaused || durationS))
     throw new InputError('Measuring the overhead compares whole runs, so it cannot record only a stretch.')

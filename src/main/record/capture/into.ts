@@ -1,7 +1,8 @@
 // `capture --into`: one rank's recording in a folder of its own, made with no library and no lock.
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { basename, join, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
+import { captureName } from '../../../core/run/capture-name.ts'
 import { messageOf, InputError } from '../../../core/errors.ts'
 import type { CaptureOrigin } from '../../../core/run/model.ts'
 import type { Inheritance } from '../../inheritance.ts'
@@ -46,7 +47,7 @@ function createRankFolder(folder: string, origin: CaptureOrigin, name: string): 
 /** Gives the exit status of the program. */
 export async function captureInto(folder: string, origin: CaptureOrigin, options: IntoOptions): Promise<number> {
   const { command, cwd } = origin
-  const { name = basename(command[0]), timeoutS, inheritance } = options
+  const { name = captureName(command), timeoutS, inheritance } = options
   await checkStartable(command, cwd, process.env)
   const tools = await captureTools()
   const [injection, standby] = await Promise.all([openInjection(tools.library), openStandby(tools)])

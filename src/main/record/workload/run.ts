@@ -15,6 +15,8 @@ export interface RunOptions {
   readonly timeoutS?: number
   /** Adds an unprofiled repetition beside each profiled one. */
   readonly measureOverhead?: boolean
+  /** With this, parameters that the workload does not have are left out instead of refused. */
+  readonly onUnknownParameters?: (names: readonly string[]) => void
 }
 
 async function repeatAll(trial: Trial, runner: RunnerProcess, origin: WorkloadOrigin, measureOverhead: boolean) {
@@ -53,13 +55,14 @@ async function repeatAll(trial: Trial, runner: RunnerProcess, origin: WorkloadOr
 export async function runWorkload(
   library: Library,
   given: WorkloadOrigin,
-  { name, timeoutS, measureOverhead = false }: RunOptions = {},
+  { name, timeoutS, measureOverhead = false, onUnknownParameters }: RunOptions = {},
   observers: Observers = {},
 ): Promise<Run> {
   const located = locateWorkload(given.workload)
   const runner = new RunnerProcess({ ...observers, timeoutS })
   const trialOf = (params: WorkloadOrigin['params']) => {
-    const origin = { ...given, workload: located.workload, params }
+    const chosen = (given.chosen ?? Object.keys(given.params)).filter((key) => Object.hasOwn(params, key))
+    const origin = { ...given, workload: located.workload, params, chosen }
     return new Trial(
       library,
       runner,
@@ -70,7 +73,11 @@ export async function runWorkload(
   let trial: Trial | undefined
   try {
     const opened = await runner.ask('open', { located, device: given.device })
-    trial = trialOf(resolveParameters(opened.description, given.params, opened.devices[0]))
+    const declared = opened.description.parameters.map((parameter) => parameter.name)
+    const unknown = onUnknownParameters ? Object.keys(given.params).filter((key) => !declared.includes(key)) : []
+    if (unknown.length > 0) onUnknownParameters?.(unknown)
+    const params = Object.fromEntries(Object.entries(given.params).filter(([key]) => !unknown.includes(key)))
+    trial = trialOf(resolveParameters(opened.description, params, opened.devices[0]))
     const ending = await repeatAll(trial, runner, given, measureOverhead)
     await runner.close()
     return trial.finish({ ...ending, output: runner.output || undefined })

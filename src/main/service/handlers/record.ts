@@ -1,11 +1,11 @@
 import { once } from 'node:events'
-import { existsSync, watch } from 'node:fs'
-import { basename, dirname, resolve } from 'node:path'
+import { homedir } from 'node:os'
 import type { recordCalls, RecordingNews } from '../../../protocol/record.ts'
 import type { Progress } from '../../../protocol/protocol.ts'
 import { OutputTail } from '../../record/recording/output.ts'
 import type { Observers } from '../../record/observers.ts'
 import { describeWorkload, listBuiltIns, listDevices } from '../../record/workload/inspect.ts'
+import { watchWorkload } from '../../record/workload/watch.ts'
 import type { Context, Handlers } from '../context.ts'
 
 const shownOutputLength = 8000
@@ -54,6 +54,9 @@ function remembered<Value>(find: () => Promise<Value>): () => Promise<Value> {
     }))
 }
 
+/** No shell reads the paths that are typed in the window. */
+const withHome = (path: string) => path.replace(/^~(?=\/|$)/, homedir)
+
 const builtIns = remembered(listBuiltIns)
 
 export const handlers: Handlers<typeof recordCalls> = {
@@ -66,10 +69,14 @@ export const handlers: Handlers<typeof recordCalls> = {
     const observers = observersFor(context)
     if (origin.type === 'capture') {
       const { captureProgram } = await import('../../record/capture/capture.ts')
-      return (await captureProgram(context.library, origin, options, observers)).id
+      const command = origin.command.with(0, withHome(origin.command[0]))
+      const expanded = { ...origin, command, cwd: withHome(origin.cwd) }
+      return (await captureProgram(context.library, expanded, options, observers)).id
     }
     const { runWorkload } = await import('../../record/workload/run.ts')
-    return (await runWorkload(context.library, origin, options, observers)).id
+    const onUnknownParameters = (unknownParameters: readonly string[]) =>
+      context.progress({ message: 'Starting', detail: { unknownParameters } })
+    return (await runWorkload(context.library, origin, { ...options, onUnknownParameters }, observers)).id
   },
 
   async setPaused({ run, paused }, { library }) {
@@ -78,18 +85,7 @@ export const handlers: Handlers<typeof recordCalls> = {
   },
 
   async watch({ workload, sources }, { signal, progress }) {
-    const { files } = await describeWorkload(workload)
-    // Sources are the kernels that a run really built, which may lie in other folders.
-    const watched = [...files, ...sources.map((name) => resolve(dirname(files[0]), name)).filter(existsSync)]
-    // Many editors save by replacing the file, which only a watch on its folder outlives.
-    for (const [folder, paths] of Map.groupBy(watched, (path) => dirname(path))) {
-      const names = paths.map((path) => basename(path))
-      watch(
-        folder,
-        { signal },
-        (_, name) => name && names.includes(name) && progress({ message: name, detail: 'saved' }),
-      )
-    }
+    watchWorkload(workload, sources, signal, () => progress({ message: 'Saved', detail: 'saved' }))
     progress({ message: 'Watching', detail: 'ready' })
     if (!signal.aborted) await once(signal, 'abort')
   },

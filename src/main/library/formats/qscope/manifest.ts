@@ -10,6 +10,7 @@ const origin = z.discriminatedUnion('type', [
     workload: z.string(),
     device: z.string().optional(),
     params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+    chosen: z.array(z.string()).optional(),
     warmup: count,
     repeat: count,
   }),
