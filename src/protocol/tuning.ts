@@ -9,6 +9,7 @@ export const tuningCalls = {
   /** This machine's, newest first. `version` is the library's, so that a change asks again. */
   calibrations: query('library', z.object({ version: z.number().nullable() })).returns<readonly Calibration[]>(),
   calibrate: job(z.object({ device })).returns<Calibration>(),
+  stored: query('analysis', z.object({ id: z.string() })).returns<Tuning>(),
   /** When cancelled, it gives what it has measured. */
   tune: job(
     z.object({

@@ -4,6 +4,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { gridOf } from '../../src/core/tune/grid.ts'
 import { rankSettings } from '../../src/core/tune/ranking.ts'
+import { storedTuning } from '../../src/main/record/tune/stored.ts'
 import { tune } from '../../src/main/record/tune/tune.ts'
 import { commandLine } from '../support/cli.ts'
 import { bench, writeWorkload } from '../workload/support.ts'
@@ -120,6 +121,22 @@ test('a stopped tuning ranks what it has, and leaves no run recording', async ()
   const { status, settings } = await tune(library, request, { signal: stop.signal, onProgress })
   expect([status, ...settings.map((each) => each.status)]).toEqual(['cancelled', 'ok', ...Array(4).fill('unfinished')])
   expect(new Set(library.list().map((run) => run.status))).toEqual(new Set(['cancelled']))
+})
+
+test.each([
+  ['#error always', 3, 'failed'],
+  ['#if A < 3\n#error too small\n#endif', 6, 'ok'],
+])('a tuning stops early only if no value builds: %j', async (guard, runs, last) => {
+  const { folder, library } = bench()
+  const body = `cl.build('guarded.cl', { options: '-DA=' + params.a })
+    const queue = cl.queue('q')
+    queue.fill(cl.buffer('b', Int32Array, 1 << 20), 1)
+    await queue.finish()`
+  const files = { 'guarded.cl': `${guard}\nkernel void k() {}` }
+  const workload = writeWorkload(folder, body, { top: 'export const params = { a: 1, b: 1 }; ', files })
+  const tuning = await tune(library, { workload, grid: { a: [1, 2, 3], b: [1, 2] }, repeat: 1, timeoutS: 120 })
+  expect([library.list().length, tuning.settings[4].status]).toEqual([runs, last])
+  expect(storedTuning(library, tuning.id).settings).toEqual(tuning.settings)
 })
 
 test('a kernel file alone is enough to tune a pipeline', async () => {

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
@@ -12,8 +13,9 @@ test('the Device page calibrates, then shows sentences, plots and what runs toge
   expect(await page.locator('.device table .badge').count()).toBe(8)
 })
 
-test('the Tune page ranks a grid, marks what failed, and leads to a timeline and back', async () => {
-  const { page, button, answerDialogs, title } = await testWindow()
+test('the Tune page ranks a grid, marks what failed, leads to a timeline and back, and is kept as one entry', async () => {
+  const library = join(scratchFolder(), 'library.db')
+  const { page, button, answerDialogs, title, close } = await testWindow({ library })
   await button('Tune').click()
   await answerDialogs(writeWorkload(scratchFolder(), `if (floats === 32) throw new Error('unlucky size')`))
   await button('Choose a file…').click()
@@ -30,4 +32,16 @@ test('the Tune page ranks a grid, marks what failed, and leads to a timeline and
   await title('twice floats=64K')
   await button('Tune').click()
   await eventually(() => rows.count()).toBe(3)
+  const result = await page.locator('.tune-result').innerText()
+  await close()
+
+  const later = await testWindow({ library })
+  await eventually(() => later.runs.allInnerTexts()).toEqual([expect.stringMatching(/Tuning of twice\s+3 runs/)])
+  await later.runs.click()
+  await eventually(() => later.page.locator('.tune-result').innerText()).toBe(result)
+  expect(await later.runs.count()).toBe(4)
+  await later.page.keyboard.press('Delete')
+  await later.page.getByText('Your runs will be kept here.').waitFor()
+  await later.button('Undo').click()
+  await eventually(() => later.runs.count()).toBe(4)
 })

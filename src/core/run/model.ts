@@ -6,6 +6,18 @@ export type RunStatus =
 
 export type ParameterValue = string | number | boolean
 
+export interface Axis {
+  readonly name: string
+  readonly values: readonly ParameterValue[]
+}
+
+/** What each run of a tuning notes of it. The ranking is worked out from the runs. */
+export interface TuningPlan {
+  readonly id: string
+  readonly axes: readonly Axis[]
+  readonly scope?: string
+}
+
 export interface WorkloadOrigin {
   readonly type: 'workload'
   /** An absolute path, or a built-in name. */
@@ -14,6 +26,7 @@ export interface WorkloadOrigin {
   readonly params: Readonly<Record<string, ParameterValue>>
   /** Which `params` the user set; the rest were defaults. Version 1 did not note it. */
   readonly chosen?: readonly string[]
+  readonly tuning?: TuningPlan
   readonly warmup: number
   readonly repeat: number
 }

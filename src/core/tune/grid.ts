@@ -1,9 +1,10 @@
 import { InputError } from '../errors.ts'
+import type { Axis } from '../run/model.ts'
 import type { DeviceInfo } from '../trace/model.ts'
 import { formatCount } from '../units.ts'
 import type { ParameterDescription, WorkloadDescription } from '../workload/model.ts'
 import { parameterNamed, resolveParameters, valueFor, type ParameterValues } from '../workload/parameters.ts'
-import { maxSettings, type Axis, type TuneRequest } from './model.ts'
+import { maxSettings, type TuneRequest } from './model.ts'
 
 export interface Grid {
   readonly axes: readonly Axis[]
@@ -13,6 +14,21 @@ export interface Grid {
 }
 
 export const suggestedValues = ({ tune, choices }: ParameterDescription): Axis['values'] | undefined => tune ?? choices
+
+export const pointsOf = (axes: readonly Axis[]): ParameterValues[] =>
+  axes.reduce<ParameterValues[]>(
+    (points, { name, values }) => points.flatMap((point) => values.map((value) => ({ ...point, [name]: value }))),
+    [{}],
+  )
+
+/** The fewest points in which every value of every axis occurs. */
+export const diagonalOf = (axes: readonly Axis[]): ParameterValues[] =>
+  Array.from({ length: Math.max(...axes.map(({ values }) => values.length)) }, (_, step) =>
+    Object.fromEntries(axes.map(({ name, values }) => [name, values[step % values.length]])),
+  )
+
+export const isAt = (point: ParameterValues, params: ParameterValues): boolean =>
+  Object.entries(point).every(([name, value]) => params[name] === value)
 
 export function gridOf(
   workload: WorkloadDescription,
@@ -51,9 +67,6 @@ export function gridOf(
   return {
     axes,
     fixed: Object.fromEntries(Object.entries(all).filter(([name]) => !axes.some((axis) => axis.name === name))),
-    points: axes.reduce<ParameterValues[]>(
-      (points, { name, values }) => points.flatMap((point) => values.map((value) => ({ ...point, [name]: value }))),
-      [{}],
-    ),
+    points: pointsOf(axes),
   }
 }

@@ -1,4 +1,4 @@
-import type { ParameterValue, Verdict } from '../run/model.ts'
+import type { Axis, ParameterValue, Verdict } from '../run/model.ts'
 import type { ParameterValues } from '../workload/parameters.ts'
 
 /** Each becomes a stored run. */
@@ -17,11 +17,6 @@ export interface TuneRequest {
 }
 
 export const defaultTuneTimeoutS = 60
-
-export interface Axis {
-  readonly name: string
-  readonly values: readonly ParameterValue[]
-}
 
 /** Only an `ok` setting can win. `unfinished`: the tuning was stopped before it was measured. */
 export type SettingStatus = 'ok' | 'failed' | 'wrong' | 'race' | 'unchecked' | 'unfinished'
@@ -47,6 +42,7 @@ export interface Setting extends Measured {
 }
 
 export interface Tuning {
+  readonly id: string
   /** A built-in name or a path. */
   readonly workload: string
   readonly device: string

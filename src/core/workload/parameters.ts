@@ -57,7 +57,7 @@ export function resolveParameters(
 /** What a rerun asks for, so that it takes today's defaults. If that is not known, every value counts as chosen. */
 export function withChosenParameters({ chosen, ...origin }: WorkloadOrigin): WorkloadOrigin {
   const kept = Object.entries(origin.params).filter(([name]) => chosen?.includes(name) ?? true)
-  return { ...origin, params: Object.fromEntries(kept) }
+  return { ...origin, params: Object.fromEntries(kept), tuning: undefined }
 }
 
 /** Large multiples of 1024 as 256K or 4M, which `valueFor` reads back. */

@@ -1,16 +1,17 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { StickyNote } from 'lucide-react'
+import { SlidersHorizontal, StickyNote } from 'lucide-react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import type { RunListing } from '../../core/run/model.ts'
-import { formatNs } from '../../core/units.ts'
+import { formatNs, plural } from '../../core/units.ts'
 import { follow, useRecording } from '../record/recording.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
 import { useLibrary } from '../state/library.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
+import { showTuning, useTune } from '../tune/state.ts'
 import { trash } from './deleting.ts'
-import { markOf, shortDate, titlesOf } from './listing.ts'
+import { entriesOf, type Entry, markOf, shortDate, titlesOf, tuningOf, tuningTitle, useRunSearch } from './listing.ts'
 
 const rowHeight = 46
 
@@ -46,22 +47,45 @@ function RunRow({ run, title, place }: { run: RunListing; title: string; place: 
   )
 }
 
+function TuningRow({ runs }: Pick<Entry, 'runs'>) {
+  return (
+    <>
+      <div className="toolbar">
+        <span className="run-name clip">{tuningTitle(runs[0])}</span>
+      </div>
+      <div className="toolbar run-facts">
+        <SlidersHorizontal size={11} />
+        <span className="clip spacer">{plural(runs.length, 'run')}</span>
+        <span className="num">{shortDate(runs[0].createdAt)}</span>
+      </div>
+    </>
+  )
+}
+
 export function RunList({ runs }: { runs: readonly RunListing[] }) {
   const scroller = useRef<HTMLDivElement>(null)
   const listed = useLibrary((library) => library.runs)
   const titles = useMemo(() => titlesOf(listed), [listed])
   const recorded = useRecording(({ recording }) => recording?.runId)
-  const shown = useView((view) => view.run?.id) ?? recorded
+  const shownRun = useView((view) => view.run?.id) ?? recorded
+  const onTunePage = usePage(({ page }) => page === 'tune')
+  const shownTuning = useTune(({ tuning }) => (onTunePage ? tuning?.id : undefined))
+  const shown = shownTuning ?? shownRun
+  const searching = useRunSearch(({ typed }) => typed.trim() !== '')
   const compared = useView((view) => view.compared)
   const comparing = usePage(({ page }) => page === 'compare')
+  const entries = useMemo(() => {
+    const inUse = runs.filter(({ id }) => id === shown || (comparing && compared.includes(id))).map(tuningOf)
+    return entriesOf(runs, (tuning) => searching || tuning === shown || inUse.includes(tuning))
+  }, [runs, shown, comparing, compared, searching])
   // Where the keyboard is. It follows the shown run, and leaves it only until the next one is shown.
-  const [moved, setMoved] = useState<{ from?: number; to: number }>()
+  const [moved, setMoved] = useState<{ from?: Entry['id']; to: Entry['id'] }>()
   const cursorId = moved && moved.from === shown ? moved.to : shown
   const onRunPage = usePage(({ page }) => isRunPage(page))
-  const cursor = runs.findIndex((run) => run.id === cursorId)
+  const cursor = entries.findIndex(({ id }) => id === cursorId)
   // oxlint-disable-next-line react/incompatible-library -- only the React Compiler minds, and it is not used
   const rows = useVirtualizer({
-    count: runs.length,
+    count: entries.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 4,
@@ -70,25 +94,28 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
     if (cursor >= 0) rows.scrollToIndex(cursor)
   }, [cursor, rows])
 
-  function activate(id: number, compare: boolean) {
+  function activate(id: Entry['id'], compare: boolean) {
     setMoved(compare ? { from: shown, to: id } : undefined)
-    if (compare) toggleCompared(id)
+    if (typeof id === 'string') showTuning(id).catch(notifyOf)
+    else if (compare) toggleCompared(id)
     else if (id === useRecording.getState().recording?.runId) follow()
     else void showRun(id)
   }
 
   function deleteAtCursor() {
-    const next = runs[cursor + 1] ?? runs[cursor - 1]
+    const { id, runs: held } = entries[cursor]
+    const next = entries.slice(cursor + 1).find((entry) => !held.includes(entry.runs[0])) ?? entries[cursor - 1]
     // Behind another page, the shown run closes and no other takes its place.
     if (next) setMoved({ from: cursorId === shown && !onRunPage ? undefined : shown, to: next.id })
-    trash(runs[cursor]).catch(notifyOf)
+    trash(held, typeof id === 'string' ? tuningTitle(held[0]) : undefined).catch(notifyOf)
   }
 
   function onKeyDown(event: KeyboardEvent) {
     const places = { ArrowUp: cursor - 1, ArrowDown: cursor + 1, PageUp: cursor - 10, PageDown: cursor + 10 }
-    const place = { ...places, Home: 0, End: runs.length }[event.key]
-    if (place !== undefined) setMoved({ from: shown, to: runs[Math.max(0, Math.min(runs.length - 1, place))].id })
-    else if (cursor >= 0 && (event.key === 'Enter' || event.key === ' ')) activate(runs[cursor].id, event.key === ' ')
+    const place = { ...places, Home: 0, End: entries.length }[event.key]
+    if (place !== undefined) setMoved({ from: shown, to: entries[Math.max(0, Math.min(entries.length - 1, place))].id })
+    else if (cursor >= 0 && (event.key === 'Enter' || event.key === ' '))
+      activate(entries[cursor].id, event.key === ' ')
     else if (cursor >= 0 && event.key === 'Delete' && !event.repeat) deleteAtCursor()
     else return
     event.preventDefault()
@@ -106,23 +133,32 @@ export function RunList({ runs }: { runs: readonly RunListing[] }) {
     >
       <div style={{ height: rows.getTotalSize() }}>
         {rows.getVirtualItems().map(({ index, start }) => {
-          const run = runs[index]
-          const place = comparing ? compared.indexOf(run.id) : -1
+          const { id, runs: held } = entries[index]
+          const [run] = held
+          const isTuning = typeof id === 'string'
+          const place = comparing && !isTuning ? compared.indexOf(id) : -1
           return (
             <div
-              key={run.id}
-              id={`run-${run.id}`}
+              key={id}
+              id={`run-${id}`}
               className="run-row"
               role="option"
-              aria-selected={comparing ? place >= 0 : onRunPage && run.id === shown}
-              aria-setsize={runs.length}
+              aria-selected={comparing ? place >= 0 : (onRunPage || isTuning) && id === shown}
+              aria-setsize={entries.length}
+              data-held={!isTuning && tuningOf(run) !== undefined}
               aria-posinset={index + 1}
               data-cursor={index === cursor}
-              title={[titles.get(run.id), ...run.deviceNames, run.notes].filter(Boolean).join('\n')}
+              title={
+                isTuning ? undefined : [titles.get(run.id), ...run.deviceNames, run.notes].filter(Boolean).join('\n')
+              }
               style={{ top: start, height: rowHeight }}
-              onClick={(event) => activate(run.id, event.ctrlKey || event.metaKey)}
+              onClick={(event) => activate(id, event.ctrlKey || event.metaKey)}
             >
-              <RunRow run={run} title={titles.get(run.id) ?? run.name} place={place} />
+              {isTuning ? (
+                <TuningRow runs={held} />
+              ) : (
+                <RunRow run={run} title={titles.get(id) ?? run.name} place={place} />
+              )}
             </div>
           )
         })}

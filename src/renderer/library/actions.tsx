@@ -53,7 +53,7 @@ export function useLibraryActions(): Action[] {
       gesture: 'Delete in the list',
       once: true,
       enabled: run !== null && run.status !== 'recording',
-      run: () => trash(run!),
+      run: () => trash([run!]),
     },
     {
       id: 'run.restore',
@@ -61,7 +61,7 @@ export function useLibraryActions(): Action[] {
       menu: 'Edit',
       keys: ['Mod+Shift+T'],
       enabled: last !== undefined,
-      run: () => restore(last!.id),
+      run: () => restore(last!),
     },
   ]
 }

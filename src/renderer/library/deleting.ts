@@ -8,22 +8,30 @@ import { dismiss, notify, notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 import { neighbourOf, runsMatching, useRunSearch } from './listing.ts'
 
-/** Runs in the trash, the last deleted last. */
-export const useDeleted = create<{ deleted: readonly { id: number; notice: number }[] }>(() => ({ deleted: [] }))
+interface Deletion {
+  readonly ids: readonly number[]
+  readonly notice: number
+}
 
-export async function restore(id: number): Promise<void> {
-  await ask('library.restore', { run: id })
-  const { deleted } = useDeleted.getState()
-  for (const entry of deleted) if (entry.id === id) dismiss(entry.notice)
-  useDeleted.setState({ deleted: deleted.filter((entry) => entry.id !== id) })
-  await showRun(id)
+/** What is in the trash, the last deleted last. */
+export const useDeleted = create<{ deleted: readonly Deletion[] }>(() => ({ deleted: [] }))
+
+export async function restore(deletion: Deletion): Promise<void> {
+  for (const run of deletion.ids) await ask('library.restore', { run })
+  dismiss(deletion.notice)
+  useDeleted.setState(({ deleted }) => ({ deleted: deleted.filter((other) => other !== deletion) }))
+  await showRun(deletion.ids[0])
   await refreshLibrary()
 }
 
-export async function trash({ id, name }: RunListing): Promise<void> {
-  await ask('library.trash', { run: id })
-  const notice = notify(`Deleted ${name}.`, { action: { name: 'Undo', run: () => void restore(id).catch(notifyOf) } })
-  useDeleted.setState(({ deleted }) => ({ deleted: [...deleted, { id, notice }] }))
+export async function trash(runs: readonly RunListing[], name = runs[0].name): Promise<void> {
+  if (runs.some(({ status }) => status === 'recording'))
+    return void notify(`${name} is still being recorded. Stop it first.`)
+  const ids = runs.map(({ id }) => id)
+  for (const run of ids) await ask('library.trash', { run })
+  const action = { name: 'Undo', run: () => void restore(deletion).catch(notifyOf) }
+  const deletion: Deletion = { ids, notice: notify(`Deleted ${name}.`, { action }) }
+  useDeleted.setState(({ deleted }) => ({ deleted: [...deleted, deletion] }))
   await refreshLibrary()
 }
 

@@ -49,7 +49,7 @@ function Result({ tuning }: { tuning: Tuning }) {
         <p className="tune-summary">{tuning.summary}</p>
         <p className="muted">
           {fileNameOf(tuning.workload)} on {tuning.device}
-          {tuning.status === 'cancelled' && ', stopped early'}. Each setting is a stored run.
+          {tuning.status === 'cancelled' && ', stopped early'}. It is kept in the list, with a run for each setting.
         </p>
       </header>
       <TunePlot tuning={tuning} />

@@ -31,8 +31,9 @@ export function SpanBar({ figures, named }: { figures: Known; named: boolean }) 
   return (
     <div className="span-bar toolbar" role="group" aria-label={`Span of ${figures.label}`}>
       {named && (
-        <span className="span-device clip" title={figures.label}>
-          {figures.label}
+        <span className="span-device clip" dir="rtl" title={figures.label}>
+          {/* Devices differ at the end of their names, so they are cut at the start. */}
+          <bdi dir="ltr">{figures.label}</bdi>
         </span>
       )}
       <div className="span-parts">

@@ -21,6 +21,16 @@ function fitName(surface: Surface, name: string, font: Font, width: number): str
   )
 }
 
+const keptEndLength = 10
+
+/** Devices of one make differ at the end of their names, so a long name is cut in the middle. */
+function fitDeviceName(surface: Surface, name: string, font: Font, width: number): string {
+  if (surface.measure(name, font) <= width) return name
+  const end = name.slice(-keptEndLength).toWellFormed()
+  const start = fitText(surface, name.slice(0, -keptEndLength), font, width - surface.measure(end, font))
+  return start ? start + end : fitName(surface, name, font, width)
+}
+
 function paintChevron(surface: Surface, x: number, y: number, collapsed: boolean, color: string): void {
   const open: Point[] = [
     [-3.5, -1.75],
@@ -68,7 +78,7 @@ function paintGroup(surface: Surface, scene: Scene, band: GroupBand): void {
   if (focused) surface.rect(0, y, 2, height, palette.accent)
   if (!scene.still) paintChevron(surface, 11, y + height / 2, band.collapsed, palette.muted)
   const font = groupFont
-  const name = fitName(surface, group.name, font, width - indent - 8)
+  const name = (group.type === 'device' ? fitDeviceName : fitName)(surface, group.name, font, width - indent - 8)
   surface.text(name, indent, y + 15, { ...font, color: palette.text })
   const noteX = indent + surface.measure(name, font) + 8
   const note = fitText(surface, group.note, { size: 11 }, width - noteX)
@@ -94,8 +104,10 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   const small = { size: 10.5, color: palette.muted }
   const below = band.tracks.length > 1 && height >= 36
   const taken = below ? 0 : surface.measure(name, font) + 6
-  const fullNote = band.pinned && band.group.type === 'device' ? band.group.name : lane.note
-  const note = fitText(surface, fullNote, small, room - taken)
+  const note =
+    band.pinned && band.group.type === 'device'
+      ? fitDeviceName(surface, band.group.name, small, room - taken)
+      : fitText(surface, lane.note, small, room - taken)
   if (note) surface.text(note, indent + taken, middle + (below ? 17 : 4), small)
 }
 

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs'
-import { basename, extname, join, resolve } from 'node:path'
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, extname, join, resolve } from 'node:path'
 import { InputError } from '../../../core/errors.ts'
 import { isFile, packageRoot } from '../../paths.ts'
 
@@ -33,3 +33,15 @@ export function locateWorkload(given: string): Located {
       'Use `queuescope capture` for a program and `queuescope import` for a trace.',
   )
 }
+
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory()
+
+/** With their headers, and without the hidden files that editors make. */
+export const kernelsIn = (folder: string): string[] =>
+  (isFolder(folder) ? readdirSync(folder) : [])
+    .filter((name) => /^[^.].*\.(cl|h)$/.test(name))
+    .map((name) => join(folder, name))
+
+/** Which kernels a module builds is known only once it runs, so all those beside it count. */
+export const filesOf = ({ module, kernel }: Located): string[] =>
+  kernel ? [kernel] : [module, ...kernelsIn(dirname(module))]

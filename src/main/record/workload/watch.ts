@@ -1,24 +1,11 @@
-import { readdirSync, readFileSync, statSync, watch, type FSWatcher } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { readFileSync, watch, type FSWatcher } from 'node:fs'
+import { dirname, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { isFile } from '../../paths.ts'
-import { locateWorkload } from './built-ins.ts'
+import { filesOf, isFolder, kernelsIn, locateWorkload } from './built-ins.ts'
 
 /** A quoted name of a kernel, header or module, as in `cl.build`, `#include` and `import`. */
 const quotedSource = /["'`]([^"'`\n\0]{1,250}\.(?:cl|clh|h|hpp|inc|m?[jt]s))["'`]/g
-
-const isFolder = (path: string) => {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
-}
-
-const kernelsIn = (folder: string) =>
-  (isFolder(folder) ? readdirSync(folder) : [])
-    .filter((name) => /^[^.].*\.(cl|h)$/.test(name))
-    .map((name) => join(folder, name))
 
 /** Null if it is not there yet, or an editor is replacing it. */
 function textOf(path: string): string | null {
@@ -58,15 +45,14 @@ export function watchWorkload(
   signal: AbortSignal,
   onChange: () => void,
 ): void {
-  const { module, kernel } = locateWorkload(workload)
-  const main = kernel ?? module
-  const folder = dirname(main)
+  const located = locateWorkload(workload)
+  const folder = dirname(located.kernel ?? located.module)
   const watchers = new Map<string, FSWatcher>()
   let texts = scan()
   let timer: NodeJS.Timeout | undefined
 
   function scan() {
-    const roots = [main, ...built.map((name) => resolve(folder, name)), ...(kernel ? [] : kernelsIn(folder))]
+    const roots = [...filesOf(located), ...built.map((name) => resolve(folder, name))]
     const found = readSources(roots, folder)
     // Many editors save by replacing the file, which only a watch on its folder outlives.
     for (const parent of found.keys().map((path) => dirname(path))) {

@@ -1,8 +1,6 @@
-import { readdirSync } from 'node:fs'
-import { dirname, join } from 'node:path'
 import * as z from 'zod/mini'
 import type { ParameterDescription, WorkloadDescription } from '../../../../core/workload/model.ts'
-import type { Located } from '../built-ins.ts'
+import { filesOf, type Located } from '../built-ins.ts'
 
 const help = z.optional(z.string())
 const limit = z.optional(z.number())
@@ -51,16 +49,14 @@ export function describeExports(located: Located, exported: Record<string, unkno
     throw new Error(`Its export ${path.join('.')} is wrong: ${path[0]} must be ${expected[path[0]]}.`)
   }
   const { description = '', deviceCount = 1, params = {} } = parsed.data
-  const { workload, name, module, kernel } = located
+  const { workload, name, kernel } = located
   const parameters = Object.entries(params).map(([key, declared]) => parameterFrom(key, declared))
-  // Which kernels it builds is known only once it runs.
-  const neighbours = readdirSync(dirname(module)).filter((file) => /\.(cl|h)$/.test(file))
   return {
     workload,
     name,
     description,
     deviceCount,
     parameters: parameters.map((each) => (kernel && each.name === 'kernel' ? { ...each, default: kernel } : each)),
-    files: kernel ? [kernel] : [module, ...neighbours.map((file) => join(dirname(module), file))],
+    files: filesOf(located),
   }
 }
