@@ -163,10 +163,10 @@ export class OpenRun implements RunReader {
     return Boolean(this.#cache.get(`summary/${JSON.stringify(this.#analysisKey(scope))}`))
   }
 
-  /** The findings that hold in every scope: races, hangs and other misuse. */
-  faults(): Finding[] {
+  /** The findings that hold in every scope: races, hangs and other misuse. Another thread may have `found` them. */
+  faults(found?: Finding[]): Finding[] {
     const circumstances = this.circumstances()
-    return this.remember('faults', circumstances.status, () => findFaults(this.source, circumstances))
+    return this.remember('faults', circumstances.status, () => found ?? findFaults(this.source, circumstances))
   }
 
   /** Its commands, the latest first. */

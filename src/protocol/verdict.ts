@@ -13,7 +13,8 @@ const scoped = z.object({ trace: traceInput, scope: scopeInput })
 
 export const verdictCalls = {
   summary: query('analysis', scoped).returns<Summary>(),
-  faults: query('analysis', z.object({ trace: traceInput })).returns<Finding[]>(),
+  /** For a repetition that has completed and been read, though it may not be marked so yet. */
+  faultsOfComplete: query('analysis', z.object({ trace: traceInput })).returns<Finding[]>(),
   /** For a selected range, and for a recording in progress. */
   glance: query('tables', scoped).returns<Glance>(),
   rankActivity: query('tables', scoped).returns<RankActivity>(),

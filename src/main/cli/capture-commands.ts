@@ -2,6 +2,9 @@ import { Option, type Command } from 'commander'
 import { timingModes, type TimingMode } from '../../core/run/model.ts'
 import { inheritance } from '../inheritance.ts'
 import { nameOption, runArgument, seconds, timeoutOption, wholeNumber } from './options.ts'
+import { largeRunFrom } from '../../core/limits.ts'
+import type { Published } from '../record/observers.ts'
+import type { EarlyFaults } from './early-faults.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 
 interface Options {
@@ -45,13 +48,21 @@ async function capture(program: string, args: string[], options: Options, comman
   ])
   let laterExitCode: Promise<number> | undefined
   const observers = terminalObservers({ progress: false })
+  let earlyFaults: EarlyFaults | undefined
+  const onRead = async (read: Published) => {
+    // With more repetitions, the search would disturb the next one, and it is not known which will be shown.
+    if (repeat > 1 || measureOverhead || read.commandCount < largeRunFrom) return
+    const { findFaultsEarly } = await import('./early-faults.ts')
+    // Whatever stops this also stops the summary, which explains it.
+    earlyFaults = findFaultsEarly(library, read).catch(() => undefined)
+  }
   const run = await captureProgram(
     library,
     origin,
     { name, timeoutS, measureOverhead, inheritance, onOutlasted: (exitCode) => (laterExitCode = exitCode) },
-    observers,
+    { ...observers, onRead },
   ).finally(observers.close)
-  await printNewRun(library, run, { scope: options.scope, stream: process.stderr })
+  await printNewRun(library, run, { scope: options.scope, stream: process.stderr }, earlyFaults)
   // A program that was told to stop may still exit with 0.
   const wasStopped = run.status === 'timed-out' || run.status === 'cancelled'
   process.exitCode = (await laterExitCode) ?? (run.exitCode || Number(wasStopped))

@@ -3,6 +3,7 @@ import { InputError } from '../../core/errors.ts'
 import type { Run } from '../../core/run/model.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
+import type { EarlyFaults } from './early-faults.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { plain } from '../../core/text.ts'
@@ -53,10 +54,15 @@ export async function printRun(
 }
 
 /** For a command that has made a run: prints it, sets the exit status, and derives all the rest. */
-export async function printNewRun(...[library, run, options]: Parameters<typeof printRun>): Promise<void> {
+export async function printNewRun(
+  library: Library,
+  run: Run,
+  options: Parameters<typeof printRun>[2],
+  earlyFaults?: EarlyFaults,
+): Promise<void> {
   if (run.status !== 'complete' && !run.imported) process.exitCode = 1
   try {
-    await analyseOnTwoCores(library, run)
+    await analyseOnTwoCores(library, run, earlyFaults)
     await printRun(library, run, options)
   } catch (error) {
     // Whether a region exists is known only now, and a run that ended early may not have reached it.
@@ -72,31 +78,28 @@ export async function printNewRun(...[library, run, options]: Parameters<typeof 
 
 /**
  * A large run is analysed in two rounds, each on two threads: the loops beside the rest of the phases, which all else
- * needs, and then the summary beside what comes before it in the list of derived things. If the summary is likely
- * to read only a sample, the faults need a pass of their own, which starts at once on a third thread.
+ * needs, and then the summary beside what comes before it in the list of derived things.
  */
-async function analyseOnTwoCores(library: Library, run: Run): Promise<void> {
+async function analyseOnTwoCores(library: Library, run: Run, earlyFaults?: EarlyFaults): Promise<void> {
   const { isLarge, onSecondCore } = await import('../service/second-core.ts')
   if (!isLarge(run)) return
   const { show, print } = statusLine()
   show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
-  const [{ openRun }, { outlineOf }, { mayBeSampled }] = await Promise.all([
+  const [{ openRun }, { outlineOf }] = await Promise.all([
     import('../library/open.ts'),
     import('../../core/analysis/phases/find-phases.ts'),
-    import('../../core/analysis/attribution/block-sample.ts'),
   ])
   const open = openRun(library, run)
-  const trace = { run: run.id, repetition: run.shown! }
-  let other = onSecondCore(library, 'loops.list', { trace })
-  const faults = mayBeSampled(open) ? onSecondCore(library, 'verdict.faults', { trace }) : undefined
+  let other: Promise<unknown> = onSecondCore(library, 'loops.list', { trace: { run: run.id, repetition: run.shown! } })
   try {
     outlineOf(open.source, open.remember)
     await other
     other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
-    await faults
+    const faults = await earlyFaults
+    if (faults) open.faults(faults)
     open.summary()
   } finally {
-    await Promise.all([other, faults])
+    await other
     print('')
   }
 }

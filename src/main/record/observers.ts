@@ -17,6 +17,8 @@ export interface Observers {
   readonly onOutput?: (text: string) => void
   /** `openRun` now gives more of it. */
   readonly onPublished?: (published: Published) => void
+  /** A repetition has completed, and `openRun` gives all of it. It is finished once this resolves. */
+  readonly onRead?: (published: Published) => Promise<void>
   /** Whether a capture is paused: at the start of each repetition, and at each change. */
   readonly onPaused?: (paused: boolean) => void
   /** A blocking call has made no progress for a while; null once it has again. */

@@ -99,7 +99,9 @@ export class Recording {
     await following
     this.#observers.onHang?.(null)
 
-    const recorded = await reader.store(outcome, stoppedAt, this.#plan.timingPrice)
+    const recorded = await reader.store(outcome, stoppedAt, this.#plan.timingPrice, (commandCount) =>
+      this.#observers.onRead?.({ run: this.#draft.id, repetition: spool.repetition, commandCount }),
+    )
     rmSync(spool.path, { recursive: true, force: true, maxRetries: 3 })
     if (warmup) this.#warmups++
     return recorded

@@ -45,9 +45,14 @@ export class RepetitionReader {
 
   /**
    * Reads the rest, and keeps the repetition unless it is empty or a warm-up that went well. `stoppedAt` is the host's
-   * clock when the recorders ended; it is unknown after a kill.
+   * clock when the recorders ended; it is unknown after a kill. `onRead` is told when all of a complete one is published.
    */
-  async store(given: Outcome, stoppedAt?: bigint, timingPrice?: TimingPrice): Promise<Recorded> {
+  async store(
+    given: Outcome,
+    stoppedAt?: bigint,
+    timingPrice?: TimingPrice,
+    onRead?: (commandCount: number) => Promise<void> | undefined,
+  ): Promise<Recorded> {
     const { problem, builder } = this.ingest.drain()
     const outcome: Outcome = problem && given.status === 'complete' ? { status: 'failed', error: problem } : given
     const complete = outcome.status === 'complete'
@@ -61,6 +66,7 @@ export class RepetitionReader {
         builder.costs = { callNs: 0, ...builder.costs, eventNs }
         await this.publish()
       }
+      if (complete) await onRead?.(commands)
       const wallNs = measuredNs(source.header) ?? outcome.wallNs ?? null
       this.#writer.finish({ complete, wallNs })
     } else {

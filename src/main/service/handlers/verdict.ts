@@ -1,10 +1,14 @@
 import { headlineOf } from '../../../core/analysis/headline/headline.ts'
+import { findFaults } from '../../../core/analysis/rules/faults/faults.ts'
 import type { verdictCalls } from '../../../protocol/verdict.ts'
 import type { Handlers } from '../context.ts'
 
 export const handlers: Handlers<typeof verdictCalls> = {
   summary: ({ trace, scope }, { open }) => open(trace).summary(scope),
-  faults: ({ trace }, { open }) => open(trace).faults(),
+  faultsOfComplete({ trace }, context) {
+    const open = context.open(trace)
+    return findFaults(open.source, { ...open.circumstances(), status: 'complete' })
+  },
   rankActivity: ({ trace, scope }, { open }) => open(trace).rankActivity(scope),
   glance({ trace, scope }, context) {
     const open = context.open(trace)
