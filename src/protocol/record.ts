@@ -19,6 +19,8 @@ export interface RecordingNews {
   readonly paused?: boolean
 }
 
+export type Runnable = { readonly workload: string } | { readonly command: readonly string[]; readonly cwd: string }
+
 const repeat = z.int().positive()
 const seconds = z.number().positive()
 
@@ -50,6 +52,8 @@ export const recordCalls = {
   builtIns: query('library', z.object({})).returns<readonly WorkloadDescription[]>(),
   /** Runs the module's top level, so only for a file that the user chose. */
   describe: query('library', z.object({ workload: pathInput })).returns<WorkloadDescription>(),
+  /** What a dropped file or folder could be run as, if anything. It runs nothing. */
+  runnable: query('library', z.object({ path: pathInput })).returns<Runnable | null>(),
   /** Gives the id of the stored run, however it ended. */
   start: job(
     z.object({ origin: recordable, name: z.string().optional(), measureOverhead: z.boolean().optional() }),

@@ -31,7 +31,7 @@ test('a run with missing commands says so first, and shows no idle time', async 
   await cli.run(['export', 'last', '-o', path])
   const { page, verdict } = await testWindow({ args: [path] })
   await verdict(/^Commands are missing/)
-  expect(await page.locator('.span-bar').count()).toBe(0)
+  expect(await page.getByRole('group', { name: /^Span of/ }).count()).toBe(0)
 })
 
 test('lost time is that of the selected range, and of the scope again once the range is cleared', async () => {

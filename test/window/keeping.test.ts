@@ -101,3 +101,18 @@ test('~ is the home folder, and a dialog keeps its input during a recording', as
   await eventually(() => button('Run').isEnabled()).toBe(true)
   expect(await page.getByLabel('Name of the run').inputValue()).toBe('next')
 })
+
+test('a dropped script, program or workload folder fills in its dialog', async () => {
+  const { page, drop, button } = await testWindow()
+  const folder = scratchFolder()
+  for (const name of ['train.py', 'workload.ts']) writeFileSync(join(folder, name), '')
+  const shown = async (path, label) => {
+    await drop(path)
+    const value = await page.getByRole('dialog').getByLabel(label).first().inputValue()
+    await button('Cancel').click()
+    return value
+  }
+  expect(await shown(join(folder, 'train.py'), 'Arguments')).toBe(join(folder, 'train.py'))
+  expect(await shown(process.execPath, 'Executable')).toBe(process.execPath)
+  expect(await shown(folder, 'Workload')).toBe(join(folder, 'workload.ts'))
+})

@@ -1,15 +1,20 @@
 import { FileDown } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { bridge } from '../bridge/desktop.ts'
+import { ask } from '../bridge/queries.ts'
 import { Empty } from '../controls/Empty.tsx'
 import { importFile } from '../library/transfer.ts'
+import { openProgramDialog } from '../record/ProgramDialog.tsx'
 import { isWorkloadFile, openWorkloadDialog } from '../record/WorkloadDialog.tsx'
 
-/** A workload only fills in the dialog, and nothing is recorded until the user says so. */
+/** A workload or program only fills in its dialog, and nothing is recorded until the user says so. */
 async function openDropped(paths: readonly string[]): Promise<void> {
   for (const path of paths) {
-    if (isWorkloadFile(path)) openWorkloadDialog({ dropped: path })
-    else await importFile(path)
+    // The import explains what cannot be read.
+    const found = isWorkloadFile(path) ? { workload: path } : await ask('record.runnable', { path }).catch(() => null)
+    if (!found) await importFile(path)
+    else if ('workload' in found) openWorkloadDialog({ dropped: found.workload })
+    else openProgramDialog({ type: 'capture', ...found, environment: {}, repeat: 1 })
   }
 }
 
@@ -39,7 +44,7 @@ export function DropTarget() {
   return (
     <div className="drop-target">
       <Empty icon={FileDown} title="Drop to open">
-        A workload or kernel, or a .qscope, CSV or Chrome trace file
+        A workload, kernel, program or script, or a .qscope, CSV or Chrome trace file
       </Empty>
     </div>
   )

@@ -35,7 +35,8 @@ export function SearchBox() {
     try {
       parseSearch(text)
       setTyped(undefined)
-      useView.setState({ search: text })
+      // Evidence would otherwise keep the matches from showing.
+      useView.setState(text.trim() ? { search: text, highlighted: [] } : { search: text })
     } catch (error) {
       setTyped({ text, problem: messageOf(error), over: search })
     }

@@ -104,5 +104,10 @@ export function openProgramDialog(origin?: CaptureOrigin): void {
     environment: {},
     repeat: 1,
   } as const
-  openDialog(<ProgramDialog start={origin ?? lastSent ?? local.find((one) => one.type === 'capture') ?? blank} />)
+  openDialog(
+    <ProgramDialog
+      key={origin?.command.join()}
+      start={origin ?? lastSent ?? local.find((one) => one.type === 'capture') ?? blank}
+    />,
+  )
 }

@@ -16,11 +16,14 @@ export interface Located {
   readonly kernel?: string
 }
 
+export const workloadFileIn = (folder: string): string | undefined =>
+  ['ts', 'js'].map((type) => join(folder, `workload.${type}`)).find(isFile)
+
 /** Takes a built-in name, a module, a folder with a `workload.ts`, or a kernel file for the built-in `pipeline`. */
 export function locateWorkload(given: string): Located {
   if (builtInNames.includes(given)) return { workload: given, name: given, module: join(builtInFolder, `${given}.ts`) }
   const path = resolve(given)
-  const file = isFile(path) ? path : ['ts', 'js'].map((type) => join(path, `workload.${type}`)).find(isFile)
+  const file = isFile(path) ? path : workloadFileIn(path)
   if (!file) {
     throw new InputError(`There is no workload "${given}". Give a path, or one of: ${builtInNames.join(', ')}.`)
   }

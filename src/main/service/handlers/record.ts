@@ -7,6 +7,7 @@ import type { Observers } from '../../record/observers.ts'
 import { describeWorkload, listBuiltIns, listDevices } from '../../record/workload/inspect.ts'
 import { watchWorkload } from '../../record/workload/watch.ts'
 import type { Context, Handlers } from '../context.ts'
+import { runnableAt } from '../runnable.ts'
 
 const shownOutputLength = 8000
 /** A program may print far faster than a window can draw. */
@@ -64,6 +65,7 @@ export const handlers: Handlers<typeof recordCalls> = {
   builtIns,
   describe: async ({ workload }) =>
     (await builtIns()).find((builtIn) => builtIn.workload === workload) ?? describeWorkload(workload),
+  runnable: ({ path }) => runnableAt(path),
 
   async start({ origin, ...options }, context) {
     const observers = observersFor(context)
