@@ -29,9 +29,12 @@ export interface Latencies {
   readonly enqueueNs: number
 }
 
-/** A pageable transfer goes through the driver's staging, so it has latencies of its own. */
-export const latencySlot = (device: number, engine: number, pageable: boolean): number =>
-  ((device * enginesPerDevice + engine) * 2 + Number(pageable)) * triggerCount
+/**
+ * A pageable transfer goes through the driver's staging, so it has latencies of its own. So has a command whose times are
+ * estimates: those start it at once, and leave its real latency in the host's wait, where it must not count twice.
+ */
+export const latencySlot = (device: number, engine: number, pageable: boolean, flags: number): number =>
+  ((device * enginesPerDevice + engine) * 4 + Number(pageable) + (flags & CommandFlag.skipped ? 2 : 0)) * triggerCount
 
 /** By device: no command started before it was flushed, and some could have. */
 function waitsForFlush({ trace, graph }: Readiness, { models }: Machine): boolean[] {
@@ -96,7 +99,7 @@ export function measureLatencies(readiness: Readiness, machine: Machine, { unitF
   }
 
   // Which trigger was the last depends on the latencies themselves, so the second round uses the first one's.
-  const slots = latencySlot(trace.devices.length, 0, false)
+  const slots = latencySlot(trace.devices.length, 0, false, 0)
   let meanNs = Float64Array.from({ length: slots }, (_, slot) => usualNs[slot % triggerCount])
   for (let round = 0; round < 2; round++) {
     const sums = new Float64Array(slots)
@@ -105,7 +108,7 @@ export function measureLatencies(readiness: Readiness, machine: Machine, { unitF
       if (engine[command] === none) continue
       readTriggers(command)
       const pageable = (flags[command] & CommandFlag.pageable) !== 0
-      const first = latencySlot(trace.queues[queue[command]].device, engine[command], pageable)
+      const first = latencySlot(trace.queues[queue[command]].device, engine[command], pageable, flags[command])
       let last = 0
       for (let trigger = 1; trigger < triggerCount; trigger++) {
         if (triggerNs[trigger] + meanNs[first + trigger] > triggerNs[last] + meanNs[first + last]) last = trigger

@@ -73,7 +73,12 @@ class Simulation implements Devices {
     this.#issuedNs = new Float64Array(commandCount).fill(NaN)
     this.#units = Array.from(scenario.machine.duplexRate, () => new Unit())
     this.#slot = queue.map((q, command) =>
-      latencySlot(trace.queues[q].device, Math.max(scenario.machine.engine[command], 0), this.#isPageable(command)),
+      latencySlot(
+        trace.queues[q].device,
+        Math.max(scenario.machine.engine[command], 0),
+        this.#isPageable(command),
+        flags[command],
+      ),
     )
     this.#readyNs = new Float64Array(nodeCount)
     this.#pending = new Uint32Array(nodeCount).fill(1, 0, firstHostNode)
