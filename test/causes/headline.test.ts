@@ -5,6 +5,7 @@ import { wholeRun } from '../../src/core/trace/scope.ts'
 import { simulate } from '../support/simulate.ts'
 import { judge, ms, pipeline } from './support.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+import { opened } from '../support/opened.ts'
 
 const headline = (header, devices) => headlineOf({ header, status: 'complete', devices }).headline
 
@@ -62,4 +63,16 @@ test('of many devices, the busiest are named and cards of one name are told apar
   const { headline } = judge(program, { device: { name: 'Card' } })
   expect(headline.match(/Card #\d/g)).toEqual(['Card #3', 'Card #4', 'Card #5'])
   expect(headline).toMatch(/2 more devices; they never ran at the same time\.$/)
+})
+
+test('a region that takes turns with other work does not call the device idle', () => {
+  const trace = simulate((cl) => {
+    const queue = cl.queue('work')
+    for (let step = 0; step < 3; step++) {
+      cl.region('forward', () => queue.run('forward', { ms: 1 }))
+      queue.run('backward', { ms: 9 })
+    }
+    queue.finish()
+  })
+  expect(opened(trace).summary().headline).toMatch(/None of this region's commands ran during 86% of its 21 ms span/)
 })

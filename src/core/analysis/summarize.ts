@@ -44,6 +44,7 @@ export function summarize(
   const described = losses.devices.map(({ summary, mainPhase }, device) => ({
     ...summary,
     mainPhase,
+    ofRegion: losses.scope.type === 'region',
     leading: ranked([...byDevice[device], ...resources]).find(({ severity }) => severity === 'warning'),
   }))
   const findings = ranked([

@@ -5,6 +5,8 @@ import { formatNs, formatOverlapRatio, formatPercent, plural } from '../../units
 import { hasNothingToGain, workingNs, worthHiding, type KnownFigures } from '../attribution/working-time.ts'
 
 export interface Described extends KnownFigures {
+  /** The figures are of a region's commands, between which the device may have run others. */
+  readonly ofRegion?: boolean
   /** Of the part between set-up and tear-down. */
   readonly mainPhase?: Figures
   /** The leading cause of lost time, as a sentence, and what it cost. */

@@ -10,6 +10,7 @@ function idleSentence(figures: Described): string {
   const part = aside >= 0.95 * idleNs ? 'nearly all' : formatNs(aside)
   const setUp = aside >= 0.1 * idleNs ? `, ${part} of that in set-up and tear-down` : ''
   const share = idleNs > 0.99 * spanNs ? 'over 99%' : formatPercent(idleNs / spanNs)
+  if (figures.ofRegion) return `None of this region's commands ran during ${share} of its ${formatNs(spanNs)} span.`
   return `The device idled for ${share} of the ${formatNs(spanNs)} span${setUp}.`
 }
 
