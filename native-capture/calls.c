@@ -10,6 +10,8 @@
 /// The system reuses its thread ids, so all threads but the first get numbers of the recorder's, above any such id.
 enum { FIRST_THREAD_NUMBER = 1 << 22 };
 
+enum { LEAST_NOTED_COST_NS = 20000 };
+
 static uint32_t thread_count;
 
 uint32_t this_thread(void) {
@@ -59,6 +61,12 @@ uint64_t leave_call(cl_int error, uint64_t result, const void *mapped) {
   if (mapped) head[3] = WORD(mapped);
   publish_record(RECORD_return, 0);
   return exit;
+}
+
+void note_one_time_cost(uint64_t from_ns) {
+  uint64_t now = now_ns();
+  if (now - from_ns < LEAST_NOTED_COST_NS) return;
+  write_call(RECORD_call, API_recorder, &(struct call){.enter = from_ns, .exit = now}, NULL, 0);
 }
 
 uint64_t note_poll(void *site, handle event, uint64_t enter, uint64_t exit, cl_int error, cl_int status) {

@@ -18,18 +18,26 @@ void prepare_enqueue(struct enqueue *enqueue, handle queue) {
   else leave_unprofiled(enqueue->queue);
 }
 
+static void follow_first_command(void) {
+  uint64_t from_ns = now_ns();
+  start_watcher();
+  stop_watcher_at_exit();
+  mark_first_command();
+  note_one_time_cost(from_ns);
+}
+
 void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, uint64_t enter_ns, uint64_t exit_ns) {
   if (enqueue->keeps_profiling_on) end_profiled(enqueue->queue);
   if (error) return;
   // Ingest stops at the first command past its limit, and says so. More would only fill the disk. Threads may lose
   // one another's counts, which only makes the end come later.
-  STORE(command_count, LOAD(command_count) + 1);
-  if (LOAD(command_count) > MAX_COMMANDS) end_stream();
-  start_watcher();
-  mark_first_command();
+  uint64_t earlier = LOAD(command_count);
+  STORE(command_count, earlier + 1);
+  if (earlier >= MAX_COMMANDS) end_stream();
   account_for(enqueue, enter_ns, exit_ns);
   if (event) hold_event(enqueue, event, exit_ns);
   else if (enqueue->blocking && enqueue->follows_queue) collect_queue(enqueue->queue, enqueue->follows, exit_ns);
+  if (!earlier) follow_first_command();
 }
 
 bool is_idle_flush(handle queue_handle) {

@@ -94,9 +94,7 @@ void prepare_window(void) {
 }
 
 void mark_first_command(void) {
-  static bool marked;
-  if (__atomic_load_n(&marked, __ATOMIC_RELAXED) || !file.length) return;
-  __atomic_store_n(&marked, true, __ATOMIC_RELAXED);
+  if (!file.length) return;
   char path[PATH_MAX];
   int saved_errno = errno;
   snprintf(path, sizeof path, "%.*s" COMMANDS_MARK, (int)(basename(file.path) - file.path), file.path);

@@ -2,7 +2,6 @@
 // up after the run.
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -56,15 +55,33 @@ static bool may_be_interpreter(const char *path, const char *function) {
   return function && (strncmp(function, "Py", 2) == 0 || strncmp(function, "_Py", 3) == 0);
 }
 
+struct module_path {
+  struct module_path *next;
+  char *name, *path;
+};
+
+/// Resolving takes a system call for each folder, so it is done once for each module. Null if the file is gone.
+static const char *path_of(const char *name) {
+  static struct module_path *known;
+  for (struct module_path *at = __atomic_load_n(&known, __ATOMIC_ACQUIRE); at; at = at->next) {
+    if (strcmp(at->name, name) == 0) return at->path;
+  }
+  struct module_path module = {.name = strdup(name), .path = realpath(name[0] ? name : "/proc/self/exe", NULL)};
+  struct module_path *added = module.name && module.path ? malloc(sizeof module) : NULL;
+  if (!added) return free(module.name), free(module.path), NULL;
+  *added = module;
+  do added->next = LOAD(known);
+  while (!__sync_bool_compare_and_swap(&known, added->next, added));
+  return added->path;
+}
+
 struct step describe_native_frame(uint64_t id, void *return_address) {
   // A return address belongs to the instruction after the call, which may be another function's.
-  char *instruction = (char *)return_address - 1, offset[24], path[PATH_MAX];
+  char *instruction = (char *)return_address - 1, offset[24];
   Dl_info symbol;
   struct link_map *module;
-  if (!dladdr1(instruction, &symbol, (void **)&module, RTLD_DL_LINKMAP) ||
-      !realpath(module->l_name[0] ? module->l_name : "/proc/self/exe", path)) {
-    return step_from(instruction);
-  }
+  const char *path = dladdr1(instruction, &symbol, (void **)&module, RTLD_DL_LINKMAP) ? path_of(module->l_name) : NULL;
+  if (!path) return step_from(instruction);
   if (may_be_interpreter(path, symbol.dli_sname) && adopt_python(module->l_name)) {
     return (struct step){.is_interpreter = true};
   }

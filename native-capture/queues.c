@@ -48,6 +48,11 @@ static void note_creation(unsigned api, void *site, uint64_t enter, cl_int error
   struct part parts[] = {WORDS(WORD(device), request.properties)};
   if (!paused) write_call(RECORD_call, api, &(struct call){site, enter, now_ns(), error, WORD(queue)}, parts, 1);
   else if (queue) note_paused_call(api, WORD(queue), parts, 1);
+  if (paused || !queue) return;
+  // Here, so that the first command does not wait for a thread to start.
+  uint64_t from_ns = now_ns();
+  start_watcher();
+  note_one_time_cost(from_ns);
 }
 
 handle create_queue(void *site, handle context, handle device, cl_bitfield properties, cl_int *error) {

@@ -69,7 +69,7 @@ struct window {
 /// Replaces the window with one that holds `[from, to)`. The first creates the file in `folder`. Returns an errno.
 int move_window(struct window *window, const char *folder, size_t from, size_t to);
 void prepare_window(void);
-/// Tells the supervisor that there is something to show. Nearly free after the first call.
+/// Tells the supervisor that there is something to show.
 void mark_first_command(void);
 
 // stream.c: records.
@@ -124,6 +124,8 @@ struct call {
 uint64_t write_call(unsigned type, unsigned api, const struct call *call, const struct part *parts, size_t part_count);
 /// Returns the time of exit.
 uint64_t leave_call(cl_int error, uint64_t result, const void *mapped);
+/// Notes the time since then as the recorder's, unless it is too short to matter.
+void note_one_time_cost(uint64_t from_ns);
 /// For a call that takes about as long as reading the clock. Its length matters only beside another thread.
 uint64_t brief_call_exit(uint64_t enter);
 

@@ -76,8 +76,10 @@ static __attribute__((noinline)) struct node *learn(struct node *callee, uint64_
   struct node *frame = find_node(ANY_STACK, key);
   if (!frame && (frame = new_node(ANY_STACK, key))) {
     int saved_errno = errno;
+    uint64_t from_ns = now_ns();
     if (python) describe_python_frame(frame->frame, python);
     else frame->step = describe_native_frame(frame->frame, (void *)key);
+    note_one_time_cost(from_ns);
     errno = saved_errno;
     publish_node(frame);
   }

@@ -6,17 +6,18 @@
 
 enum { NVIDIA_VENDOR_ID = 0x10DE };
 
-static bool set_profiling(struct queue *queue, bool on) {
-  if (real.clSetCommandQueueProperty(queue->handle, CL_QUEUE_PROFILING_ENABLE, on, NULL)) return false;
-  STORE(queue->switched_off, !on);
-  return true;
+/// The first try comes with the first skipped command, so a queue that is timed completely is never touched.
+static void set_profiling(struct queue *queue, bool on) {
+  cl_int error = real.clSetCommandQueueProperty(queue->handle, CL_QUEUE_PROFILING_ENABLE, on, NULL);
+  if (!error) STORE(queue->switched_off, !on);
+  else if (!on) STORE(queue->switchable, false);
 }
 
 void try_switching(struct queue *queue, handle device) {
   cl_uint vendor = 0;
   real.clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
   queue->switched_off = false;
-  queue->switchable = queue->profiling_added && vendor == NVIDIA_VENDOR_ID && set_profiling(queue, true);
+  queue->switchable = queue->profiling_added && vendor == NVIDIA_VENDOR_ID;
 }
 
 bool begin_profiled(struct queue *queue) {

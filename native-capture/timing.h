@@ -108,11 +108,10 @@ cl_int get_event_references(handle event, size_t size, cl_uint *count, size_t *s
 
 // watcher.c
 
-extern bool watcher_started;
-void create_watcher(void);
-static inline void start_watcher(void) {
-  if (!LOAD(watcher_started)) create_watcher();
-}
+/// Does nothing if it has been started.
+void start_watcher(void);
+/// Due at the first command. The driver has started by then, so the watcher stops before the driver's own clean-up.
+void stop_watcher_at_exit(void);
 
 // wake_up.c
 

@@ -17,7 +17,7 @@ enum {
 enum phase { RUNNING, LAST_SWEEP, STOPPED };
 
 static sem_t stopped;
-bool watcher_started;
+static bool watcher_started;
 static enum phase phase;
 /// Rises with each command that the watcher asks about. It is 0 outside a sweep.
 static uint64_t questions;
@@ -80,10 +80,10 @@ static void stop_watcher(void) {
   pthread_setcancelstate(cancel_state, NULL);
 }
 
-void create_watcher(void) {
+void stop_watcher_at_exit(void) { atexit(stop_watcher); }
+
+void start_watcher(void) {
   if (__atomic_exchange_n(&watcher_started, true, __ATOMIC_RELAXED)) return;
-  // Registered after the driver has started, so it runs before the driver's own clean-up.
-  atexit(stop_watcher);
   // The program's signals must never be delivered to this thread.
   sigset_t all, own;
   sigfillset(&all);

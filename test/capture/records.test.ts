@@ -196,7 +196,7 @@ describe('on an odd driver', () => {
     expect(run.output).toBe(`${45 + 2 ** 40}\n`)
     expect(trace.has.everyCall).toBe(false)
     expect(trace.notes).toEqual([expect.stringMatching(/clEnqueueAddTenODD.*may be incomplete/)])
-    expect(trace.strings[trace.calls.name[1]]).toBe('clEnqueueAddTenODD')
+    expect(namesOf(trace, 'calls').filter((name) => name !== 'recorder')[1]).toBe('clEnqueueAddTenODD')
   })
 })
 

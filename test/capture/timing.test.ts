@@ -1,6 +1,6 @@
 // The layer's price is a hundred times a launch, so that what is asserted holds however busy the machine is.
 import { expect, test } from 'vitest'
-import { CommandFlag, Status, Timing } from '../../src/core/trace/model.ts'
+import { CommandFlag, Role, Status, Timing } from '../../src/core/trace/model.ts'
 import { opened } from '../support/opened.ts'
 import { capture, namesOf, programs, rulesOf, timedCount } from './support.ts'
 
@@ -39,6 +39,24 @@ test('--timing all times every command, measures the price apart, and blames it 
 test('timing stays complete where the program spends its time on other things', async () => {
   const { trace } = await charged('with_sleeps', 300, { environment: charging({ EVENT_PRICE_US: '5' }) })
   expect(timedCount(trace)).toBe(300)
+})
+
+test('time spent in set-up buys a later loop no timing', async () => {
+  // One event costs more than a burst may. A hundredth of the set-up would pay for a dozen.
+  const { trace } = await charged('after_set_up', 100, { environment: charging({ EVENT_PRICE_US: '2200' }) })
+  expect(trace.commands.timing.indexOf(Timing.skipped)).toBeGreaterThan(0)
+  expect(trace.commands.timing.indexOf(Timing.skipped)).toBeLessThan(10)
+})
+
+test('a short loop after a long set-up is said to be inflated when every command is timed', async () => {
+  const { summary } = await charged('after_set_up', 300, { timing: 'all' })
+  expect(summary.headline).toMatch(/Timing and recording inflate these figures/)
+})
+
+test("learning a new call stack is the recorder's time", async () => {
+  const { trace } = await capture([compile('timing'), 'tiny', '1'])
+  const [first] = trace.commands.call
+  expect(trace.calls.role.subarray(0, first)).toContain(Role.recorder)
 })
 
 test('large transfers, first launches and profiled commands are always timed, and races are found as before', async () => {

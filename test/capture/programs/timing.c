@@ -36,6 +36,16 @@ static void with_sleeps(void) {
   CHECK(clFinish(queue));
 }
 
+/// Commands before and between long stretches of set-up, as a library that builds its kernels on demand has them.
+static void after_set_up(void) {
+  for (int i = 0; i < 3; i++) {
+    launch(queue, kernel, NULL);
+    CHECK(clFinish(queue));
+    usleep(500000);
+  }
+  tiny();
+}
+
 static cl_kernel new_spinning_kernel(void) {
   const char *source = "kernel void spin(volatile global int *flag) { while (*flag != 12345); }";
   cl_kernel spin = clCreateKernel(build(source, NULL), "spin", NULL);
@@ -124,6 +134,7 @@ int main(int argument_count, char **arguments) {
   SITUATION(tiny)
   SITUATION(own_events)
   SITUATION(with_sleeps)
+  SITUATION(after_set_up)
   SITUATION(rare_commands)
   SITUATION(hangs)
   SITUATION(in_three_parts)

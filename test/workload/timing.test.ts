@@ -1,0 +1,24 @@
+// The layer's price is a hundred times a launch, so that what is asserted holds however busy the machine is.
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { openRun } from '../../src/main/library/open.ts'
+import { programs } from '../capture/support.ts'
+import { bench } from './support.ts'
+
+const compile = programs()
+
+test("where events are dear, a workload's headline says that timing inflates its figures", async () => {
+  vi.stubEnv('OPENCL_LAYERS', compile('habits-layer', ['-shared', '-fPIC']))
+  vi.stubEnv('EVENT_PRICE_US', '300')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const workloads = bench()
+  const { run, trace } = await workloads.run(
+    `const data = cl.buffer('data', Int32Array, 16)
+    const add = cl.build('k.cl').kernel('add').setArgs(data, data, 1)
+    const queue = cl.queue('launches')
+    for (let i = 0; i < 500; i++) queue.run(add, { global: 16 })
+    await queue.finish()`,
+    { warmup: 1 },
+  )
+  expect(trace.costs.eventNs).toBeGreaterThan(150_000)
+  expect(openRun(workloads.library, run).summary().headline).toMatch(/Timing and recording inflate these figures/)
+})
