@@ -88,3 +88,25 @@ test('a long loop opens on a few iterations, and a short one whole', () => {
 test('a run with no loop says so when it is asked for that scope', () => {
   expect(() => opened(program('wAb')).scope('loop')).toThrow('This run has no loop.')
 })
+
+test.each([
+  ['the device waits for them', true, 20_000],
+  ['they are hidden behind the device', false, 0],
+])('the time to note calls is taken off an iteration if %s', (_, waits, takenNs) => {
+  const loopWith = (callNs) => {
+    const trace = simulate((cl) => {
+      cl.stream.describe('costs', 0, { callNs })
+      const queue = cl.queue()
+      for (let step = 0; step < 50; step++) {
+        for (let i = 0; i < 38; i++) cl.call('clRetainEvent')
+        queue.run('step', { ms: 1 })
+        if (waits) queue.finish()
+      }
+      queue.finish()
+    })
+    return opened(trace).loops()[0]
+  }
+  const [recorded, corrected] = [loopWith(0), loopWith(500)]
+  expect(recorded.medianNs - corrected.medianNs).toBe(takenNs)
+  expect(recorded.p99Ns - corrected.p99Ns).toBe(takenNs)
+})

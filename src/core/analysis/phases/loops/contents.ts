@@ -25,6 +25,8 @@ export class Contents {
   readonly work = new Map<number, WorkTally>()
   /** In which any of the commands ran. */
   busyNs = 0
+  /** Those that `host` covers. */
+  calls = 0
   /** The calls from the end of the iteration before to the end of this one. */
   readonly host: { -readonly [Part in keyof HostParts]: number } = {
     waitNs: 0,
@@ -111,8 +113,10 @@ export class Contents {
         if (untilNs >= 0) {
           this.host.ownCodeNs += Math.max(enterNs[row] - untilNs, 0)
           const part = flags[row] & CommandFlag.blocking ? 'waitNs' : partOfRole[role[row]]
-          if (role[row] !== Role.recorder)
+          if (role[row] !== Role.recorder) {
+            this.calls++
             this.host[part ?? 'otherCallsNs'] += exitNs[row] - Math.max(enterNs[row], untilNs)
+          }
         }
         untilNs = exitNs[row]
       }

@@ -140,10 +140,13 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
     const regular = examples.filter((example) => example.commands === commandsPerIteration)
     const ordinary = regular.length > 0 ? regular : examples
     const within = kept.findIndex((other) => other.tally === outer?.tally)
+    const profile = profileOf(source, pattern, times, at)
     return {
       iterations,
       commandsPerIteration,
       ...figures,
+      medianNs: times.medianNs - profile.recorderNs,
+      p99Ns: times.p99Ns - profile.recorderNs,
       typical: ordinary[ordinary.length >> 1]?.index ?? iterations - 1,
       thread,
       process,
@@ -153,7 +156,7 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
       endCommand,
       startNs,
       endNs,
-      profile: profileOf(source, pattern, times, at),
+      profile,
       pattern,
     }
   })

@@ -53,6 +53,8 @@ export interface HostParts {
 export interface LoopProfile {
   /** The time of which `work` and `busyNs` are parts. */
   readonly iterationNs: number
+  /** What noting its calls added to it. It has been taken off `iterationNs` and the loop's percentiles. */
+  readonly recorderNs: number
   /** The costliest first, and at most 16. */
   readonly work: readonly LoopWork[]
   readonly computeNs: number

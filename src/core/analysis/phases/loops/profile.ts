@@ -34,11 +34,25 @@ function workItemsOf(source: TraceSource, command: number): number | undefined {
 }
 
 /** Untimed iterations cannot be chosen by their time, so the median of each part keeps the odd ones out. */
-function hostParts(samples: readonly Contents[]): HostParts | null {
+function hostParts(samples: readonly Contents[], callNs: number): HostParts | null {
+  const own = samples.map(({ host, calls }) => ({ ...host, ownCodeNs: Math.max(host.ownCodeNs - calls * callNs, 0) }))
   const parts = (Object.keys(samples[0].host) as (keyof HostParts)[]).map(
-    (part) => [part, Math.round(median(samples.map(({ host, iterations }) => host[part] / iterations)))] as const,
+    (part) => [part, Math.round(median(own.map((host, at) => host[part] / samples[at].iterations)))] as const,
   )
   return parts.some(([, ns]) => ns > 0) ? (Object.fromEntries(parts) as unknown as HostParts) : null
+}
+
+/** Noting calls delays an iteration only while the device has nothing to do. */
+function recorderNsOf(
+  { header: { costs } }: TraceSource,
+  samples: readonly Contents[],
+  idleNs: number,
+  untimedCommands: number,
+): number {
+  const notingNs = (costs?.callNs ?? 0) * median(samples.map(({ calls, iterations }) => calls / iterations || 0))
+  // The commands' durations come from timed iterations, where each is longer by half the price.
+  const lengtheningNs = (untimedCommands * (costs?.eventNs ?? costs?.profilingNs ?? 0)) / 2
+  return Math.round(Math.max(Math.min(notingNs, idleNs + lengtheningNs), 0))
 }
 
 /** `place` is the loop's among the run's loops. */
@@ -63,17 +77,28 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
   const timedNs = sum(Array.from(timed.work, ([symbol, tally]) => (isWork(kindOfSymbol(symbol)) ? tally.timedNs : 0)))
   const isKnown = timedNs > 0 && work.every(({ kind, totalNs }) => totalNs !== null || !isWork(kind))
 
+  const busyNs = isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null
+  const hostSamples =
+    times.isSampled && times.untimed.length > 0
+      ? few(times.untimed, most).map((one) => contentsOf(source, pattern, [one]))
+      : [timed]
+  const recordedNs =
+    times.isSampled || iterations === 0 ? times.medianNs : Math.round(mean(examples.map(({ ns }) => ns)))
+  const untimedCommands = times.isSampled ? sum(work.map(({ count }) => count)) : 0
+  const recorderNs = Math.min(
+    recorderNsOf(source, hostSamples, recordedNs - (busyNs ?? 0), untimedCommands),
+    // A host that ran far ahead can have spent more on an iteration than the iteration took.
+    Math.floor(Math.min(recordedNs, times.medianNs) / 2),
+  )
+
   return {
-    iterationNs: times.isSampled || iterations === 0 ? times.medianNs : Math.round(mean(examples.map(({ ns }) => ns))),
+    iterationNs: recordedNs - recorderNs,
+    recorderNs,
     work: work.slice(0, mostWork),
     computeNs: totalOf((kind) => kind === Kind.kernel),
     transferNs: totalOf(isTransfer),
-    busyNs: isKnown ? Math.round((timed.busyNs / timedNs) * totalOf(isWork)) : null,
-    host: hostParts(
-      times.isSampled && times.untimed.length > 0
-        ? few(times.untimed, most).map((one) => contentsOf(source, pattern, [one]))
-        : [timed],
-    ),
+    busyNs,
+    host: hostParts(hostSamples, source.header.costs?.callNs ?? 0),
     waits: pattern.body.includes(waitSymbol),
   }
 }

@@ -89,7 +89,7 @@ export function slowIterations(source: TraceSource, loop: Loop): SlowIteration[]
   const at = (index: number) => iterationsOf(source, loop, index, index + 1).next().value as Iteration
   const typical = new Contents(source, loop.pattern).add(at(loop.typical))
   return loop.slowest.map(at).flatMap((iteration) => {
-    const ns = iteration.endNs - iteration.startNs
+    const ns = iteration.endNs - iteration.startNs - loop.profile.recorderNs
     if (ns <= slowRatio * loop.medianNs) return []
     const slow = new Contents(source, loop.pattern).add(iteration)
     const isTimed = [...slow.work.values()].every(({ count, timed }) => count === timed)
