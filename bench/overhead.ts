@@ -1,121 +1,170 @@
-// What a default capture costs loops of small launches, beside the bare program and, if given, Intel's intercept layer;
-// and how near its figures and predictions come to the bare program's. Needs a GPU to mean anything.
+// What a default capture costs loops of small launches and a pipeline, beside the bare program and, if given, Intel's
+// intercept layer; and how near its figures and predictions come to the bare program's. Needs a GPU to mean anything.
 //
-//   node bench/overhead.ts [--peer CLILOADER] [--rounds N] [--outside NAME=COMMAND]... [--keep FOLDER] [SHAPE]...
+//   node bench/overhead.ts [--seconds S] [--rounds N] [--peer CLILOADER] [--paused] [--outside NAME=COMMAND]...
+//                          [--keep FOLDER] [NAME]...
 //
-// An outside program prints "loop NANOSECONDS ITERATIONS", and spends its main phase in that loop. For a machine with
-// no OpenCL headers or packages, --program takes bench/programs/launch-loops.c already built, and --cli a built command.
-import { execFileSync } from 'node:child_process'
-import { join, resolve } from 'node:path'
-import { parseArgs } from 'node:util'
-import { median, sum } from 'simple-statistics'
+// A driver's speed differs by a fifth from one process to the next, and drifts. So each round runs every program, its
+// capture between two bare runs, and each figure is a median of all rounds. No round starts that would end after S seconds.
+//
+// An outside program prints "loop NANOSECONDS ITERATIONS", and spends its main phase in that loop. For a machine with no
+// OpenCL headers or packages, --programs takes a folder with launch-loops and pipeline built, and --cli a built command.
+import { execFile, execFileSync } from 'node:child_process'
+import { availableParallelism } from 'node:os'
+import { basename, join, resolve } from 'node:path'
+import { parseArgs, promisify } from 'node:util'
+import { interquartileRange, median, sum } from 'simple-statistics'
 import { scratchFolder } from './support/scratch.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     peer: { type: 'string' },
-    rounds: { type: 'string', default: '5' },
+    paused: { type: 'boolean' },
+    seconds: { type: 'string', default: '300' },
+    rounds: { type: 'string', default: '25' },
     outside: { type: 'string', multiple: true, default: [] },
     keep: { type: 'string' },
-    program: { type: 'string' },
+    programs: { type: 'string' },
     cli: { type: 'string', default: join(import.meta.dirname, '../src/main/entries/cli.ts') },
   },
 })
 
-const shapes = ['no-wait', 'finish', 'read-back', 'upload', 'two-queues', 'mixed-no-wait', 'mixed-finish', 'own-events']
-
-const scratch = scratchFolder()
-const program = resolve(values.program ?? join(scratch, 'launch-loops'))
-const source = join(import.meta.dirname, 'programs/launch-loops.c')
-if (!values.program) execFileSync('cc', ['-O2', '-g', source, '-o', program, '-l:libOpenCL.so.1'])
-
-const env = { ...process.env, QUEUESCOPE_DB: join(scratch, 'library.db'), CLI_DumpDir: join(scratch, 'peer') }
-const run = ([file, ...args]: string[]) =>
-  execFileSync(file, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 2 ** 28 })
-const queuescope = (...args: string[]) => run([process.execPath, values.cli, ...args])
-
-function loopsOf(output: string) {
-  const found = [...output.matchAll(/^loop (\d+) (\d+) ?(.*)/gm)]
-  return found.map(([, ns, iterations, device]) => ({ ns: Number(ns), iterations: Number(iterations), device }))
-}
-
-function measure(name: string, command: string[]) {
-  const samples: Record<string, number[]> = { bare: [], auto: [], peer: [] }
-  const captured = (label: string, ...options: string[]) =>
-    loopsOf(queuescope('capture', '--name', `${name}-${label}`, ...options, '--', ...command))[0].ns
-  // A driver caches what it compiles, once for each set of options.
-  const { iterations, device } = loopsOf(run(command))[0]
-  const allNs = captured('all', '--timing', 'all')
-  for (let round = 0; round < Number(values.rounds); round++) {
-    samples.bare.push(loopsOf(run(command))[0].ns)
-    samples.auto.push(captured(`${round}`, '--timing', 'auto'))
-    if (values.peer && round < 3) samples.peer.push(loopsOf(run([values.peer, '-cdt', '-ccl', ...command]))[0].ns)
-  }
-  const pausedNs = captured('paused', '--paused')
-  const [bareNs, autoNs] = [median(samples.bare), median(samples.auto)]
-  const typical = `${name}-${samples.auto.indexOf(samples.auto.toSorted((a, b) => a - b)[samples.auto.length >> 1])}`
-  if (values.keep) {
-    queuescope('export', typical, '-o', join(values.keep, `${name}.qscope`))
-    queuescope('export', `${name}-all`, '-o', join(values.keep, `${name}-all.qscope`))
-  }
-  console.error(name, JSON.stringify({ ...samples, allNs, pausedNs }))
-  const peerNs = values.peer ? median(samples.peer) : NaN
-  return { name, device, iterations, bareNs, autoNs, allNs, pausedNs, peerNs, typical }
-}
-
-const chosen = (name: string) => positionals.length === 0 || positionals.includes(name)
-const outside = values.outside.map((text) => /^([^=]+)=(.*)/.exec(text)!).filter(([, name]) => chosen(name))
-const results = [
-  ...shapes.filter(chosen).map((shape) => measure(shape, [program, shape])),
-  ...outside.map(([, name, command]) => measure(name, command.split(' '))),
-]
-
-const ms = (ns: number) => Number((ns / 1e6).toFixed(1))
-const ratio = (value: number) => Number(value.toFixed(3))
-
-console.log(`${results[0].device}: the loop's time in ms, medians of ${values.rounds}`)
-console.table(
-  results.map(({ name, bareNs, autoNs, allNs, pausedNs, peerNs }) => ({
-    name,
-    bare: ms(bareNs),
-    captured: ms(autoNs),
-    'all (once)': ms(allNs),
-    'paused (once)': ms(pausedNs),
-    peer: ms(peerNs),
-    'times bare': ratio(autoNs / bareNs),
-    "of the peer's addition": ratio((autoNs - bareNs) / (peerNs - bareNs)),
-  })),
-)
-
-const json = (...args: string[]) => JSON.parse(queuescope(...args, '--json'))
-const miss = (value: number, truth: number) => `${(100 * (value / truth - 1)).toFixed(1)}%`
-
-/** The totals of the kernels that take 50 µs or more. */
-function longKernelsNs(name: string): number {
-  const { rows } = json('stats', name, '--by', 'kernel') as { rows: { totalNs: number; medianNs: number }[] }
-  return sum(rows.filter(({ medianNs }) => medianNs >= 50_000).map(({ totalNs }) => totalNs))
-}
-
+const shapes = 'no-wait finish read-back upload two-queues mixed-no-wait mixed-finish own-events short'.split(' ')
 /** Each of these shapes becomes the other when its `clFinish` is dropped. */
 const withoutFinish: Record<string, string> = { finish: 'no-wait', 'mixed-finish': 'mixed-no-wait' }
 
-console.log('How far the default capture is from the bare program, and from --timing all')
+const scratch = scratchFolder()
+
+function built(source: string): string {
+  const program = resolve(values.programs ?? scratch, basename(source, '.c'))
+  const options = ['-O2', '-g', join(import.meta.dirname, source), '-o', program, '-l:libOpenCL.so.1']
+  if (!values.programs) execFileSync('cc', options)
+  return program
+}
+
+const env = { ...process.env, QUEUESCOPE_DB: join(scratch, 'library.db'), CLI_DumpDir: join(scratch, 'peer') }
+const run = async ([file, ...args]: string[]) =>
+  (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28 })).stdout
+const queuescope = (...args: string[]) => run([process.execPath, values.cli, ...args])
+
+function loopOf(output: string) {
+  const pipeline = /^(\d+) chunks.* in ([\d.]+) ms/m.exec(output)
+  if (pipeline) return { ns: 1e6 * Number(pipeline[2]), iterations: Number(pipeline[1]), device: '' }
+  const [, ns, iterations, device] = /^loop (\d+) (\d+) ?(.*)/m.exec(output)!
+  return { ns: Number(ns), iterations: Number(iterations), device }
+}
+
+const captureNs = async (name: string, command: string[], ...options: string[]) =>
+  loopOf(await queuescope('capture', '--name', name, ...options, '--', ...command)).ns
+
+const launchLoops = built('programs/launch-loops.c')
+const commands: [string, string[]][] = [
+  ...shapes.map((shape): [string, string[]] => [shape, [launchLoops, shape]]),
+  ['pipeline', [built('../test/capture/programs/pipeline.c'), 'overlap', '1', '16', '24', '300']],
+  ...values.outside.map((text): [string, string[]] => [text.split('=')[0], text.replace(/^.*?=/, '').split(' ')]),
+]
+
+const programs = []
+for (const [name, command] of commands.filter(([one]) => positionals.length === 0 || positionals.includes(one))) {
+  // A driver caches what it compiles, once for each set of options.
+  const { iterations, device } = loopOf(await run(command))
+  const all = [await captureNs(`${name}-all`, command, '--timing', 'all')]
+  const samples = { bare: [] as number[], captured: [] as number[], peer: [] as number[], paused: [] as number[], all }
+  programs.push({ name, command, iterations, device, samples })
+}
+
+let rounds = 0
+for (let roundS = 0; rounds < Number(values.rounds) && process.uptime() + roundS < Number(values.seconds); rounds++) {
+  const startS = process.uptime()
+  for (const { name, command, samples } of programs) {
+    samples.bare.push(loopOf(await run(command)).ns)
+    samples.captured.push(await captureNs(`${name}-${rounds}`, command))
+    samples.bare.push(loopOf(await run(command)).ns)
+    if (values.peer && rounds % 3 === 0)
+      samples.peer.push(loopOf(await run([values.peer, '-cdt', '-ccl', ...command])).ns)
+    if (values.paused && rounds % 3 !== 0) samples.paused.push(await captureNs('paused', command, '--paused'))
+  }
+  roundS = Math.max(roundS, process.uptime() - startS)
+}
+
+const ms = (ns: number) => Number((ns / 1e6).toFixed(1))
+const ratio = (value: number) => Number(value.toFixed(3))
+const middle = (numbers: number[]) => (numbers.length > 0 ? median(numbers) : NaN)
+/** Two standard errors of the median, as a share of it. */
+const errorOf = (numbers: number[]) =>
+  (1.86 * interquartileRange(numbers)) / Math.sqrt(numbers.length) / median(numbers)
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`
+const miss = (found: number[], truth: number[]) =>
+  `${percent(median(found) / median(truth) - 1)} ± ${percent(Math.hypot(errorOf(found), errorOf(truth)))}`
+
+for (const { name, samples } of programs)
+  console.error(
+    name,
+    JSON.stringify(samples, (_, value) => (typeof value === 'number' ? ms(value) : value)),
+  )
+console.log(`${programs[0].device}: the loop's time in ms, medians of ${rounds} rounds`)
 console.table(
-  results.map(({ name, typical, bareNs, iterations }) => {
-    const { timing, loops } = json('show', typical)
-    const fixed = results.find((other) => other.name === withoutFinish[name])
-    const predicted = fixed && json('predict', typical).changes.find(({ change }) => change === 'non-blocking')
-    const allNs = longKernelsNs(`${name}-all`)
-    // The loop that Queuescope finds may hold several of the program's iterations in one, or one in several.
-    const foundNs = (loops[0]?.medianNs * loops[0]?.iterations) / iterations
-    return {
-      name,
-      timed: `${((100 * timing.timedCommands) / (timing.timedCommands + timing.skippedCommands)).toFixed(1)}%`,
-      'iterations found': `${loops[0]?.iterations} of ${iterations}`,
-      'iteration time': miss(foundNs, bareNs / iterations),
-      'long kernels': allNs > 0 ? miss(longKernelsNs(typical), allNs) : '',
-      'without clFinish': predicted ? miss(predicted.mainPhaseNs ?? predicted.spanNs, fixed.bareNs) : '',
-    }
-  }),
+  programs.map(({ name, samples: { bare, captured, all, paused, peer } }) => ({
+    name,
+    bare: ms(median(bare)),
+    captured: ms(median(captured)),
+    'all (once)': ms(all[0]),
+    paused: ms(middle(paused)),
+    peer: ms(middle(peer)),
+    'capture adds': miss(captured, bare),
+    "of the peer's addition": ratio((median(captured) - median(bare)) / (middle(peer) - median(bare))),
+  })),
 )
+
+const json = async (...args: string[]) => JSON.parse(await queuescope(...args, '--json'))
+
+/** The totals of the kernels that take 50 µs or more. */
+async function longKernelsNs(name: string): Promise<number> {
+  const { rows } = (await json('stats', name, '--by', 'kernel')) as { rows: { totalNs: number; medianNs: number }[] }
+  return sum(rows.filter(({ medianNs }) => medianNs >= 50_000).map(({ totalNs }) => totalNs))
+}
+
+/** One figure of each round's capture. Nothing is being timed any more, so the cores share the work. */
+async function ofRounds<Figure>(name: string, figureOf: (run: string) => Promise<Figure>): Promise<Figure[]> {
+  const figures: Figure[] = []
+  const left = Array(rounds).keys()
+  const work = async () => {
+    for (const round of left) figures[round] = await figureOf(`${name}-${round}`)
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, work))
+  return figures
+}
+
+async function unblockedNs(name: string): Promise<number> {
+  const predicted = (await json('predict', name)).changes.find(({ change }) => change === 'non-blocking')
+  return predicted?.mainPhaseNs ?? predicted?.spanNs ?? NaN
+}
+
+const accuracy = []
+for (const { name, iterations, samples } of programs) {
+  const [shown, allNs] = await Promise.all([ofRounds(name, (one) => json('show', one)), longKernelsNs(`${name}-all`)])
+  const fixed = programs.find((other) => other.name === withoutFinish[name])
+  // The loop that Queuescope finds may hold several of the program's iterations in one, or one in several.
+  const foundNs = shown.map(({ loops: [loop] }) => {
+    // A few more are those that warm up before the program starts its clock.
+    const isSame = Math.abs(loop?.iterations / iterations - 1) < 0.2
+    return loop?.medianNs * (isSame ? iterations : loop?.iterations)
+  })
+  accuracy.push({
+    name,
+    timed: percent(median(shown.map(({ timing }) => 1 / (1 + timing.skippedCommands / timing.timedCommands)))),
+    'iterations found': `${shown[0].loops[0]?.iterations} of ${iterations}`,
+    'iteration time': miss(foundNs, samples.bare),
+    'long kernels': allNs > 0 ? miss(await ofRounds(name, longKernelsNs), [allNs]) : '',
+    'without clFinish': fixed ? miss(await ofRounds(name, unblockedNs), fixed.samples.bare) : '',
+  })
+  if (!values.keep) continue
+  const typical = samples.captured.indexOf(samples.captured.toSorted((a, b) => a - b)[rounds >> 1])
+  await Promise.all([
+    queuescope('export', `${name}-${typical}`, '-o', join(values.keep, `${name}.qscope`)),
+    queuescope('export', `${name}-all`, '-o', join(values.keep, `${name}-all.qscope`)),
+  ])
+}
+console.log('How far the default capture is from the bare program, and from --timing all')
+console.table(accuracy)

@@ -2,6 +2,8 @@
 // and iterations. Usage: launch-loops SHAPE [ITERATIONS]
 #include "../../test/capture/programs/common.h"
 
+#include <sched.h>
+
 enum { ITEMS = 1024 };
 
 static const char *source =
@@ -72,15 +74,24 @@ static const struct {
   void (*iteration)(int);
   int count;
 } shapes[] = {
-    {"no-wait", no_wait, 4000},
-    {"finish", finish, 4000},
-    {"read-back", read_back, 2000},
-    {"upload", upload, 2000},
-    {"two-queues", two_queues, 6000},
-    {"mixed-no-wait", mixed_no_wait, 2000},
-    {"mixed-finish", mixed_finish, 2000},
-    {"own-events", own_events, 8000},
+    {"no-wait", no_wait, 8000},
+    {"finish", finish, 8000},
+    {"read-back", read_back, 4000},
+    {"upload", upload, 4000},
+    {"two-queues", two_queues, 12000},
+    {"mixed-no-wait", mixed_no_wait, 4000},
+    {"mixed-finish", mixed_finish, 4000},
+    {"own-events", own_events, 16000},
+    {"short", finish, 350},
 };
+
+/// Only this thread: the driver's and the recorder's have started by now, and keep the other cores.
+static void stay_on_last_core(void) {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores)) return;
+  for (int core = 0; CPU_COUNT(&cores) > 1; core++) CPU_CLR(core, &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+}
 
 int main(int count, char **arguments) {
   size_t shape = 0;
@@ -96,6 +107,7 @@ int main(int count, char **arguments) {
   // First launches compile, or allocate.
   shapes[shape].iteration(0);
   for (int side = 0; side < 2; side++) CHECK(clFinish(queues[side]));
+  stay_on_last_core();
 
   double start = seconds();
   for (int i = 0; i < iterations; i++) shapes[shape].iteration(i);
