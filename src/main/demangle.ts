@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import type { TraceHeader } from '../core/trace/model.ts'
+import type { TraceHeader } from '../core/trace/header.ts'
 
 interface Bindings extends WebAssembly.ModuleImports {
   __wbg_set_wasm(exports: WebAssembly.Exports): void

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Interval } from '../core/analysis/figures/figures.ts'
 import type { Run, RunListing } from '../core/run/model.ts'
-import type { Device } from '../core/trace/model.ts'
+import type { Device } from '../core/trace/header.ts'
 import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { job, query, runInput } from './declare.ts'
 import { derivedNames } from '../core/run/derived.ts'

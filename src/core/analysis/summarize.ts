@@ -1,7 +1,7 @@
 import { leadingDevices } from '../run/job.ts'
 import type { RunStatus } from '../run/model.ts'
 import type { Finding, Severity, Summary } from '../run/summary.ts'
-import type { TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
 import { rankList } from '../trace/ranks.ts'
 import { scopeName } from '../trace/scope.ts'
 import { formatPercent } from '../units.ts'

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff'
 import type { Origin } from '../run/model.ts'
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 import { plural } from '../units.ts'
 import type { Difference, Side } from './model.ts'
 

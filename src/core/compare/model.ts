@@ -2,7 +2,7 @@ import type { Finding, RuleName, Summary } from '../run/summary.ts'
 import type { Loop } from '../analysis/phases/loops/model.ts'
 import type { Group } from '../queries/statistics-model.ts'
 import type { Run, RunStatus } from '../run/model.ts'
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 import type { ComparisonVerdict, Ratio } from './interval.ts'
 
 /** What a comparison needs of one run, in one scope. All but the times is of the shown repetition. */

@@ -1,4 +1,5 @@
-import { Kind, type TraceHeader, type TraceTables } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
+import { Kind, type TraceTables } from '../trace/model.ts'
 import { traitsOf } from '../analysis/device/traits.ts'
 
 /** In bytes per nanosecond: above any link between host and device, and above any device's own memory. */

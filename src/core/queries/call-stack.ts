@@ -1,4 +1,4 @@
-import type { Site, TraceHeader } from '../trace/model.ts'
+import type { Site, TraceHeader } from '../trace/header.ts'
 import { baseName, siteTitle } from '../trace/titles.ts'
 import { frameSource, type Excerpt } from './source-excerpt.ts'
 

@@ -1,5 +1,6 @@
 import type { RunDetails } from '../run/model.ts'
 import { readLaunchWords, type Launch, type LaunchArgument } from '../trace/launch.ts'
+import type { Parameter } from '../trace/header.ts'
 import {
   Access,
   CommandFlag,
@@ -11,7 +12,6 @@ import {
   none,
   stampNames,
   type EventRef,
-  type Parameter,
   type StampName,
 } from '../trace/model.ts'
 import { deviceLabel } from '../trace/names.ts'

@@ -1,5 +1,6 @@
 import type { Interval } from '../analysis/figures/figures.ts'
-import { movesBytes, type TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
+import { movesBytes } from '../trace/model.ts'
 import type { Scope } from '../trace/scope.ts'
 import { movedBytes } from './bandwidth.ts'
 import { Distribution } from './distribution.ts'

@@ -1,5 +1,5 @@
 import type { RunDetails } from '../run/model.ts'
-import type { Frame, Site } from '../trace/model.ts'
+import type { Frame, Site } from '../trace/header.ts'
 import { baseName } from '../trace/titles.ts'
 
 export interface Excerpt {

@@ -4,7 +4,7 @@ import type { DeviceSummary } from '../run/summary.ts'
 import { breakdownParts } from '../analysis/attribution/breakdown.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from '../queries/text-table.ts'
 import type { Origin, Run } from '../run/model.ts'
-import type { Device } from '../trace/model.ts'
+import type { Device } from '../trace/header.ts'
 import { deviceLabel } from '../trace/names.ts'
 import { formatCount, formatNs, formatPercent } from '../units.ts'
 

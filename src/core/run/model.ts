@@ -1,4 +1,4 @@
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 
 /** `unread`: its recording is on disk, and could not be stored yet. */
 export type RunStatus =

@@ -1,4 +1,5 @@
-import { isTransfer, type TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
+import { isTransfer } from '../trace/model.ts'
 import type { Rows } from '../trace/source.ts'
 import { formatBytes } from '../units.ts'
 import { tagOf } from './model.ts'

@@ -1,4 +1,4 @@
-import type { TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
 import { scan, type TraceSource } from '../trace/source.ts'
 import { laneKey, lanesOf, sharedLaneKey, type TimelineInfo } from './model.ts'
 

@@ -1,5 +1,5 @@
 import { gapSentence } from '../trace/gaps.ts'
-import type { TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
 import { deviceLabel } from '../trace/names.ts'
 import { formatNs, plural } from '../units.ts'
 import {

@@ -1,7 +1,8 @@
 import { withEstimates } from '../analysis/figures/estimates/estimated-source.ts'
 import { PossibleTime } from '../analysis/figures/untimed.ts'
 import type { RunReader } from '../run-reader.ts'
-import { CommandFlag, type TraceHeader } from '../trace/model.ts'
+import type { TraceHeader } from '../trace/header.ts'
+import { CommandFlag } from '../trace/model.ts'
 import { scan } from '../trace/source.ts'
 import type { Lane, LaneGroup, Unmeasured } from './model.ts'
 

@@ -1,6 +1,6 @@
 import type { TraceBuilder } from './builder.ts'
 import { deviceClockOf, type DeviceClock } from './device-clock.ts'
-import type { Axis, Clock, DeviceAxis } from './model.ts'
+import type { Axis, Clock, DeviceAxis } from './header.ts'
 
 /** Devices that no host call ties together keep their distance if their clocks are this close: likely one clock. */
 const sameClockNs = 60e9

@@ -1,27 +1,23 @@
 import { maxCalls, maxCommands, maxHeldCalls, maxHeldCommands, tooMany } from '../limits.ts'
 import { createTables, type BuilderTables } from './builder-tables.ts'
-import {
-  Direction,
-  Kind,
-  none,
-  type Build,
-  type Coverage,
-  type DeviceInfo,
-  type KernelLimits,
-  type Frame,
-  type Pause,
-  type Place,
-  type Process,
-  type Queue,
-  type RecordingCosts,
-  type Region,
-  type Signature,
-  type Site,
-  type StampName,
-  type TableName,
-  type Thread,
-  type TraceHeader,
-} from './model.ts'
+import type {
+  Build,
+  Coverage,
+  DeviceInfo,
+  KernelLimits,
+  Frame,
+  Pause,
+  Place,
+  Process,
+  Queue,
+  RecordingCosts,
+  Region,
+  Signature,
+  Site,
+  Thread,
+  TraceHeader,
+} from './header.ts'
+import { Direction, Kind, none, type StampName, type TableName } from './model.ts'
 import { blockRows, columnNames, tableNames, type Rows, type TableLengths, type TraceSink } from './source.ts'
 import { Given } from './stamps.ts'
 import { Survey } from './survey.ts'

@@ -1,6 +1,6 @@
 import { agreeWithWaits, fitClock, noiseNs, type Agreement, type ClockFit } from './clock.ts'
 import type { Readings, StampSummary } from './device-survey.ts'
-import type { StampRules } from './model.ts'
+import type { StampRules } from './header.ts'
 
 /** No real command is over within this many ticks, whatever a tick is. */
 const fewTicks = 8

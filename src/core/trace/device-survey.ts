@@ -1,5 +1,6 @@
 import type { Bracket } from './clock.ts'
-import { Timing, type StampRules } from './model.ts'
+import type { StampRules } from './header.ts'
+import { Timing } from './model.ts'
 import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 
 /** Of each kind, for one device. A job's hundreds of devices get the smaller number. */

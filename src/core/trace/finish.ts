@@ -1,6 +1,7 @@
 import { layAxis } from './axis.ts'
 import type { TraceBuilder } from './builder.ts'
-import type { Region, Trace, TraceHeader } from './model.ts'
+import type { Region, TraceHeader } from './header.ts'
+import type { Trace } from './model.ts'
 import { hostTimeOnAxis, onAxis } from './on-axis.ts'
 import { wholeTrace, type TraceSource } from './source.ts'
 

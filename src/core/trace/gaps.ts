@@ -1,4 +1,4 @@
-import type { TraceHeader } from './model.ts'
+import type { TraceHeader } from './header.ts'
 
 // What a recording lacks so badly that it can have no verdict. Every headline and picture says this first.
 

@@ -1,4 +1,5 @@
-import type { Signature, Trace } from './model.ts'
+import type { Signature } from './header.ts'
+import type { Trace } from './model.ts'
 
 // A launch in `trace.launches`, in 32-bit words: the kernel object, the dimensions, the argument count; offset, global
 // and local size for each dimension, low word first; then for each argument its tag, a number, and a value's bytes.

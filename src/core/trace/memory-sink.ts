@@ -1,5 +1,6 @@
 import { GrowingTable, bytesOf, type Column, type Schema } from '../columns/table.ts'
-import { tableSchemas, type TableName, type Trace, type TraceHeader } from './model.ts'
+import type { TraceHeader } from './header.ts'
+import { tableSchemas, type TableName, type Trace } from './model.ts'
 import { onAxis } from './on-axis.ts'
 import { sourceOf, tableNames, wholeTrace, type TableLengths, type TraceSink } from './source.ts'
 

@@ -1,5 +1,6 @@
 import { runId } from './ids.ts'
-import { type Trace, type TraceHeader } from './model.ts'
+import type { TraceHeader } from './header.ts'
+import type { Trace } from './model.ts'
 import { memoryTitle, siteTitle } from './titles.ts'
 
 /** What every page and report calls a device. Those of one rank and host that share a name are numbered from 1. */

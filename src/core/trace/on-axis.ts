@@ -1,5 +1,6 @@
 import { halvesOf } from '../columns/table.ts'
-import { CommandFlag, Timing, type Axis, type TableName, type TraceHeader } from './model.ts'
+import type { Axis, TraceHeader } from './header.ts'
+import { CommandFlag, Timing, type TableName } from './model.ts'
 import type { Rows, TraceSource } from './source.ts'
 import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 

@@ -1,4 +1,4 @@
-import type { Site, TraceHeader } from './model.ts'
+import type { Site, TraceHeader } from './header.ts'
 
 const keyOf = ({ file, line, module, offset }: Site) => (file ? `${line} ${file}` : `${offset} ${module}`)
 

@@ -1,5 +1,5 @@
 import { formatCount } from '../units.ts'
-import type { TraceHeader } from './model.ts'
+import type { TraceHeader } from './header.ts'
 
 const mostPartsNamed = 8
 

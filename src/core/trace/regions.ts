@@ -1,7 +1,8 @@
 // A region is given in one of two ways. A workload or a file lists each of its stretches in the header. A captured program
 // may open millions of NVTX ranges, so those are rows of `ranges`, the header has one entry for each name, and each
 // command knows which names were open on its thread.
-import { none, type Region, type TraceHeader } from './model.ts'
+import type { Region, TraceHeader } from './header.ts'
+import { none } from './model.ts'
 import { scan, type TraceSource } from './source.ts'
 
 interface NamedScope {

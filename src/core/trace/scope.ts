@@ -1,4 +1,5 @@
-import type { Region, Trace, TraceHeader } from './model.ts'
+import type { Region, TraceHeader } from './header.ts'
+import type { Trace } from './model.ts'
 import { setsInScope } from './regions.ts'
 
 /** The commands `[firstCommand, endCommand)`, and the time in which they were enqueued. */

@@ -1,5 +1,6 @@
 import { type Column } from '../columns/table.ts'
-import { tableSchemas, type TableName, type Trace, type TraceHeader, type TraceTables } from './model.ts'
+import type { TraceHeader } from './header.ts'
+import { tableSchemas, type TableName, type Trace, type TraceTables } from './model.ts'
 
 export const tableNames = Object.keys(tableSchemas) as TableName[]
 

@@ -1,4 +1,5 @@
-import { Timing, stampNames, type StampName, type StampRules } from './model.ts'
+import type { StampRules } from './header.ts'
+import { Timing, stampNames, type StampName } from './model.ts'
 
 /** Each stamp's bit in `raw.given`. */
 export const Given = Object.fromEntries(stampNames.map((name, bit) => [name, 1 << bit])) as Record<StampName, number>

@@ -1,7 +1,8 @@
 import { gone } from '../columns/window-table.ts'
 import type { BuilderTables } from './builder-tables.ts'
 import { DeviceSurvey, type HostTimes } from './device-survey.ts'
-import { CommandFlag, Role, Status, isWork, none, type Queue } from './model.ts'
+import type { Queue } from './header.ts'
+import { CommandFlag, Role, Status, isWork, none } from './model.ts'
 
 /** What the survey reads of a `TraceBuilder`. */
 interface Surveyed {

@@ -1,4 +1,5 @@
-import { Kind, kindNames, MemoryType, UsmKind, type Site } from './model.ts'
+import type { Site } from './header.ts'
+import { Kind, kindNames, MemoryType, UsmKind } from './model.ts'
 
 // What things are called, given the values of their rows. `name` is the row's string, which may be empty.
 

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts'
 import type { Axis } from '../run/model.ts'
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 import { formatCount } from '../units.ts'
 import type { ParameterDescription, WorkloadDescription } from '../workload/model.ts'
 import { parameterNamed, resolveParameters, valueFor, type ParameterValues } from '../workload/parameters.ts'

@@ -1,5 +1,5 @@
 import type { ParameterValue } from '../run/model.ts'
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 
 export const defaultWarmup = 1
 export const defaultRepeat = 5

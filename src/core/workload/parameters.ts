@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts'
 import type { ParameterValue, WorkloadOrigin } from '../run/model.ts'
-import type { DeviceInfo } from '../trace/model.ts'
+import type { DeviceInfo } from '../trace/header.ts'
 import type { ParameterDescription, WorkloadDescription } from './model.ts'
 
 export type ParameterValues = Readonly<Record<string, ParameterValue>>

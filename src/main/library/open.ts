@@ -1,7 +1,7 @@
 import { OpenRun } from '../../core/open-run.ts'
 import type { Run } from '../../core/run/model.ts'
 import type { Circumstances } from '../../core/run/summary.ts'
-import type { DeviceInfo, TraceHeader } from '../../core/trace/model.ts'
+import type { DeviceInfo, TraceHeader } from '../../core/trace/header.ts'
 import { demangled } from '../demangle.ts'
 import type { Library } from './store/library.ts'
 

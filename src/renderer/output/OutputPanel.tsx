@@ -1,7 +1,7 @@
 import { CircleCheck, CircleX } from 'lucide-react'
 import { overheadSentence } from '../../core/compare/overhead.ts'
 import type { Check, Run } from '../../core/run/model.ts'
-import type { DeviceInfo } from '../../core/trace/model.ts'
+import type { DeviceInfo } from '../../core/trace/header.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { useView } from '../state/view.ts'
 import { Facts } from './Facts.tsx'

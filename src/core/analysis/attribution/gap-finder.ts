@@ -1,5 +1,6 @@
 import type { Breakdown } from '../../run/summary.ts'
-import { Kind, none, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind, none } from '../../trace/model.ts'
 import { timingPriceNs } from '../figures/recorder-time.ts'
 import { isOwn, type DeviceWork } from './device-work.ts'
 import { Gap } from './gap.ts'

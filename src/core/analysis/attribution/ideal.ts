@@ -1,6 +1,7 @@
 import { firstOf } from '../../columns/table.ts'
 import { firstAbove } from '../../columns/order.ts'
-import { CommandFlag, isFence, isWork, Kind, none, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { CommandFlag, isFence, isWork, Kind, none } from '../../trace/model.ts'
 import { engineCount, engineOf } from '../device/device-model.ts'
 import { Need } from './data-flow.ts'
 import { cannotMove, isOwn, type DeviceWork, type SegmentFacts } from './device-work.ts'

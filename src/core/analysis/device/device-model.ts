@@ -1,5 +1,6 @@
 import type { BandwidthPoint, Calibration } from '../../run/model.ts'
-import { Direction, Kind, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Direction, Kind } from '../../trace/model.ts'
 import { traitsOf, type DriverTraits } from './traits.ts'
 
 /** The four sorts of work. Each does one thing at a time, so waiting for one's own engine is never a fault. */

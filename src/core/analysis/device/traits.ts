@@ -1,4 +1,4 @@
-import type { DeviceInfo, TraceHeader } from '../../trace/model.ts'
+import type { DeviceInfo, TraceHeader } from '../../trace/header.ts'
 
 /** What a device and its driver do that changes how a recording is read. Only `traitsOf` knows which device has which. */
 export interface DriverTraits {

@@ -1,5 +1,6 @@
 import { groupRows, sortRows } from '../../columns/order.ts'
-import { Direction, Kind, isWork, type Trace, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Direction, Kind, isWork, type Trace } from '../../trace/model.ts'
 
 /** What a device is doing. A state of 0 is idle. */
 export const State = {

@@ -1,6 +1,7 @@
 import type { Remember } from '../../byte-cache.ts'
 import { firstAbove, rowsWhere } from '../../columns/order.ts'
-import { Timing, isWork, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Timing, isWork } from '../../trace/model.ts'
 import { enterTimes } from '../../trace/pick.ts'
 import { isNamed, stretchesOf, type Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'

@@ -1,6 +1,7 @@
 // The time that recording added to the program's threads.
 import type { Remember } from '../../byte-cache.ts'
-import { CommandFlag, Role, Timing, type RecordingCosts, type TraceHeader } from '../../trace/model.ts'
+import type { RecordingCosts, TraceHeader } from '../../trace/header.ts'
+import { CommandFlag, Role, Timing } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 
 /** What timing added to a command's enqueue. It is 0 if the command was not timed, or the price is unknown. */

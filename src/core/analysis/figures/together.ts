@@ -1,4 +1,4 @@
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 
 /** Each command is compared with every device. */
 const mostDevices = 16

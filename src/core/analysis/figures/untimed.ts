@@ -1,5 +1,6 @@
 import type { Remember } from '../../byte-cache.ts'
-import { Kind, Timing, isWork, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind, Timing, isWork } from '../../trace/model.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { queueEndsOf } from './activity.ts'

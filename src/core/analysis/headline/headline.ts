@@ -1,7 +1,7 @@
 import type { RunStatus } from '../../run/model.ts'
 import type { Finding, Summary } from '../../run/summary.ts'
 import { gapSentence, mixedReplayNote } from '../../trace/gaps.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { formatNs } from '../../units.ts'
 import { hasNothingToGain } from '../attribution/working-time.ts'
 import { traitsOf } from '../device/traits.ts'

@@ -1,5 +1,6 @@
 import { commandsAreMissing } from '../../trace/gaps.ts'
-import { Kind, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind } from '../../trace/model.ts'
 import { formatNs, formatPercent, plural } from '../../units.ts'
 import type { Loop, LoopProfile } from '../phases/loops/model.ts'
 import { pacedRate } from '../phases/loops/pacing.ts'

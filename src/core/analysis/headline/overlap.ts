@@ -1,6 +1,6 @@
 import type { Verdict } from '../../run/model.ts'
 import type { Figures, RuleName } from '../../run/summary.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { formatNs, formatOverlapRatio, formatPercent, plural } from '../../units.ts'
 import { hasNothingToGain, workingNs, worthHiding, type KnownFigures } from '../attribution/working-time.ts'
 

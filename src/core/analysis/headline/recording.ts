@@ -1,6 +1,6 @@
 // What a reader must know of how a run was recorded, before trusting its figures.
 import type { Figures } from '../../run/summary.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { formatNs, formatPercent } from '../../units.ts'
 import { workingNs, type KnownFigures } from '../attribution/working-time.ts'
 import type { TimingReport } from '../figures/recorder-time.ts'

@@ -1,7 +1,7 @@
 import type { RunStatus } from '../../run/model.ts'
 import type { Finding, RuleName, Severity } from '../../run/summary.ts'
 import { gapSentence } from '../../trace/gaps.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { luckSentence } from '../rules/gate.ts'
 import { uncapitalized } from './overlap.ts'
 

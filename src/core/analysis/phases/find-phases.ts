@@ -1,5 +1,6 @@
 import { rememberNothing, type Remember } from '../../byte-cache.ts'
-import { Kind, isWork, movesBytes, none, Role, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind, isWork, movesBytes, none, Role } from '../../trace/model.ts'
 import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { isMapping, mainPhaseName, type DevicePhases, type Outline, type Phases } from './phases.ts'

@@ -1,5 +1,6 @@
 import { InputError } from '../../errors.ts'
-import { Kind, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind } from '../../trace/model.ts'
 import { defaultScope, regionScopes, wholeRun, type NamedScope, type Phase, type Scope } from '../../trace/scope.ts'
 import { loopScopeName, type Loops } from './loops/model.ts'
 

@@ -1,5 +1,6 @@
 import { firstAbove } from '../../columns/order.ts'
-import { none, type Queue, type Trace } from '../../trace/model.ts'
+import type { Queue } from '../../trace/header.ts'
+import { none, type Trace } from '../../trace/model.ts'
 import { enginesPerDevice, type Machine } from './machine.ts'
 import type { Plan } from './plan.ts'
 import type { Schedule } from './simulation.ts'

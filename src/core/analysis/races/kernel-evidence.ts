@@ -1,6 +1,7 @@
 import { firstOf } from '../../columns/table.ts'
 import { kernelOfLaunch, readLaunch } from '../../trace/launch.ts'
-import { Access, Kind, MemoryType, none, type Parameter, type Trace } from '../../trace/model.ts'
+import type { Parameter } from '../../trace/header.ts'
+import { Access, Kind, MemoryType, none, type Trace } from '../../trace/model.ts'
 import { runId } from '../../trace/ids.ts'
 import type { MemoryUses } from './memory-use.ts'
 import { writesForCertain } from '../graph/hazards.ts'

@@ -1,4 +1,5 @@
-import { Access, MemoryType, none, Role, type Parameter, type Trace } from '../../trace/model.ts'
+import type { Parameter } from '../../trace/header.ts'
+import { Access, MemoryType, none, Role, type Trace } from '../../trace/model.ts'
 import { hazardsIn, type HazardOf } from '../graph/hazards.ts'
 import { isVolatile, KernelEvidence, Meeting, takesAs } from './kernel-evidence.ts'
 import type { MemoryUses } from './memory-use.ts'

@@ -1,6 +1,7 @@
 import { rowsWhere, sortRows } from '../../columns/order.ts'
 import { GrowingTable, type Table } from '../../columns/table.ts'
-import { Kind, none, Timing, type Trace, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { Kind, none, Timing, type Trace } from '../../trace/model.ts'
 import type { TraceSource } from '../../trace/source.ts'
 import { findConflicts } from '../graph/conflicts.ts'
 import { Edge, likelyEdges, observedEdges, promisedEdges, type Conflicts, type Graph } from '../graph/model.ts'

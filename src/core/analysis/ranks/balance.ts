@@ -1,6 +1,6 @@
 import type { Balance, Job, RankSummary } from '../../run/job.ts'
 import type { Breakdown, DeviceSummary } from '../../run/summary.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { hostsOfRanks, recordedRanks } from '../../trace/ranks.ts'
 import { formatNs, formatPercent, plural } from '../../units.ts'
 import type { NamedWork } from './work.ts'

@@ -1,5 +1,5 @@
 import type { Job } from '../../run/job.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import type { Loop } from '../phases/loops/model.ts'
 import type { Losses } from '../rules/lost-time/lost-time.ts'
 import type { LossFinding } from '../rules/lost-time/rule.ts'

@@ -1,5 +1,6 @@
 import type { Remember } from '../../byte-cache.ts'
-import { isWork, Kind, Timing, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { isWork, Kind, Timing } from '../../trace/model.ts'
 import { recordedRanks } from '../../trace/ranks.ts'
 import type { Scope } from '../../trace/scope.ts'
 import type { TraceSource } from '../../trace/source.ts'

@@ -1,6 +1,6 @@
 import type { Finding, RuleName } from '../../run/summary.ts'
 import { commandsAreMissing, listFunctions, unrecordedFunctions } from '../../trace/gaps.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 
 export type FailOn = 'error' | 'warning'
 

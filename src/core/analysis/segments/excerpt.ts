@@ -1,6 +1,7 @@
 import { firstAbove } from '../../columns/order.ts'
 import type { Excerpt, Position } from '../../trace/ids.ts'
-import { Kind, none, Role, type EventRef, type Region, type Trace } from '../../trace/model.ts'
+import type { Region } from '../../trace/header.ts'
+import { Kind, none, Role, type EventRef, type Trace } from '../../trace/model.ts'
 import { tableOf } from '../../trace/replays.ts'
 import type { TraceSource } from '../../trace/source.ts'
 import { ColumnReader, gather, type Gathered } from './gather.ts'

@@ -1,5 +1,6 @@
 import type { Position } from '../../trace/ids.ts'
-import { isWork, none, Role, type EventRef, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { isWork, none, Role, type EventRef } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 import type { HandOver } from '../graph/span.ts'
 import { targetsEvent } from './excerpt.ts'

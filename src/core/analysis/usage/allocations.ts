@@ -1,4 +1,5 @@
-import { MemoryType, Role, none, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { MemoryType, Role, none } from '../../trace/model.ts'
 import { pickRows } from '../../trace/pick.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 import { ColumnReader } from '../segments/gather.ts'

@@ -1,5 +1,5 @@
 import { firstAbove } from '../../columns/order.ts'
-import type { TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
 import { stretchesOf, type Scope, type Stretch } from '../../trace/scope.ts'
 import { consistsOfRanges, regionStretches } from '../../trace/regions.ts'
 import type { TraceSource } from '../../trace/source.ts'

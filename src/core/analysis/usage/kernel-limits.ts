@@ -1,4 +1,4 @@
-import type { KernelLimits, TraceHeader } from '../../trace/model.ts'
+import type { KernelLimits, TraceHeader } from '../../trace/header.ts'
 
 export type Limits = Omit<KernelLimits, 'kernel' | 'device'>
 

@@ -1,4 +1,4 @@
-import type { Site, TraceHeader } from '../../trace/model.ts'
+import type { Site, TraceHeader } from '../../trace/header.ts'
 import { siteTitle } from '../../trace/titles.ts'
 
 function titleOf(site: Site): string | null {

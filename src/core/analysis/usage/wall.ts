@@ -1,4 +1,5 @@
-import { CommandFlag, Role, none, type TraceHeader } from '../../trace/model.ts'
+import type { TraceHeader } from '../../trace/header.ts'
+import { CommandFlag, Role, none } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 import { addedNs, timingPriceNs } from '../figures/recorder-time.ts'
 import type { Phases } from '../phases/phases.ts'

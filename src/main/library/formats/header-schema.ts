@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { InputError } from '../../../core/errors.ts'
-import type { Trace, TraceHeader } from '../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../core/trace/header.ts'
+import type { Trace } from '../../../core/trace/model.ts'
 import { importLimits } from './limits.ts'
 import { quoted } from './refusal.ts'
 

@@ -1,5 +1,6 @@
 import { rowsByDefaultUpTo } from '../../../core/limits.ts'
-import { stampNames, type TraceHeader } from '../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../core/trace/header.ts'
+import { stampNames } from '../../../core/trace/model.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import { demangled } from '../../demangle.ts'

@@ -1,6 +1,6 @@
 import { overviewOf } from '../../../core/analysis/overview.ts'
 import { rememberIn } from '../../../core/byte-cache.ts'
-import type { TraceHeader } from '../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../core/trace/header.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TableLengths, TraceSink, TraceSource } from '../../../core/trace/source.ts'
 import { StoredSource } from './blocks/reader.ts'

@@ -1,5 +1,6 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import { none, type Build, type KernelLimits } from '../../../core/trace/model.ts'
+import type { Build, KernelLimits } from '../../../core/trace/header.ts'
+import { none } from '../../../core/trace/model.ts'
 import { wholeNumberOf } from '../stream/record.ts'
 import type { ThreadState } from './threads.ts'
 

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os'
-import type { TraceHeader } from '../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../core/trace/header.ts'
 import { plural } from '../../../core/units.ts'
 import { ownWallOffsetNs } from '../stream/identity.ts'
 

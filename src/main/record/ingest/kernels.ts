@@ -1,6 +1,7 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { ArgumentTag } from '../../../core/trace/launch.ts'
-import { Access, CommandFlag, none, type Parameter, type Signature } from '../../../core/trace/model.ts'
+import type { Parameter, Signature } from '../../../core/trace/header.ts'
+import { Access, CommandFlag, none } from '../../../core/trace/model.ts'
 import { MemoryFlag, Qualifier } from '../opencl/constants.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'

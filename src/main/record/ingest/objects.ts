@@ -1,5 +1,5 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import type { DeviceInfo, Queue } from '../../../core/trace/model.ts'
+import type { DeviceInfo, Queue } from '../../../core/trace/header.ts'
 import { wholeNumberOf } from '../stream/record.ts'
 import { CommandBuffers } from './command-buffers.ts'
 import { Events } from './events.ts'

@@ -1,4 +1,5 @@
-import { Access, none, type Pause } from '../../../core/trace/model.ts'
+import type { Pause } from '../../../core/trace/header.ts'
+import { Access, none } from '../../../core/trace/model.ts'
 import { RecordingState, type ApiName } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import type { ProcessObjects } from './objects.ts'

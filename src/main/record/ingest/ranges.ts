@@ -1,5 +1,5 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import type { Region } from '../../../core/trace/model.ts'
+import type { Region } from '../../../core/trace/header.ts'
 import { formatCount } from '../../../core/units.ts'
 import { RangeStep } from '../stream/format.ts'
 import { DamagedRecord, type RecordCursor } from '../stream/record.ts'

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import type { Place } from '../../../core/trace/model.ts'
+import type { Place } from '../../../core/trace/header.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable } from './handles.ts'
 

@@ -1,5 +1,6 @@
 import { median } from 'simple-statistics'
-import { CommandFlag, Kind, Timing, type DeviceInfo } from '../../../core/trace/model.ts'
+import type { DeviceInfo } from '../../../core/trace/header.ts'
+import { CommandFlag, Kind, Timing } from '../../../core/trace/model.ts'
 import { pickRows } from '../../../core/trace/pick.ts'
 import { blockRows, type TraceSource } from '../../../core/trace/source.ts'
 

@@ -1,7 +1,7 @@
 // Tells the frames of a call stack that are the user's from those of libraries, by where their files lie.
 import { existsSync } from 'node:fs'
 import { dirname, isAbsolute, join, relative } from 'node:path'
-import type { Place } from '../../../core/trace/model.ts'
+import type { Place } from '../../../core/trace/header.ts'
 
 /** Where package managers and compilers put things. */
 const installed =

@@ -1,4 +1,4 @@
-import type { DeviceInfo, TraceHeader } from '../../../core/trace/model.ts'
+import type { DeviceInfo, TraceHeader } from '../../../core/trace/header.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
 import type { RunDraft } from '../../library/store/draft.ts'

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs'
 import { isAbsolute, normalize } from 'node:path'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
-import type { Frame, Place } from '../../../core/trace/model.ts'
+import type { Frame, Place } from '../../../core/trace/header.ts'
 import { linesAround } from '../../../core/queries/source-excerpt.ts'
 import { namingFrame, OwnCode } from './own-code.ts'
 import { resolveAddresses } from './symbols.ts'

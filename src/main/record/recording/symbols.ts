@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process'
 import { stat } from 'node:fs/promises'
 import { promisify } from 'node:util'
-import type { Place } from '../../../core/trace/model.ts'
+import type { Place } from '../../../core/trace/header.ts'
 import { spansInFirstFile } from './line-table.ts'
 
 /** The text of a line table is some forty times its size. */

@@ -1,4 +1,4 @@
-import type { TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
 import { isNamed, stretchesOf, type Scope } from '../../../trace/scope.ts'
 import type { Loop, Loops } from './model.ts'
 

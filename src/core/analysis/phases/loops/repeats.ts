@@ -1,4 +1,4 @@
-import type { TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
 import { hashOf, isKernelSymbol, mostExtraSteps, nameOfSymbol, waitSymbol, type Lane } from './lane.ts'
 import type { StepListener } from './steps.ts'
 

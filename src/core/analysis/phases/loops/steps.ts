@@ -1,4 +1,5 @@
-import { CommandFlag, none, Role, type TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
+import { CommandFlag, none, Role } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
 import { blockRows, scan, type Rows, type TraceSource } from '../../../trace/source.ts'
 import { foldSymbol, Lane, StepFlag, symbolOf } from './lane.ts'

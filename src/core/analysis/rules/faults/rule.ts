@@ -1,5 +1,5 @@
 import type { Circumstances, Finding } from '../../../run/summary.ts'
-import type { TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import type { Races } from '../../races/races.ts'
 import type { Segment } from '../../segments/model.ts'

@@ -1,5 +1,6 @@
 import { describeCall, describeCommand } from '../../../trace/describe.ts'
-import { none, type TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
+import { none } from '../../../trace/model.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import type { DeviceModel } from '../../device/device-model.ts'
 import { pacedRate } from '../../phases/loops/pacing.ts'

@@ -1,5 +1,5 @@
 import type { Severity } from '../../../run/summary.ts'
-import type { TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
 import { formatCount, formatNs } from '../../../units.ts'
 import { workingNs } from '../../attribution/working-time.ts'
 import type { CostTally } from './cost-tally.ts'

@@ -1,5 +1,5 @@
 import type { Figures, Finding, RuleName } from '../../../run/summary.ts'
-import type { TraceHeader } from '../../../trace/model.ts'
+import type { TraceHeader } from '../../../trace/header.ts'
 import type { DeviceCauses } from '../../attribution/causes.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import type { Gap } from '../../attribution/gap.ts'

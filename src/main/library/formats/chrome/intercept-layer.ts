@@ -1,4 +1,5 @@
-import { CommandFlag, Direction, Kind, none, type Queue, type Trace } from '../../../../core/trace/model.ts'
+import type { Queue } from '../../../../core/trace/header.ts'
+import { CommandFlag, Direction, Kind, none, type Trace } from '../../../../core/trace/model.ts'
 import { plural } from '../../../../core/units.ts'
 import { kindOfFunction, roleOfFunction } from '../api-kinds.ts'
 import { Stamp } from '../imported-trace.ts'

@@ -3,15 +3,8 @@ import { halvesOf } from '../../../../core/columns/table.ts'
 import type { RunReader } from '../../../../core/run-reader.ts'
 import { usualDirections } from '../../../../core/trace/builder.ts'
 import { LaunchReader } from '../../../../core/trace/launch-reader.ts'
-import {
-  CommandFlag,
-  Kind,
-  Status,
-  kindNames,
-  none,
-  stampNames,
-  type TraceHeader,
-} from '../../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../../core/trace/header.ts'
+import { CommandFlag, Kind, Status, kindNames, none, stampNames } from '../../../../core/trace/model.ts'
 import { pickRows, waitsOfBlock } from '../../../../core/trace/pick.ts'
 import type { Scope } from '../../../../core/trace/scope.ts'
 import { innermostRanges } from '../../../../core/trace/regions.ts'

@@ -1,4 +1,5 @@
-import { none, type Region, type TraceHeader } from '../../../../core/trace/model.ts'
+import type { Region, TraceHeader } from '../../../../core/trace/header.ts'
+import { none } from '../../../../core/trace/model.ts'
 
 /** The regions of one thread, met in the order of its commands. */
 class Nesting {

@@ -1,5 +1,6 @@
 import { bytesOf, columnTypes, type Column, type ColumnType, type Schema } from '../../../../core/columns/table.ts'
-import { tableSchemas, type TableName, type TraceHeader } from '../../../../core/trace/model.ts'
+import type { TraceHeader } from '../../../../core/trace/header.ts'
+import { tableSchemas, type TableName } from '../../../../core/trace/model.ts'
 import {
   blockRows,
   tableNames,

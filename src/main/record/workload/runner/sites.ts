@@ -1,5 +1,5 @@
 import { getCallSites } from 'node:util'
-import type { Site } from '../../../../core/trace/model.ts'
+import type { Site } from '../../../../core/trace/header.ts'
 import { RecordType } from '../../stream/format.ts'
 import { workloadFiles } from './load.ts'
 import type { Notes } from './notes.ts'
