@@ -33,7 +33,6 @@ try {
     .getByText('pipeline', { exact: true })
     .first()
     .click({ modifiers: ['Control'] })
-  await page.getByLabel('Scope').selectOption('main-phase')
   await take('compare', '× faster')
 } finally {
   await close()
