@@ -49,6 +49,19 @@ test('they do so across the edge of a block, with the device far behind the host
   })
 })
 
+test('the price of timing is named when pauses dwarf the loop, in its set-up or later', () => {
+  const headlineWith = (...pausesBefore) => {
+    const ownNs = (iteration) => (pausesBefore.includes(iteration) ? 500e6 : 0)
+    const costs = { callNs: 0, eventNs: 300e3 }
+    return launchLoop(
+      { iterations: 300, body: [0.002], waitEvery: 1, hostMs: 0.33, ownNs, costs },
+      () => false,
+    ).summary().headline
+  }
+  expect(headlineWith(1, 2, 3)).toMatch(/1.5 s went to warming up.*Timing inflates an iteration about 10 times/)
+  expect(headlineWith(100, 150, 270)).toMatch(/Timing inflates an iteration about 10 times/)
+})
+
 test('a hang among skipped commands names those that may be stuck', () => {
   const trace = simulate((cl) => {
     const queue = cl.queue('only')

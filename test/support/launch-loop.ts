@@ -7,10 +7,14 @@ import { opened } from './opened.ts'
  * One in-order queue. A launch takes the host `hostMs`, and each kernel of the body its own time.
  * The host runs its own code for `ownNs` before an iteration.
  */
-export function launchLoop({ iterations, body, waitEvery, hostMs, ownNs = (_iteration) => 0 }, isSkipped) {
+export function launchLoop(
+  { iterations, body, waitEvery, hostMs, ownNs = (_iteration) => 0, costs = undefined },
+  isSkipped,
+) {
   const builder = new TraceBuilder()
   const { commands } = builder.tables
   builder.sharedClock = builder.has.synchronization = true
+  builder.costs = costs
   builder.devices.push({ id: 'gpu', name: 'GPU', type: 'gpu' })
   builder.processes.push({ pid: 1, name: 'loop' })
   builder.threads.push({ name: 'main', process: 0 })

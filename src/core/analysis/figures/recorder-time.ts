@@ -4,6 +4,9 @@ import type { RecordingCosts, TraceHeader } from '../../trace/header.ts'
 import { CommandFlag, Role, Timing } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 
+/** The driver's price for timing a command, whoever took its event. It is 0 if unknown. */
+export const eventPriceNs = (costs: RecordingCosts | undefined): number => costs?.eventNs ?? costs?.profilingNs ?? 0
+
 /** What timing added to a command's enqueue. It is 0 if the command was not timed, or the price is unknown. */
 export function timingPriceNs(costs: RecordingCosts | undefined, flags: number): number {
   if (!costs || flags & CommandFlag.skipped) return 0

@@ -18,7 +18,7 @@ import {
   verdictsOfDevices,
   type Described,
 } from './overlap.ts'
-import { estimateSentence, inflationSentence, pauseSentence } from './recording.ts'
+import { estimateSentence, inflationSentence, iterationInflationSentence, pauseSentence } from './recording.ts'
 import { spanSentences, wallSentence } from './time.ts'
 import { joined, troubleSentences } from './trouble.ts'
 
@@ -97,10 +97,12 @@ function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Rank
 }
 
 /** Inflated figures would mislead, so that always leads. Estimates are marked beside the figures too. */
-function recordingSentences({ header, devices, timing, commandCount = Infinity }: HeadlineFacts): Ranked[] {
+function recordingSentences(facts: HeadlineFacts): Ranked[] {
+  const { header, devices, timing, commandCount = Infinity, loops: [loop] = [] } = facts
   const share = timing ? Math.min(commandCount / (timing.timedCommands + timing.skippedCommands), 1) : 0
+  const ofSpan = timing && inflationSentence(header, timing, devices, share)
   return [
-    [1, timing && inflationSentence(header, timing, devices, share)],
+    [1, ofSpan ?? (timing && loop && iterationInflationSentence(header, timing, loop))],
     [8, estimateSentence(timing, devices)],
     [8, pauseSentence(header, devices)],
   ]

@@ -3,7 +3,8 @@ import type { Figures } from '../../run/summary.ts'
 import type { TraceHeader } from '../../trace/header.ts'
 import { formatNs, formatPercent } from '../../units.ts'
 import { workingNs, type KnownFigures } from '../attribution/working-time.ts'
-import type { TimingReport } from '../figures/recorder-time.ts'
+import { eventPriceNs, type TimingReport } from '../figures/recorder-time.ts'
+import type { Loop } from '../phases/loops/model.ts'
 
 /** From this share of the working time on, recording has changed the figures enough to say so. */
 const notableDelay = 0.1
@@ -46,14 +47,32 @@ export function inflationSentence(
   if (!longest || longest.missing) return null
   const spanNs = workingNs(longest)
   // The host's time delays a device only where that had nothing to do, but timing also lengthens each command there.
-  const priceNs = header.costs?.eventNs ?? header.costs?.profilingNs ?? 0
+  const priceNs = eventPriceNs(header.costs)
   const idleNs = longest.idleNs - (longest.spanNs - spanNs)
   const mostNs = Math.max(idleNs, 0) + (share * timing.timedCommands * priceNs) / 2
   const delayNs = Math.min(share * timing.recorderNs, mostNs, 0.99 * spanNs)
   if (!(delayNs >= leastDelayNs && delayNs >= notableDelay * spanNs)) return null
-  const times = spanNs / (spanNs - delayNs)
-  const by = times >= 1.95 ? `about ${times.toFixed(times < 10 ? 1 : 0)} times` : `by about ${formatPercent(times - 1)}`
-  return `Timing and recording inflate these figures ${by}: ${formatNs(delayNs)} of the span is the profiler's.`
+  return `Timing and recording inflate these figures ${howMuch(spanNs, delayNs)}: ${formatNs(delayNs)} of the span is the profiler's.`
+}
+
+/** A few long pauses can make the profiler's share of the span small, while most of an ordinary iteration is its own. */
+export function iterationInflationSentence(
+  header: Pick<TraceHeader, 'costs'>,
+  timing: TimingReport,
+  { medianNs, iterations, commandsPerIteration, profile }: Loop,
+): string | null {
+  // Where commands were skipped, the iteration's time is that of the untimed ones.
+  if (timing.estimated) return null
+  const priceNs = commandsPerIteration * Math.min(eventPriceNs(header.costs), timing.recorderNs / timing.timedCommands)
+  const idleNs = Math.max(profile.iterationNs - (profile.busyNs ?? 0), 0)
+  const delayNs = Math.min(priceNs, idleNs + priceNs / 2, 0.99 * medianNs)
+  if (!(iterations * delayNs >= leastDelayNs && delayNs >= notableDelay * medianNs)) return null
+  return `Timing inflates an iteration ${howMuch(medianNs, delayNs)}: ${formatNs(delayNs)} of each is the profiler's.`
+}
+
+function howMuch(recordedNs: number, delayNs: number): string {
+  const times = recordedNs / (recordedNs - delayNs)
+  return times >= 1.95 ? `about ${times.toFixed(times < 10 ? 1 : 0)} times` : `by about ${formatPercent(times - 1)}`
 }
 
 /** Null if the whole program was recorded. */

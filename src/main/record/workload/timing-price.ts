@@ -2,14 +2,13 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { median } from 'simple-statistics'
 import { InputError } from '../../../core/errors.ts'
 import type { DeviceInfo } from '../../../core/trace/header.ts'
 import { resolveParameters } from '../../../core/workload/parameters.ts'
 import { builtInFolder, locateWorkload } from './built-ins.ts'
 import { RunnerEnded, RunnerProcess, type RunnerOptions } from './runner-process.ts'
 
-const rounds = 5
+const rounds = 6
 const timeoutS = 20
 
 async function measure(runner: RunnerProcess, { name }: DeviceInfo, scratch: string): Promise<number | undefined> {
@@ -17,13 +16,14 @@ async function measure(runner: RunnerProcess, { name }: DeviceInfo, scratch: str
   const params = resolveParameters((await runner.ask('open', { located, device: name })).description, {})
   const wallNs = async (spoolFolder: string | null) =>
     (await runner.ask('repeat', { params, warmup: false, spoolFolder })).wallNs ?? NaN
-  const addedNs: number[] = []
-  // The first round warms up.
-  for (let round = 0; round <= rounds; round++) {
-    addedNs.push((await wallNs(mkdtempSync(join(scratch, 'spool-')))) - (await wallNs(null)))
-    if (Number.isNaN(addedNs[round])) return undefined
+  // Warming up and stalls only ever add time, so the quickest round of each kind is the truest.
+  let [recordedNs, bareNs] = [Infinity, Infinity]
+  for (let round = 0; round < rounds; round++) {
+    recordedNs = Math.min(recordedNs, await wallNs(mkdtempSync(join(scratch, 'spool-'))))
+    bareNs = Math.min(bareNs, await wallNs(null))
+    if (Number.isNaN(recordedNs - bareNs)) return undefined
   }
-  return Math.max(Math.round(median(addedNs.slice(1)) / Number(params.launches)), 0)
+  return Math.max(Math.round((recordedNs - bareNs) / Number(params.launches)), 0)
 }
 
 /** Gives what a profiled event adds to a launch, or nothing if the device cannot be reached. It measures each device once. */

@@ -3,6 +3,7 @@ import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
 import { isTransfer, isWork, Kind, none } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
 import type { TraceSource } from '../../../trace/source.ts'
+import { eventPriceNs } from '../../figures/recorder-time.ts'
 import { Contents } from './contents.ts'
 import { kindOfSymbol, nameOfSymbol, waitSymbol } from './lane.ts'
 import type { HostParts, LoopProfile, LoopWork, Pattern } from './model.ts'
@@ -51,7 +52,7 @@ function recorderNsOf(
 ): number {
   const notingNs = (costs?.callNs ?? 0) * median(samples.map(({ calls, iterations }) => calls / iterations || 0))
   // The commands' durations come from timed iterations, where each is longer by half the price.
-  const lengtheningNs = (untimedCommands * (costs?.eventNs ?? costs?.profilingNs ?? 0)) / 2
+  const lengtheningNs = (untimedCommands * eventPriceNs(costs)) / 2
   return Math.round(Math.max(Math.min(notingNs, idleNs + lengtheningNs), 0))
 }
 

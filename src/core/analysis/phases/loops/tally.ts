@@ -141,7 +141,9 @@ export class LoopTally implements TimeListener {
     )
     const isWarm = ({ ns }: { ns: number }, index: number) =>
       index === mostWarmUps || ns <= warmUpRatio * roughNs || ns <= roughNs + warmUpExcessNs
-    const warmUpIterations = Math.max(first.findIndex(isWarm), 0)
+    // The first is timed from its own first command, so it can be quick although the set-up goes on after it.
+    const firstWarm = first.findIndex((one, index) => index > 0 && isWarm(one, index))
+    const warmUpIterations = firstWarm < 0 || (firstWarm === 1 && isWarm(first[0], 0)) ? 0 : firstWarm
     first.forEach(({ ns, isOwnTime, isSkipped }, index) => {
       if (index >= warmUpIterations) (isSkipped ? this.#skipped : this.#others).add(index, ns, isOwnTime)
     })
