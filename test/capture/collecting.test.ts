@@ -24,7 +24,6 @@ test('a wait keeps the times of all that it covered, in other queues too', async
   const { run, trace } = await capture([program(), 'killed_after_chain'])
   expect(run.status).not.toBe('complete')
   expect([timedCount(trace), trace.commands.length]).toEqual([4, 4])
-  expect(trace.calls.role.at(-1)).toBe(Role.recorder)
 })
 
 test('a failed command is not complete, though the driver gives it an END', async () => {

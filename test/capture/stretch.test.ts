@@ -7,6 +7,7 @@ import { wholeTrace } from '../../src/core/trace/source.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { readControl } from '../../src/main/record/stream/control.ts'
 import { commandLine } from '../support/cli.ts'
+import { opened } from '../support/opened.ts'
 import { eventually } from '../support/waiting.ts'
 import { namesOf, programs } from './support.ts'
 
@@ -49,8 +50,8 @@ test('pause and resume record only what lies between, and nothing outside become
   expect(trace.commands.flags[1] & CommandFlag.pinned).toBeTruthy()
   expect(readLaunch(trace, trace.commands.detail[2]).arguments[2].bytes).toEqual(Uint8Array.of(77, 0, 0, 0))
 
-  const { status, findings, devices } = await cli.json(['show', 1])
-  expect([status, findings.filter(({ severity }) => severity !== 'note')]).toEqual(['complete', []])
+  const { status, devices } = await cli.json(['show', 1])
+  expect([status, opened(trace).faults()]).toEqual(['complete', []])
   expect(devices[0].pausedNs).toBeGreaterThan(0)
   expect((await cli.run(['check', 1])).status).toBe(0)
   expect(await cli.run(['pause', 1])).toMatchObject({ stderr: expect.stringMatching(/no longer recording/) })

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, globSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { afterAll } from 'vitest'
 import { Timing } from '../../src/core/trace/model.ts'
 import { captureProgram } from '../../src/main/record/capture/capture.ts'
@@ -23,6 +23,14 @@ export function programs() {
     if (!existsSync(path)) execFileSync('cc', options)
     return path
   }
+}
+
+/** The environment for a driver that charges `priceUs` for each profiled event, on a clock that no load disturbs. */
+export function pricedDriver(compile, priceUs) {
+  const layer = compile('priced-layer', ['-shared', '-fPIC'])
+  // LD_PRELOAD cannot name a path with a space in it.
+  const preloaded = { LD_LIBRARY_PATH: dirname(layer), LD_PRELOAD: basename(layer) }
+  return { ...preloaded, OPENCL_LAYERS: layer, EVENT_PRICE_US: String(priceUs) }
 }
 
 /** With the `nvtx` package, and NVTX's headers beside it. scripts/test installs them. */

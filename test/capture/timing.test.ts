@@ -1,16 +1,12 @@
-// The layer's price is a hundred times a launch, so that what is asserted holds however busy the machine is.
+// The programs run on the scripted clock of programs/priced-layer.c, so their times do not depend on the machine.
 import { expect, test } from 'vitest'
 import { CommandFlag, Role, Status, Timing } from '../../src/core/trace/model.ts'
 import { opened } from '../support/opened.ts'
-import { capture, namesOf, programs, rulesOf, timedCount } from './support.ts'
+import { capture, namesOf, pricedDriver, programs, rulesOf, timedCount } from './support.ts'
 
 const compile = programs()
 const priceUs = 300
-const charging = (more = {}) => ({
-  OPENCL_LAYERS: compile('habits-layer', ['-shared', '-fPIC']),
-  EVENT_PRICE_US: String(priceUs),
-  ...more,
-})
+const charging = (more = {}) => ({ ...pricedDriver(compile, priceUs), ...more })
 const charged = (situation, count, options = {}) =>
   capture([compile('timing'), situation, String(count)], { environment: charging(), ...options })
 
@@ -20,7 +16,7 @@ test('where events are dear, every command is recorded and few are timed', async
   expect(new Set(trace.commands.status)).toEqual(new Set([Status.complete]))
   expect(new Set(trace.commands.timing)).toEqual(new Set([Timing.timed, Timing.skipped]))
   expect(timedCount(trace)).toBeLessThan(1000)
-  expect(trace.costs.eventNs).toBeGreaterThan(priceUs * 500)
+  expect(trace.costs.eventNs / 1000 / priceUs).toBeCloseTo(1, 1)
   expect(summary.devices[0].estimated).toBeDefined()
   expect([summary.headline, ...summary.remarks].join(' ')).toMatch(/estimates/)
   expect(summary.findings.map(({ rule }) => rule)).not.toContain('bad-timestamps')
@@ -30,10 +26,11 @@ test('where events are dear, every command is recorded and few are timed', async
 test('--timing all times every command, measures the price apart, and blames it on nobody', async () => {
   const { trace, summary } = await charged('tiny', 500, { timing: 'all' })
   expect(timedCount(trace)).toBe(500)
-  expect(trace.costs.eventNs).toBeGreaterThan(priceUs * 500)
+  expect(trace.costs.eventNs / 1000 / priceUs).toBeCloseTo(1, 1)
   expect(opened(trace).timing().recorderNs).toBeGreaterThan(500 * priceUs * 500)
   expect(summary.devices[0].breakdown.recorderNs).toBeGreaterThan(0)
   expect(summary.devices[0].estimated).toBeUndefined()
+  expect(namesOf(trace, 'calls').join()).toContain('clFinish,recorder')
 })
 
 test('timing stays complete where the program spends its time on other things', async () => {
@@ -50,13 +47,14 @@ test('time spent in set-up buys a later loop no timing', async () => {
 
 test('a short loop after a long set-up is said to be inflated when every command is timed', async () => {
   const { summary } = await charged('after_set_up', 300, { timing: 'all' })
-  expect(summary.headline).toMatch(/Timing and recording inflate these figures/)
+  expect(summary.headline).toMatch(/1.5 s went to warming up.*Timing inflates an iteration about \d\d times/)
+  expect(summary.headline).not.toMatch(/own code/)
 })
 
 test("learning a new call stack is the recorder's time", async () => {
-  const { trace } = await capture([compile('timing'), 'tiny', '1'])
+  const { trace } = await charged('tiny', 1, { environment: charging({ CLOCK_READ_US: '30' }) })
   const [first] = trace.commands.call
-  expect(trace.calls.role.subarray(0, first)).toContain(Role.recorder)
+  expect(trace.calls.role[first - 1]).toBe(Role.recorder)
 })
 
 test('large transfers, first launches and profiled commands are always timed, and races are found as before', async () => {
@@ -76,7 +74,7 @@ test("a program's own events go untimed only on a driver that can switch profili
   expect(timedCount(trace)).toBeLessThan(1000)
   expect(new Set(trace.commands.timing)).toEqual(new Set([Timing.timed, Timing.skipped]))
   expect(trace.commands.flags.every((flags) => flags & CommandFlag.eventTaken)).toBe(true)
-  expect(trace.costs.profilingNs).toBeGreaterThan(priceUs * 500)
+  expect(trace.costs.profilingNs / 1000 / priceUs).toBeCloseTo(1, 1)
 })
 
 test('a hang after untimed commands names the kernel that runs, and what had finished', async () => {

@@ -1,14 +1,12 @@
-// The layer's price is a hundred times a launch, so that what is asserted holds however busy the machine is.
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { openRun } from '../../src/main/library/open.ts'
-import { programs } from '../capture/support.ts'
+import { pricedDriver, programs } from '../capture/support.ts'
 import { bench } from './support.ts'
 
 const compile = programs()
 
 test("where events are dear, a workload's headline says that timing inflates its figures", async () => {
-  vi.stubEnv('OPENCL_LAYERS', compile('habits-layer', ['-shared', '-fPIC']))
-  vi.stubEnv('EVENT_PRICE_US', '300')
+  for (const [name, value] of Object.entries(pricedDriver(compile, 300))) vi.stubEnv(name, value)
   onTestFinished(() => void vi.unstubAllEnvs())
   const workloads = bench()
   const { run, trace } = await workloads.run(

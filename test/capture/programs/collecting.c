@@ -1,5 +1,5 @@
-// Situations for the part of the recorder that collects timestamps. Usage: collecting SITUATION [COUNT]
-#include "common.h"
+// Situations for the part of the recorder that collects timestamps.
+#include "situation.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -7,11 +7,6 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
-
-static cl_command_queue queue;
-static cl_mem buffer;
-static cl_kernel kernel;
-static int count, data[16];
 
 static cl_event launch(cl_command_queue on, cl_event after) {
   cl_event event;
@@ -121,19 +116,12 @@ static void foreign_events(void) {
   }
 }
 
-int main(int argument_count, char **arguments) {
-  count = argument_count > 2 ? atoi(arguments[2]) : 0;
-  open_device();
-  queue = new_queue(0);
-  buffer = new_buffer(0, sizeof data);
-  kernel = new_add_kernel(buffer, buffer, 1);
-#define SITUATION(name) \
-  if (strcmp(arguments[1], #name) == 0) return name(), 0;
-  SITUATION(beside_stuck_queue)
-  SITUATION(killed_after_chain)
-  SITUATION(failed_command)
-  SITUATION(polls)
-  SITUATION(threads_in_turn)
-  SITUATION(foreign_events)
-  return 2;
-}
+const struct situation situations[] = {
+    SITUATION(beside_stuck_queue),
+    SITUATION(killed_after_chain),
+    SITUATION(failed_command),
+    SITUATION(polls),
+    SITUATION(threads_in_turn),
+    SITUATION(foreign_events),
+    {0},
+};

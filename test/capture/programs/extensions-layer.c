@@ -1,13 +1,6 @@
 // A layer that gives PoCL 3.1 extensions that it lacks: USM on top of SVM, shared objects as plain ones, and semaphores
 // as markers. With LATER_REVISION, `cl_khr_command_buffer` claims a revision that nobody knows.
-#include "common.h"
-
-#include <CL/cl_layer.h>
-
-static const cl_icd_dispatch *below;
-static cl_icd_dispatch table;
-
-#define WAITS cl_uint count, const cl_event *waits, cl_event *event
+#include "layer.h"
 
 static void *host_allocation(cl_context context, void *list, size_t size) {
   (void)list;
@@ -101,23 +94,11 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
   return error;
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_out) {
-  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (value && size) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
-  if (size_out) *size_out = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out, const cl_icd_dispatch **out) {
-  (void)count;
-  below = target;
+static void fill_table(void) {
   table.clGetExtensionFunctionAddressForPlatform = look_up;
   table.clGetDeviceInfo = device_info;
   table.clSetKernelExecInfo = (void *)succeed;
   table.clCreateFromGLBuffer = shared_buffer;
   table.clCreateFromGLTexture = (void *)shared_image;
   table.clEnqueueAcquireGLObjects = table.clEnqueueReleaseGLObjects = hand_over;
-  *count_out = sizeof table / sizeof(void *);
-  *out = &table;
-  return CL_SUCCESS;
 }

@@ -1,10 +1,5 @@
-// Loops for automatic timing, and for recording only a stretch. Usage: timing SITUATION [COUNT]
-#include "common.h"
-
-static cl_command_queue queue;
-static cl_mem buffer;
-static cl_kernel kernel;
-static int count, data[16];
+// Loops for automatic timing, and for recording only a stretch.
+#include "situation.h"
 
 static void launch(cl_command_queue on, cl_kernel what, cl_event *event) {
   CHECK(clEnqueueNDRangeKernel(on, what, 1, NULL, (size_t[]){1}, NULL, 0, NULL, event));
@@ -123,21 +118,14 @@ static void outlasts(void) {
   exit(7);
 }
 
-int main(int argument_count, char **arguments) {
-  count = argument_count > 2 ? atoi(arguments[2]) : 0;
-  open_device();
-  queue = new_queue(0);
-  buffer = new_buffer(0, sizeof data);
-  kernel = new_add_kernel(buffer, buffer, 0);
-#define SITUATION(name) \
-  if (strcmp(arguments[1], #name) == 0) return name(), 0;
-  SITUATION(tiny)
-  SITUATION(own_events)
-  SITUATION(with_sleeps)
-  SITUATION(after_set_up)
-  SITUATION(rare_commands)
-  SITUATION(hangs)
-  SITUATION(in_three_parts)
-  SITUATION(outlasts)
-  return 2;
-}
+const struct situation situations[] = {
+    SITUATION(tiny),
+    SITUATION(own_events),
+    SITUATION(with_sleeps),
+    SITUATION(after_set_up),
+    SITUATION(rare_commands),
+    SITUATION(hangs),
+    SITUATION(in_three_parts),
+    SITUATION(outlasts),
+    {0},
+};
