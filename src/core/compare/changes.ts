@@ -1,12 +1,13 @@
-import { median, sum } from 'simple-statistics'
+import { sum } from 'simple-statistics'
 import type { Finding } from '../run/summary.ts'
 import type { Group } from '../queries/statistics-model.ts'
 import type { FigureChange, FindingChange, GroupChange, GroupFigures, Side } from './model.ts'
+import { medianTime } from '../run/median.ts'
 
 const quotient = (first: number | null | undefined, second: number | null | undefined): number | null =>
   first && typeof second === 'number' ? second / first : null
 
-const medianNs = (times: readonly number[]): number | null => (times.length > 0 ? Math.round(median(times)) : null)
+const medianNs = (times: readonly number[]): number | null => (times.length > 0 ? medianTime(times) : null)
 
 /** Wall time and span are medians of the repetitions. The rest are of the shown one, added up over its devices. */
 export function figureChanges(first: Side, second: Side): FigureChange[] {

@@ -1,4 +1,5 @@
-import { median, probit } from 'simple-statistics'
+import { probit } from 'simple-statistics'
+import { medianTime } from '../run/median.ts'
 
 /** A side needs this many repetitions for a verdict. */
 export const minRepetitions = 5
@@ -26,7 +27,7 @@ export interface Ratio {
  */
 export function ratioOf(first: readonly number[], second: readonly number[]): Ratio | null {
   if (![first, second].every((times) => times.length > 0 && times.every((time) => time > 0))) return null
-  const ratio = median([...second]) / median([...first])
+  const ratio = medianTime(second) / medianTime(first)
   if (Math.min(first.length, second.length) < minRepetitions) return { ratio, interval: null }
 
   const [before, after] = [thinned(first), thinned(second)]

@@ -1,6 +1,6 @@
-import { median } from 'simple-statistics'
 import { negligibleChange, ratioOf, verdictOf, type Ratio } from './interval.ts'
 import type { Comparison, Side } from './model.ts'
+import { medianTime } from '../run/median.ts'
 
 export type Judgement = Pick<
   Comparison,
@@ -39,6 +39,6 @@ function doubtOf(first: Times, second: Times, span: Ratio | null, wall: Ratio | 
 
   // Steady wall time agrees with a change of span that is too small to show in it, as under a long set-up.
   const leastChange = Math.min(...span.interval.map((bound) => Math.abs(bound - 1)))
-  const expected = (leastChange * median(first.spansNs)) / median(first.wallsNs)
+  const expected = (leastChange * medianTime(first.spansNs)) / medianTime(first.wallsNs)
   return expected > 2 * negligibleChange ? 'wall-time' : null
 }

@@ -1,7 +1,7 @@
-import { median } from 'simple-statistics'
 import { minRepetitions, ratioOf, verdictOf } from './interval.ts'
 import type { RunDetails } from '../run/model.ts'
 import { formatNs, formatPercent } from '../units.ts'
+import { medianTime } from '../run/median.ts'
 
 /** From this slowdown on, the gaps on a timeline are partly the profiler's. */
 const largeSlowdown = 0.1
@@ -10,7 +10,7 @@ const largeSlowdown = 0.1
 export function overheadSentence({ profiledNs, unprofiledNs }: NonNullable<RunDetails['overhead']>): string {
   const compared = ratioOf(unprofiledNs, profiledNs)
   if (!compared) return "The profiler's effect could not be measured: no repetition completed both with and without it."
-  const times = `${formatNs(median([...profiledNs]))} with it, ${formatNs(median([...unprofiledNs]))} without`
+  const times = `${formatNs(medianTime(profiledNs))} with it, ${formatNs(medianTime(unprofiledNs))} without`
   if (!compared.interval)
     return `Profiling: ${times}. Telling its effect from noise takes ${minRepetitions} repetitions.`
   const slowdown = compared.ratio - 1

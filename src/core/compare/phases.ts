@@ -1,9 +1,9 @@
-import { median } from 'simple-statistics'
 import { loopScopeName } from '../analysis/phases/loops/model.ts'
 import { formatNs } from '../units.ts'
 import { judge, type Judgement, type Times } from './judge.ts'
 import type { Comparison } from './model.ts'
 import { speed } from './sentence.ts'
+import { medianTime } from '../run/median.ts'
 
 // Pinning memory makes a loop several times as fast, and adds a set-up that can be longer than the loop ever was. So a
 // comparison of the main phases and one of the whole runs can both be right and point opposite ways. Each names the
@@ -21,7 +21,7 @@ function directionOf({ verdict, doubt, spanRatio }: Judgement): number {
 
 function changeOf(what: string, firstNs: readonly number[], secondNs: readonly number[]): string[] {
   if (firstNs.length === 0 || secondNs.length === 0) return []
-  return [`${what} went from ${formatNs(median([...firstNs]))} to ${formatNs(median([...secondNs]))}`]
+  return [`${what} went from ${formatNs(medianTime(firstNs))} to ${formatNs(medianTime(secondNs))}`]
 }
 
 /** Such as `The loop is 2× faster: …` from `2× faster: …`. */

@@ -1,5 +1,4 @@
 import { scaleLinear } from 'd3'
-import { median } from 'simple-statistics'
 import { iterationBars } from '../queries/iteration-bars.ts'
 import type { Palette } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
@@ -7,6 +6,7 @@ import type { Point, Surface } from '../timeline/surface.ts'
 import { formatCount, formatNs, formatPercent } from '../units.ts'
 import type { LoopPlot, SamplePlot, SpanShare } from './model.ts'
 import { wrap } from './pictures.ts'
+import { medianTime } from '../run/median.ts'
 
 const size = 12
 const rowHeight = 36
@@ -73,7 +73,7 @@ function samplePicture({ rows }: SamplePlot, width: number, palette: Palette): P
         )
         surface.rect(left, y - 0.5, scale.range()[1] - left, 1, palette.border)
         if (timesNs.length === 0) return
-        const middle = median([...timesNs])
+        const middle = medianTime(timesNs)
         timesNs.forEach((ns, at) => surface.polygon(dot(scale(ns), y + ((at * 2) % 5) * 2.5 - 5), palette.compute))
         surface.rect(scale(middle) - 0.75, y - 13, 1.5, 26, palette.text)
         surface.text(`median ${formatNs(middle)}`, width, y + 4, { size, color: palette.muted, align: 'right' })

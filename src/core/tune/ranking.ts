@@ -1,8 +1,8 @@
-import { median } from 'simple-statistics'
 import { minRepetitions, ratioOf, verdictOf } from '../compare/interval.ts'
 import { formatNs, plural } from '../units.ts'
 import { formatParameters } from '../workload/parameters.ts'
 import type { Measured, Setting, SettingStatus, Tuning } from './model.ts'
+import { medianTime } from '../run/median.ts'
 
 const statusTitles: Readonly<Record<SettingStatus, string>> = {
   ok: 'ok',
@@ -58,7 +58,7 @@ export function rankSettings(
 ): Pick<Tuning, 'settings' | 'best' | 'speedupOverSerial' | 'summary'> {
   const timed = measured.map((each): Setting => ({
     ...each,
-    spanNs: each.spansNs.length > 0 ? Math.round(median([...each.spansNs])) : null,
+    spanNs: each.spansNs.length > 0 ? medianTime(each.spansNs) : null,
     rank: null,
   }))
   const [fastest] = bestFirst(timed)

@@ -1,7 +1,8 @@
-import { median, scaleBand } from 'd3'
+import { scaleBand } from 'd3'
 import { areaOf, BottomAxis, LeftLabel, shortened } from './Axes.tsx'
 import { Figure, markProps } from './Figure.tsx'
 import { rulerOf, type Axis } from './scales.ts'
+import { medianTime } from '../../core/run/median.ts'
 
 const rowHeight = 30
 const axisHeight = 28
@@ -41,7 +42,7 @@ export function StripPlot({
           <>
             <BottomAxis area={area} ruler={ruler} />
             {strips.map(({ color, values }, row) => {
-              const middle = median(values)
+              const middle = values.length > 0 ? medianTime(values) : undefined
               return (
                 <g key={row} style={{ color }} transform={`translate(0 ${rows(row)! + rows.bandwidth() / 2})`}>
                   <LeftLabel area={area} y={0}>

@@ -6,6 +6,7 @@ import type { Connection } from './connection.ts'
 import { purgeRepetition, purgeRun } from './purge.ts'
 import { RepetitionWriter } from './repetition-writer.ts'
 import { WorkFolder } from './work-folder.ts'
+import { medianRepetition } from '../../../core/run/median.ts'
 
 export interface NewRun {
   readonly name: string
@@ -42,8 +43,8 @@ interface Candidate {
 function shownOf(repetitions: readonly Candidate[]): number | null {
   const last = repetitions.at(-1)
   if (!last?.complete) return last?.repetition ?? null
-  const bySpan = repetitions.filter(({ complete }) => complete).sort((a, b) => a.spanNs - b.spanNs)
-  return bySpan[(bySpan.length - 1) >> 1].repetition
+  const whole = repetitions.filter(({ complete }) => complete)
+  return medianRepetition(whole, ({ spanNs }) => spanNs).repetition
 }
 
 /** A run that is being written. End it with `finish`, `discard` or `suspend`. */
