@@ -17,6 +17,8 @@ export const alignmentInput: z.ZodType<Alignment, Alignment> = z.discriminatedUn
 
 /** One run's timeline on the Compare page. */
 export interface Stacked extends Anchor {
+  /** The id by which the user knows `command`. */
+  readonly commandId: number | null
   readonly trace: TraceRef
   readonly scope: Scope
   /** Its devices, queues and threads, by which to size its chart. */

@@ -5,10 +5,13 @@ import type { Device } from '../core/trace/header.ts'
 import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { job, query, runInput } from './declare.ts'
 import { derivedNames } from '../core/run/derived.ts'
+import type { Numbered } from '../core/trace/command-ids.ts'
 
 /** What the window's frame needs to know of one repetition. */
-export interface Outline {
+export interface Outline extends Numbered {
   readonly repetition: number
+  /** See `timeOriginOf`. */
+  readonly originNs: number
   readonly devices: readonly Device[]
   readonly namedScopes: readonly NamedScope[]
   readonly defaultScope: Scope

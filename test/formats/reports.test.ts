@@ -115,7 +115,7 @@ describe('the report of a run', () => {
 
   test('of a range has its own figures', async () => {
     const text = readFileSync(await report('range.md', { scope: { type: 'range', startNs: 5e6, endNs: 15e6 } }), 'utf8')
-    expect(text).toMatch(/9 commands · 10 ms from 4.99 ms/)
+    expect(text).toMatch(/9 commands · 10 ms from 5.0 ms to 15.0 ms/)
     expect(text).toMatch(/\| serial \| 10 ms \|/)
     expect(text).toContain('Lost time is that of the range.')
   })

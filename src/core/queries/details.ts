@@ -24,6 +24,7 @@ import { valueText } from './argument-value.ts'
 import { commandRows, type CommandRow } from './command-table.ts'
 import { callStack, type StackFrame } from './call-stack.ts'
 import { callSource, kernelSource, type Excerpt } from './source-excerpt.ts'
+import { commandId } from '../trace/command-ids.ts'
 
 /** A wait list, or the users of a buffer, can run to millions. */
 export const maxListed = 12
@@ -113,7 +114,10 @@ export const userEventLink = (event: EventRef): Link => ({ command: null, name: 
 function eventLink(source: TraceSource, event: EventRef): Link {
   if (event < 0) return userEventLink(event)
   const { kind, name } = source.load('commands', ['kind', 'name'], event, event + 1)
-  return { command: event, name: commandTitle(kind[0], source.header.strings[name[0]], event) }
+  return {
+    command: event,
+    name: commandTitle(kind[0], source.header.strings[name[0]], commandId(source.header, event)),
+  }
 }
 
 function describeMemory(source: TraceSource, memory: number) {

@@ -4,6 +4,7 @@ import { callTest } from '../analysis/usage/call-scope.ts'
 import type { RunReader } from '../run-reader.ts'
 import type { Scope } from '../trace/scope.ts'
 import { maxGroups, plainGroup, type Statistics } from './statistics-model.ts'
+import { commandId } from '../trace/command-ids.ts'
 
 const lengthOf = ({ startNs, endNs }: Iteration) => endNs - startNs
 
@@ -27,7 +28,8 @@ export function iterationStatistics(run: RunReader, scope: Scope): Omit<Statisti
   const groups = slowest.map((iteration) => {
     const { index, startNs, commands, averaged, firstCommand } = iteration
     const row = plainGroup(`iteration ${index}`, 1, lengthOf(iteration), lengthOf(iteration) / sumNs || 0)
-    return { ...row, longest: firstCommand, iteration: index, startNs, commands, averaged }
+    const firstId = commandId(run.source.header, firstCommand)
+    return { ...row, longest: firstCommand, firstCommand: firstId, iteration: index, startNs, commands, averaged }
   })
   return { groups, omitted: count - groups.length, exact: true }
 }

@@ -8,6 +8,7 @@ import { scan, type TraceSource } from '../trace/source.ts'
 import { memoryTitle } from '../trace/titles.ts'
 import { directionWords, parseSearch, type Condition, type Trait } from './search-terms.ts'
 import { setsWithName } from '../trace/regions.ts'
+import { commandWithId } from '../trace/command-ids.ts'
 
 type Bounds = Extract<Condition, { least: number }>
 type TextCondition = Extract<Condition, { type: 'text' }>
@@ -57,8 +58,10 @@ function markersOf(source: TraceSource, condition: Condition): Marker[] {
       return byTrait(source, condition.trait)
     case 'kind':
       return byValue(source, 'kind', kindNames.length, (kind) => kind === condition.kind)
-    case 'id':
-      return [byStretches([{ firstCommand: condition.id, endCommand: condition.id + 1 }])]
+    case 'id': {
+      const row = commandWithId(source.header, condition.id)
+      return row < 0 ? [] : [byStretches([{ firstCommand: row, endCommand: row + 1 }])]
+    }
     case 'size':
       return [bySize(source, condition)]
     case 'duration':

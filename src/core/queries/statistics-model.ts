@@ -60,6 +60,8 @@ export interface GroupFacts {
   /** Of an iteration, or of all stretches of a region. */
   readonly commands?: number
   readonly iteration?: number
+  /** The id of an iteration's first command. */
+  readonly firstCommand?: number
   readonly startNs?: number
   readonly averaged?: boolean
   /** Of a rank, with its kernel or transfer that took longest in all. */

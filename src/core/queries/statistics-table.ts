@@ -138,7 +138,7 @@ export const groupColumns: Record<Grouping, readonly GroupColumn[]> = {
     commands,
     number(
       'First command',
-      (group) => group.longest,
+      (group) => group.firstCommand,
       (id) => `#${id}`,
     ),
     words('Timed', (group) => (group.averaged ? 'as a mean of several' : null)),

@@ -72,6 +72,7 @@ export function comparisonReport(
         return scopeGantt(
           open,
           drawn[at],
+          origins[at],
           19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)),
         )
       },

@@ -13,11 +13,13 @@ import type { Run } from '../run/model.ts'
 import type { TimeRange } from '../timeline/model.ts'
 import { scopeGantt } from '../timeline/gantt.ts'
 import { openingOf } from '../timeline/opening.ts'
-import { defaultScope, describeScope, isNamed, type Scope } from '../trace/scope.ts'
+import { describeScope, isNamed, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
 import type { Report, SpanShare } from './model.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
 import { leadingFindings, rangeNote, shortened } from './wording.ts'
+import { timeOriginOf } from '../timeline/origin.ts'
+import { formatEnds } from '../timeline/axis.ts'
 
 /** One repetition of a run, in one scope. */
 export interface Subject {
@@ -53,7 +55,8 @@ function subtitleOf({ run, repetition, open, scope }: Subject, drawn: string | n
     names.length > 2 ? plural(open.header.devices.length, 'device') : names.join(', '),
     plural(commandsOfScope(open.source, scope, open.remember).count, 'command'),
     isNamed(scope) && describeScope(scope),
-    scope.type === 'range' && `${formatNs(scope.endNs - scope.startNs)} from ${formatNs(scope.startNs - originNs)}`,
+    scope.type === 'range' &&
+      `${formatNs(scope.endNs - scope.startNs)} from ${formatEnds(scope, originNs).join(' to ')}`,
     drawn && `the chart is of ${drawn}`,
     run.repetitions.length > 1 &&
       (repetition === run.shown && run.status === 'complete'
@@ -81,8 +84,7 @@ export function runReport(subject: Subject): Report {
   const { scope: drawn, caption } = openingOf(open, scope)
   const loops = loopsIn(open.header, open.phases(), scope)
   const stretch = stretchOf({ ...subject, scope: drawn })
-  // A range keeps the axis that it was selected on.
-  const originNs = range ? open.extent(defaultScope(open.header)).startNs : stretchOf(subject).startNs
+  const originNs = timeOriginOf(open)
   const { findings, notes } = leadingFindings(summary.findings)
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
@@ -105,7 +107,7 @@ export function runReport(subject: Subject): Report {
         stretch,
         originNs,
         timeline: () => (range ? open.timeline().within(range) : open.timeline()),
-        text: (width) => scopeGantt(open, drawn, width),
+        text: (width) => scopeGantt(open, drawn, originNs, width),
       },
     ],
     plots: [

@@ -1,5 +1,6 @@
 import { tickStep } from 'd3'
 import type { TimeRange } from './model.ts'
+import { formatNs } from '../units.ts'
 
 const units = ['ns', 'µs', 'ms', 's']
 
@@ -16,6 +17,14 @@ export function formatInstant(ns: number, stepNs = 1, magnitudeNs = Math.abs(ns)
   const digits = (Math.abs(ns) / 1000 ** unit).toFixed(decimals)
   const grouped = digits.replace(/\.\d+/, (fraction) => fraction.replace(/\d{3}(?=\d)/g, '$& '))
   return `${ns < 0 ? '−' : ''}${grouped} ${units[unit]}`
+}
+
+/** The two ends of a range as the axis has them, with the digits that tell them apart: `263.2 ms` and `266.2 ms`. */
+export function formatEnds({ startNs, endNs }: TimeRange, originNs: number): [from: string, to: string] {
+  const ends = [startNs - originNs, endNs - originNs]
+  const magnitudeNs = Math.max(...ends.map(Math.abs))
+  const [from, to] = ends.map((ns) => (ns === 0 ? '0' : formatInstant(ns, (endNs - startNs) / 100, magnitudeNs)))
+  return [from, ends[0] === 0 ? formatNs(ends[1]) : to]
 }
 
 /** `originNs` is labelled zero. */

@@ -41,7 +41,10 @@ function writeIndex(run: RunReader, putPage: (page: number, bytes: Uint8Array) =
   // The top heading is the first thing read in the window's chart and in every picture of it.
   const gap = gapSentence(header)
   if (gap && shown.length > 0) shown[0] = { ...shown[0], note: gap }
-  return { head: { info: { groups: shown, endNs, focus }, labels: labels.texts, index }, directory }
+  return {
+    head: { info: { groups: shown, endNs, focus, idGaps: header.idGaps }, labels: labels.texts, index },
+    directory,
+  }
 }
 
 function timelineOf({ source }: RunReader, { head, directory }: Written, page: (page: number) => Uint8Array): Timeline {

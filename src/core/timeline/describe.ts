@@ -6,6 +6,7 @@ import { bytesAt } from './paint/memory.ts'
 import { Scale, type Scene } from './paint/scene.ts'
 import { inkTitles } from './palette.ts'
 import { lengthOf } from './viewport.ts'
+import { commandId, type Numbered } from '../trace/command-ids.ts'
 
 export interface Fact {
   readonly name: string
@@ -35,7 +36,7 @@ export function describeMemoryAt(scene: Scene, x: number, y: number): Descriptio
   return { title: 'Device memory', facts }
 }
 
-export function describeHit({ band, slice, tag, crowd }: Hit, originNs: number): Description {
+export function describeHit({ band, slice, tag, crowd }: Hit, originNs: number, numbered: Numbered = {}): Description {
   const subject = subjectOf[band.lane.type]
   const inks = inkNames[subject]
   const ink = inkOf(tag)
@@ -50,7 +51,7 @@ export function describeHit({ band, slice, tag, crowd }: Hit, originNs: number):
         value: cut ? 'earlier, beside another' : crowd && lengthOf(crowd) > 1 ? `about ${start}` : start,
       },
     ]
-    if (subject === 'command') facts.push({ name: 'Command', value: `#${slice.id}` })
+    if (subject === 'command') facts.push({ name: 'Command', value: `#${commandId(numbered, slice.id)}` })
     if (inks[ink] === 'blocked') facts.push({ name: 'Thread', value: 'blocked' })
     return { title: slice.label, ink: inks[ink], facts }
   }

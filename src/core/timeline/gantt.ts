@@ -7,6 +7,7 @@ import { buildTimeline } from './build.ts'
 import { openingOf } from './opening.ts'
 import { textGantt, type PaintText } from './text.ts'
 import type { Timeline } from './timeline.ts'
+import { timeOriginOf } from './origin.ts'
 
 type Drawable = RunReader & { timeline(): Timeline }
 
@@ -14,13 +15,14 @@ type Drawable = RunReader & { timeline(): Timeline }
 export function scopeGantt(
   run: Drawable,
   scope: Scope,
+  originNs: number,
   width: number,
   paint?: PaintText,
   devices?: readonly number[],
 ): string {
   const { header } = run.source
   const span = scope.type === 'range' ? onAxis(header, scope) : extentOf(run.source, scope, run.remember)
-  return textGantt(header, run.timeline(), span, width, paint, devices)
+  return textGantt(header, run.timeline(), span, originNs, width, paint, devices)
 }
 
 /** The same, of what the window would show first, with a caption if that is not the whole scope. */
@@ -32,11 +34,12 @@ export function openingGantt(
   devices?: readonly number[],
 ): string {
   const { scope: shown, caption } = openingOf(run, scope)
-  return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, width, paint, devices)}`
+  return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, timeOriginOf(run), width, paint, devices)}`
 }
 
-/** The same, of a trace that belongs to no run. */
+/** The same, of a trace that belongs to no run. Its times count from the scope's start. */
 export function traceGantt(trace: Trace, scope: Scope, width: number, paint?: PaintText): string {
   const reader = readerOf(trace)
-  return scopeGantt({ ...reader, timeline: () => buildTimeline(reader) }, scope, width, paint)
+  const { startNs } = extentOf(reader.source, scope, reader.remember)
+  return scopeGantt({ ...reader, timeline: () => buildTimeline(reader) }, scope, startNs, width, paint)
 }

@@ -1,4 +1,5 @@
 import type { Curve } from '../run/memory.ts'
+import type { Numbered } from '../trace/command-ids.ts'
 
 // Everything here survives structured cloning, so it can pass from a worker to the window.
 
@@ -71,7 +72,7 @@ export interface LaneGroup {
 }
 
 /** All that is needed to lay a timeline out. Plain JSON. */
-export interface TimelineInfo {
+export interface TimelineInfo extends Numbered {
   readonly groups: readonly LaneGroup[]
   /** The axis runs from zero to here. */
   readonly endNs: number

@@ -1,7 +1,7 @@
 import { gapSentence } from '../trace/gaps.ts'
 import type { TraceHeader } from '../trace/header.ts'
 import { deviceLabel } from '../trace/names.ts'
-import { formatNs, plural } from '../units.ts'
+import { plural } from '../units.ts'
 import {
   bucketFor,
   inkNames,
@@ -16,6 +16,7 @@ import {
 import { markerInk } from './palette.ts'
 import type { Timeline } from './timeline.ts'
 import { plainLine } from '../text.ts'
+import { formatEnds } from './axis.ts'
 
 export type PaintText = (ink: InkName, text: string) => string
 
@@ -36,7 +37,6 @@ const stateLines: readonly (readonly [string, InkName, (parts: Float64Array) => 
 const cellOf = (part: number): string => heights[part <= 0 ? 0 : Math.min(Math.max(Math.round(part * 8), 1), 8)]
 
 /** Names come from the profiled program, and must not steer the terminal. */
-
 function line(name: string, cells: readonly (readonly [InkName, string])[], paint: PaintText): string {
   const letters = [...plainLine(name)]
   const label = letters.length > nameWidth ? `${letters.slice(0, nameWidth - 1).join('')}…` : letters.join('')
@@ -83,6 +83,7 @@ export function textGantt(
   header: TraceHeader,
   whole: Timeline,
   span: TimeRange,
+  originNs: number,
   width: number,
   paint: PaintText = (_, text) => text,
   devices?: readonly number[],
@@ -153,7 +154,8 @@ export function textGantt(
     if (!shared && own.length > maxQueues) lines.push(`  and ${plural(own.length - maxQueues, 'more queue')}`)
   }
   if (!devices && byDevice.length > maxDevices) lines.push(`and ${plural(byDevice.length - maxDevices, 'more device')}`)
-  lines.push(`${' '.repeat(nameWidth + 1)}0${formatNs(spanNs).padStart(columns + 1)}`)
+  const [from, to] = formatEnds(span, originNs)
+  lines.push(`${' '.repeat(nameWidth + 1)}${from} ${to.padStart(columns + 1 - from.length)}`)
   const key = [...marksUsed].map((why) => `${unmeasuredMarks[why]} ${why}`).join('   ')
   if (key) lines.push(' '.repeat(nameWidth + 2) + key)
   return lines.join('\n')

@@ -3,6 +3,7 @@ import { runId } from './ids.ts'
 import { Access, Kind, MemoryType, none, type Trace } from './model.ts'
 import { memoryName, siteName } from './names.ts'
 import { commandTitle } from './titles.ts'
+import { commandId } from './command-ids.ts'
 
 // Phrases for findings. Each starts in lower case; `sentence` capitalises the first.
 
@@ -37,7 +38,7 @@ export function describeCall(trace: Trace, call: number): string {
 /** Such as `kernel "scale" #4` or `read #5`: for a command that the sentence has already introduced. */
 export function nameCommand(trace: Trace, command: number): string {
   const { kind, name } = trace.commands
-  return commandTitle(kind[command], trace.strings[name[command]], runId(trace, 'commands', command))
+  return commandTitle(kind[command], trace.strings[name[command]], commandId(trace, runId(trace, 'commands', command)))
 }
 
 /** Such as `kernel "scale" #4 (main.c:40)` or `read #5 of "slot 0" (queue "download", main.c:42)`. */

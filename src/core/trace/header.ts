@@ -1,3 +1,5 @@
+import type { Numbered } from './command-ids.ts'
+
 // A trace's header: all that is not a column. `model.ts` has the columns, and the rules on times and indices.
 
 export interface DeviceInfo {
@@ -218,7 +220,7 @@ export interface RecordingCosts {
 }
 
 /** The small part of a trace: plain JSON. */
-export interface TraceHeader {
+export interface TraceHeader extends Numbered {
   /** String 0 is empty. */
   readonly strings: readonly string[]
   readonly devices: readonly Device[]

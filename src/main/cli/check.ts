@@ -12,6 +12,7 @@ import { findingText } from './run-report.ts'
 import { wrap } from './text.ts'
 import { openRun } from '../library/open.ts'
 import { plain } from '../../core/text.ts'
+import { withCommandIds } from '../../core/trace/command-ids.ts'
 
 export interface CheckOptions {
   readonly failOn?: FailOn
@@ -59,7 +60,7 @@ function* examine(library: Library, run: Run, { failOn, scope }: CheckOptions) {
       return placesOf(open.source, run.sources, finding, origins.length > 0 ? origins : undefined)
     }
     const found = all.filter((finding) => shown || (failsCheck(finding, failOn) && failsCheck(finding)))
-    yield { repetition, found, places, unchecked: uncheckedIn(open.header, all) }
+    yield { repetition, header: open.header, found, places, unchecked: uncheckedIn(open.header, all) }
   }
 }
 
@@ -87,10 +88,14 @@ export function checkRun(library: Library, run: Run, options: CheckOptions): Che
   const acceptance = options.accepted && new Acceptance(options.accepted)
   const findings: CheckedFinding[] = []
   const unchecked = new Set<string>()
-  for (const { repetition, found, places, unchecked: sentences } of examine(library, run, options)) {
+  for (const { repetition, header, found, places, unchecked: sentences } of examine(library, run, options)) {
     const failing = new Set(findings.filter(({ fails }) => fails).map(({ rule }) => rule))
     for (const finding of found) {
-      let checked: CheckedFinding = { ...finding, fails: failsCheck(finding, failOn), repetition }
+      let checked: CheckedFinding = {
+        ...withCommandIds(header, finding),
+        fails: failsCheck(finding, failOn),
+        repetition,
+      }
       if (acceptance && checked.fails) checked = withAcceptance(checked, places(finding), acceptance)
       if (repetition === run.shown || (checked.fails && !failing.has(finding.rule))) findings.push(checked)
     }

@@ -40,7 +40,7 @@ export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'st
 export const scopeOption = (): Option =>
   new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')
 export const rangeOption = (): Option =>
-  new Option('--range <from..to>', 'times from the start of the span, such as 2ms..3.5ms')
+  new Option('--range <from..to>', 'times as the axis shows them, such as 2ms..3.5ms')
     .argParser(parseRange)
     .conflicts('scope')
 /** People count repetitions from 1, as every label does; the index starts at 0. */

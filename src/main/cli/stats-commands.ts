@@ -1,14 +1,21 @@
 import { Option, type Command } from 'commander'
-import { groupings, type Grouping } from '../../core/queries/statistics-model.ts'
+import { groupings, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
 import { jsonOption, rangeOption, repetitionOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson } from './output.ts'
 import { chosenScope, type ScopeFlags } from './scope.ts'
+import { commandId, type Numbered } from '../../core/trace/command-ids.ts'
 
 interface StatsFlags extends ScopeFlags {
   readonly by: Grouping
   readonly repetition?: number
   readonly json?: boolean
   readonly csv?: boolean
+}
+
+/** What is printed names a command by its id. */
+function withIds(numbered: Numbered, statistics: Statistics): Statistics {
+  const idOf = (row: number | null) => (row === null ? null : commandId(numbered, row))
+  return { ...statistics, groups: statistics.groups.map((group) => ({ ...group, longest: idOf(group.longest) })) }
 }
 
 async function stats(reference: string, flags: StatsFlags, command: Command): Promise<void> {
@@ -21,7 +28,9 @@ async function stats(reference: string, flags: StatsFlags, command: Command): Pr
   const repetition = flags.repetition ?? run.shown
   const open = repetition === null ? null : openRun(library, run, repetition)
   const scope = open && chosenScope(open, flags)
-  const statistics = scope ? open.statistics(scope, flags.by) : { by: flags.by, groups: [], omitted: 0, exact: true }
+  const statistics = scope
+    ? withIds(open.header, open.statistics(scope, flags.by))
+    : { by: flags.by, groups: [], omitted: 0, exact: true }
   if (flags.json) printJson(statisticsDocument(run, statistics))
   else process.stdout.write(flags.csv ? statisticsCsv(statistics) : `${statisticsText(run, scope, statistics)}\n`)
 }

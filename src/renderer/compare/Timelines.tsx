@@ -92,7 +92,9 @@ function RunHeading({
       <span className="muted clip">{tellingParameters(run, runs)}</span>
       <span className={`badge tone-${tone}`}>{text}</span>
       {stacked?.found === false && <span className="muted clip">has no such place, so it is aligned at its start</span>}
-      {stacked?.found && stacked.command !== null && <span className="muted clip">aligned at #{stacked.command}</span>}
+      {stacked?.found && stacked.command !== null && (
+        <span className="muted clip">aligned at #{stacked.commandId}</span>
+      )}
       <span className="spacer" />
       {run === runs[0] ? (
         <span className="muted">Baseline</span>

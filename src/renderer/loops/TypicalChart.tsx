@@ -3,6 +3,7 @@ import type { TypicalIteration } from '../../core/queries/typical-iteration.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { formatNs, plural } from '../../core/units.ts'
 import { goToCommand, usePalette } from '../panels/parts.tsx'
+import { shownId } from '../panels/words.ts'
 
 /** A small Gantt chart with a row for each command. Those on the critical path are solid. */
 export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteration; onPick(): void }) {
@@ -23,7 +24,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
         <button
           key={id}
           className={critical ? 'loop-row critical' : 'loop-row'}
-          title={`${name} #${id} in ${queue}${critical ? ', on the critical path' : ''}`}
+          title={`${name} #${shownId(id)} in ${queue}${critical ? ', on the critical path' : ''}`}
           onClick={() => goToCommand(id)}
         >
           <span className="clip">{name}</span>

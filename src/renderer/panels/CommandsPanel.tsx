@@ -17,7 +17,7 @@ import { notifyOf } from '../state/notices.ts'
 import { useActiveScope, useView } from '../state/view.ts'
 import { goToCommand, SortHeader, Swatch, type Sort } from './parts.tsx'
 import { useVirtualRows } from './use-virtual-rows.ts'
-import { formatMoment, scopeWords, untimedReasons } from './words.ts'
+import { shownId, formatMoment, scopeWords, untimedReasons } from './words.ts'
 
 const rowHeight = 24
 /** Rows are fetched in stretches that start at a multiple of this, with as many to spare on each side. */
@@ -35,7 +35,7 @@ interface Column {
 const measure = { numeric: true, largestFirst: true, width: '9%' }
 
 const columns: Record<SortColumn, Column> = {
-  id: { title: '#', numeric: true, width: '8.5%', text: (row) => String(row.id) },
+  id: { title: '#', numeric: true, width: '8.5%', text: (row) => String(shownId(row.id)) },
   name: { title: 'Name', text: (row) => row.name },
   kind: { title: 'Kind', width: '7%', text: (row) => kindNames[row.kind] },
   queue: { title: 'Queue', width: '12%', text: (row) => row.queue },

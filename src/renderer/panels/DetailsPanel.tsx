@@ -15,7 +15,7 @@ import { Facts } from './Facts.tsx'
 import { CommandLink, Swatch, usePalette } from './parts.tsx'
 import { ReplayContents } from './ReplayContents.tsx'
 import { Source } from './Source.tsx'
-import { formatMoment, untimedReasons } from './words.ts'
+import { shownId, formatMoment, untimedReasons } from './words.ts'
 
 const stampTitles: Record<StampName, string> = {
   queued: 'QUEUED',
@@ -66,14 +66,14 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
   const live = trace.asOfMs !== undefined
   const { data: relations, error } = useQuery('commands.relations', live ? null : { trace, command: id })
   return (
-    <article className="details" aria-label={`Command ${id}`}>
+    <article className="details" aria-label={`Command ${shownId(id)}`}>
       <header className="toolbar">
         <h2 className="clip">
           <Swatch ink={commandInkName(kind, direction)} />
           {name}
         </h2>
         <span className="muted clip">
-          {details.replay ? 'replay' : kindNames[kind]} #{id} · {queue}
+          {details.replay ? 'replay' : kindNames[kind]} #{shownId(id)} · {queue}
           {queueOrder !== 'unknown' && ` (${queueOrder})`} · {device}
         </span>
         {traits.map((trait) => (
@@ -92,7 +92,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
         <p className="details-why">
           <b>Why did it start here?</b> {relations?.why ?? <span className="muted">{error ?? 'Working it out…'}</span>}{' '}
           {relations && relations.holder !== null && (
-            <CommandLink command={relations.holder}>Go to #{relations.holder}</CommandLink>
+            <CommandLink command={relations.holder}>Go to #{shownId(relations.holder)}</CommandLink>
           )}
         </p>
       )}

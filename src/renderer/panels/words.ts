@@ -1,5 +1,7 @@
 import { Timing } from '../../core/trace/model.ts'
 import type { Scope } from '../../core/trace/scope.ts'
+import { commandId } from '../../core/trace/command-ids.ts'
+import { useView } from '../state/view.ts'
 
 /** Why a command is untimed: a word for a table, and a sentence. */
 export const untimedReasons: Readonly<Record<number, readonly [string, string]>> = {
@@ -16,10 +18,14 @@ export const untimedReasons: Readonly<Record<number, readonly [string, string]>>
   ],
 }
 
-/** A moment, to the nanosecond. Rounded, the starts of neighbouring commands would read alike. */
-export function formatMoment(ns: number): string {
-  const [whole, fraction] = (ns / 1e6).toLocaleString('en-US', { minimumFractionDigits: 6 }).split('.')
-  return `${whole}.${fraction.slice(0, 3)}\u2009${fraction.slice(3)} ms`
+/** The id by which the user knows a command of the shown run. */
+export const shownId = (command: number): number => commandId(useView.getState().outline ?? {}, command)
+
+/** A moment of the shown run as its axis has it, to the nanosecond. Rounded, neighbouring starts would read alike. */
+export function formatMoment(traceNs: number): string {
+  const ns = traceNs - (useView.getState().outline?.originNs ?? 0)
+  const [whole, fraction] = (Math.abs(ns) / 1e6).toLocaleString('en-US', { minimumFractionDigits: 6 }).split('.')
+  return `${ns < 0 ? '−' : ''}${whole}.${fraction.slice(0, 3)}\u2009${fraction.slice(3)} ms`
 }
 
 /** To follow "in". */

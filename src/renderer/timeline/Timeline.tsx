@@ -129,7 +129,8 @@ function ShownTimeline({ trace }: { readonly trace: TraceRef }) {
     trace,
     useView((view) => view.selected),
   )
-  useEffect(() => chart?.update({ filtered }), [chart, filtered])
+  const originNs = useView((view) => view.outline?.originNs ?? null)
+  useEffect(() => chart?.update({ filtered, originNs }), [chart, filtered, originNs])
   useEffect(() => (drawn ? followView(drawn) : undefined), [drawn])
   return (
     <div className="timeline">

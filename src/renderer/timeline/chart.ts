@@ -40,6 +40,8 @@ export interface ChartOptions {
 export interface ChartState {
   /** The trace's time at the viewport's zero. */
   readonly offsetNs: number
+  /** The time that the axis calls zero, if that is not `offsetNs`. */
+  readonly originNs: number | null
   /** What the view fits until the user moves it, if not the default scope. */
   readonly focus: TimeRange | null
   readonly overview: boolean
@@ -69,6 +71,7 @@ export class Chart {
   source: TimelineSource | null = null
   state: ChartState = {
     offsetNs: 0,
+    originNs: null,
     focus: null,
     overview: true,
     filtered: false,
@@ -166,13 +169,13 @@ export class Chart {
   }
 
   get scene(): Scene {
-    const { offsetNs, filtered, range, selected, links, focusedBand } = this.state
+    const { offsetNs, originNs, filtered, range, selected, links, focusedBand } = this.state
     const { layout, scrollY } = this.lanes
     return {
       ...this.#size,
       palette: palettes[darkScheme.matches ? 'dark' : 'light'],
       view: shifted(this.viewport.view, offsetNs),
-      originNs: offsetNs,
+      originNs: originNs ?? offsetNs,
       bands: visibleBands(layout, scrollY, this.#size.height),
       hiddenAbove: new Set(layout.scrolling.filter(({ y }) => y < scrollY).map(({ key }) => key)),
       tracks: this.#loader.tracks,
@@ -295,15 +298,15 @@ export class Chart {
     const busy = String(!this.#load())
     if (this.element.ariaBusy !== busy) this.element.ariaBusy = busy
 
-    const { pointer, dragging, overview } = this.state
+    const { pointer, dragging, overview, offsetNs } = this.state
     const at = dragging || this.#moving ? null : pointer
     const hit = this.#hover.at(this.source, scene, at)
     const hoveredBand = at && bandAt(scene, at.y)?.key
-    const description = at && (hit ? describeHit(hit, originNs) : describeMemoryAt(scene, at.x, at.y))
+    const description = at && (hit ? describeHit(hit, originNs, this.lanes.info) : describeMemoryAt(scene, at.x, at.y))
     const corner = description && this.#canvas.getBoundingClientRect()
     this.#surface ??= new ScreenSurface(this.#canvas, width, height)
     paintChart(this.#surface, { ...scene, hovered: hit?.slice, hoveredBand })
-    this.#overview.render(width, originNs, palette, overview)
+    this.#overview.render(width, offsetNs, palette, overview)
     this.#canvas.style.cursor = dragging ?? (at ? cursorAt(scene, at, hit !== null) : '')
     if (at && description && corner)
       this.#tooltip.show(description, { x: corner.x + at.x, y: corner.y + at.y }, palette)

@@ -4,6 +4,7 @@ import type { TraceHeader } from '../../../core/trace/header.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { importLimits } from './limits.ts'
 import { quoted } from './refusal.ts'
+import { maxCommandId } from '../../../core/trace/command-ids.ts'
 
 export const count = z.int().min(0)
 
@@ -135,6 +136,10 @@ export const headerSchema = z.object({
   }),
   pauses: z.array(pause).optional(),
   costs: z.object({ callNs: cost, eventNs: cost.optional(), profilingNs: cost.optional() }).optional(),
+  idGaps: z
+    .array(count)
+    .refine((gaps) => gaps.length % 2 === 0 && gaps.reduce((sum, part) => sum + part, 0) <= maxCommandId)
+    .optional(),
   notes: z.array(z.string()),
   endNs: count,
 }) satisfies z.ZodType<TraceHeader>

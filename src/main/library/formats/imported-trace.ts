@@ -5,10 +5,11 @@ import { tooMany } from '../../../core/limits.ts'
 import { TraceBuilder } from '../../../core/trace/builder.ts'
 import { finishTrace } from '../../../core/trace/finish.ts'
 import { Kind, Role, none, stampNames, type StampName, type Trace } from '../../../core/trace/model.ts'
-import { plural } from '../../../core/units.ts'
+import { formatCount, plural } from '../../../core/units.ts'
 import { importLimits } from './limits.ts'
 import { quoted } from './refusal.ts'
 import { noteOnUnrecorded } from '../../../core/trace/gaps.ts'
+import { idGapsOf, maxCommandId } from '../../../core/trace/command-ids.ts'
 
 export const Stamp = Object.fromEntries(stampNames.map((name, i) => [name, i])) as Record<StampName, number>
 
@@ -59,6 +60,7 @@ export class ImportedTrace {
   readonly #launches = new Map<string, number>()
   #halves: unknown
   #stamps: Uint32Array[] = []
+  #idGaps: readonly number[] | undefined
 
   /** Room for this many commands and as many calls. Unused room costs no memory; growing leaves copies behind. */
   reserve(rows: number): void {
@@ -145,7 +147,7 @@ export class ImportedTrace {
     return columns.id[id] === id && columns.id[id - 1] !== id ? id : firstAbove(columns.id, id - 1, 0, length)
   }
 
-  /** Puts commands and calls in order and turns ids into indices. */
+  /** Puts commands and calls in order and turns ids into indices. Ids that must be unique are kept for the user. */
   link({ uniqueIds }: { uniqueIds: boolean }): void {
     const { commands, calls } = this.builder.tables
     const commandOrder = orderBy(this.#commands.columns.id, commands.length)
@@ -158,7 +160,7 @@ export class ImportedTrace {
       permute(calls, callOrder)
       permute(this.#calls, callOrder)
     }
-    if (uniqueIds) this.#refuseRepeatedIds()
+    if (uniqueIds) this.#keepIds()
     this.#linkCalls()
     this.#linkWaits()
     this.#makeRegions()
@@ -170,7 +172,7 @@ export class ImportedTrace {
     if (names.some((name) => name.includes('\uFFFD'))) {
       notes.push('The file is not UTF-8, so some letters of its names show as \uFFFD.')
     }
-    return finishTrace(this.builder)
+    return { ...finishTrace(this.builder), ...(this.#idGaps && { idGaps: this.#idGaps }) }
   }
 
   commandWith(id: number): number {
@@ -206,10 +208,12 @@ export class ImportedTrace {
     return launch
   }
 
-  #refuseRepeatedIds(): void {
+  #keepIds(): void {
     const { id } = this.#commands.view()
     const repeated = id.find((value, row) => row > 0 && value === id[row - 1])
     if (repeated !== undefined) throw new InputError(`Two commands have the id ${repeated}.`)
+    if (id.every((value) => value <= maxCommandId)) this.#idGaps = idGapsOf(id)
+    else this.builder.notes.push(`Ids above ${formatCount(maxCommandId)} cannot be kept, so commands count from 0.`)
   }
 
   #linkCalls(): void {

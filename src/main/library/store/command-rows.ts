@@ -7,6 +7,7 @@ import { demangled } from '../../demangle.ts'
 import { StoredSource } from './blocks/reader.ts'
 import type { Connection } from './connection.ts'
 import { writeLaunchRows } from './launch-rows.ts'
+import { commandId } from '../../../core/trace/command-ids.ts'
 
 // The rows behind the `commands` view, for users of SQL. Queuescope never reads them, and a million take seconds to
 // write, so they follow once the verdict has been shown. A cut leaves `rows_written` at where to go on.
@@ -37,11 +38,12 @@ function valuesOf(source: TraceSource, repetitionId: number, from: number, to: n
   const events = source.load('waits', ['event'], firstWait, waitsEnd.at(-1)!).event
   const values: unknown[] = []
   for (let row = 0, wait = 0; row < to - from; row++) {
-    values.push(repetitionId * rowsPerRepetition + from + row)
+    values.push(repetitionId * rowsPerRepetition + commandId(source.header, from + row))
     for (const column of plain) values.push(column[row])
     let waitsOn: string | null = null
     for (; wait < waitsEnd[row] - firstWait; wait++) {
-      if (events[wait] >= 0) waitsOn = waitsOn === null ? `${events[wait]}` : `${waitsOn} ${events[wait]}`
+      const awaited = commandId(source.header, events[wait])
+      if (awaited >= 0) waitsOn = waitsOn === null ? `${awaited}` : `${waitsOn} ${awaited}`
     }
     values.push(waitsOn)
     for (let stamp = 0; stamp < stamps.length; stamp++)

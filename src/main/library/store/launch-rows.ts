@@ -2,6 +2,7 @@ import { LaunchReader } from '../../../core/trace/launch-reader.ts'
 import { Kind, none } from '../../../core/trace/model.ts'
 import { scan, type TraceSource } from '../../../core/trace/source.ts'
 import type { Connection } from './connection.ts'
+import { commandId } from '../../../core/trace/command-ids.ts'
 
 /**
  * Gives the `commands` view its launch sizes. A row is written only where a kernel's size changes, so most runs need a
@@ -19,7 +20,13 @@ export function* writeLaunchRows(connection: Connection, repetitionId: number, s
       const sizes = detail[row] === none ? null : reader.sizesAt(detail[row])
       if (latest[name[row]] === (sizes?.key ?? '')) continue
       latest[name[row]] = sizes?.key ?? ''
-      rows.push([name[row], first + row, sizes?.globalText || null, sizes?.localText || null, repetitionId])
+      rows.push([
+        name[row],
+        commandId(source.header, first + row),
+        sizes?.globalText || null,
+        sizes?.localText || null,
+        repetitionId,
+      ])
     }
     if (rows.length === 0) continue
     connection.transaction(() => rows.forEach((values) => connection.runWith(insert, values)))

@@ -18,12 +18,11 @@ export function purgeRepetition(connection: Connection, id: number): void {
     connection.run('DELETE FROM headers WHERE repetition_id = ?', id)
   })
   for (const table of ['blocks', 'chunks', 'caches']) purgeBlobs(connection, table, 'repetition_id = ?', id)
-  const rows = connection.get<{ n: number }>('SELECT rows_written AS n FROM repetitions WHERE id = ?', id)?.n ?? 0
-  for (let row = 0; row < rows; row += rowsPerTransaction) {
-    const first = id * rowsPerRepetition + row
-    connection.run('DELETE FROM command_rows WHERE id >= ? AND id < ?', first, first + rowsPerTransaction)
-    connection.letOthersWrite()
-  }
+  // Imported ids may leave numbers out, so each step looks up where its rows end.
+  const [first, end] = [id * rowsPerRepetition, (id + 1) * rowsPerRepetition]
+  const stepEnd = `SELECT id FROM command_rows WHERE id >= ? AND id < ? ORDER BY id LIMIT 1 OFFSET ${rowsPerTransaction}`
+  const step = `DELETE FROM command_rows WHERE id >= ? AND id < coalesce((${stepEnd}), ?)`
+  while (connection.run(step, first, first, end, end).changes > 0) connection.letOthersWrite()
   connection.run('DELETE FROM repetitions WHERE id = ?', id)
 }
 

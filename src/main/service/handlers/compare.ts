@@ -3,6 +3,7 @@ import { anchorOf, drawnScope } from '../../../core/compare/alignment.ts'
 import { analyseInPairs } from '../analyse-in-pairs.ts'
 import { comparedScope, compareWithBaseline } from '../../library/compare/stored.ts'
 import type { Handlers } from '../context.ts'
+import { commandId } from '../../../core/trace/command-ids.ts'
 
 export const handlers: Handlers<typeof compareCalls> = {
   async runs({ runs: ids, scope }, { library }) {
@@ -25,7 +26,9 @@ export const handlers: Handlers<typeof compareCalls> = {
       const namedScopes = opened.namedScopes()
       const lanes = devices.length + queues.length + threads.length + Math.min(1, namedScopes.length)
       const chosen = drawnScope(opened, opened.scope(name))
-      return { ...anchorOf(opened, run, chosen, alignment), trace: ref, scope: chosen, lanes, namedScopes }
+      const anchor = anchorOf(opened, run, chosen, alignment)
+      const id = anchor.command === null ? null : commandId(opened.header, anchor.command)
+      return { ...anchor, commandId: id, trace: ref, scope: chosen, lanes, namedScopes }
     })
   },
 }

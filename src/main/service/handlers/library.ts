@@ -10,12 +10,15 @@ import { yieldTheCores } from '../background.ts'
 import type { Handlers } from '../context.ts'
 import type { RunListing } from '../../../core/run/model.ts'
 import type { Library } from '../../library/store/library.ts'
+import { timeOriginOf } from '../../../core/timeline/origin.ts'
 
 function outlineOf(open: OpenRun, repetition: number): Outline {
   const trace = open.header
   const opening = openingIterations(open, defaultScope(trace))
   return {
     repetition,
+    originNs: timeOriginOf(open),
+    idGaps: trace.idGaps,
     devices: trace.devices,
     namedScopes: open.namedScopes(),
     defaultScope: defaultScope(trace),

@@ -13,6 +13,7 @@ import { directionNames } from '../api-kinds.ts'
 import { TextBuffer } from '../text-buffer.ts'
 import { QueueRows } from './queue-rows.ts'
 import { regionStretches, type RegionStretch } from '../../../../core/trace/regions.ts'
+import { commandId } from '../../../../core/trace/command-ids.ts'
 
 export const chromeVersion = 1
 
@@ -168,7 +169,7 @@ class ChromeWriter {
       out.microseconds(commands.enqueuedNs[command] || 0).ascii(`,"cat":"${category}"`)
     }
     this.#name(commands.name[command])
-    out.ascii('"id":').integer(id)
+    out.ascii('"id":').integer(commandId(this.#header, id))
     if (bytes[command] >= 0) out.ascii(',"bytes":').integer(bytes[command])
     if (kind[command] === Kind.kernel && commands.detail[command] !== none) {
       const { globalText, localText } = this.#launches.sizesAt(commands.detail[command])
@@ -185,7 +186,8 @@ class ChromeWriter {
     }
     if (status[command] !== 0) out.ascii(',"status":').integer(status[command])
     const [from, to] = [offsets[command], offsets[command + 1]]
-    for (let w = from; w < to; w++) out.ascii(w > from ? ',' : ',"waits_on":[').integer(event[w])
+    for (let w = from; w < to; w++)
+      out.ascii(w > from ? ',' : ',"waits_on":[').integer(commandId(this.#header, event[w]))
     out.ascii(from < to ? ']}}' : '}}')
   }
 
@@ -221,7 +223,7 @@ class ChromeWriter {
     this.#slice(this.#threadTracks[thread[call]], enterNs[call], unfinished ? this.#header.endNs : exitNs[call], 'call')
     this.#name(name[call])
     const enqueued = role[call] === Role.enqueue && target[call] !== none
-    if (enqueued) out.ascii('"id":').integer(target[call])
+    if (enqueued) out.ascii('"id":').integer(commandId(this.#header, target[call]))
     if (status[call] !== 0) out.ascii(enqueued ? ',"error":' : '"error":').integer(status[call])
     if (unfinished) out.ascii(enqueued || status[call] !== 0 ? ',"unfinished":true' : '"unfinished":true')
     out.ascii('}}')

@@ -21,6 +21,7 @@ import {
   type ExtraColumn,
 } from './columns.ts'
 import { commandsAreMissing, unrecordedEnqueues } from '../../../../core/trace/gaps.ts'
+import { commandId } from '../../../../core/trace/command-ids.ts'
 
 export interface CsvPart {
   readonly repetition: number
@@ -140,7 +141,7 @@ function cellWriters(
   })
   return {
     ...(Object.fromEntries(stamps) as Record<(typeof stampColumns)[number], CellWriter>),
-    id: (command) => out.integer(first + command),
+    id: (command) => out.integer(commandId(header, first + command)),
     device: byQueue(ofQueue.device),
     device_id: byQueue(ofQueue.deviceId),
     device_type: byQueue(ofQueue.deviceType),
@@ -174,7 +175,7 @@ function cellWriters(
       for (let w = offsets[command]; w < offsets[command + 1]; w++) {
         if (w > offsets[command]) out.ascii(' ')
         if (event[w] < 0) out.ascii('u').integer(~event[w])
-        else out.integer(event[w])
+        else out.integer(commandId(header, event[w]))
       }
     },
   }

@@ -10,6 +10,7 @@ import type { Scope } from '../../../../core/trace/scope.ts'
 import { version } from '../../../version.ts'
 import { writeParquetFile, type Cells, type Entry, type RowGroup } from './container.ts'
 import { regionFinder } from './regions.ts'
+import { commandId } from '../../../../core/trace/command-ids.ts'
 
 /** Every file has all of them, so that a query works over the files of any runs. docs/formats.md describes them. */
 const types = {
@@ -174,7 +175,7 @@ function* rowGroupsOf(run: Run, { repetition, open }: ParquetPart, scope: Scope)
       run: { constant: run.name },
       run_created: { constant: run.createdAt },
       repetition: { constant: repetition },
-      id: { values: id },
+      id: { values: source.header.idGaps ? id.map((row) => commandId(source.header, row)) : id },
       host: coded(ofQueue.host, queue),
       rank: coded(ofQueue.rank, queue),
       device: coded(ofQueue.device, queue),
