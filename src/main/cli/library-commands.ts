@@ -8,6 +8,7 @@ import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { table, wrap } from './text.ts'
 import { plain } from '../../core/text.ts'
+import { entriesOf, tuningOf, tuningTitle } from '../../core/run/entries.ts'
 
 const listColumns = [
   { title: 'Id', numeric: true },
@@ -20,30 +21,35 @@ const listColumns = [
   { title: 'Device' },
 ]
 
-async function list(options: { json?: boolean }, command: Command): Promise<void> {
+function runCells(run: RunListing): string[] {
+  const isEmpty = run.status === 'unread' && run.shown === null
+  const figures = isEmpty ? ['', ''] : [formatNs(run.spanNs), formatCount(run.commandCount)]
+  return [String(run.id), `${tuningOf(run) ? '  ' : ''}${run.name}`, run.status, run.verdict ?? '?', ...figures]
+}
+
+/** `runs` are its runs, the oldest first. */
+function tuningCells(runs: readonly RunListing[]): string[] {
+  const ids = [...new Set([runs[0].id, runs.at(-1)!.id])].join('..')
+  return [ids, tuningTitle(runs[0]), plural(runs.length, 'run'), '', '', '']
+}
+
+async function list(options: { json?: boolean; all?: boolean }, command: Command): Promise<void> {
   const library = await openLibrary(command, { large: true })
   let runs = library.list()
   const isStale = (run: RunListing) => run.verdict === null
   if (runs.some(isStale)) runs = (await import('../library/verdicts.ts')).withFreshVerdicts(library, runs)
   if (options.json) {
-    return printJson(runs.map(({ origin, ...run }) => ({ ...run, type: origin.type })))
+    return printJson(runs.map((run) => ({ ...run, origin: undefined, type: run.origin.type, tuning: tuningOf(run) })))
   }
   if (runs.length === 0) return console.log('No runs yet. Try "queuescope run double-buffer".')
   // The Swedish form is year-month-day, and `toLocaleString` would build a formatter for each run.
   const localTime = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' })
-  const rows = runs
-    .toReversed()
-    .map((run) => [
-      String(run.id),
-      run.name,
-      run.status,
-      run.verdict ?? '?',
-      ...(run.status === 'unread' && run.shown === null
-        ? ['', '']
-        : [formatNs(run.spanNs), formatCount(run.commandCount)]),
-      localTime.format(new Date(run.createdAt)),
-      [...new Set(run.deviceNames)].join(', '),
-    ])
+  const entries = entriesOf(runs.toReversed(), () => options.all === true)
+  const rows = entries.map(({ id, runs: held }) => [
+    ...(typeof id === 'string' ? tuningCells(held) : runCells(held[0])),
+    localTime.format(new Date(held[0].createdAt)),
+    [...new Set(held.flatMap(({ deviceNames }) => deviceNames))].join(', '),
+  ])
   const notes = runs
     .toReversed()
     .flatMap(({ id, whyUnread }) =>
@@ -51,6 +57,7 @@ async function list(options: { json?: boolean }, command: Command): Promise<void
         ? [`Run ${id} is kept, but not stored yet. ${whyUnread} "queuescope show ${id}" tries to read it.`]
         : [],
     )
+  if (!options.all && runs.some(tuningOf)) notes.push('"queuescope list --all" also lists the runs of each tuning.')
   if (runs.some(isStale))
     notes.push(
       '? marks a run that another version of Queuescope judged. "show" judges it again, and each "list" does a few.',
@@ -78,7 +85,12 @@ async function writeRows(reference: string, _: unknown, command: Command): Promi
 }
 
 export function register(program: Command): void {
-  program.command('list').description('list the stored runs').addOption(jsonOption()).action(list)
+  program
+    .command('list')
+    .description('list the stored runs and tunings')
+    .option('--all', "list each tuning's runs under it")
+    .addOption(jsonOption())
+    .action(list)
 
   program
     .command('show')

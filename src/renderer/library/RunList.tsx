@@ -11,7 +11,8 @@ import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 import { showTuning, useTune } from '../tune/state.ts'
 import { trash } from './deleting.ts'
-import { entriesOf, type Entry, markOf, shortDate, titlesOf, tuningOf, tuningTitle, useRunSearch } from './listing.ts'
+import { markOf, shortDate, titlesOf, useRunSearch } from './listing.ts'
+import { entriesOf, tuningOf, tuningTitle, type Entry } from '../../core/run/entries.ts'
 
 const rowHeight = 46
 
