@@ -17,6 +17,7 @@ const ofDevices = (title: string, figure: 'computeNs' | 'transferNs' | 'idleNs')
 
 export function rankTable(job: Pick<Job, 'ranks' | 'slowestRank'>, most = Infinity): TextTable {
   const { length } = job.ranks
+  const idle = ofDevices('Idle', 'idleNs')
   const columns: TextColumn<RankSummary>[] = [
     { title: 'Rank', numeric: true, text: ({ rank }) => String(rank) },
     { title: 'Host', text: ({ host }) => host ?? noValue },
@@ -24,7 +25,7 @@ export function rankTable(job: Pick<Job, 'ranks' | 'slowestRank'>, most = Infini
     { title: 'Work', numeric: true, text: ({ workNs, estimated }) => `${estimated ? '~' : ''}${formatNs(workNs)}` },
     ofDevices('Compute', 'computeNs'),
     ofDevices('Transfer', 'transferNs'),
-    ofDevices('Idle', 'idleNs'),
+    { ...idle, text: (rank) => (rank.devices.some(({ missing }) => missing) ? noValue : idle.text(rank)) },
     time('Span', ({ spanNs }) => spanNs),
     { title: 'Verdict', text: ({ verdict }) => verdict },
   ]

@@ -20,6 +20,9 @@ import { terminalWidth, wrap } from './text.ts'
 import { chosenScope, type ScopeFlags } from './scope.ts'
 import { openRun } from '../library/open.ts'
 import { plain } from '../../core/text.ts'
+import { withCommandIds } from '../../core/trace/command-ids.ts'
+import { summaryDocument } from '../../core/run/summary-document.ts'
+import { timeOriginOf } from '../../core/timeline/origin.ts'
 
 export interface ShowOptions extends ScopeFlags {
   readonly repetition?: number
@@ -61,13 +64,14 @@ export function runDocument(library: Library, run: Run, options: ShowOptions): o
     id,
     name,
     status,
-    ...summary,
+    ...summaryDocument(summary, open?.header ?? {}),
     createdAt,
     params: origin.type === 'workload' ? origin.params : undefined,
     error,
     exitCode,
     checks,
     overhead,
+    originNs: open && timeOriginOf(open),
     repetition,
     repetitions,
     regions: [...new Set(open?.header.regions.map((region) => region.name))],
@@ -153,7 +157,7 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     open && openingGantt(open, scope, terminalWidth(), paint, summary.ranks && devices.map(({ device }) => device)),
     open && loopText(open, loopsIn(open.header, open.phases(), scope)),
     [...devices.map(deviceText), ...(summary.remarks ?? []).map((remark) => wrap(remark))].join('\n'),
-    ...summary.findings.map(findingText),
+    ...summary.findings.map((finding) => findingText(withCommandIds(open?.header ?? {}, finding))),
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),
     open?.header.notes
