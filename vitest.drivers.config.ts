@@ -1,7 +1,17 @@
 import { defaultExclude, defineConfig } from 'vitest/config'
+import { drivers } from './test/drivers/drivers.ts'
 import ordinary from './vitest.config.ts'
 
-// The tests that need drivers other than the system's PoCL. See test/drivers/drivers.ts.
+const project = (name: string, include: string[], env = {}) => ({
+  test: { ...ordinary.test, exclude: defaultExclude, name, include, env },
+})
+
+const withExtensions = ['test/drivers/extensions.test.ts']
+
+// The tests of scripts/test-drivers.
 export default defineConfig({
-  test: { ...ordinary.test, include: ['test/drivers/*.test.ts'], exclude: defaultExclude },
+  test: {
+    maxWorkers: ordinary.test?.maxWorkers,
+    projects: [project('pocl7', withExtensions, drivers.pocl7), project('intel', withExtensions, drivers.intel)],
+  },
 })

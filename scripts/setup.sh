@@ -115,9 +115,3 @@ need_test_tools() {
     conda_install "the CUDA toolkit's OpenCL loader" "$tools/cuda-opencl" --no-deps cuda-opencl || return
   [ -x "$tools/nvtx/bin/python" ] || conda_install 'Python and NVTX' "$tools/nvtx" python=3.11 nvtx cuda-nvtx-dev
 }
-
-# They stay out of /etc/OpenCL/vendors; test/drivers/drivers.ts chooses one at a time.
-need_other_drivers() {
-  [ -d "$tools/pocl7/etc/OpenCL/vendors" ] || conda_install 'PoCL 7' "$tools/pocl7" 'pocl=7' || return
-  [ -d "$tools/intel/etc/OpenCL/vendors" ] || conda_install "Intel's CPU runtime" "$tools/intel" intel-opencl-rt
-}

@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { repositoryRoot } from '../support/cli.ts'
 
-/** A driver that is installed under `.tools/NAME`. */
-const installed = (name) => () => {
-  const vendors = join(repositoryRoot, '.tools', name, 'etc/OpenCL/vendors')
-  if (!existsSync(vendors)) throw new Error(`The driver in .tools/${name} is missing.`)
-  return { OCL_ICD_VENDORS: vendors }
-}
+const tools = join(import.meta.dirname, '../../.tools')
+const vendorsIn = (folder) => join(tools, folder, 'etc/OpenCL/vendors')
 
-/** Each gives the environment in which a program finds that driver alone. */
+/** The drivers that install.sh provides, each as the environment in which programs and workloads find it alone. */
 export const drivers = {
-  'PoCL 7': installed('pocl7'),
-  "Intel's CPU runtime": installed('intel'),
+  pocl7: { OCL_ICD_VENDORS: vendorsIn('pocl7') },
+  intel: { OCL_ICD_VENDORS: vendorsIn('intel') },
+  rusticl25: {
+    OCL_ICD_VENDORS: vendorsIn('rusticl25'),
+    LD_LIBRARY_PATH: join(tools, 'rusticl25/usr/lib/x86_64-linux-gnu'),
+    RUSTICL_ENABLE: 'llvmpipe',
+  },
 }
