@@ -141,7 +141,7 @@ test('a capture opens on its main phase when set-up dwarfs that', () => {
   expect(timelineOf(trace).info.focus).toEqual({ startNs: 0, endNs: 20_000 })
   expect(timelineOf(phased).info.focus).toEqual({ startNs: 16_000, endNs: 20_000 })
   expect(openingGantt({ ...readerOf(phased), timeline: () => timelineOf(phased) }, wholeRun, 60)).toMatch(
-    /^The part between set-up and tear-down:\n.* 4 µs$/s,
+    /^The part between set-up and tear-down:\n.* 16.00 µs +20.00 µs$/s,
   )
 })
 
