@@ -46,11 +46,12 @@ test('a crash inside the driver leaves the call that caused it', async () => {
 })
 
 test('a timeout ends a hang, and the run explains it', async () => {
-  // However slow the machine, some limit is long enough to start the driver and reach the hang.
+  // However slow the machine, some limit is long enough to start the driver and to hang for a while.
   const hangingFor = async (timeoutS) => {
     const captured = await capture([compile('endings'), 'finish', 'hang'], { timeoutS })
-    const isInWait = captured.trace && namesOf(captured.trace, 'calls').at(-1) === 'clFinish'
-    return isInWait && captured.run.output ? captured : hangingFor(2 * timeoutS)
+    const { run, trace } = captured
+    const hasHung = run.output && trace.calls.role.at(-1) === Role.finish && Number.isNaN(trace.calls.exitNs.at(-1))
+    return hasHung && trace.endNs - trace.calls.enterNs.at(-1) > 0.3e9 ? captured : hangingFor(2 * timeoutS)
   }
   const { run, trace, summary } = await hangingFor(1)
   expect(run.status).toBe('timed-out')
@@ -60,7 +61,7 @@ test('a timeout ends a hang, and the run explains it', async () => {
 
 test('commands that finish while the program hangs are noted', async () => {
   const stopWhen = (trace) => trace.commands.length === 11 && timedCount(trace) === 10
-  const { run, trace } = await capture([compile('endings'), 'none', 'hang'], { stopWhen, timeoutS: 60 })
+  const { run, trace } = await capture([compile('endings'), 'none', 'hang'], { stopWhen })
   expect(run.status).toBe('cancelled')
   expectTenWaitedForAndOneStuck(trace)
 })

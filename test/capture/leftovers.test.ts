@@ -30,7 +30,8 @@ test('an uploader is named, and can still print and use OpenCL after the capture
 })
 
 test('a daemon that has yet to use OpenCL is waited for', async () => {
-  const { run } = await whenWaiting(`setsid --fork sh -c '${atGate}; "$0"' "$0"`, openGate)
+  const daemon = `setsid --fork sh -c ': >started; ${atGate}; "$0"' "$0"`
+  const { run } = await whenWaiting(`${daemon}; until [ -e started ]; do sleep 0.05; done`, openGate)
   expect(run).toMatchObject({ status: 'complete', commandCount: 5 })
   expect(run.output).toMatch(/no command recorded. Waiting for sh \(process \d+\).*which may yet use OpenCL/)
 })

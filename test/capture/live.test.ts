@@ -21,7 +21,7 @@ test('another reader gets answers for a run that is still recording, and none of
   }
   const command = [compile('endings'), 'finish', 'hang']
   const origin = { type: 'capture', command, cwd: tmpdir(), environment: {}, repeat: 1 }
-  const { id } = await captureProgram(library, origin, { timeoutS: 60 }, { signal: stop.signal, onPublished })
+  const { id } = await captureProgram(library, origin, {}, { signal: stop.signal, onPublished })
 
   expect(live).toMatchObject({ headline: expect.stringMatching(/^Still recording/), commands: 11 })
   expect(live.sites.some(({ file, line }) => file?.endsWith('endings.c') && line > 0)).toBe(true)

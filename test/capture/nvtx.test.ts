@@ -88,7 +88,7 @@ test('a range is a scope on the command line, and survives every export', async 
   const { traceEvents } = JSON.parse(readFileSync(join(cli.folder, 'run.json'), 'utf8'))
   expect(traceEvents.filter(({ cat }) => cat === 'region')).toHaveLength(8)
   expect(await cli.json(['import', 'run.json'])).toMatchObject({ commandCount: 9 })
-}, 120_000)
+})
 
 test('many ranges, each with a name of its own, leave the header small', async () => {
   const { trace } = await capture([program(), '100000'])

@@ -62,7 +62,8 @@ export async function capture(
     repeat = 1,
     cwd = tmpdir(),
     stopWhen = undefined,
-    timing = undefined,
+    // What automatic timing skips depends on the machine's speed, unless the clock is that of `pricedDriver`.
+    timing = 'EVENT_PRICE_US' in environment ? undefined : 'all',
     observers = {},
     ...options
   } = {},

@@ -28,4 +28,4 @@ test('lost time from a sample is within 2% of that from all commands, with a sin
     expect(Math.abs(found.count / count - 1)).toBeLessThan(0.02)
     expect(found.message).toMatch(/estimates, from a sample of \d+% of the commands\.$/)
   }
-}, 120_000)
+})

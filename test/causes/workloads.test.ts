@@ -1,12 +1,14 @@
 // The built-in workloads as they once ran on PoCL with two cores. A live run's times depend on the machine's load.
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { faultsIn } from '../rules/faults.ts'
 import { readRunFile } from '../support/files.ts'
 import { judged } from './support.ts'
 
-/** The findings on lost time in each of two repetitions. */
+/** The findings on lost time in each of two repetitions, whose timestamps must all be believed. */
 async function lossesIn(name) {
   const { repetitions } = await readRunFile(join(import.meta.dirname, `../fixtures/pocl/${name}.qscope`))
+  for (const { trace } of repetitions) expect(faultsIn(trace).map(({ rule }) => rule)).not.toContain('bad-timestamps')
   return repetitions.map(({ trace }) => judged(trace).losses.map(({ severity, rule }) => `${severity} ${rule}`))
 }
 

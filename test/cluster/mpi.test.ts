@@ -23,22 +23,40 @@ const mpirun = (ranks) => [
 
 function launch(cli, ranks, ...command) {
   const [program, ...options] = mpirun(ranks)
-  const capture = [process.execPath, cliEntry, '--db', cli.db, 'capture', '--into', 'job', '--', ...command]
+  const capture = [
+    process.execPath,
+    cliEntry,
+    '--db',
+    cli.db,
+    'capture',
+    '--timing',
+    'all',
+    '--into',
+    'job',
+    '--',
+    ...command,
+  ]
   return promisify(execFile)(program, [...options, onOwnHost, ...capture], { cwd: cli.folder })
 }
 
-test('a halo exchange on four hosts names its slow rank and kernel', async () => {
+test('a halo exchange on four hosts becomes one run', async () => {
   const cli = commandLine()
-  expect(await launch(cli, 4, halo(), '12', '2')).toEqual({ stdout: '', stderr: '' })
+  expect(await launch(cli, 4, halo(), '12')).toEqual({ stdout: '', stderr: '' })
   expect(readdirSync(cli.folder)).toEqual(['job'])
-  const { status, headline, ranks, slowestRank, loops } = await cli.json(['import', 'job'])
-  expect([status, slowestRank, loops[0].iterations]).toEqual(['complete', 2, 12])
-  expect(ranks).toMatchObject(
-    [0, 1, 2, 3].map((rank) => ({ rank, host: `node${rank}`, commandCount: 73, verdict: 'serial' })),
-  )
-  expect(headline).toMatch(/^Rank 2 on node2 is the slowest of 4: .* more in "relax"\./)
+  const { status, ranks } = await cli.json(['import', 'job'])
+  expect(status).toBe('complete')
+  expect(ranks).toMatchObject([0, 1, 2, 3].map((rank) => ({ rank, host: `node${rank}`, commandCount: 73 })))
   // The hosts booted ten days apart.
   expect(Math.max(...ranks.map(({ startNs }) => startNs))).toBeLessThan(3600e9)
+})
+
+// As `halo 12 2` once ran. Which rank of a live job is the slowest depends on the machine's load.
+test('a recording of it with a slow rank names that rank and its kernel', async () => {
+  const recorded = join(import.meta.dirname, '../fixtures/pocl/halo-slow-rank.qscope')
+  const { headline, ranks, slowestRank, loops } = await commandLine().json(['import', recorded])
+  expect([slowestRank, loops[0].iterations]).toEqual([2, 12])
+  expect(ranks.map(({ verdict }) => verdict)).toEqual(Array(4).fill('serial'))
+  expect(headline).toMatch(/^Rank 2 on node2 is the slowest of 4: .* more in "relax"\./)
 })
 
 test('killing one rank loses nothing of it, nor of the others', async () => {

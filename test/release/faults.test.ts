@@ -36,12 +36,15 @@ test('the window and four command lines write to one new library at once', async
 
 test('on a full disk an import is refused, a recording waits, and stored runs stay whole', async () => {
   const cli = commandLine()
-  // It takes all but 100 kB of what its recording has left.
+  // It takes all but 100 kB of what its recording has left. Queuescope stands still meanwhile, so that it has stored
+  // nothing by then, however long that takes.
   const filling = `import { execSync } from 'node:child_process'
     import flood from './flood.mjs'
     export default async (cl) => {
+      process.kill(process.ppid, 'SIGSTOP')
       await flood(cl, { commands: 45_000 })
-      execSync('cat /dev/zero >disk/ballast 2>&-; truncate -s -100K disk/ballast')
+      execSync('fallocate -l $(($(stat -f -c "%a * %S" disk) - 100000)) disk/ballast')
+      process.kill(process.ppid, 'SIGCONT')
     }`
   writeFileSync(join(cli.folder, 'flood.mjs'), floodSource)
   writeFileSync(join(cli.folder, 'filling.mjs'), filling)

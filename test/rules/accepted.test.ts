@@ -40,7 +40,7 @@ test('accepted findings pass after their lines have moved, and a new one fails h
     'New at clEnqueueFillBuffer (app.c:94) and clEnqueueWriteBuffer (app.c:93).',
   ])
   expect(stdout).toMatch(/1 accepted finding did not occur.*1 new finding must be mended/s)
-}, 120_000)
+})
 
 const place = (line, code) => ({
   rule: 'api-error',

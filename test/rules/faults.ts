@@ -5,6 +5,10 @@ import { simulate } from '../support/simulate.ts'
 
 export const faultsIn = (trace, status = 'complete') => findFaults(sourceOf(trace), { status, calibrations: [] })
 
+/** Without the one rule that judges the driver's times, which a loaded machine disturbs. Recorded runs test that one. */
+export const liveFaultsIn = (trace, status = 'complete') =>
+  faultsIn(trace, status).filter(({ rule }) => rule !== 'bad-timestamps')
+
 /** The findings of the correctness rules on a simulated program. `status` says how its run ended. */
 export const faultsOf = (program, { status = 'complete', ...options } = {}) =>
   faultsIn(simulate(program, options), status)

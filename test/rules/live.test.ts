@@ -1,11 +1,8 @@
-// The correctness rules on what PoCL really does: captured C programs, and the built-in workloads.
-import { describe, expect, onTestFinished, test } from 'vitest'
-import { runWorkload } from '../../src/main/record/workload/run.ts'
+// The correctness rules on what PoCL really does with captured C programs.
+import { describe, expect, test } from 'vitest'
 import { capture, programs } from '../capture/support.ts'
-import { scratchLibrary } from '../store/support.ts'
-import { faultsIn, grades } from './faults.ts'
-import { variants } from './variants.ts'
-import { wholeTrace } from '../../src/core/trace/source.ts'
+import { stoppingAtHang } from '../support/stopping.ts'
+import { grades, liveFaultsIn } from './faults.ts'
 
 const compile = programs()
 
@@ -29,7 +26,7 @@ describe('a captured program', () => {
     ['inherited_context', ['error used-after-fork'], /forked from process \d+, and called clCreateUserEvent/],
   ])('%s', async (situation, expected, message) => {
     const { run, trace } = await capture([compile('situations'), situation])
-    const found = faultsIn(trace).filter(({ rule }) => rule !== 'event-leak')
+    const found = liveFaultsIn(trace).filter(({ rule }) => rule !== 'event-leak')
     expect(run.status).toBe('complete')
     expect(grades(found)).toEqual(expected)
     expect(found[0].message).toMatch(message)
@@ -38,23 +35,19 @@ describe('a captured program', () => {
   test('correct patterns raise nothing but their leaked events', async () => {
     const { run, trace } = await capture([compile('situations'), 'correct_patterns'])
     expect(run.status).toBe('complete')
-    expect(faultsIn(trace)).toMatchObject([{ rule: 'event-leak', count: 4 }])
+    expect(liveFaultsIn(trace)).toMatchObject([{ rule: 'event-leak', count: 4 }])
   })
 
   test('host memory may be reused once the destructor callback has run', async () => {
     const { run, trace } = await capture([compile('situations'), 'reuse_after_destructor'])
-    expect([run.status, faultsIn(trace)]).toEqual(['complete', []])
+    expect([run.status, liveFaultsIn(trace)]).toEqual(['complete', []])
   })
 
   test('a user event that nobody sets is explained while the program hangs, and in the stored run', async () => {
-    const stop = new AbortController()
-    let live
-    const onHang = (finding) => finding && stop.abort((live = finding))
-    const { run, summary } = await capture([compile('situations'), 'unset_user_event'], {
-      observers: { signal: stop.signal, onHang },
-    })
+    const observers = stoppingAtHang()
+    const { run, summary } = await capture([compile('situations'), 'unset_user_event'], { observers })
     expect(run.status).toBe('cancelled')
-    for (const finding of [live, summary.findings[0]]) {
+    for (const finding of [observers.signal.reason, summary.findings[0]]) {
       expect(finding).toMatchObject({ rule: 'hang', severity: 'error', commands: [0, 1] })
       expect(finding.message).toMatch(/user event 0.*, which nobody has set; 2 commands wait behind it/)
     }
@@ -62,48 +55,8 @@ describe('a captured program', () => {
   })
 
   test('a loop that polls a stuck event is explained while it runs', async () => {
-    const stop = new AbortController()
-    let live
-    const onHang = (finding) => finding && stop.abort((live = finding))
-    await capture([compile('situations'), 'endless_polling'], { observers: { signal: stop.signal, onHang } })
-    expect(live.message).toMatch(/polling with clGetEventInfo.*user event 0.*, which nobody has set/)
-  })
-})
-
-describe('the built-in workloads', () => {
-  const small = {
-    'double-buffer': { steps: 4, elements: 4096 },
-    'ping-pong': { steps: 4, cells: 4096 },
-    'spin-wait': { spins: 1000 },
-    'shared-input': { pixels: 4096 },
-    'row-cache': { rows: 24, width: 4096 },
-  }
-
-  async function faultsOfVariant(workload, params, observers = {}) {
-    const library = scratchLibrary()
-    const origin = { type: 'workload', workload, params: { ...small[workload], ...params }, warmup: 0, repeat: 1 }
-    const run = await runWorkload(library, origin, {}, observers)
-    return { status: run.status, found: faultsIn(wholeTrace(library.source(run.id, run.shown)), run.status) }
-  }
-
-  test.each(variants)('%s, %s: %j', async (workload, variant, expected) => {
-    const { status, found } = await faultsOfVariant(workload, { variant })
-    expect(status).toBe('complete')
-    expect([...new Set(grades(found))]).toEqual(expected)
-    if (workload === 'spin-wait' && found.length > 0) expect(found[0].fix).toMatch(/^If kernel "spin" #\d+ loops until/)
-    if (workload === 'shared-input' && found.length > 0) {
-      const hazards = found.map(({ message }) => /\w+ after \w+/.exec(message)[0])
-      expect(hazards.sort()).toEqual(['read after write', 'write after read'])
-    }
-  })
-
-  test('spin-wait with no bound ends in a hang report that names the kernel', async () => {
-    const stop = new AbortController()
-    onTestFinished(() => stop.abort())
-    const observers = { signal: stop.signal, onHang: (finding) => finding && stop.abort() }
-    const { status, found } = await faultsOfVariant('spin-wait', { variant: 'sequential', spins: 0 }, observers)
-    expect(status).toBe('cancelled')
-    expect(grades(found)).toEqual(['error hang'])
-    expect(found[0].message).toMatch(/waits for kernel "spin" .* which started and has not ended/)
+    const observers = stoppingAtHang()
+    await capture([compile('situations'), 'endless_polling'], { observers })
+    expect(observers.signal.reason.message).toMatch(/polling with clGetEventInfo.*user event 0.*, which nobody has set/)
   })
 })

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect } from 'vitest'
+import { patience } from './patience.ts'
 
-/** Only catches hangs. A synchronous child process needs it too, since it keeps the test's own limit from firing. */
-export const patience = { timeout: 150_000 }
+export { patience }
 
 export const eventually = <Value>(read: () => Value) => expect.poll(read, patience)
 

@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline'
 import { _electron } from 'playwright-core'
 import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { buildOnce } from './build.ts'
+import { patience } from './patience.ts'
 
 export interface WindowOptions {
   /** `[RUN]` or `[FILE]`, as for `queuescope open`. */
@@ -54,25 +55,28 @@ export async function openWindow(options: WindowOptions = {}) {
     env: { ...env, DISPLAY: display.name, WAYLAND_DISPLAY: undefined, XDG_SESSION_TYPE: 'x11', ...options.env },
     // Otherwise Playwright forces the light theme.
     colorScheme: null,
-    timeout: 120_000,
+    ...patience,
   })
   const electron = app.process()
-  const page = await app.firstWindow({ timeout: 120_000 })
-  page.setDefaultTimeout(90_000)
+  const page = await app.firstWindow(patience)
+  page.setDefaultTimeout(patience.timeout)
   /** What the page threw. */
   const errors: string[] = []
   page.on('pageerror', (error) => errors.push(error.stack ?? error.message))
 
   /** Runs an action through its native menu item, once that is enabled. */
   const act = (id: string) =>
-    app.evaluate(async ({ Menu }, wanted) => {
-      for (let tries = 0; tries < 1200; tries++) {
-        const item = Menu.getApplicationMenu()?.getMenuItemById(wanted)
-        if (item?.enabled) return void item.click()
-        await new Promise((resolve) => setTimeout(resolve, 50))
-      }
-      throw new Error(`No enabled menu item ${wanted}`)
-    }, id)
+    app.evaluate(
+      async ({ Menu }, { wanted, timeout }) => {
+        for (const untilMs = Date.now() + timeout; Date.now() < untilMs;) {
+          const item = Menu.getApplicationMenu()?.getMenuItemById(wanted)
+          if (item?.enabled) return void item.click()
+          await new Promise((resolve) => setTimeout(resolve, 50))
+        }
+        throw new Error(`No enabled menu item ${wanted}`)
+      },
+      { wanted: id, ...patience },
+    )
 
   async function resize(wanted: { width: number; height: number }) {
     await app.evaluate(async ({ BrowserWindow, Menu }, { width, height }) => {

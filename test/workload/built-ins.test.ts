@@ -2,11 +2,12 @@ import { execFileSync } from 'node:child_process'
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { failsCheck } from '../../src/core/analysis/rules/gate.ts'
 import { Status } from '../../src/core/trace/model.ts'
+import { grades, liveFaultsIn } from '../rules/faults.ts'
 import { variants } from '../rules/variants.ts'
 import { buildOnce } from '../support/build.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
+import { stoppingAtHang } from '../support/stopping.ts'
 import { patience } from '../support/waiting.ts'
 import { bench } from './support.ts'
 
@@ -19,26 +20,26 @@ const sizes = {
 }
 
 test.each(variants)('%s as %s computes its result, and its faults are %j', async (workload, variant, faults) => {
-  const { run, findings } = await bench().runNamed(workload, { params: { ...sizes[workload], variant } })
+  const { run, trace } = await bench().runNamed(workload, { params: { ...sizes[workload], variant } })
   expect([run.status, run.error]).toEqual(['complete', undefined])
   expect(run.checks.some(({ passed, mayFail }) => passed && !mayFail)).toBe(true)
-  expect([...new Set(findings.filter((finding) => failsCheck(finding)).map(({ rule }) => rule))]).toEqual(
-    faults.map((fault) => fault.split(' ')[1]),
-  )
+  const found = liveFaultsIn(trace)
+  expect([...new Set(grades(found))]).toEqual(faults)
+  if (workload === 'spin-wait' && found.length > 0) expect(found[0].fix).toMatch(/^If kernel "spin" #\d+ loops until/)
+  if (workload === 'shared-input' && found.length > 0) {
+    const hazards = found.map(({ message }) => /\w+ after \w+/.exec(message)[0])
+    expect(hazards.sort()).toEqual(['read after write', 'write after read'])
+  }
 })
 
 test('spin-wait with no bound hangs, and the report names the kernel', async () => {
-  const stop = new AbortController()
-  let live
-  const observers = { signal: stop.signal, onHang: (finding) => finding && ((live = finding), stop.abort()) }
-  const { run, trace, findings } = await bench().runNamed('spin-wait', {
-    params: { spins: 0 },
-    device: 'cpu',
-    observers,
-  })
-  expect(run.status).toBe('cancelled')
-  expect(live.message).toContain('"spin"')
-  expect(findings.map(({ rule }) => rule)).toContain('hang')
+  const observers = stoppingAtHang()
+  const params = { variant: 'sequential', spins: 0 }
+  const { run, trace } = await bench().runNamed('spin-wait', { params, device: 'cpu', observers })
+  const found = liveFaultsIn(trace, run.status)
+  expect([run.status, ...grades(found)]).toEqual(['cancelled', 'error hang'])
+  for (const { message } of [observers.signal.reason, found[0]])
+    expect(message).toMatch(/waits for kernel "spin" .* which started and has not ended/)
   expect(trace.commands.status[trace.commands.length - 2]).toBe(Status.running)
 })
 

@@ -94,11 +94,12 @@ static void endless_polling(void) {
     CHECK(clGetEventInfo(ran, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
 }
 
+/// It forks while the driver's threads are idle, so that the child inherits none of their locks.
 static void inherited_context(void) {
-  download(first, NULL);
   pid_t child = fork();
   if (child == 0) _exit(clReleaseEvent(clCreateUserEvent(context, NULL)));
   waitpid(child, NULL, 0);
+  download(first, NULL);
 }
 
 static void polling(void) {
