@@ -7,6 +7,7 @@ export function nodeBinary(): string {
   if (process.env.QUEUESCOPE_NODE) return process.env.QUEUESCOPE_NODE
   if (!process.versions.electron) return process.execPath
   const ifRecentEnough = 'process.features.typescript && module.constructor.registerHooks ? process.execPath : ""'
-  const ask = () => spawnSync('node', ['-p', ifRecentEnough], { encoding: 'utf8', timeout: 5000 }).stdout?.trim()
+  const ask = () =>
+    spawnSync('node', ['-p', ifRecentEnough], { encoding: 'utf8', timeout: 5000, windowsHide: true }).stdout?.trim()
   return (found ??= ask() || process.execPath)
 }

@@ -1,8 +1,8 @@
-import colors from 'picocolors'
 import type { Loop } from '../../core/analysis/phases/loops/model.ts'
 import type { OpenRun } from '../../core/open-run.ts'
 import { loopFigures, loopTitle } from '../../core/queries/loop-tables.ts'
 import { formatNs, plural } from '../../core/units.ts'
+import { colors } from './colors.ts'
 import { wrap } from './text.ts'
 
 const slowShown = 3

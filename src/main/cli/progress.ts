@@ -1,5 +1,5 @@
-import colors from 'picocolors'
 import type { Observers } from '../record/observers.ts'
+import { colors } from './colors.ts'
 import { wrap } from './text.ts'
 import { plain } from '../../core/text.ts'
 

@@ -1,6 +1,6 @@
-import colors from 'picocolors'
 import { rankTable } from '../../core/queries/rank-table.ts'
 import type { Summary } from '../../core/run/summary.ts'
+import { colors } from './colors.ts'
 import { table } from './text.ts'
 
 const ranksShown = 8

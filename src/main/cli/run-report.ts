@@ -1,6 +1,6 @@
-import colors from 'picocolors'
 import { loopsIn } from '../../core/analysis/phases/loops/in-scope.ts'
 import { memoryDocument } from '../../core/analysis/usage/memory.ts'
+import { colors } from './colors.ts'
 import { kernelsText, memoryText, wallText } from './usage-text.ts'
 import { ranksText } from './rank-text.ts'
 import { leadingDevices } from '../../core/run/job.ts'

@@ -1,10 +1,10 @@
-import colors from 'picocolors'
 import Papa from 'papaparse'
 import type { Group, Statistics } from '../../core/queries/statistics-model.ts'
 import { buildLogsOf, groupingTitles, statisticsTable } from '../../core/queries/statistics-table.ts'
 import type { Run } from '../../core/run/model.ts'
 import { describeScope, isNamed, type Scope } from '../../core/trace/scope.ts'
 import { formatNs } from '../../core/units.ts'
+import { colors } from './colors.ts'
 import { table } from './text.ts'
 import { plain } from '../../core/text.ts'
 

@@ -1,5 +1,5 @@
-import colors from 'picocolors'
 import { plain, plainLine } from '../../core/text.ts'
+import { colors } from './colors.ts'
 
 export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
 

@@ -1,10 +1,10 @@
-import colors from 'picocolors'
 import { bandwidthOf, calibrationSentences, directionTitles } from '../../core/calibration/sentences.ts'
 import type { Calibration } from '../../core/run/model.ts'
 import type { Tuning } from '../../core/tune/model.ts'
 import { bestFirst, standingOf } from '../../core/tune/ranking.ts'
 import { formatBandwidth, formatBytes, formatNs } from '../../core/units.ts'
 import { formatParameters, shortValue } from '../../core/workload/parameters.ts'
+import { colors } from './colors.ts'
 import { table, wrap } from './text.ts'
 import { plain } from '../../core/text.ts'
 

@@ -1,9 +1,9 @@
-import colors from 'picocolors'
 import type { OpenRun } from '../../core/open-run.ts'
 import { topKernelsTable } from '../../core/queries/statistics-table.ts'
 import { largestInWords, memoryInWords, wallRows, wallTitle } from '../../core/queries/usage-tables.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { formatNs, formatPercent, plural } from '../../core/units.ts'
+import { colors } from './colors.ts'
 import { table, wrap } from './text.ts'
 
 const kernelsShown = 5

@@ -74,12 +74,19 @@ async function run(workload: string, options: RunOptions, command: Command): Pro
   await printNewRun(library, made, options)
 }
 
+/** Windows' cmd knows only double quotes, which no name there can hold. */
+function forShell(path: string): string {
+  if (/^[\w./-]+$/.test(path)) return path
+  return process.platform === 'win32' ? `"${path.replace(/\\+$/, '')}"` : `'${path.replaceAll("'", "'\\''")}'`
+}
+
 async function scaffold(folder: string): Promise<void> {
   const { scaffoldWorkload } = await import('../record/workload/scaffold.ts')
   const [module, kernel] = scaffoldWorkload(folder)
-  const quoted = /^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`
   console.log(
-    plain(`Wrote ${module} and ${kernel}, with types for your editor.\nRun it with: queuescope run ${quoted}`),
+    plain(
+      `Wrote ${module} and ${kernel}, with types for your editor.\nRun it with: queuescope run ${forShell(folder)}`,
+    ),
   )
 }
 

@@ -4,9 +4,12 @@ import { channels } from '../../protocol/protocol.ts'
 
 const isMac = process.platform === 'darwin'
 
+/** On macOS a text field has these keys only through the menu. */
+const undoing: Item[] = isMac ? [{ role: 'undo' }, { role: 'redo' }] : []
+
 const builtIn: Record<MenuEntry['menu'], Item[]> = {
   File: [{ role: isMac ? 'close' : 'quit' }],
-  Edit: [{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }],
+  Edit: [...undoing, { role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }],
   Run: [],
   Timeline: [],
   View: [
@@ -28,7 +31,8 @@ function itemOf(window: BrowserWindow, { id, name, key, enabled, checked }: Menu
     ...(checked === undefined ? {} : { type: 'checkbox', checked }),
     accelerator: shown?.replace('Mod', 'CmdOrCtrl').replace('Arrow', ''),
     registerAccelerator: false,
-    click: () => window.webContents.send(channels.action, id),
+    // macOS passes on the keys that the page left alone, such as Command+Backspace in a dialog or a text field.
+    click: (_item, _window, event) => event?.triggeredByAccelerator || window.webContents.send(channels.action, id),
   }
 }
 
@@ -43,5 +47,6 @@ export function setMenu(window: BrowserWindow, entries: readonly MenuEntry[]): v
       .flatMap((group, index): Item[] => (index === 0 ? group : [{ type: 'separator' }, ...group]))
     return submenu.length > 0 ? [{ label: `&${label}`, submenu }] : []
   })
-  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? [{ role: 'appMenu' }, ...menus] : menus))
+  const forMac: Item[] = [{ role: 'appMenu' }, ...menus.toSpliced(-1, 0, { role: 'windowMenu' })]
+  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? forMac : menus))
 }

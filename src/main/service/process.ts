@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import type { Reply, Request } from '../../protocol/protocol.ts'
 import { entryPath } from '../paths.ts'
@@ -44,9 +44,8 @@ export class ServiceProcess {
     const node = process.env.QUEUESCOPE_NODE
     const settings = { ...allocatorSettings, ...(node ? {} : { ELECTRON_RUN_AS_NODE: '1' }) }
     const added = Object.keys(settings).filter((name) => !(name in process.env))
-    const child = fork(entryPath('service'), added, {
-      execPath: node,
-      execArgv: ['--expose-gc'],
+    const child = spawn(node || process.execPath, ['--expose-gc', entryPath('service'), ...added], {
+      windowsHide: true,
       env: { ...settings, ...withUsersLocale(process.env) },
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     })

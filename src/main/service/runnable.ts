@@ -6,6 +6,9 @@ import { workloadFileIn } from '../record/workload/built-ins.ts'
 
 const interpreters: Readonly<Record<string, string>> = { '.py': 'python3', '.sh': 'bash' }
 
+/** How a script starts, and a program for Linux, Windows or macOS. */
+const programMarks = ['#!', '\x7fELF', 'MZ\x90\0', '\xcf\xfa\xed\xfe']
+
 /** By content, since some file systems mark every file as executable. */
 function isProgram(path: string): boolean {
   const start = Buffer.alloc(4)
@@ -15,7 +18,7 @@ function isProgram(path: string): boolean {
   } finally {
     closeSync(descriptor)
   }
-  return ['#!', '\x7fELF'].some((mark) => start.toString('latin1').startsWith(mark))
+  return programMarks.some((mark) => start.toString('latin1').startsWith(mark))
 }
 
 export function runnableAt(path: string): Runnable | null {

@@ -15,16 +15,24 @@ const partsOf = (key: string) => key.split(/\+(?!$)/)
 
 export const labelsOf = (key: string): string[] => partsOf(key).map((part) => keyLabels[part] ?? part)
 
+/** On a Mac, Ctrl+click is the right button. */
+export const addingClick = `${keyLabels.Mod}+click`
+
+/** On a Mac, Option and a digit type a sign such as ™. */
+function nameOf({ key, code, altKey }: KeyboardEvent): string {
+  return isMac && altKey && key > '~' ? code.replace('Digit', '') : key
+}
+
 function matches(key: string, event: KeyboardEvent): boolean {
   const parts = partsOf(key)
   const name = parts.at(-1)!
-  // Which of Shift and AltGr a symbol or digit needs depends on the keyboard.
+  // Which of Shift, AltGr and a Mac's Option a symbol or digit needs depends on the keyboard.
   const isSymbol = /^[^a-z]$/i.test(name)
   const altGraph = isSymbol && event.getModifierState('AltGraph')
   return (
-    event.key.toUpperCase() === name.toUpperCase() &&
+    nameOf(event).toUpperCase() === name.toUpperCase() &&
     (altGraph || parts.includes('Mod') === (isMac ? event.metaKey : event.ctrlKey)) &&
-    (altGraph || parts.includes('Alt') === event.altKey) &&
+    (altGraph || (parts.includes('Alt') ? event.altKey : !event.altKey || (isSymbol && isMac))) &&
     (isSymbol || parts.includes('Shift') === event.shiftKey)
   )
 }

@@ -5,6 +5,7 @@ import type { Comparison } from '../../core/compare/model.ts'
 import type { RunListing } from '../../core/run/model.ts'
 import { mainPhaseName } from '../../core/analysis/phases/phases.ts'
 import { ActionButton } from '../actions/ActionButton.tsx'
+import { addingClick } from '../actions/keys.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
@@ -56,7 +57,7 @@ export function ComparePage() {
       <p>
         {listed.length < 2
           ? 'Record or import a run before a change and one after it, then compare them here.'
-          : 'Choose runs here, or Ctrl+click them in the list. The first is the baseline.'}
+          : `Choose runs here, or ${addingClick} them in the list. The first is the baseline.`}
       </p>
       {listed.length >= 2 && <AddRun runs={runs} title={baseline ? 'Add a run' : 'Choose the baseline'} />}
     </Empty>

@@ -1,3 +1,4 @@
+import { addingClick } from '../actions/keys.ts'
 import type { Action } from '../actions/registry.ts'
 import { openDialog } from '../state/dialog.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
@@ -33,7 +34,7 @@ export function useLibraryActions(): Action[] {
       name: 'Compare with the Previous Run',
       menu: 'Run',
       keys: ['Shift+C'],
-      gesture: 'Ctrl+click',
+      gesture: addingClick,
       enabled: Boolean(neighbour),
       run: () => compareRuns([neighbour!.id, run!.id].toSorted((a, b) => a - b)),
     },

@@ -12,9 +12,12 @@ function explaining<Result>(connection: Connection, runId: number, work: () => R
     try {
       return work()
     } catch (error) {
-      if (!/^(EACCES|EPERM)$/.test(String((error as NodeJS.ErrnoException).code))) throw error
+      if (!/^(EACCES|EPERM|EBUSY|ENOTEMPTY)$/.test(String((error as NodeJS.ErrnoException).code))) throw error
       const message = `You may not change ${workFolderPath(connection, runId)}, which holds the recording of run ${runId}.`
-      throw new LibraryError(`${message} It may belong to another user.`, { cause: error })
+      // Windows removes no file that a program has open.
+      throw new LibraryError(`${message} It may belong to another user, or be open in another program.`, {
+        cause: error,
+      })
     }
   })
 }

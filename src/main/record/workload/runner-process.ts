@@ -13,6 +13,7 @@ import { lifelineDescriptor, maxThreads, type Answer, type Requests, type Source
 const forwardedOutput = 1 << 20
 /** How long the watchdog has to save what has finished before the process is killed. */
 const graceMs = 2000
+const windowsAccessViolation = 0xc0000005
 
 /** The runner's process ended before it answered. */
 export class RunnerEnded extends Error {
@@ -53,7 +54,8 @@ export class RunnerProcess {
     ]
     this.child = spawn(nodeBinary(), [...flags, entryPath('runner')], {
       env: { ...process.env, ...environment, ELECTRON_RUN_AS_NODE: '1', UV_THREADPOOL_SIZE: String(maxThreads + 4) },
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
+      // On Windows, a write to a plain pipe waits for the read that is pending on it.
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'overlapped'],
       // A group of its own: Ctrl-C then reaches only the owner, and what it started can be ended with it.
       detached: process.platform !== 'win32',
       windowsHide: true,
@@ -147,7 +149,9 @@ export class RunnerProcess {
     if (pid === undefined || this.killed) return
     this.killed = true
     try {
-      process.kill(process.platform === 'win32' ? pid : -pid, 'SIGKILL')
+      // Windows soon reuses an id, so it goes by the handle. There Node ends a process's children with it.
+      if (process.platform === 'win32') this.child.kill()
+      else process.kill(-pid, 'SIGKILL')
     } catch {
       // It has gone already.
     }
@@ -174,8 +178,8 @@ export class RunnerProcess {
     if (signalCode === null && exitCode! < 2 ** 31) {
       return new RunnerEnded('failed', `The workload's process exited early, with status ${exitCode}.`)
     }
-    const hint =
-      signalCode === 'SIGSEGV' ? ' On a CPU device, this is often a kernel that reaches outside a buffer.' : ''
+    const isBadAccess = signalCode === 'SIGSEGV' || exitCode === windowsAccessViolation
+    const hint = isBadAccess ? ' On a CPU device, this is often a kernel that reaches outside a buffer.' : ''
     return new RunnerEnded('crashed', `The workload crashed (${signalCode ?? `0x${exitCode!.toString(16)}`}).${hint}`)
   }
 }

@@ -1,5 +1,6 @@
-import { basename, dirname, relative } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Check, Run, RunDetails, RunStatus, WorkloadOrigin } from '../../../core/run/model.ts'
+import { nameFrom } from '../../paths.ts'
 import type { Observers } from '../observers.ts'
 import { Recording, type Outcome } from '../recording/recording.ts'
 import type { TimingPrice } from '../recording/repetition.ts'
@@ -71,7 +72,7 @@ export class Trial {
   private detailsFrom({ sources, output }: RunnerProcess): RunDetails {
     // Only names go into a run, which may be shared: no folder of this machine.
     const nameOf = (path: string) => {
-      const name = relative(dirname(this.located.module), path)
+      const name = nameFrom(dirname(this.located.module), path)
       return name.startsWith('..') && !/[jt]s$/.test(name) ? basename(path) : name
     }
     return {

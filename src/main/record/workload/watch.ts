@@ -56,7 +56,13 @@ export function watchWorkload(
     const found = readSources(roots, folder)
     // Many editors save by replacing the file, which only a watch on its folder outlives.
     for (const parent of found.keys().map((path) => dirname(path))) {
-      if (!watchers.has(parent) && isFolder(parent)) watchers.set(parent, watch(parent, { signal }, onEvent))
+      if (watchers.has(parent) || !isFolder(parent)) continue
+      // On Windows a watch ends with an error when its folder is removed.
+      const watcher = watch(parent, { signal }, onEvent).on('error', () => {
+        watchers.delete(parent)
+        onEvent()
+      })
+      watchers.set(parent, watcher)
     }
     return found
   }

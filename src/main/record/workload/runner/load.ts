@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { registerHooks, stripTypeScriptTypes } from 'node:module'
-import { basename, dirname, relative } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { InputError, messageOf } from '../../../../core/errors.ts'
 import type { WorkloadDescription } from '../../../../core/workload/model.ts'
+import { nameFrom } from '../../../paths.ts'
 import type { OpenCl } from '../api.ts'
 import type { Located } from '../built-ins.ts'
 import type { SourceNote } from '../protocol.ts'
@@ -33,9 +34,9 @@ export function interceptModules(): void {
     },
     load(url, context, next) {
       const path = url.startsWith('file:') ? fileURLToPath(url) : ''
-      if (!/\.m?[jt]s$/.test(path) || relative(folder, path).includes('node_modules')) return next(url, context)
+      if (!/\.m?[jt]s$/.test(path) || nameFrom(folder, path).includes('node_modules')) return next(url, context)
       const text = new TextDecoder().decode(readFileSync(path))
-      workloadFiles.set(url, relative(folder, path))
+      workloadFiles.set(url, nameFrom(folder, path))
       keepSource(path, text)
       const isModule = path.endsWith('ts') || /^\s*(import|export)\s/m.test(text)
       if (!isModule) return next(url, context)

@@ -1,4 +1,3 @@
-import { writeSync } from 'node:fs'
 import { Socket } from 'node:net'
 import { formatBytes } from '../../../../core/units.ts'
 import { lifelineDescriptor } from '../protocol.ts'
@@ -15,27 +14,25 @@ const patience = 256
  * and ends the process when the owner closes the lifeline or dies, or before the machine runs out of memory.
  */
 export function watch(shared: Shared): void {
-  const stop = (reason = ''): void => {
+  const stop = (): void => {
     try {
-      if (reason) writeSync(lifelineDescriptor, reason)
       saveEverything(shared)
     } finally {
       process.kill(process.pid, 'SIGKILL')
     }
   }
-  new Socket({ fd: lifelineDescriptor })
-    .on('error', () => stop())
-    .on('end', stop)
-    .resume()
+  const lifeline = new Socket({ fd: lifelineDescriptor }).on('error', stop).on('end', stop).resume()
 
   const memoryLimit = Number(process.env.QUEUESCOPE_MEMORY_MB) * 2 ** 20 || process.availableMemory() * 0.9
   const ownLimit = process.platform !== 'darwin' || process.env.QUEUESCOPE_MEMORY_MB
   const progress = { repetition: 0, settledBelow: 0, roaming: 0, oldBelow: 0 }
 
-  setInterval(() => {
+  const ticking = setInterval(() => {
     // What macOS calls available leaves out most of what it can free.
     if (ownLimit && process.memoryUsage.rss() > memoryLimit) {
-      stop(`The workload ran out of memory: it was stopped at ${formatBytes(memoryLimit)}.`)
+      clearInterval(ticking)
+      lifeline.write(`The workload ran out of memory: it was stopped at ${formatBytes(memoryLimit)}.`, stop)
+      return
     }
     locked(shared, Slot.fileLock, () => writePublished(shared))
     const repetition = Atomics.load(shared.control, Slot.repetition)
