@@ -75,8 +75,7 @@ async function* blocksOf(
     const decoder = new BlockDecoder((key) => stored.get(key))
     try {
       for (const { table, name, first, length } of columns) {
-        if (decoder.lanes(`${table}.${name}`)!.low.length !== length) throw new InvalidBlock()
-        yield { table, name, first, column: decoder.column(`${table}.${name}`, tables[table][name], length) }
+        yield { table, name, first, column: decoder.column(`${table}.${name}`, tables[table][name], length, true) }
       }
     } catch (error) {
       throw error instanceof InvalidBlock ? damaged('a block of a column is not valid') : error

@@ -143,7 +143,7 @@ function decodeLane(bytes: Buffer, at: number, values: Int32Array, baseOf: () =>
   demand(base !== undefined && (base === zeros || base.length === rows))
   let end = at + laneHeadBytes + 4 * planeCount
   if (planeCount === 0 && base === zeros) {
-    if (first !== 0) values.fill(first)
+    values.fill(first)
     return end
   }
   for (let index = 0; index < planeCount; index++) {
@@ -152,20 +152,31 @@ function decodeLane(bytes: Buffer, at: number, values: Int32Array, baseOf: () =>
     demand(plane.length === rows)
     planeRoom.set(plane, index * mostRows)
   }
-  for (let index = planeCount; index < 4; index++) planeRoom.fill(0, index * mostRows, index * mostRows + rows)
   const follow = flags & LaneFlag.fromPrevious ? -1 : 0
-  if (planeCount === 1 && base === zeros) widenPlane(values, first, follow)
-  else joinPlanes(values, base, first, follow)
+  if (planeCount === 1 && base === zeros) {
+    widenPlane(values, first, follow)
+    return end
+  }
+  for (let index = planeCount; index < 4; index++) planeRoom.fill(0, index * mostRows, index * mostRows + rows)
+  joinPlanes(values, base, first, follow)
   return end
 }
 
+/** Lanes to decode into, for a caller that copies the values before the next block is decoded. */
+export const reusedLanes = { low: new Int32Array(mostRows), high: new Int32Array(mostRows) }
+
 /** Throws `InvalidBlock` if the bytes are not a block. `baseOf` is called only if they were encoded against a base. */
-export function decodeBlock(bytes: Buffer, baseOf: () => Int32Array | undefined = () => undefined): Lanes {
+export function decodeBlock(
+  bytes: Buffer,
+  baseOf: () => Int32Array | undefined = () => undefined,
+  into: Partial<typeof reusedLanes> = {},
+): Lanes {
   demand(bytes.length > blockHeadBytes)
   const rows = bytes.readUInt32LE(1)
   demand(bytes[0] <= (BlockFlag.high | BlockFlag.whole) && rows <= mostRows)
-  const low = new Int32Array(rows)
-  const high = bytes[0] & BlockFlag.high ? new Int32Array(rows) : undefined
+  const lane = (name: keyof typeof into) => into[name]?.subarray(0, rows) ?? new Int32Array(rows)
+  const low = lane('low')
+  const high = bytes[0] & BlockFlag.high ? lane('high') : undefined
   const lowEnd = decodeLane(bytes, blockHeadBytes, low, baseOf)
   demand((high ? decodeLane(bytes, lowEnd, high, () => undefined) : lowEnd) === bytes.length)
   return { low, high, whole: Boolean(bytes[0] & BlockFlag.whole) }

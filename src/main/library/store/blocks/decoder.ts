@@ -1,32 +1,38 @@
 import { bytesOf, columnTypes, type Column, type ColumnType } from '../../../../core/columns/table.ts'
 import { bases, type ColumnKey } from './bases.ts'
-import { decodeBlock, InvalidBlock } from './codec.ts'
+import { decodeBlock, InvalidBlock, reusedLanes } from './codec.ts'
 import { columnOf, type Lanes } from './lanes.ts'
 
-/** The columns that share a block number, each decoded once, along with the bases that it needs. */
+const highOnly = { high: reusedLanes.high }
+const isBase = new Set(bases.values())
+
+/** The columns that share a block number, along with the bases that they need. */
 export class BlockDecoder {
   readonly #bytesOf: (key: ColumnKey) => Buffer | undefined
-  readonly #decoded = new Map<ColumnKey, Lanes | undefined>()
+  readonly #baseLanes = new Map<ColumnKey, Int32Array>()
 
   constructor(bytesOf: (key: ColumnKey) => Buffer | undefined) {
     this.#bytesOf = bytesOf
   }
 
   /** Undefined if the column was left out. */
-  lanes(key: ColumnKey): Lanes | undefined {
-    if (!this.#decoded.has(key)) {
-      const [bytes, base] = [this.#bytesOf(key), bases.get(key)]
-      this.#decoded.set(key, bytes && decodeBlock(bytes, () => (base ? this.lanes(base)?.low : undefined)))
-    }
-    return this.#decoded.get(key)
+  lanes(key: ColumnKey, into: Partial<typeof reusedLanes> = {}): Lanes | undefined {
+    const [bytes, base] = [this.#bytesOf(key), bases.get(key)]
+    const baseOf = () => (base ? (this.#baseLanes.get(base) ?? this.lanes(base, highOnly)?.low) : undefined)
+    const lanes = bytes && decodeBlock(bytes, baseOf, into)
+    if (lanes && isBase.has(key)) this.#baseLanes.set(key, lanes.low)
+    return lanes
   }
 
-  /** The first `rows` rows. A column that was left out reads as zeros. */
-  column(key: ColumnKey, type: ColumnType, rows: number): Column {
-    const lanes = this.lanes(key)
+  /** The first `rows` rows, of which the block must have exactly as many if `exact`. One that was left out is zeros. */
+  column(key: ColumnKey, type: ColumnType, rows: number, exact = false): Column {
+    // A 32-bit column is its low lane.
+    const keepsLow = columnTypes[type].BYTES_PER_ELEMENT === 4 || isBase.has(key)
+    const lanes = this.lanes(key, keepsLow ? highOnly : reusedLanes)
     if (!lanes) return new columnTypes[type](rows)
     const wide = columnTypes[type].BYTES_PER_ELEMENT === 8
-    if (wide !== Boolean(lanes.high)) throw new InvalidBlock('A block does not fit its column.')
+    if (wide !== Boolean(lanes.high) || (exact && lanes.low.length !== rows))
+      throw new InvalidBlock('A block does not fit its column.')
     const column = columnOf(lanes, type)
     if (column.length >= rows) return column.subarray(0, rows)
     // The writer of a growing repetition may take its last row back.

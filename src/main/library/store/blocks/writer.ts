@@ -108,9 +108,12 @@ export class BlockWriter implements Omit<TraceSink, 'publish'> {
       rows.forEach((row, i) => (column[row] = values[i]))
       changed.set(key, lanesOf(column))
     }
-    const rebased = [...bases].filter(([key, base]) => changed.has(base) && !changed.has(key) && stored.lanes(key))
-    return [...changed.keys(), ...rebased.map(([key]) => key)].map((key) => {
-      const [lanes, base] = [current(key), bases.get(key)]
+    const rebased = [...bases]
+      .filter(([key, base]) => changed.has(base) && !changed.has(key))
+      .map(([key]) => [key, stored.lanes(key)] as const)
+      .filter(([, lanes]) => lanes)
+    return [...changed, ...rebased].map(([key, lanes]) => {
+      const base = bases.get(key)
       return { key, block, bytes: lanes && encodeBlock(lanes, base ? current(base)?.low : undefined) }
     })
   }
