@@ -1,5 +1,6 @@
 import { extentOf, figuresOf, type Interval } from './analysis/figures/figures.ts'
-import { measuredOnly, withEstimates, type Reading } from './analysis/figures/estimates/estimated-source.ts'
+import type { Reading } from './analysis/figures/block-pass.ts'
+import { measuredOnly, withEstimates } from './analysis/figures/estimates/estimated-source.ts'
 import { timingOf, type TimingReport } from './analysis/figures/recorder-time.ts'
 import { Predictor } from './analysis/predict/predictor.ts'
 import { rankActivityOf, type RankActivity } from './analysis/ranks/activity.ts'

@@ -1,7 +1,14 @@
 import { expect, test } from 'vitest'
 import { breakdownParts } from '../../src/core/analysis/attribution/breakdown.ts'
+import { resultOf } from '../../src/core/analysis/figures/block-pass.ts'
+import { commandBlocksPass } from '../../src/core/analysis/figures/command-blocks.ts'
+import { withEstimates } from '../../src/core/analysis/figures/estimates/estimated-source.ts'
+import { skippedTimePass } from '../../src/core/analysis/figures/estimates/skipped-time.ts'
+import { overviewOf } from '../../src/core/analysis/overview.ts'
+import { outlinePass } from '../../src/core/analysis/phases/find-phases.ts'
 import { lostTime } from '../../src/core/analysis/rules/lost-time/lost-time.ts'
 import { runPass } from '../../src/core/analysis/segments/segments.ts'
+import { memoryCache, rememberIn, rememberNothing } from '../../src/core/byte-cache.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { launchLoop } from '../support/launch-loop.ts'
 
@@ -27,5 +34,17 @@ test('lost time from a sample is within 2% of that from all commands, with a sin
     expect(Math.abs(found.costNs / costNs - 1)).toBeLessThan(0.02)
     expect(Math.abs(found.count / count - 1)).toBeLessThan(0.02)
     expect(found.message).toMatch(/estimates, from a sample of \d+% of the commands\.$/)
+  }
+})
+
+test('passes that run together leave the results that each gives alone', () => {
+  const program = { iterations: 70_000, body: [0.002, 0.004], waitEvery: 7, hostMs: 0.005 }
+  const { source } = launchLoop(program, (i) => i > 3 && i % 1000 > 15)
+  const remember = rememberIn(memoryCache())
+  overviewOf(source, remember)
+  const unreadable = { source: { ...source, load: () => expect.unreachable() }, remember }
+  const alone = withEstimates({ source, remember: rememberNothing })
+  for (const pass of [commandBlocksPass, outlinePass, skippedTimePass]) {
+    expect(resultOf(withEstimates(unreadable), pass), pass.name).toEqual(resultOf(alone, pass))
   }
 })

@@ -20,6 +20,8 @@ export class LaunchReader {
   readonly #seen = new Map<number, { readonly words: Uint32Array; readonly sizes: WorkSizes }>()
   /** By their first word. A kernel that is always launched alike keeps pointing at an old block. */
   readonly #blocks = new Map<number, Uint32Array>()
+  #latestFirst = -1
+  #latestWords: Uint32Array = new Uint32Array()
 
   constructor(source: TraceSource) {
     this.#source = source
@@ -28,7 +30,7 @@ export class LaunchReader {
   /** `detail` is that column's value for a kernel command, and not `none`. */
   sizesAt(detail: number): WorkSizes {
     const at = detail % blockRows
-    const words = this.#blocks.get(detail - at) ?? this.#load(detail - at)
+    const words = this.#wordsFrom(detail - at)
     const dimensions = words[at + 1]
     const from = at + 3 + 2 * dimensions
     const length = 4 * dimensions
@@ -51,7 +53,26 @@ export class LaunchReader {
   /** The kernel object. */
   kernelAt(detail: number): number {
     const at = detail % blockRows
-    return (this.#blocks.get(detail - at) ?? this.#load(detail - at))[at]
+    return this.#wordsFrom(detail - at)[at]
+  }
+
+  /** The product of the global sizes. */
+  workItemsAt(detail: number): number {
+    const at = detail % blockRows
+    const words = this.#wordsFrom(detail - at)
+    let items = 1
+    for (let left = words[at + 1], word = at + 3 + 2 * left; left > 0; left--, word += 2) {
+      items *= words[word] + words[word + 1] * 2 ** 32
+    }
+    return items
+  }
+
+  #wordsFrom(first: number): Uint32Array {
+    if (first !== this.#latestFirst) {
+      this.#latestWords = this.#blocks.get(first) ?? this.#load(first)
+      this.#latestFirst = first
+    }
+    return this.#latestWords
   }
 
   #load(first: number): Uint32Array {

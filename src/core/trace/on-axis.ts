@@ -8,7 +8,7 @@ import { Given, StampReader, judgedStamps, type StampHalves } from './stamps.ts'
 export const placedColumns = ['timing', 'queuedNs', 'submitNs', 'startNs', 'endNs'] as const
 export type PlacedColumn = (typeof placedColumns)[number]
 
-const isPlaced = (name: string) => (placedColumns as readonly string[]).includes(name)
+const isPlaced = (name: string): name is PlacedColumn => (placedColumns as readonly string[]).includes(name)
 
 export const hostTimeOnAxis = ({ hostScale, hostOffset }: Axis, ns: number): number =>
   Math.round(ns * hostScale) + hostOffset
@@ -24,8 +24,12 @@ function placeHostTimes(axis: Axis, times: Float64Array): Float64Array {
   return placed
 }
 
-interface Placed extends Readonly<Record<Exclude<PlacedColumn, 'timing'>, Float64Array | null>> {
+interface Placed {
   readonly timing: Uint8Array
+  readonly queuedNs: Float64Array | null
+  readonly submitNs: Float64Array | null
+  readonly startNs: Float64Array
+  readonly endNs: Float64Array
 }
 
 function placeCommands(stored: TraceSource, axis: Axis, names: readonly string[], from: number, to: number) {
@@ -38,16 +42,16 @@ function placeCommands(stored: TraceSource, axis: Axis, names: readonly string[]
   )
   const raw = stored.load('raw', ['given', ...needed], from, to)
   const stamps = Object.fromEntries(judgedStamps.map((name) => [name, halvesOf(raw[name] ?? raw.start)])) as StampHalves
-  const room = (name: PlacedColumn) => (names.includes(name) ? new Float64Array(commands.length).fill(NaN) : null)
+  const room = () => new Float64Array(commands.length).fill(NaN)
   const placed: Placed = {
     timing: new Uint8Array(commands.length),
-    queuedNs: room('queuedNs'),
-    submitNs: room('submitNs'),
-    startNs: room('startNs'),
-    endNs: room('endNs'),
+    queuedNs: names.includes('queuedNs') ? room() : null,
+    submitNs: names.includes('submitNs') ? room() : null,
+    startNs: room(),
+    endNs: room(),
   }
   placeRows(stored.header, axis, commands, raw.given, stamps, placed)
-  return Object.fromEntries(Object.entries(placed).filter(([name]) => names.includes(name)))
+  return placed
 }
 
 function placeRows(
@@ -69,8 +73,8 @@ function placeRows(
       judged = reader.read(stamps, row, given[row], status[row])
       if (queuedNs) queuedNs[row] = within(scaled(reader.queued, scale) + queuedOffset, lastNs)
       if (submitNs) submitNs[row] = within(scaled(reader.submit, scale) + queuedOffset, lastNs)
-      if (startNs) startNs[row] = clamped(scaled(reader.start, scale) + offset, lastNs)
-      if (endNs) endNs[row] = clamped(scaled(reader.end, scale) + offset, lastNs)
+      startNs[row] = clamped(scaled(reader.start, scale) + offset, lastNs)
+      endNs[row] = clamped(scaled(reader.end, scale) + offset, lastNs)
     }
     timing[row] = judged === Timing.unprofiled && flags[row] & CommandFlag.skipped ? Timing.skipped : judged
   }
@@ -89,13 +93,22 @@ const scaled = (ticks: number, scale: number) => (scale === 1 ? ticks : Math.rou
 export function onAxis(stored: TraceSource): TraceSource {
   const { axis, ...header }: TraceHeader = stored.header
   if (!axis) return stored
+  // Passes that run together ask for the same rows one after another.
+  let latest: { readonly from: number; readonly to: number; readonly placed: Placed } | undefined
+  const placedRows = (names: readonly string[], from: number, to: number) => {
+    const wanted = names.filter(isPlaced)
+    if (latest?.from !== from || latest.to !== to || wanted.some((name) => !latest!.placed[name])) {
+      latest = { from, to, placed: placeCommands(stored, axis, wanted, from, to) }
+    }
+    return Object.fromEntries(wanted.map((name) => [name, latest!.placed[name]]))
+  }
   return {
     header,
     lengths: stored.lengths,
     load(table, names, from, to) {
       if (table === 'commands' && names.some(isPlaced)) {
         const asStored = names.filter((name) => !isPlaced(name))
-        return { ...stored.load(table, asStored, from, to), ...placeCommands(stored, axis, names, from, to) }
+        return { ...stored.load(table, asStored, from, to), ...placedRows(names, from, to) }
       }
       const rows = stored.load(table, names, from, to)
       const asWritten = rows as unknown as Partial<Record<string, Float64Array>>

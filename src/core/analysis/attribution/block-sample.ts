@@ -2,11 +2,11 @@ import { chunk, mean } from 'simple-statistics'
 import type { Remember } from '../../byte-cache.ts'
 import { CommandFlag } from '../../trace/model.ts'
 import type { Scope } from '../../trace/scope.ts'
-import { blockRows, type TraceSource } from '../../trace/source.ts'
+import { blockRows, scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { commandBlocks, type CommandBlock } from '../figures/command-blocks.ts'
-import { isEstimated, type Reading } from '../figures/estimates/estimated-source.ts'
+import { resultOf, type BlockPass, type Reading } from '../figures/block-pass.ts'
+import { isEstimated, skippedCount } from '../figures/estimates/estimated-source.ts'
 import { likenessColumns, likenessOf } from '../figures/estimates/likeness.ts'
-import { timingOf } from '../figures/recorder-time.ts'
 
 /** The commands `[first, end)`, which count `weight` times: for themselves, and for other blocks like them. */
 export interface SampledBlock {
@@ -29,22 +29,22 @@ const mostSampled = 1 / 3
 export function blockSample(source: TraceSource, scope: Scope, remember: Remember): SampledBlock[] | null {
   if (!isEstimated(source) || scope.type !== 'run' || !mayBeSampled(source.measured)) return null
   const blocks = commandBlocks(source, remember)
-  const sample = remember('block-sample', null, () => chooseBlocks(source, blocks))
+  const sample = remember('block-sample', null, () => chooseBlocks(blocks, resultOf(source.measured, contentsPass)))
   return sample.length <= mostSampled * blocks.length ? sample : null
 }
 
 /** What can be told without working out any estimate. */
-export function mayBeSampled({ source, remember }: Reading): boolean {
-  const { header, lengths } = source
+export function mayBeSampled(reading: Reading): boolean {
+  const { header, lengths } = reading.source
   if (header.processes.length > 1 || lengths.commands < fewestBlocks * blockRows) return false
-  return timingOf(source, remember).skippedCommands > lengths.commands / 2
+  return skippedCount(reading) > lengths.commands / 2
 }
 
-function chooseBlocks(source: TraceSource, blocks: readonly CommandBlock[]): SampledBlock[] {
-  const seen = new Set<string>()
+function chooseBlocks(blocks: readonly CommandBlock[], contentsByBlock: readonly number[]): SampledBlock[] {
+  const seen = new Set<number>()
   const described = blocks.map((block, index) => {
     const { first, end, firstStartNs, lastEndNs, untimed } = block
-    const contents = contentsOf(source, block)
+    const contents = contentsByBlock[index]
     const durationNs = lastEndNs - Math.min(firstStartNs, blocks[index - 1]?.lastEndNs ?? Infinity)
     const pace = Math.floor(Math.log(durationNs) / Math.log(paceFactor))
     // First launches and tear-down happen once.
@@ -62,12 +62,28 @@ function chooseBlocks(source: TraceSource, blocks: readonly CommandBlock[]): Sam
     .sort((a, b) => a.first - b.first)
 }
 
+const contentsColumns = [...likenessColumns, 'flags', 'call'] as const
+
 /**
- * Equal for blocks with the same sorts of command (by name, size, queue and way of transfer), about as many calls, and
- * about as much timing.
+ * A number for each block. It is equal for those with the same sorts of command (by name, size, queue and way of
+ * transfer), about as many calls, and about as much timing.
  */
-function contentsOf(source: TraceSource, { first, end }: CommandBlock): string {
-  const rows = source.load('commands', [...likenessColumns, 'flags', 'call'], first, end)
+export const contentsPass: BlockPass<number[]> = {
+  name: 'block-contents',
+  *read(source) {
+    const numbers = new Map<string, number>()
+    const byBlock: number[] = []
+    for (const rows of scan(source, 'commands', contentsColumns)) {
+      const contents = contentsOf(source, rows)
+      if (!numbers.has(contents)) numbers.set(contents, numbers.size)
+      byBlock.push(numbers.get(contents)!)
+      yield
+    }
+    return byBlock
+  },
+}
+
+function contentsOf(source: TraceSource, rows: Rows<'commands', (typeof contentsColumns)[number]>): string {
   const { queue, flags, call, length } = rows
   const likeness = likenessOf(source, rows)
   const queueCount = source.header.queues.length

@@ -5,6 +5,7 @@ import { Timing, isWork } from '../../trace/model.ts'
 import { enterTimes } from '../../trace/pick.ts'
 import { isNamed, stretchesOf, type Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
+import { resultOf, type BlockPass } from './block-pass.ts'
 
 export interface Interval {
   readonly startNs: number
@@ -69,11 +70,20 @@ function boundsOf(times: Float64Array): Interval | null {
   return startNs <= endNs ? { startNs, endNs } : null
 }
 
-export function commandBlocks(source: TraceSource, remember: Remember): CommandBlock[] {
-  return remember('command-blocks', null, () =>
-    Array.from(scan(source, 'commands', ['kind', 'timing', 'startNs', 'endNs']), (rows) => describeBlock(source, rows)),
-  )
+export const commandBlocksPass: BlockPass<CommandBlock[]> = {
+  name: 'command-blocks',
+  *read(source) {
+    const blocks: CommandBlock[] = []
+    for (const rows of scan(source, 'commands', ['kind', 'timing', 'startNs', 'endNs'])) {
+      blocks.push(describeBlock(source, rows))
+      yield
+    }
+    return blocks
+  },
 }
+
+export const commandBlocks = (source: TraceSource, remember: Remember): CommandBlock[] =>
+  resultOf({ source, remember }, commandBlocksPass)
 
 /** Whether something that lasts from `startNs` to `endNs` inclusive may lie in the range. */
 export const touches = (bounds: Interval | null, range: Interval): boolean =>

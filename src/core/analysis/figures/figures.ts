@@ -12,7 +12,8 @@ import { commandBlocks, touches, type Interval } from './command-blocks.ts'
 import { scopeStretches } from './scope-stretches.ts'
 import type { DeviceSurvey } from './estimates/survey.ts'
 import { ScopeActivity } from './scope-activity.ts'
-import { isEstimated, withEstimates, type Reading } from './estimates/estimated-source.ts'
+import type { Reading } from './block-pass.ts'
+import { isEstimated, withEstimates } from './estimates/estimated-source.ts'
 import { PossibleTime, untimedByDevice, type UntimedCommands } from './untimed.ts'
 
 export type { Interval }

@@ -4,6 +4,7 @@ import { Kind, isWork, movesBytes, none, Role } from '../../trace/model.ts'
 import type { Phase } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { isMapping, mainPhaseName, type DevicePhases, type Outline, type Phases } from './phases.ts'
+import { resultOf, type BlockPass } from '../figures/block-pass.ts'
 import { withEstimates } from '../figures/estimates/estimated-source.ts'
 import { FirstLaunches } from './first-launches.ts'
 import { findLoops } from './loops/find-loops.ts'
@@ -20,12 +21,13 @@ export function findPhases(source: TraceSource, remember: Remember = rememberNot
   return { ...remember('loops', null, () => findLoops(source)), ...outlineOf(source, remember) }
 }
 
+/** It rests on estimated times, since a run seldom ends with a timed command. */
 export const outlineOf = (source: TraceSource, remember: Remember): Outline =>
-  remember('outline', null, () => findOutline(source, remember))
+  resultOf(withEstimates({ source, remember }), outlinePass)
 
-function findOutline(measured: TraceSource, remember: Remember): Outline {
-  // A run seldom ends with a timed command.
-  const { source } = withEstimates({ source: measured, remember })
+export const outlinePass: BlockPass<Outline> = { name: 'outline', read: findOutline }
+
+function* findOutline(source: TraceSource): Generator<void, Outline> {
   const main = new MainCommands()
   const devices = new DeviceEdges(source.header)
   const launches = new FirstLaunches(source)
@@ -35,6 +37,7 @@ function findOutline(measured: TraceSource, remember: Remember): Outline {
     devices.add(commands)
     launches.add(commands)
     creations.add(commands)
+    yield
   }
   const parts = main.parts(source)
   return {

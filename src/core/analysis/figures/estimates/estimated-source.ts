@@ -1,16 +1,10 @@
-import type { Remember } from '../../../byte-cache.ts'
 import { keepingRecent } from '../../../columns/recent.ts'
 import { CommandFlag, Timing, type Trace } from '../../../trace/model.ts'
-import { blockRows, type TraceSource } from '../../../trace/source.ts'
+import { blockRows, scan, type TraceSource } from '../../../trace/source.ts'
+import { resultOf, type Reading } from '../block-pass.ts'
 import { commandBlocks } from '../command-blocks.ts'
 import { estimatedColumns, scheduleBlock, type EstimatedBlock } from './schedule.ts'
-import { surveyTimed, type TimedSurvey } from './survey.ts'
-
-/** A trace, and where to keep what is derived from it. */
-export interface Reading {
-  readonly source: TraceSource
-  readonly remember: Remember
-}
+import { surveyPass, type TimedSurvey } from './survey.ts'
 
 /**
  * A run in which the skipped commands have estimated times, and keep `CommandFlag.skipped`. Totals, causes and
@@ -25,12 +19,23 @@ const blocksKept = 4
 
 export const isEstimated = (source: TraceSource): source is EstimatedSource => 'survey' in source
 
+/** Reads one narrow column, so it is far quicker than anything that needs times. */
+export function skippedCount({ source, remember }: Reading): number {
+  return remember('skipped-count', null, () => {
+    let count = 0
+    for (const { flags, length } of scan(source, 'commands', ['flags'])) {
+      for (let row = 0; row < length; row++) if (flags[row] & CommandFlag.skipped) count++
+    }
+    return count
+  })
+}
+
 /** The same reading if it has no skipped command, or is estimated already. */
 export function withEstimates(measured: Reading): Reading {
   const { source, remember } = measured
   const blocks = isEstimated(source) ? [] : commandBlocks(source, remember)
   if (!blocks.some(({ skipped }) => skipped > 0)) return measured
-  const survey = remember('timed-survey', null, () => surveyTimed(source))
+  const survey = resultOf(measured, surveyPass)
   const meansNs = new Map(survey.meansNs)
   const scheduled = keepingRecent(blocksKept, (first: number) => scheduleBlock(source, survey, meansNs, first))
 

@@ -7,9 +7,6 @@ const sizeClasses = 64
 const sizeClassOf = (size: number) =>
   size < 2 ** 32 ? 32 - Math.clz32(size) : Math.min(Math.floor(Math.log2(size)) + 1, sizeClasses - 1) || 0
 
-/** A loop launches its few kernels again and again. */
-const recentLaunches = 256
-
 export const likenessColumns = ['kind', 'queue', 'name', 'bytes', 'detail'] as const
 
 /**
@@ -23,21 +20,10 @@ export function likenessOf(
   const { kind, queue, name, bytes, detail, length } = rows
   const { queues, devices } = source.header
   const launches = new LaunchReader(source)
-  const recent = new Int32Array(recentLaunches).fill(none)
-  const recentClass = new Uint8Array(recentLaunches)
-  const launchClassOf = (launch: number) => {
-    const slot = launch % recentLaunches
-    if (recent[slot] !== launch) {
-      recent[slot] = launch
-      recentClass[slot] = sizeClassOf(launches.sizesAt(launch).global.reduce((all, n) => all * n, 1))
-    }
-    return recentClass[slot]
-  }
   const likeness = new Float64Array(length)
   for (let row = 0; row < length; row++) {
-    const size =
-      kind[row] === Kind.kernel && detail[row] !== none ? launchClassOf(detail[row]) : sizeClassOf(bytes[row])
-    likeness[row] = (name[row] * devices.length + queues[queue[row]].device) * sizeClasses + size
+    const size = kind[row] === Kind.kernel && detail[row] !== none ? launches.workItemsAt(detail[row]) : bytes[row]
+    likeness[row] = (name[row] * devices.length + queues[queue[row]].device) * sizeClasses + sizeClassOf(size)
   }
   return likeness
 }

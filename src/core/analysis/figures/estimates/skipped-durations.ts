@@ -1,5 +1,6 @@
 import { Timing } from '../../../trace/model.ts'
-import { isEstimated, withEstimates, type Reading } from './estimated-source.ts'
+import type { Reading } from '../block-pass.ts'
+import { isEstimated, withEstimates } from './estimated-source.ts'
 import { likenessColumns, likenessOf } from './likeness.ts'
 
 /** By row: what a skipped command would have measured, and its share of the error of that. Both are 0 for any other. */

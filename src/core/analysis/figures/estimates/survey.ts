@@ -1,7 +1,8 @@
 import { median } from 'simple-statistics'
 import { Kind, Timing, isWork } from '../../../trace/model.ts'
 import { pickRows } from '../../../trace/pick.ts'
-import { scan, type TraceSource } from '../../../trace/source.ts'
+import { scan, type Rows, type TraceSource } from '../../../trace/source.ts'
+import type { BlockPass } from '../block-pass.ts'
 import { likenessColumns, likenessOf } from './likeness.ts'
 
 /** What the timed commands of a run say of its skipped ones. Plain JSON. */
@@ -85,6 +86,7 @@ interface QueueState {
 /** JSON has no infinity. */
 export const never = Number.MAX_SAFE_INTEGER
 const mostGaps = 5000
+const columns = [...likenessColumns, 'timing', 'call', 'startNs', 'endNs'] as const
 
 /** Blocks are estimated one by one, so the moment at which a queue passes from one to the next is settled here. */
 function addEdges(edges: [number, number, number][][], queue: number, parts: readonly Part[]): void {
@@ -117,13 +119,15 @@ function errorShare(groups: readonly Alike[], priceNs: number): number {
   return totalNs > 0 ? Math.min((Math.sqrt(squares) + biasNs) / totalNs, 1) : 0
 }
 
-export function surveyTimed(source: TraceSource): TimedSurvey {
+export const surveyPass: BlockPass<TimedSurvey> = { name: 'timed-survey', read: surveyTimed }
+
+function* surveyTimed(source: TraceSource): Generator<void, TimedSurvey> {
   const { queues, devices, costs } = source.header
   const groups = new Map<number, Alike>()
   const states = new Map<number, QueueState>()
   const gapsNs = devices.map((): number[] => [])
   const edges: [number, number, number][][] = []
-  for (const rows of scan(source, 'commands', [...likenessColumns, 'timing', 'call', 'startNs', 'endNs'])) {
+  function add(rows: Rows<'commands', (typeof columns)[number]>): void {
     const { kind, queue, timing, startNs, endNs, length } = rows
     const block = edges.push([]) - 1
     const likeness = likenessOf(source, rows)
@@ -164,6 +168,7 @@ export function surveyTimed(source: TraceSource): TimedSurvey {
       state.previousIsTimed = timed
     }
   }
+  for (const rows of scan(source, 'commands', columns)) yield add(rows)
   for (const [queue, { parts }] of states) if (queues[queue].order === 'in-order') addEdges(edges, queue, parts)
 
   const sampled = [...groups].filter(([, { skipped }]) => skipped > 0)
