@@ -28,13 +28,15 @@ uint32_t this_thread(void) {
   return self.number;
 }
 
+/// Ends any loop of polls, and gives a record's first word. Finding `self` takes a call, so it is done once.
 static inline uint64_t thread_and_error(cl_int error) {
-  return (self.number ?: this_thread()) | WORD((uint32_t)error) << 32;
+  uint32_t number = self.number;
+  if (self.polling.event) end_polling();
+  return (number ?: this_thread()) | WORD((uint32_t)error) << 32;
 }
 
 uint64_t write_call(unsigned type, unsigned api, const struct call *call, const struct part *parts, size_t part_count) {
   if (type == RECORD_pausedCall && LOAD(noted_state) == STATE_ended) return 0;
-  if (self.polling.event) end_polling();
   uint64_t caller = thread_and_error(call->error);
   uint64_t *head = begin_record(5, parts, part_count);
   // After any stall for the disk, which is not the driver's doing.
@@ -51,7 +53,6 @@ uint64_t write_call(unsigned type, unsigned api, const struct call *call, const 
 
 uint64_t leave_call(cl_int error, uint64_t result, const void *mapped) {
   uint64_t exit = now_ns();
-  if (self.polling.event) end_polling();
   uint64_t caller = thread_and_error(error);
   uint64_t *head = begin_record(mapped ? 4 : 3, NULL, 0);
   if (!head) return exit;
@@ -63,10 +64,20 @@ uint64_t leave_call(cl_int error, uint64_t result, const void *mapped) {
   return exit;
 }
 
+void note_own_time(uint64_t from_ns, uint64_t to_ns) {
+  self.own_times_noted++;
+  write_call(RECORD_call, API_recorder, &(struct call){.enter = from_ns, .exit = to_ns}, NULL, 0);
+}
+
 void note_one_time_cost(uint64_t from_ns) {
   uint64_t now = now_ns();
-  if (now - from_ns < LEAST_NOTED_COST_NS) return;
-  write_call(RECORD_call, API_recorder, &(struct call){.enter = from_ns, .exit = now}, NULL, 0);
+  if (now - from_ns >= LEAST_NOTED_COST_NS) note_own_time(from_ns, now);
+}
+
+void note_cost(const char *name, uint64_t ns) {
+  char text[24];
+  snprintf(text, sizeof text, "%lu", ns);
+  write_text(RECORD_costs, 0, (const char *[]){name, text}, 2);
 }
 
 uint64_t note_poll(void *site, handle event, uint64_t enter, uint64_t exit, cl_int error, cl_int status) {

@@ -15,6 +15,7 @@ enum {
   /// one. Past this many commands, flat memory matters more.
   UNFLUSHED_BACKLOG = 16384,
   STATUS_UNSEEN = 4,
+  PASSED_EVENT_BITS = 8,
 };
 
 struct command {
@@ -43,6 +44,13 @@ uint64_t last_held_command;
 static struct spin_lock collector_lock;
 /// The commands whose events the program can name.
 static struct handle_map by_event;
+/// For recent events that were not held: which held commands come before each. Where an entry has been overwritten, the
+/// watcher collects those commands.
+static struct passed_event {
+  handle event;
+  struct queue *queue;
+  uint64_t follows;
+} passed[1 << PASSED_EVENT_BITS];
 /// Queues that may have listed commands, in the order in which the watcher comes to them.
 static struct {
   struct queue *first, *last;
@@ -112,6 +120,29 @@ static void claim_event(handle event, uint64_t newest, struct command_list *clai
   claim(command, claimed);
 }
 
+static struct passed_event *passed_slot(handle event) {
+  return &passed[WORD(event) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - PASSED_EVENT_BITS)];
+}
+
+void pass_event(const struct enqueue *enqueue, handle event) {
+  if (!LOAD(enqueue->queue->first) || !spin_lock(&collector_lock)) return;
+  *passed_slot(event) = (struct passed_event){event, enqueue->queue, enqueue->follows};
+  spin_unlock(&collector_lock);
+}
+
+/// For an event that the program holds. The queue is null unless a held command comes before it. Called with the lock
+/// held, which it may give up meanwhile.
+static struct passed_event find_passed(handle event) {
+  struct passed_event entry = *passed_slot(event), none = {0};
+  if (!event || entry.event != event || !entry.queue->first || entry.queue->first->number > entry.follows) return none;
+  // The handle may have been recycled since. A later command of the same queue follows those commands too.
+  handle queue = NULL;
+  spin_unlock(&collector_lock);
+  real.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+  spin_lock(&collector_lock);
+  return queue && queue == entry.queue->handle ? entry : none;
+}
+
 static struct reading read_command(const struct command *command, bool flushed) {
   struct reading reading = read_event(command->event, flushed, command->timed);
   if (command->start_marker) start_at_marker(&reading, command->start_marker);
@@ -161,7 +192,7 @@ static void collect_after_wait(struct command_list *claimed, uint64_t returned_n
   spin_unlock(&collector_lock);
   if (!count) return;
   uint64_t now = now_ns();
-  write_call(RECORD_call, API_recorder, &(struct call){.enter = returned_ns, .exit = now}, NULL, 0);
+  note_own_time(returned_ns, now);
   learn_collection_cost((now - returned_ns) / count);
 }
 
@@ -178,7 +209,11 @@ void collect_queue(struct queue *queue, uint64_t number, uint64_t returned_ns) {
 void collect_events(cl_uint count, const handle *events, uint64_t returned_ns) {
   if (!lock_for_wait()) return;
   struct command_list claimed = {NULL, &claimed.first};
-  for (cl_uint i = 0; i < count; i++) claim_event(events[i], UINT64_MAX, &claimed);
+  for (cl_uint i = 0; i < count; i++) {
+    struct passed_event entry = find_passed(events[i]);
+    if (entry.queue) claim_up_to(entry.queue, entry.follows, &claimed);
+    claim_event(events[i], UINT64_MAX, &claimed);
+  }
   collect_after_wait(&claimed, returned_ns);
 }
 
@@ -237,7 +272,7 @@ void events_flushed(cl_uint count, const handle *events) {
   if (!events || !holds_events() || !spin_lock(&collector_lock)) return;
   for (cl_uint i = 0; i < count; i++) {
     struct command *command = map_get(&by_event, events[i]);
-    if (command) queue_flushed(command->queue);
+    queue_flushed(command ? command->queue : find_passed(events[i]).queue);
   }
   spin_unlock(&collector_lock);
 }

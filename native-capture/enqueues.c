@@ -2,18 +2,24 @@
 #include "recorder.h"
 
 static uint64_t command_count;
+bool user_event_exists;
+
+/// Holding an event keeps the driver from recycling it, which is dear. In an in-order queue, later commands and waits
+/// show a command's end. Only its own event would show that it failed with a user event.
+static bool needs_watching(const struct enqueue *enqueue) {
+  return !enqueue->queue->in_order || (enqueue->wait_count && LOAD(user_event_exists));
+}
 
 void prepare_enqueue(struct enqueue *enqueue, handle queue) {
   enqueue->queue = find_queue(queue);
   enqueue->follows = LOAD(last_held_command);
   enqueue->follows_queue |= enqueue->queue && enqueue->queue->in_order;
   if (enqueue->blocking) queue_flushed(enqueue->queue);
-  // A command that waits for others can fail with them, which only its event would tell. Where an event cannot go
-  // unprofiled, the driver is paid for it anyway, and the command may as well be timed.
+  // Where an event cannot go unprofiled, the driver is paid for it anyway, and the command may as well be timed.
   bool has_event = enqueue->program_has_event || enqueue->wait_count;
   if (has_event && !(enqueue->queue && LOAD(enqueue->queue->switchable))) enqueue->work = NULL;
   enqueue->timed = !may_skip(enqueue->work);
-  enqueue->needs_event = has_event || enqueue->timed;
+  enqueue->watched = enqueue->timed || (has_event && needs_watching(enqueue));
   if (enqueue->timed) enqueue->keeps_profiling_on = begin_profiled(enqueue->queue);
   else leave_unprofiled(enqueue->queue);
 }
@@ -35,8 +41,9 @@ void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, u
   STORE(command_count, earlier + 1);
   if (earlier >= MAX_COMMANDS) end_stream();
   account_for(enqueue, enter_ns, exit_ns);
-  if (event) hold_event(enqueue, event, exit_ns);
+  if (event && enqueue->watched) hold_event(enqueue, event, exit_ns);
   else if (enqueue->blocking && enqueue->follows_queue) collect_queue(enqueue->queue, enqueue->follows, exit_ns);
+  else if (event) pass_event(enqueue, event);
   if (!earlier) follow_first_command();
 }
 

@@ -109,6 +109,8 @@ extern __thread struct thread {
   uint32_t number;
   /// Above zero on a thread that the driver has lent to the program's callback.
   unsigned callback_depth;
+  /// Counts its calls of `note_own_time`.
+  unsigned own_times_noted;
   struct polling polling;
 } self;
 uint32_t this_thread(void);
@@ -124,6 +126,9 @@ struct call {
 uint64_t write_call(unsigned type, unsigned api, const struct call *call, const struct part *parts, size_t part_count);
 /// Returns the time of exit.
 uint64_t leave_call(cl_int error, uint64_t result, const void *mapped);
+void note_own_time(uint64_t from_ns, uint64_t to_ns);
+/// `name` is a field of `RecordingCosts`.
+void note_cost(const char *name, uint64_t ns);
 /// Notes the time since then as the recorder's, unless it is too short to matter.
 void note_one_time_cost(uint64_t from_ns);
 /// For a call that takes about as long as reading the clock. Its length matters only beside another thread.

@@ -3,8 +3,6 @@
 // Every command is timed while that costs little of the program's time. Beyond that, timed stretches of consecutive
 // commands alternate with longer ones in which the recorder takes no events. The price of an event is the difference
 // between the two in how long like enqueues take. Until a stretch has been skipped, it is taken to be half an enqueue.
-#include <stdio.h>
-
 #include "recorder.h"
 
 /// Of the program's time: what complete timing may cost, and what timing costs once it has been cut back.
@@ -95,28 +93,6 @@ void stop_skipping(void) {
   STORE(state.skipping, false);
 }
 
-static void note_cost(const char *name, double ns) {
-  char text[24];
-  snprintf(text, sizeof text, "%lu", (uint64_t)ns);
-  write_text(RECORD_costs, 0, (const char *[]){name, text}, 2);
-}
-
-void note_call_cost(void) {
-  enum { ROUNDS = 8, CALLS = 16 };
-  uint64_t least = UINT64_MAX;
-  for (int round = 0; round < ROUNDS; round++) {
-    struct spin_lock lock = {0};
-    uint64_t start = now_ns(), end = start;
-    for (int call = 0; call < CALLS; call++) {
-      spin_lock(&lock);
-      end = now_ns();
-      spin_unlock(&lock);
-    }
-    if (end - start < least) least = end - start;
-  }
-  note_cost("callNs", least / CALLS);
-}
-
 static void learn_price(const struct work *work, bool blocking) {
   // A driver holds an enqueue back when its queue is full, which tells nothing of the price.
   if (work->skipped.ns > 2 * work->timed.ns) return;
@@ -142,7 +118,7 @@ static uint64_t stretch_length(double price) {
 
 static void begin_skipping(double price, uint64_t now) {
   // Stretches at even intervals could keep meeting the same part of a loop.
-  state.random = state.random * 6364136223846793005u + 1442695040888963407u;
+  state.random = next_random(state.random);
   double jitter = 0.75 + (state.random >> 40) / (double)(1 << 25);
   state.skip_from_ns = now;
   state.skipped = 0;

@@ -42,13 +42,16 @@ struct enqueue {
   /// It finishes after all that its queue was given before.
   bool follows_queue;
 
-  bool timed, needs_event, keeps_profiling_on;
+  bool timed, keeps_profiling_on;
+  /// The recorder holds its event, to see it end.
+  bool watched;
   struct queue *queue;
   /// `last_held_command` before the call.
   uint64_t follows;
   /// See command_buffers.c. It is held and released with the event.
   handle start_marker;
 };
+extern bool user_event_exists;
 void prepare_enqueue(struct enqueue *enqueue, handle queue);
 /// `event` is null if the command has none.
 void finish_enqueue(const struct enqueue *enqueue, cl_int error, handle event, uint64_t enter_ns, uint64_t exit_ns);
@@ -85,7 +88,28 @@ void learn_duration(struct work *work, const struct reading *reading);
 void learn_collection_cost(uint64_t ns);
 /// Once a command has failed, later ones may fail too, and only their events would tell.
 void stop_skipping(void);
+
+// call_cost.c
+
+/// Adds up the recorder's time in one call, before the driver and after it.
+struct probe {
+  unsigned own_times_noted;
+  uint64_t ns;
+};
+extern int calls_until_probe;
+void start_probe(struct probe *probe);
+void finish_probe(const struct probe *probe);
+/// For the watcher.
 void note_call_cost(void);
+
+static inline bool is_probe_due(void) {
+  int left = LOAD(calls_until_probe);
+  STORE(calls_until_probe, left - 1);
+  return __builtin_expect(left <= 0, 0);
+}
+
+/// Only the high bits of the result are random.
+static inline uint64_t next_random(uint64_t last) { return last * 6364136223846793005u + 1442695040888963407u; }
 
 // collector.c
 
@@ -94,6 +118,8 @@ extern uint64_t last_held_command;
 bool holds_events(void);
 /// Collects a blocking command at once.
 void hold_event(const struct enqueue *enqueue, handle event, uint64_t returned_ns);
+/// For an event that is not held, so that a wait for it still collects the commands before it.
+void pass_event(const struct enqueue *enqueue, handle event);
 void queue_flushed(struct queue *queue);
 void events_flushed(cl_uint count, const handle *events);
 /// These two follow a wait that succeeded, and collect all that it covered.

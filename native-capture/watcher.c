@@ -41,7 +41,6 @@ static bool may_ask(void) {
 }
 
 static void *watch(void *unused) {
-  note_call_cost();
   uint64_t rested = 0, routine = now_ns() + SWEEP_INTERVAL_NS;
   for (bool last = false; !last;) {
     uint64_t now = now_ns(), due = LOAD(sweep_requested) || rested > routine ? rested : routine;
@@ -50,6 +49,7 @@ static void *watch(void *unused) {
     // So that the stream shows a pause even while the program makes no call.
     is_paused();
     if (!last) prepare_window();
+    note_call_cost();
     if (!last && now_ns() < due) continue;
     STORE(sweep_requested, false);
     size_t unfinished = sweep(may_ask);

@@ -77,6 +77,23 @@ test("a program's own events go untimed only on a driver that can switch profili
   expect(trace.costs.profilingNs / 1000 / priceUs).toBeCloseTo(1, 1)
 })
 
+test('a wait for an untimed event ends its command, and keeps the times of those before it', async () => {
+  const { trace } = await charged('killed_after_own_event', 200, { environment: charging({ SWITCHABLE: '1' }) })
+  expect(Array.from(trace.commands.timing.subarray(200))).toEqual([Timing.timed, Timing.skipped])
+  expect(new Set(trace.commands.status)).toEqual(new Set([Status.complete]))
+})
+
+test("the cost of noting calls is measured in the program, and kept out of its loop's time and of predictions", async () => {
+  // Only the recorder reads the clock, ten times in an iteration that would take 7 µs.
+  const environment = charging({ CLOCK_READ_US: '0.1', EVENT_PRICE_US: '7' })
+  const { trace } = await charged('with_arguments', 4000, { environment })
+  const run = opened(trace)
+  expect(Math.abs(trace.costs.callNs / ((10 * 100) / 8) - 1)).toBeLessThan(0.1)
+  expect(run.loops()[0].medianNs / 7000).toBeCloseTo(1, 1)
+  const { unrecordedNs } = run.predictor(run.scope(undefined)).prediction()
+  expect(unrecordedNs / (4000 * 7000)).toBeCloseTo(1, 1)
+})
+
 test('a hang after untimed commands names the kernel that runs, and what had finished', async () => {
   const stopWhen = ({ commands }) => commands.length === 2021 && commands.status[2020] === Status.running
   const { trace } = await charged('hangs', 2000, { stopWhen })

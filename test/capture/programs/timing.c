@@ -1,6 +1,8 @@
 // Loops for automatic timing, and for recording only a stretch.
 #include "situation.h"
 
+#include <signal.h>
+
 static void launch(cl_command_queue on, cl_kernel what, cl_event *event) {
   CHECK(clEnqueueNDRangeKernel(on, what, 1, NULL, (size_t[]){1}, NULL, 0, NULL, event));
 }
@@ -21,6 +23,27 @@ static void own_events(void) {
     CHECK(clReleaseEvent(event));
   }
   CHECK(clFinish(queue));
+}
+
+/// Its last wait is for a small launch behind a large write, and it dies as soon as that returns.
+static void killed_after_own_event(void) {
+  enum { LARGE = 4 << 20 };
+  cl_mem large = new_buffer(0, LARGE);
+  cl_event event;
+  own_events();
+  CHECK(clEnqueueWriteBuffer(queue, large, CL_FALSE, 0, LARGE, calloc(LARGE, 1), 0, NULL, NULL));
+  launch(queue, kernel, &event);
+  CHECK(clWaitForEvents(1, &event));
+  raise(SIGKILL);
+}
+
+static void with_arguments(void) {
+  for (int i = 0; i < count; i++) {
+    usleep(2);
+    for (int again = 0; again < 6; again++) CHECK(clSetKernelArg(kernel, 2, sizeof i, &i));
+    launch(queue, kernel, NULL);
+    CHECK(clFinish(queue));
+  }
 }
 
 static void with_sleeps(void) {
@@ -121,6 +144,8 @@ static void outlasts(void) {
 const struct situation situations[] = {
     SITUATION(tiny),
     SITUATION(own_events),
+    SITUATION(killed_after_own_event),
+    SITUATION(with_arguments),
     SITUATION(with_sleeps),
     SITUATION(after_set_up),
     SITUATION(rare_commands),

@@ -1,5 +1,5 @@
 import { CommandFlag, isWork, Kind, none, Role, type Trace } from '../../trace/model.ts'
-import { addedNs } from '../figures/recorder-time.ts'
+import { timingPriceNs } from '../figures/recorder-time.ts'
 import { lastAtMost } from './search-near.ts'
 import type { Predecessors } from './predecessors.ts'
 import { queuesWith } from '../device/traits.ts'
@@ -90,15 +90,14 @@ export class HostCalls {
     return at >= 0 && waitingCalls[at] === call ? awaited[at] : none
   }
 
-  /** The part of a call that it would not have taken without the recorder. */
+  /** The part of a call that it would not have taken without the recorder. Noting it is paid between calls. */
   recorderNsIn(call: number): number {
     const { role, target, enterNs, exitNs } = this.#calls
     const callNs = exitNs[call] - enterNs[call] || 0
     if (role[call] === Role.recorder) return callNs
-    if (!this.#header.costs) return 0
-    const flags = role[call] === Role.enqueue ? this.#commands.flags[target[call]] : undefined
+    if (role[call] !== Role.enqueue || target[call] === none) return 0
     // The price is the usual one, and no enqueue comes free.
-    return Math.min(addedNs(this.#header, flags), 0.9 * callNs + this.#header.costs.callNs)
+    return Math.min(timingPriceNs(this.#header.costs, this.#commands.flags[target[call]]), 0.9 * callNs)
   }
 
   stateIn(call: number): number {
@@ -137,6 +136,7 @@ export class HostCalls {
     let cursor = toNs + shift
     let longestHold = 0
     let longestOwn = 0
+    let notingNs = 0
     for (let k = call, next = call; cursor > from; next = k, k = this.previous(k)) {
       // A callback's time is the program's own, and so is what precedes a thread's first call.
       const isOwn = k === none || role[k] === Role.callback
@@ -147,6 +147,7 @@ export class HostCalls {
       const own = cursor - begin - inCall
       cursor = begin
       time.ownNs += own
+      if (own > 0) notingNs += this.#header.costs?.callNs ?? 0
       if (own > longestOwn) {
         longestOwn = own
         time.resumed = next
@@ -174,6 +175,9 @@ export class HostCalls {
         time.blocker = k
       }
     }
+    notingNs = Math.min(notingNs, time.ownNs)
+    time.ownNs -= notingNs
+    time.recorderNs += notingNs
     return time
   }
 

@@ -1,6 +1,6 @@
 // The time that recording added to the program's threads.
 import type { Remember } from '../../byte-cache.ts'
-import type { RecordingCosts, TraceHeader } from '../../trace/header.ts'
+import type { RecordingCosts } from '../../trace/header.ts'
 import { CommandFlag, Role, Timing } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 
@@ -12,10 +12,6 @@ export function timingPriceNs(costs: RecordingCosts | undefined, flags: number):
   if (!costs || flags & CommandFlag.skipped) return 0
   return (flags & CommandFlag.eventTaken ? costs.profilingNs : costs.eventNs) ?? 0
 }
-
-/** What recording added to a call that is not the recorder's own. `flags` are its command's, if it enqueued one. */
-export const addedNs = ({ costs }: Pick<TraceHeader, 'costs'>, flags: number = CommandFlag.skipped): number =>
-  (costs?.callNs ?? 0) + timingPriceNs(costs, flags)
 
 export interface TimingReport {
   readonly timedCommands: number
@@ -30,7 +26,7 @@ export interface TimingReport {
 export function timingOf(source: TraceSource, remember: Remember): TimingReport {
   return remember('timing', null, () => {
     const { header, lengths } = source
-    let [timedCommands, skippedCommands, recorderNs] = [0, 0, lengths.calls * addedNs(header)]
+    let [timedCommands, skippedCommands, recorderNs] = [0, 0, lengths.calls * (header.costs?.callNs ?? 0)]
     for (const { timing, flags, length } of scan(source, 'commands', ['timing', 'flags'])) {
       for (let row = 0; row < length; row++) {
         if (flags[row] & CommandFlag.skipped) skippedCommands++

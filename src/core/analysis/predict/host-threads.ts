@@ -22,6 +22,8 @@ export interface HostChanges {
   readonly unrecorded: boolean
 }
 
+const mostCallsDue = 16
+
 /**
  * The program's threads. Each spends between its calls, and in those that wait for nothing, the time that it did in the
  * recording; a call that waits returns as long after its event as it did then.
@@ -43,6 +45,9 @@ export class HostThreads {
   /** By thread: the call that it is at, and how far it has moved from the recording. */
   readonly #at: Int32Array
   readonly #shiftNs: Float64Array
+  /** What is taken off for noting each call, and by thread, what no gap has had room for yet. */
+  readonly #callNs: number
+  readonly #notingDueNs: Float64Array
   /** By node: the threads that wait for it. */
   readonly #waiting = new Map<number, number[]>()
   /** In the recording: until when the transfers that are now pinned, of those enqueued so far, were being staged. */
@@ -61,6 +66,8 @@ export class HostThreads {
     this.enterNs = new Float64Array(length).fill(NaN)
     this.exitNs = new Float64Array(length).fill(NaN)
     this.#shiftNs = new Float64Array(trace.threads.length)
+    this.#callNs = changes.unrecorded ? (trace.costs?.callNs ?? 0) : 0
+    this.#notingDueNs = new Float64Array(trace.threads.length)
     this.#at = new Int32Array(trace.threads.length).fill(none)
     this.#nextCall = new Int32Array(length)
     for (let k = length - 1; k >= 0; k--) {
@@ -97,7 +104,10 @@ export class HostThreads {
   #run(thread: number): void {
     const { role, enterNs, exitNs } = this.#calls
     for (let call = this.#at[thread]; call !== none; call = this.#at[thread] = this.#nextCall[call]) {
-      if (Number.isNaN(this.enterNs[call])) this.#enter(call, enterNs[call] + this.#shiftNs[thread])
+      if (Number.isNaN(this.enterNs[call])) {
+        this.#shiftNs[thread] -= this.#notingNsBefore(call, thread)
+        this.#enter(call, enterNs[call] + this.#shiftNs[thread])
+      }
       const returnedNs = this.#returnOf(call, thread)
       if (Number.isNaN(returnedNs)) return
       if (role[call] === Role.callback) this.enterNs[call] = returnedNs
@@ -106,6 +116,17 @@ export class HostThreads {
       if (recordedNs >= 0) this.#shiftNs[thread] = returnedNs - recordedNs
       this.exitNs[call] = exitNs[call] + this.#shiftNs[thread]
     }
+  }
+
+  /** Calls are noted in the time between them. Some cost less than the mean, so a short gap leaves a rest for the next. */
+  #notingNsBefore(call: number, thread: number): number {
+    const { role, enterNs, exitNs } = this.#calls
+    const previous = this.#readiness.host.previous(call)
+    if (this.#callNs === 0 || previous === none || role[call] === Role.recorder) return 0
+    const dueNs = Math.min(this.#notingDueNs[thread] + this.#callNs, mostCallsDue * this.#callNs)
+    const ns = Math.min(dueNs, Math.max(enterNs[call] - exitNs[previous], 0) || 0)
+    this.#notingDueNs[thread] = dueNs - ns
+    return ns
   }
 
   #enter(call: number, atNs: number): void {

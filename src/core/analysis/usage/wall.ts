@@ -1,7 +1,7 @@
 import type { TraceHeader } from '../../trace/header.ts'
 import { CommandFlag, Role, none } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
-import { addedNs, timingPriceNs } from '../figures/recorder-time.ts'
+import { timingPriceNs } from '../figures/recorder-time.ts'
 import type { Phases } from '../phases/phases.ts'
 import { ColumnReader } from '../segments/gather.ts'
 
@@ -127,7 +127,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
   const pausedNs = pauses.reduce((sum, pause) => sum + (pause.resumed ? pause.endNs - pause.startNs : 0), 0)
   sums[Part.hostNs] = Math.max(outsideCallsNs - pausedNs, 0)
   // Noting a call happens partly before and after the times that it is given, and partly between them.
-  let notingNs = Math.round(calls * addedNs(header))
+  let notingNs = Math.round(calls * (header.costs?.callNs ?? 0))
   for (const part of [Part.hostNs, Part.otherCallsNs]) {
     const takenNs = Math.min(notingNs, sums[part])
     sums[part] -= takenNs

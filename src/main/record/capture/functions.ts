@@ -187,7 +187,7 @@ const recorded: Record<
     after: 'if (!error) collect_events(eventsCount, events, exit); else request_sweep();',
   }),
   clGetEventInfo: query(42, 'handle event', 'get_event_info(site, $all)'),
-  clCreateUserEvent: create(84, 'handle context'),
+  clCreateUserEvent: create(84, 'handle context', { first: 'STORE(user_event_exists, true);' }),
   clSetUserEventStatus: call(85, 'handle event, cl_int status'),
   clSetEventCallback: call(81, 'handle event, cl_int status, event_callback callback, void *data', {
     instead: 'set_event_callback($all)',

@@ -49,6 +49,7 @@ function enqueueSteps(name: string, spec: OpenClFunction) {
     '(enqueue.blocking ? ENQUEUE_blocking : 0)',
     '(taken ? ENQUEUE_eventTaken : 0)',
     '(enqueue.timed ? 0 : ENQUEUE_skipped)',
+    '(enqueue.watched ? 0 : ENQUEUE_unwatched)',
   ]
   return {
     before: [
@@ -57,7 +58,7 @@ function enqueueSteps(name: string, spec: OpenClFunction) {
       'handle ownEvent = NULL;',
       `struct enqueue enqueue = {${fields.filter(Boolean).join(', ')}};`,
       'prepare_enqueue(&enqueue, queue);',
-      'if (!taken && enqueue.needs_event) event = &ownEvent;',
+      'if (!taken && enqueue.watched) event = &ownEvent;',
     ],
     parts: [`WORDS(WORD(queue), ${flags.join(' | ')}, enqueue.wait_count)`, 'LIST(enqueue.waits, enqueue.wait_count)'],
     after: 'finish_enqueue(&enqueue, error, taken && !error ? *event : ownEvent, enter, exit);',
@@ -117,23 +118,28 @@ function wrapper(name: string, spec: OpenClFunction, symbol?: string): string {
   const maps = enqueue && hasResult(spec)
   const whole = noted === 'after' || noted === 'brief'
   const exit = noted === 'brief' ? 'brief_call_exit(enter)' : 'now_ns()'
+  const probing = (...statements: string[]) => (noted === 'never' ? [] : statements)
   const body = block([
     'if (!__atomic_load_n(&loader_adopted, __ATOMIC_ACQUIRE)) adopt_loader();',
     spec.first,
     maps && 'void *mapped = NULL;',
     noted !== 'never' && `if (is_paused()) {\n  ${whilePaused(name, spec)}\n  }`,
+    ...probing('struct probe probe;', 'bool probed = is_probe_due();', 'if (probed) start_probe(&probe);'),
     !symbol && (noted !== 'never' || /\bsite\b/.test(spec.instead ?? '')) && 'void *site = CALL_SITE();',
     ...(enqueue?.before ?? []),
     spec.before,
     noted === 'around' && `${enqueue ? 'uint64_t enter = ' : ''}enter_call(API_${name}, site, ${parts});`,
     whole && 'uint64_t enter = now_ns();',
     spec.entered,
+    ...probing('if (probed) probe.ns += now_ns();'),
     ...driverCall(name, spec),
+    ...probing('if (probed) probe.ns -= now_ns();'),
     spec.returned,
     noted === 'around' && `uint64_t exit = leave_call(error, ${result}, ${maps ? 'result' : 'NULL'});`,
     whole && `write_call(RECORD_call, API_${name}, &(struct call){site, enter, ${exit}, error, ${result}}, ${parts});`,
     enqueue?.after,
     spec.after,
+    ...probing('if (probed) finish_probe(&probe);'),
     returning(spec),
   ])
   const head = symbol

@@ -105,7 +105,9 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
     role: Role.poll,
     apply(record, objects, call, status) {
       if ((status | 0) <= Status.complete) setRole(objects, call, Role.pollFinished)
-      return objects.events.named(record.next())
+      const event = objects.events.named(record.next())
+      if ((status | 0) === Status.complete) objects.events.seenComplete(event)
+      return event
     },
   },
   clCreateUserEvent: {
@@ -124,7 +126,9 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
     role: Role.callback,
     apply(record, objects, call) {
       const event = objects.events.named(record.next())
-      return record.half() === Status.complete ? event : demote(objects, call)
+      if (record.half() !== Status.complete) return demote(objects, call)
+      objects.events.seenComplete(event)
+      return event
     },
   },
   clRetainEvent: { role: Role.release, apply: (record, { events }) => events.retain(record.next()) },

@@ -16,6 +16,8 @@ export class Commands {
   readonly #builder: TraceBuilder
   readonly #objects: ProcessObjects
   readonly #threads: Threads
+  /** The enqueue calls in progress whose event the program takes and the recorder does not watch. */
+  readonly #unwatched = new Set<number>()
 
   constructor(objects: ProcessObjects, threads: Threads) {
     this.#builder = objects.builder
@@ -38,6 +40,7 @@ export class Commands {
       (flags & EnqueueFlag.blocking ? CommandFlag.blocking : 0) |
       (flags & EnqueueFlag.eventTaken ? CommandFlag.eventTaken : 0) |
       (flags & EnqueueFlag.skipped ? CommandFlag.skipped : 0)
+    if (flags & EnqueueFlag.unwatched && flags & EnqueueFlag.eventTaken) this.#unwatched.add(call)
     columns.given[at] = Given.hostEnter
     copyStamp(record, enterAt, commands.halves.hostEnter, at)
     const waitCount = record.half()
@@ -71,6 +74,7 @@ export class Commands {
     const { calls, commands } = this.#builder.tables
     const command = calls.columns.target[calls.at(call)]
     const error = calls.columns.status[calls.at(call)]
+    const isWatched = !(this.#unwatched.size > 0 && this.#unwatched.delete(call))
     if (command === none) return
     if (isRefusal(error)) return this.#withdraw(call, command, error)
     const { events } = this.#objects
@@ -81,8 +85,8 @@ export class Commands {
     if (error === awaitedEventFailed) status[at] = awaitedEventFailed
     else if (flags[at] & CommandFlag.blocking) status[at] = Status.complete
     if (event !== 0 && flags[at] & CommandFlag.eventTaken) flags[at] |= CommandFlag.eventHeld
-    if (event !== 0 || status[at] > 0) events.bind(event, command)
-    if (status[at] === Status.complete) events.passed(queue[at], command)
+    if (event !== 0 || status[at] > 0) events.bind(event, command, isWatched)
+    if (status[at] === Status.complete) events.passed(queue[at], isWatched ? command : command + 1)
     if (this.#objects.usmUsers.hasAllocations) this.#noteUsmUses(command, queue[at])
   }
 

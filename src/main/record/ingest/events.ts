@@ -40,8 +40,8 @@ class NumberedEvents {
   }
 }
 
-/** Commands that have no event and have not been seen to end, ascending from `next`. */
-interface Eventless {
+/** Commands that the recorder does not watch and that have not been seen to end, ascending from `next`. */
+interface Unwatched {
   readonly commands: number[]
   next: number
 }
@@ -63,8 +63,8 @@ export class Events {
   readonly #numbered = new NumberedEvents()
   readonly #retains = new Retains()
   /** By queue: those that have ended once a later command of the queue has, and those that only `clFinish` ends. */
-  readonly #ordered = new Map<number, Eventless>()
-  readonly #unordered = new Map<number, Eventless>()
+  readonly #ordered = new Map<number, Unwatched>()
+  readonly #unordered = new Map<number, Unwatched>()
 
   constructor(builder: TraceBuilder, unknown: UnknownObjects) {
     const { commands, userEvents } = builder.tables
@@ -73,8 +73,8 @@ export class Events {
     this.#handles = new HandleTable((event) => (event >= 0 ? commands.at(event) : userEvents.at(~event)) !== gone)
   }
 
-  /** The handle is 0 for a command that has no event. */
-  bind(handle: number, command: number): void {
+  /** The handle is 0 for a command that has no event. No `times` record ends a command that is not watched. */
+  bind(handle: number, command: number, isWatched: boolean): void {
     const { commands } = this.#builder.tables
     const at = commands.at(command)
     commands.pin(command)
@@ -82,7 +82,7 @@ export class Events {
     if (handle !== 0) {
       // Only a recorder that manages the events itself never uses a handle twice.
       if (this.#builder.has.eventLifetimes || !this.#numbered.add(handle, command)) this.#handles.set(handle, command)
-      return
+      if (isWatched) return
     }
     const queue = commands.columns.queue[at]
     const ordered = !(commands.columns.flags[at] & CommandFlag.skipped) || this.isInOrder(queue)
@@ -182,9 +182,17 @@ export class Events {
     if (this.#ordered.size > 0 && reached <= Status.running) this.passed(queue, command)
   }
 
-  /** The queue has started `command`, so it has run the eventless commands that it orders before it. */
+  /** The queue has started `command`, so it has run the unwatched commands that it orders before it. */
   passed(queue: number, command: number): void {
     this.#complete(this.#ordered, queue, command)
+  }
+
+  /** The program has seen this event complete. */
+  seenComplete(event: EventRef): void {
+    const { commands } = this.#builder.tables
+    const at = event < 0 || this.#ordered.size === 0 ? gone : commands.at(event)
+    if (at === gone || !(commands.columns.flags[at] & CommandFlag.skipped)) return
+    if (this.isInOrder(commands.columns.queue[at])) this.passed(commands.columns.queue[at], event + 1)
   }
 
   /** The queue has finished all its commands before `command`. */
@@ -198,7 +206,7 @@ export class Events {
     return this.#numbered.holds(handle) ? this.#numbered.commandOf(handle) : this.#handles.get(handle)
   }
 
-  #complete(lists: Map<number, Eventless>, queue: number, before: number): void {
+  #complete(lists: Map<number, Unwatched>, queue: number, before: number): void {
     const list = lists.get(queue)
     if (!list) return
     const { commands } = this.#builder.tables

@@ -216,6 +216,12 @@ export class ProcessIngest {
     const role = columns.role[at]
     survey.addCall(call)
     if (role === Role.finish && columns.status[at] === 0) this.objects.events.finished(columns.target[at], commandCount)
+    if (role === Role.wait && columns.status[at] === 0) {
+      const { value } = tables.eventLists.columns
+      const list = columns.target[at]
+      const eventAt = (place: number) => value[tables.eventLists.at(list + place)]
+      for (let place = eventAt(0); place > 0; place--) this.objects.events.seenComplete(eventAt(place))
+    }
     if (role === Role.build) this.#builds.returned(thread, call)
     if (role === Role.poll) thread.polling ??= new PollingLoop(this.#builder)
     if (!thread.polling) return

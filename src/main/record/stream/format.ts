@@ -99,6 +99,8 @@ export const EnqueueFlag = {
   eventTaken: 2,
   /** It is not timed. If it has no event either, the result is 0 and no `times` record follows. */
   skipped: 4,
+  /** It is skipped, and no `times` record follows even if it has an event. */
+  unwatched: 8,
 } as const
 
 /** The first bytes of a kernel argument's value that are noted: enough for a `double16`. */
