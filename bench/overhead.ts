@@ -4,8 +4,9 @@
 //   node bench/overhead.ts [--seconds S] [--rounds N] [--peer CLILOADER] [--paused] [--outside NAME=COMMAND]...
 //                          [--keep FOLDER] [NAME]...
 //
-// A driver's speed differs by a fifth from one process to the next, and drifts. So each round runs every program, its
-// capture between two bare runs, and each figure is a median of all rounds. No round starts that would end after S seconds.
+// A driver's speed differs by a fifth from one process to the next, and drifts. So each round runs a capture between two
+// bare runs, and each figure is a median of all rounds. The programs take turns, and one whose figure is already good to
+// 2% stops. No round starts that would end after S seconds; reading the runs takes some more.
 //
 // An outside program prints "loop NANOSECONDS ITERATIONS", and spends its main phase in that loop. For a machine with no
 // OpenCL headers or packages, --programs takes a folder with launch-loops and pipeline built, and --cli a built command.
@@ -33,6 +34,12 @@ const { values, positionals } = parseArgs({
 const shapes = 'no-wait finish read-back upload two-queues mixed-no-wait mixed-finish own-events short'.split(' ')
 /** Each of these shapes becomes the other when its `clFinish` is dropped. */
 const withoutFinish: Record<string, string> = { finish: 'no-wait', 'mixed-finish': 'mixed-no-wait' }
+/** Timing every launch, and pausing, take as long as a round, so only these are run in those ways. */
+const wholeTimingShapes = ['no-wait', 'mixed-no-wait', 'mixed-finish']
+const pausedShapes = ['finish', 'mixed-finish']
+const leastRounds = 3
+const goodEnoughError = 0.02
+const longestRunMs = 60_000
 
 const scratch = scratchFolder()
 
@@ -45,8 +52,24 @@ function built(source: string): string {
 
 const env = { ...process.env, QUEUESCOPE_DB: join(scratch, 'library.db'), CLI_DumpDir: join(scratch, 'peer') }
 const run = async ([file, ...args]: string[]) =>
-  (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28 })).stdout
+  (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, timeout: longestRunMs })).stdout
 const queuescope = (...args: string[]) => run([process.execPath, values.cli, ...args])
+
+/** Shares the cores, so it is not for what is being timed. One failure does not cost the other results. */
+async function inParallel<Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>) {
+  const results: (Result | void)[] = []
+  const left = items.entries()
+  const worker = async () => {
+    for (const [index, item] of left) results[index] = await work(item).catch(reportFailure)
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, worker))
+  return results.filter((result) => result !== undefined)
+}
+
+function reportFailure(error: Error): void {
+  console.error(error.message.slice(0, 2000))
+  process.exitCode = 1
+}
 
 function loopOf(output: string) {
   const pipeline = /^(\d+) chunks.* in ([\d.]+) ms/m.exec(output)
@@ -65,55 +88,78 @@ const commands: [string, string[]][] = [
   ...values.outside.map((text): [string, string[]] => [text.split('=')[0], text.replace(/^.*?=/, '').split(' ')]),
 ]
 
-const programs = []
-for (const [name, command] of commands.filter(([one]) => positionals.length === 0 || positionals.includes(one))) {
-  // A driver caches what it compiles, once for each set of options.
-  const { iterations, device } = loopOf(await run(command))
-  const all = [await captureNs(`${name}-all`, command, '--timing', 'all')]
-  const samples = { bare: [] as number[], captured: [] as number[], peer: [] as number[], paused: [] as number[], all }
-  programs.push({ name, command, iterations, device, samples })
-}
-
-let rounds = 0
-for (let roundS = 0; rounds < Number(values.rounds) && process.uptime() + roundS < Number(values.seconds); rounds++) {
-  const startS = process.uptime()
-  for (const { name, command, samples } of programs) {
-    samples.bare.push(loopOf(await run(command)).ns)
-    samples.captured.push(await captureNs(`${name}-${rounds}`, command))
-    samples.bare.push(loopOf(await run(command)).ns)
-    if (values.peer && rounds % 3 === 0)
-      samples.peer.push(loopOf(await run([values.peer, '-cdt', '-ccl', ...command])).ns)
-    if (values.paused && rounds % 3 !== 0) samples.paused.push(await captureNs('paused', command, '--paused'))
-  }
-  roundS = Math.max(roundS, process.uptime() - startS)
-}
-
 const ms = (ns: number) => Number((ns / 1e6).toFixed(1))
 const ratio = (value: number) => Number(value.toFixed(3))
 const middle = (numbers: number[]) => (numbers.length > 0 ? median(numbers) : NaN)
-/** Two standard errors of the median, as a share of it. */
+/** Two standard errors of the median, as a share of it. One sample has none to show. */
 const errorOf = (numbers: number[]) =>
   (1.86 * interquartileRange(numbers)) / Math.sqrt(numbers.length) / median(numbers)
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`
 const miss = (found: number[], truth: number[]) =>
-  `${percent(median(found) / median(truth) - 1)} ± ${percent(Math.hypot(errorOf(found), errorOf(truth)))}`
+  found.length > 0 && truth.length > 0
+    ? `${percent(median(found) / median(truth) - 1)} ± ${percent(Math.hypot(errorOf(found), errorOf(truth)))}`
+    : ''
 
-for (const { name, samples } of programs)
-  console.error(
-    name,
-    JSON.stringify(samples, (_, value) => (typeof value === 'number' ? ms(value) : value)),
-  )
-console.log(`${programs[0].device}: the loop's time in ms, medians of ${rounds} rounds`)
+// A driver caches what it compiles, once for each set of options. The library is made first, and only once.
+await queuescope('list')
+const chosen = commands.filter(([name]) => positionals.length === 0 || positionals.includes(name))
+const programs = await inParallel(chosen, async ([name, command]) => {
+  const [{ iterations, device }] = await Promise.all([run(command).then(loopOf), captureNs('warm-up', command)])
+  const none = () => [] as number[]
+  const samples = { bare: none(), captured: none(), peer: none(), paused: none(), all: none() }
+  return { name, command, iterations, device, samples, roundS: 0, hasFailed: false }
+})
+type Program = (typeof programs)[number]
+
+async function runRound({ name, command, samples }: Program): Promise<void> {
+  const round = samples.captured.length
+  samples.bare.push(loopOf(await run(command)).ns)
+  samples.captured.push(await captureNs(`${name}-${round}`, command))
+  samples.bare.push(loopOf(await run(command)).ns)
+  if (values.paused && pausedShapes.includes(name)) samples.paused.push(await captureNs('paused', command, '--paused'))
+  if (round === 0 && wholeTimingShapes.includes(name))
+    samples.all.push(await captureNs(`${name}-all`, command, '--timing', 'all'))
+  if (values.peer && round % 4 === 0) {
+    await run([values.peer, '-cdt', '-ccl', ...command])
+      .then((output) => void samples.peer.push(loopOf(output).ns))
+      .catch(reportFailure)
+  }
+}
+
+const isSettled = ({ samples: { bare, captured } }: Program) =>
+  captured.length >= leastRounds &&
+  Math.hypot(errorOf(bare), errorOf(captured)) < goodEnoughError &&
+  // A few samples can agree by chance.
+  [bare, captured].every((ns) => Math.max(...ns) < (1 + 2 * goodEnoughError) * Math.min(...ns))
+
+for (let round = 0; round < Number(values.rounds); round++) {
+  for (const program of programs) {
+    const startS = process.uptime()
+    if (program.hasFailed || isSettled(program) || startS + program.roundS > Number(values.seconds)) continue
+    await runRound(program).catch((error) => {
+      program.hasFailed = true
+      reportFailure(error)
+    })
+    program.roundS = process.uptime() - startS
+    const lists = Object.entries(program.samples).filter(([, ns]) => ns.length > 0)
+    const soFar = lists.map(([way, ns]) => `${way} ${ns.map(ms).join(' ')}`).join('; ')
+    console.error(`${process.uptime().toFixed(0)} s, ${program.name}: ${soFar}`)
+  }
+}
+
+const measured = programs.filter(({ samples }) => samples.captured.length > 0)
+console.log(`${measured[0]?.device}: the median time of each loop, in ms`)
 console.table(
-  programs.map(({ name, samples: { bare, captured, all, paused, peer } }) => ({
+  measured.map(({ name, samples: { bare, captured, all, paused, peer } }) => ({
     name,
+    rounds: captured.length,
     bare: ms(median(bare)),
     captured: ms(median(captured)),
-    'all (once)': ms(all[0]),
-    paused: ms(middle(paused)),
+    all: ms(middle(all)),
     peer: ms(middle(peer)),
     'capture adds': miss(captured, bare),
-    "of the peer's addition": ratio((median(captured) - median(bare)) / (middle(peer) - median(bare))),
+    "of the peer's": ratio((median(captured) - median(bare)) / (middle(peer) - median(bare))),
+    'paused adds': miss(paused, bare),
   })),
 )
 
@@ -125,46 +171,54 @@ async function longKernelsNs(name: string): Promise<number> {
   return sum(rows.filter(({ medianNs }) => medianNs >= 50_000).map(({ totalNs }) => totalNs))
 }
 
-/** One figure of each round's capture. Nothing is being timed any more, so the cores share the work. */
-async function ofRounds<Figure>(name: string, figureOf: (run: string) => Promise<Figure>): Promise<Figure[]> {
-  const figures: Figure[] = []
-  const left = Array(rounds).keys()
-  const work = async () => {
-    for (const round of left) figures[round] = await figureOf(`${name}-${round}`)
-  }
-  await Promise.all(Array.from({ length: availableParallelism() }, work))
-  return figures
-}
-
-async function unblockedNs(name: string): Promise<number> {
+async function unblockedNs(name: string): Promise<number | undefined> {
   const predicted = (await json('predict', name)).changes.find(({ change }) => change === 'non-blocking')
-  return predicted?.mainPhaseNs ?? predicted?.spanNs ?? NaN
+  return predicted?.mainPhaseNs ?? predicted?.spanNs
 }
 
-const accuracy = []
-for (const { name, iterations, samples } of programs) {
-  const [shown, allNs] = await Promise.all([ofRounds(name, (one) => json('show', one)), longKernelsNs(`${name}-all`)])
-  const fixed = programs.find((other) => other.name === withoutFinish[name])
+const captures = measured.flatMap((program) =>
+  program.samples.captured.map((capturedNs, round) => ({ program, capturedNs, name: `${program.name}-${round}` })),
+)
+const answers = await inParallel(captures, async ({ program, capturedNs, name }) => {
+  const { loops, timing } = await json('show', name)
   // The loop that Queuescope finds may hold several of the program's iterations in one, or one in several.
-  const foundNs = shown.map(({ loops: [loop] }) => {
-    // A few more are those that warm up before the program starts its clock.
-    const isSame = Math.abs(loop?.iterations / iterations - 1) < 0.2
-    return loop?.medianNs * (isSame ? iterations : loop?.iterations)
-  })
-  accuracy.push({
+  // A few more are those that warm up before the program starts its clock.
+  const isSame = Math.abs(loops[0]?.iterations / program.iterations - 1) < 0.2
+  return {
+    program,
+    iterations: loops[0]?.iterations,
+    loopNs: loops[0] && loops[0].medianNs * (isSame ? program.iterations : loops[0].iterations),
+    timed: timing.timedCommands / (timing.timedCommands + timing.skippedCommands),
+    recorderShare: timing.recorderNs / capturedNs,
+    kernelsNs: program.samples.all.length > 0 ? await longKernelsNs(name) : undefined,
+    unblockedNs: program.name in withoutFinish ? await unblockedNs(name) : undefined,
+  }
+})
+
+const accuracy = await inParallel(measured, async (program) => {
+  const { name, iterations, samples } = program
+  const own = answers.filter((answer) => answer.program === program)
+  const all = (figure: Exclude<keyof (typeof own)[number], 'program'>) => own.flatMap((answer) => answer[figure] ?? [])
+  const allNs = samples.all.length > 0 ? await longKernelsNs(`${name}-all`) : 0
+  const fixed = measured.find((other) => other.name === withoutFinish[name])
+  return {
     name,
-    timed: percent(median(shown.map(({ timing }) => 1 / (1 + timing.skippedCommands / timing.timedCommands)))),
-    'iterations found': `${shown[0].loops[0]?.iterations} of ${iterations}`,
-    'iteration time': miss(foundNs, samples.bare),
-    'long kernels': allNs > 0 ? miss(await ofRounds(name, longKernelsNs), [allNs]) : '',
-    'without clFinish': fixed ? miss(await ofRounds(name, unblockedNs), fixed.samples.bare) : '',
-  })
-  if (!values.keep) continue
-  const typical = samples.captured.indexOf(samples.captured.toSorted((a, b) => a - b)[rounds >> 1])
-  await Promise.all([
-    queuescope('export', `${name}-${typical}`, '-o', join(values.keep, `${name}.qscope`)),
-    queuescope('export', `${name}-all`, '-o', join(values.keep, `${name}-all.qscope`)),
-  ])
-}
+    timed: percent(middle(all('timed'))),
+    "recorder's own": percent(middle(all('recorderShare'))),
+    'iterations found': `${middle(all('iterations'))} of ${iterations}`,
+    'iteration time': miss(all('loopNs'), samples.bare),
+    'long kernels': allNs > 0 ? miss(all('kernelsNs'), [allNs]) : '',
+    'without clFinish': miss(all('unblockedNs'), fixed?.samples.bare ?? []),
+  }
+})
 console.log('How far the default capture is from the bare program, and from --timing all')
 console.table(accuracy)
+
+const { keep } = values
+if (keep) {
+  await inParallel(measured, async ({ name, samples: { captured, all } }) => {
+    const typical = captured.indexOf(captured.toSorted((a, b) => a - b)[captured.length >> 1])
+    await queuescope('export', `${name}-${typical}`, '-o', join(keep, `${name}.qscope`))
+    if (all.length > 0) await queuescope('export', `${name}-all`, '-o', join(keep, `${name}-all.qscope`))
+  })
+}
