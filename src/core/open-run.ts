@@ -18,7 +18,7 @@ import { defaultScope, type NamedScope, type Scope } from './trace/scope.ts'
 import type { TraceSource } from './trace/source.ts'
 import { findPhases } from './analysis/phases/find-phases.ts'
 import { namedScopes, scopeNamed, type Phases } from './analysis/phases/phases.ts'
-import { iterationOfCommand, iterationsOf } from './analysis/phases/loops/iterations.ts'
+import { iterationsOf } from './analysis/phases/loops/iterations.ts'
 import type { Iteration, Loop } from './analysis/phases/loops/model.ts'
 import { memoryOf } from './analysis/usage/memory.ts'
 import type { DeviceMemory } from './run/memory.ts'
@@ -89,15 +89,6 @@ export class OpenRun implements RunReader {
   /** Of the loop at this place in `loops`, with its commands and its critical path. */
   typicalIteration(loop: number): TypicalIteration {
     return this.remember('typical-iteration', loop, () => typicalIteration(this, this.loops()[loop]))
-  }
-
-  /** The iteration that holds a command, of the first loop that has one. */
-  iterationOf(command: number): { loop: Loop; iteration: Iteration } | null {
-    for (const loop of this.loops()) {
-      const iteration = iterationOfCommand(this.source, loop, command)
-      if (iteration) return { loop, iteration }
-    }
-    return null
   }
 
   /** Where the process's time went, from its start to its end. Null if the run lacks the host's calls. */

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { findLoops } from '../../src/core/analysis/phases/loops/find-loops.ts'
-import { iterationOfCommand, iterationsOf } from '../../src/core/analysis/phases/loops/iterations.ts'
+import { iterationsOf } from '../../src/core/analysis/phases/loops/iterations.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
 import { loopsOf, program, shapesOf, times } from './support.ts'
 
@@ -72,7 +72,8 @@ test("a generated program's loop has the program's own count, and each iteration
         count,
         `${head}K${tail}`.replaceAll('|', '').length,
       ])
-      expect(ofKernel.map((id) => iterationOfCommand(source, loop, id).index)).toEqual([...Array(count).keys()])
+      const holding = (id) => iterations.find(({ firstCommand, endCommand }) => id >= firstCommand && id < endCommand)
+      expect(ofKernel.map((id) => holding(id).index)).toEqual([...Array(count).keys()])
       expect(iterations.reduce((sum, { startNs, endNs }) => sum + endNs - startNs, 0)).toBe(loop.totalNs)
     }),
     { numRuns: 150, seed: 2 },

@@ -1,6 +1,4 @@
-import { firstAbove } from '../../../columns/order.ts'
 import { blockRows, type TraceSource } from '../../../trace/source.ts'
-import { rowsOfLane } from './contents.ts'
 import { Follower } from './follower.ts'
 import { IterationClock, type IterationFacts } from './iteration-clock.ts'
 import { StepFlag } from './lane.ts'
@@ -69,13 +67,4 @@ export function* iterationsOf(source: TraceSource, loop: Loop, from = 0, to = lo
   for (let group = Math.floor(Math.max(from, 0) / size); group * size < Math.min(to, loop.iterations); group++) {
     yield* iterationsOfGroup(source, loop, group).filter(({ index }) => index >= from && index < to)
   }
-}
-
-/** Null if the command is not one of the loop's. */
-export function iterationOfCommand(source: TraceSource, loop: Loop, command: number): Iteration | null {
-  if (command < loop.firstCommand || command >= loop.endCommand) return null
-  const rows = source.load('commands', ['queue', 'call'], command, command + 1)
-  if (rowsOfLane(source, loop.pattern, rows).length === 0) return null
-  const iterations = iterationsOfGroup(source, loop, firstAbove(loop.groups.firstCommand, command) - 1)
-  return iterations.find(({ firstCommand, endCommand }) => command >= firstCommand && command < endCommand) ?? null
 }
