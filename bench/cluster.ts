@@ -2,12 +2,13 @@
 // of tiny commands, four to a host, so that all of them run at the same time.
 // Usage: node bench/cluster.ts [--ranks N] [--commands N]
 // The recordings take about 200 bytes a command in the temporary folder: 5 GB at the default size.
-import { execFileSync, spawnSync } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { parseArgs } from 'node:util'
+import { parseArgs, promisify } from 'node:util'
 import { formatCount } from '../src/core/units.ts'
+import { Library } from '../src/main/library/store/library.ts'
 import { entryPath } from '../src/main/paths.ts'
 import { manifestFile } from '../src/main/record/capture/into.ts'
 import { streamExtension } from '../src/main/record/stream/format.ts'
@@ -19,7 +20,8 @@ const { values } = parseArgs({
 const ranks = Number(values.ranks)
 const scratch = scratchFolder()
 const [program, original, job] = ['tiny-commands', 'original', 'job'].map((name) => join(scratch, name))
-const queuescope = [entryPath('cli'), '--db', join(scratch, 'library.db')]
+const library = Library.open(join(scratch, 'library.db'))
+const queuescope = [entryPath('cli'), '--db', library.path]
 
 /** The new value has the old one's length, so that nothing moves. */
 function overwrite(stream: Buffer, key: string, old: string, value: string): void {
@@ -47,19 +49,19 @@ function makeJob(): void {
 }
 
 /** The program adds some that warm up. */
-function commandCount(): number {
-  const listed = execFileSync(process.execPath, [...queuescope, 'list', '--json'], { encoding: 'utf8' })
-  return (JSON.parse(listed) as { commandCount: number }[])[0].commandCount
-}
+const commandCount = () => library.list()[0].commandCount
 
 const reportUsage = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
 
-function measure(title: string, ...command: string[]): void {
+async function measure(title: string, ...command: string[]): Promise<void> {
   const startMs = performance.now()
   const options = { encoding: 'utf8', maxBuffer: 1 << 30 } as const
-  const { status, stderr } = spawnSync(process.execPath, ['--import', reportUsage, ...queuescope, ...command], options)
+  const { stderr } = await promisify(execFile)(
+    process.execPath,
+    ['--import', reportUsage, ...queuescope, ...command],
+    options,
+  )
   const seconds = (performance.now() - startMs) / 1000
-  if (status !== 0) throw new Error(stderr)
   const usage = JSON.parse(stderr.trim().split('\n').at(-1)!) as NodeJS.ResourceUsage
   const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6
   const rate = `${formatCount(Math.round(commandCount() / seconds))} commands a second`
@@ -69,9 +71,15 @@ function measure(title: string, ...command: string[]): void {
 }
 
 makeJob()
-measure('import, with the answer', 'import', job)
+const importedFromMs = performance.now()
+const watch = setInterval(() => {
+  if (library.list().length === 0) return
+  console.log(`stored and listed with its verdict: ${((performance.now() - importedFromMs) / 1000).toFixed(1)} s`)
+  clearInterval(watch)
+}, 250)
+await measure('import, with the answer', 'import', job)
 const commands = commandCount()
 console.log(`${ranks} ranks, ${formatCount(commands)} commands`)
 const parquet = join(scratch, 'job.parquet')
-measure('Parquet', 'export', 'last', '-o', parquet)
+await measure('Parquet', 'export', 'last', '-o', parquet)
 console.log(`Parquet file: ${(statSync(parquet).size / commands).toFixed(1)} bytes a command`)
