@@ -30,8 +30,8 @@ need_rusticl() {
   [ -e /usr/lib/clc/spirv64-mesa3d-.spv ] || apt_install rusticl libclc-15 || return
   [ -L "$folder/usr/lib/lib" ] && return
   unpack_from_debian trixie "$folder" mesa-opencl-icd || return
-  # LLVM looks for its own libraries in ../lib, and not where the program does.
-  ln -s x86_64-linux-gnu "$folder/usr/lib/lib"
+  # Clang looks for its headers in ../lib from its own library.
+  (cd "$folder/usr/lib" && ln -s llvm-*/lib lib)
 }
 
 need_other_drivers() {
