@@ -15,19 +15,26 @@ export interface DriverTraits {
   readonly stampsSubmitWhenReady: boolean
   /** A kernel may be compiled between the START and the END of its first launch. */
   readonly compilesAtFirstLaunch: boolean
+  /** The replay of a command buffer gets its START only when it has ended. */
+  readonly stampsReplayAtEnd: boolean
 }
 
-/** Platforms whose source shows that they submit at once. */
-const submittingAtOnce = new Set(['Portable Computing Language'])
-
-export function traitsOf({ type, platform = '', unifiedMemory = false }: DeviceInfo): DriverTraits {
+export function traitsOf({ type, platform = '', driver = '', unifiedMemory = false }: DeviceInfo): DriverTraits {
   const isCpu = type === 'cpu'
+  const isPocl = platform === 'Portable Computing Language'
+  // Each enqueue wakes the queue's thread, which stamps SUBMIT once the wait list is done.
+  const isAmd = platform === 'AMD Accelerated Parallel Processing'
+  // With the ROCm back end, that thread also hands the command to the hardware.
+  const isRocm = isAmd && driver.includes('(HSA')
+  // On Linux, Intel's runtime gathers commands into batches only for a GPU that has memory of its own.
+  const isBuiltInIntelGpu = type === 'gpu' && unifiedMemory && platform.startsWith('Intel(R) OpenCL')
   return {
     sharesCoresWithHost: isCpu,
     sharesMemoryWithHost: isCpu || unifiedMemory,
-    submitsAtOnce: submittingAtOnce.has(platform),
-    stampsSubmitWhenReady: isCpu,
+    submitsAtOnce: isPocl || isRocm || isBuiltInIntelGpu,
+    stampsSubmitWhenReady: isCpu || isAmd,
     compilesAtFirstLaunch: isCpu,
+    stampsReplayAtEnd: isPocl || (isCpu && platform.includes('Intel')),
   }
 }
 
