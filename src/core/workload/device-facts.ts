@@ -9,6 +9,7 @@ export function deviceFacts(device: DeviceListing): string[] {
     `out-of-order queues: ${has(device.outOfOrderQueues)}`,
     `device-side enqueue: ${has(device.deviceEnqueue)}`,
     `pipes: ${has(device.pipes)}`,
+    `command buffers: ${has(device.commandBuffers)}`,
   ]
   return [
     `${device.type.length === 3 ? device.type.toUpperCase() : device.type}, ${plural(device.computeUnits, 'compute unit')}, ${memory}`,

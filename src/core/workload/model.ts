@@ -21,6 +21,8 @@ export interface DeviceListing extends DeviceInfo {
   readonly images: boolean
   /** The finest shared virtual memory that it has. */
   readonly svm: 'none' | 'coarse' | 'fine'
+  /** It has `cl_khr_command_buffer`, in a revision that workloads can use. */
+  readonly commandBuffers: boolean
   readonly extensions: readonly string[]
 }
 

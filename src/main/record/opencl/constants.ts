@@ -22,7 +22,9 @@ export const DeviceQuery = {
   maxDeviceQueues: 0x1051,
   svmCapabilities: 0x1053,
   maxPipeArguments: 0x1055,
+  extensionsWithVersion: 0x1060,
   uuid: 0x106a,
+  commandBufferCapabilities: 0x12a9,
 } as const
 
 export const contextPlatform = 0x1084

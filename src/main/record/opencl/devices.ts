@@ -1,5 +1,6 @@
 import { InputError } from '../../../core/errors.ts'
 import type { DeviceListing } from '../../../core/workload/model.ts'
+import { hasCommandBuffers } from './command-buffers.ts'
 import { DeviceQuery, DeviceType, PlatformInfo, QueueProperty, SvmCapability } from './constants.ts'
 import { info, infoNumber, infoText, loadDriver, noDriver, type DriverArgument, type Handle } from './driver.ts'
 
@@ -47,6 +48,7 @@ function describe(device: Handle, platform: string, place: number): Omit<DeviceL
     svm:
       (['fine', 'coarse'] as const).find((grain) => number(DeviceQuery.svmCapabilities) & SvmCapability[grain]) ??
       'none',
+    commandBuffers: hasCommandBuffers(device),
     extensions,
   }
 }

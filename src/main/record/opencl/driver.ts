@@ -10,13 +10,16 @@ export type Handle = number
 
 const types = { v: 'void', i: 'int32', u: 'uint32', n: 'uintptr_t', p: 'void *', s: 'str', S: 'str *' } as const
 
-// The result, then the parameters, as keys of `types`. All but SVM is OpenCL 1.2, which every later version includes.
+const typeOf = (letter: string) => types[letter as keyof typeof types]
+
+// The result, then the parameters, as keys of `types`. All are OpenCL 1.2, which every later version includes.
 // What each command calls takes its pointers as numbers, which koffi passes faster than arrays.
 const signatures = {
   clGetPlatformIDs: 'i upp',
   clGetPlatformInfo: 'i nunpp',
   clGetDeviceIDs: 'i nnupp',
   clGetDeviceInfo: 'i nunpp',
+  clGetExtensionFunctionAddressForPlatform: 'n ns',
   clCreateContext: 'n pupppp',
   clCreateCommandQueue: 'n nnnp',
   clReleaseCommandQueue: 'i n',
@@ -64,8 +67,9 @@ const signatures = {
   clReleaseEvent: 'i n',
 } as const
 
-/** Bound at their first use, since a 1.2 library lacks them. A device that has SVM has a library that does not. */
-const svmSignatures = {
+/** Bound at their first use, since a 1.2 library lacks them. A device that needs them has a library that does not. */
+const laterSignatures = {
+  clCloneKernel: 'n np',
   clSVMAlloc: 'n nnnu',
   clSVMFree: 'v nn',
   clSetKernelArgSVMPointer: 'i nun',
@@ -77,7 +81,7 @@ const svmSignatures = {
 
 export type DriverArgument = number | string | string[] | ArrayBufferView | null
 export type DriverFunction = KoffiFunc<(...values: DriverArgument[]) => number>
-export type Driver = Readonly<Record<keyof typeof signatures | keyof typeof svmSignatures, DriverFunction>>
+export type Driver = Readonly<Record<keyof typeof signatures | keyof typeof laterSignatures, DriverFunction>>
 
 const systems: Partial<Record<NodeJS.Platform, { library: string; advice: string }>> = {
   win32: { library: 'OpenCL.dll', advice: "Install your GPU vendor's current driver, which includes OpenCL." },
@@ -101,7 +105,6 @@ export function loadDriver(): Driver {
   if (driver) return driver
   if (koffi.sizeof('void *') !== 8) throw new InputError('Workloads need a 64-bit Node.')
   const name = process.env.QUEUESCOPE_OPENCL || system.library
-  const typeOf = (letter: string) => types[letter as keyof typeof types]
   try {
     const library = koffi.load(name)
     const bind = (symbol: string, [result, , ...parameters]: string) =>
@@ -109,7 +112,7 @@ export function loadDriver(): Driver {
     const bound = Object.fromEntries(
       Object.entries(signatures).map(([symbol, signature]) => [symbol, bind(symbol, signature)]),
     )
-    for (const [symbol, signature] of Object.entries(svmSignatures)) {
+    for (const [symbol, signature] of Object.entries(laterSignatures)) {
       let known: unknown
       Object.defineProperty(bound, symbol, { get: () => (known ??= bind(symbol, signature)) })
     }
@@ -117,6 +120,20 @@ export function loadDriver(): Driver {
   } catch {
     throw noDriver(`OpenCL 1.2 or later is not installed: ${name} could not be loaded.`)
   }
+}
+
+const extensionFunctions = new Map<string, DriverFunction>()
+
+/** A function that a platform gives by name, with a signature like those above. */
+export function extensionFunction(platform: Handle, name: string, signature: string): DriverFunction {
+  const key = `${platform} ${name} ${signature}`
+  if (!extensionFunctions.has(key)) {
+    const address = loadDriver().clGetExtensionFunctionAddressForPlatform(platform, name)
+    if (address === 0) throw new Error(`The driver lacks ${name}.`)
+    const [result, , ...parameters] = signature
+    extensionFunctions.set(key, koffi.decode(BigInt(address), koffi.proto(typeOf(result), parameters.map(typeOf))))
+  }
+  return extensionFunctions.get(key)!
 }
 
 export const failure = (call: string, code: number, hint = ''): Error =>

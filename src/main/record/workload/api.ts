@@ -67,6 +67,8 @@ export interface Device {
   readonly images: boolean
   /** The finest shared virtual memory that it has. */
   readonly svm: 'none' | 'coarse' | 'fine'
+  /** It has `cl_khr_command_buffer`, in a revision that workloads can use. */
+  readonly commandBuffers: boolean
   readonly extensions: readonly string[]
 }
 
@@ -281,6 +283,39 @@ interface Memories<A extends Elements = Elements> {
   host: Host<A>
 }
 
+/** Stands for a command in a command buffer, as an event does for one in a queue. */
+export interface SyncPoint {
+  /** Counts the buffer's commands from 0. */
+  readonly place: number
+}
+
+/** A command's options in a command buffer, where it waits for sync points of that buffer. */
+export type Recorded<Options> = Omit<Options, 'after'> & { readonly after?: readonly (SyncPoint | undefined | null)[] }
+
+/** Commands that are recorded once and replayed by their queue. A kernel keeps the arguments that it was recorded with. */
+export interface CommandBuffer {
+  /** `clCommandNDRangeKernelKHR` */
+  run(kernel: Kernel, launch: Recorded<Launch>): SyncPoint
+  /** `clCommandCopyBufferKHR` */
+  copy<A extends Elements>(source: Buffer<A>, target: Buffer<A>, options?: Recorded<Copy>): SyncPoint
+  /** `clCommandCopyBufferRectKHR` */
+  copyRect<A extends Elements>(source: Buffer<A>, target: Buffer<A>, options: Recorded<RectCopy>): SyncPoint
+  /** `clCommandFillBufferKHR` */
+  fill<A extends Elements>(buffer: Buffer<A>, pattern: Pattern<A>, options?: Recorded<Range>): SyncPoint
+  /** `clCommandCopyImageKHR`, `clCommandCopyImageToBufferKHR` or `clCommandCopyBufferToImageKHR` */
+  copyImage<A extends Elements>(
+    source: Image<A> | Buffer<A>,
+    target: Image<A> | Buffer<A>,
+    options?: Recorded<ImageCopy>,
+  ): SyncPoint
+  /** `clCommandFillImageKHR` */
+  fillImage(image: Image, color: readonly number[], options?: Recorded<ImageArea>): SyncPoint
+  /** `clCommandBarrierWithWaitListKHR` */
+  barrier(options?: Recorded<After>): SyncPoint
+  /** `clFinalizeCommandBufferKHR`: ends the recording, so that it can be replayed. */
+  finalize(): this
+}
+
 export interface Queue {
   readonly name: string
   readonly device: Device
@@ -322,6 +357,10 @@ export interface Queue {
   mapSvm(memory: Svm, options?: MapAccess & { blocking?: false }): Event
   /** `clEnqueueSVMUnmap` */
   unmapSvm(memory: Svm, options?: After): Event
+  /** `clCreateCommandBufferKHR` for this queue, if `device.commandBuffers`. */
+  commandBuffer(): CommandBuffer
+  /** `clEnqueueCommandBufferKHR` */
+  replay(commands: CommandBuffer, options?: After): Event
   /** `clEnqueueMarkerWithWaitList` */
   marker(options?: After): Event
   /** `clEnqueueBarrierWithWaitList` */

@@ -1,7 +1,8 @@
+import type { RecordableCall } from '../../opencl/command-buffers.ts'
 import { QueueProperty } from '../../opencl/constants.ts'
 import type { FoundDevice } from '../../opencl/devices.ts'
 import { failure, sizeArray, type DriverArgument, type Handle } from '../../opencl/driver.ts'
-import { Api, EnqueueFlag, RecordType } from '../../stream/format.ts'
+import { Api, EnqueueFlag, RecordType, type ApiName } from '../../stream/format.ts'
 import type * as api from '../api.ts'
 import type { Backlog, Event, WaitList } from './events.ts'
 import type { DriverCall, Session } from './session.ts'
@@ -12,11 +13,26 @@ export type MaybeBlocking = { readonly blocking?: boolean }
 export type Enqueued = Event & Promise<Event>
 
 /** A list is passed as an array of `size_t`. */
-type Value = DriverArgument | number[]
+export type Value = DriverArgument | number[]
 
-const asArgument = (value: Value): DriverArgument => (Array.isArray(value) ? sizeArray(value as number[]) : value)
+export const asArgument = (value: Value): DriverArgument =>
+  Array.isArray(value) ? sizeArray(value as number[]) : value
 
 export const tail = (waits: WaitList): DriverArgument[] => [waits.count, waits.list, waits.made]
+
+/** A command's options, whatever its target waits for. */
+export type CommandOptions<Options> = Omit<Options, 'after'> & { readonly after?: unknown }
+
+/** A queue or a command buffer. `Made` is what later commands wait for. */
+export interface CommandTarget<Made> {
+  readonly session: Session
+  enqueue(
+    name: RecordableCall,
+    options: { readonly after?: unknown },
+    words: readonly number[],
+    values?: readonly Value[],
+  ): Made
+}
 
 /** The driver's queue, and what all kinds of command share: the wait list, the record and the event. */
 export class Enqueuer {
@@ -25,6 +41,7 @@ export class Enqueuer {
   readonly device: api.Device
   readonly handle: Handle
   readonly backlog: Backlog
+  protected readonly found: FoundDevice
   /** From 1, in order of creation. */
   private readonly number: number
 
@@ -39,6 +56,7 @@ export class Enqueuer {
     this.number = number
     this.name = name
     this.device = device.listing
+    this.found = device
     this.backlog = { inOrder: !outOfOrder, commands: [], head: 0 }
     session.notes.describe(RecordType.label, this.handle, ['name', name])
     session.atEnd(() => driver.clReleaseCommandQueue(this.handle))
@@ -119,12 +137,12 @@ export class Enqueuer {
     return waits
   }
 
-  protected exit(name: DriverCall, error: number, waits: WaitList): Event {
+  protected exit(name: ApiName, error: number, waits: WaitList): Event {
     this.session.notes.exit(error, error === 0 ? this.session.commands.nextId : 0)
     return this.made(name, error, waits)
   }
 
-  protected made(name: DriverCall, error: number, waits: WaitList): Event {
+  protected made(name: ApiName, error: number, waits: WaitList): Event {
     if (error !== 0) throw failure(`${name} on "${this.name}"`, error)
     return this.session.commands.add(waits.event, this.backlog)
   }

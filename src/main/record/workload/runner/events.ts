@@ -145,16 +145,16 @@ export class Commands {
 
   /** For calls to which an empty list means something else than a list of finished events. */
   keepListed(waits: WaitList): void {
-    if (waits.count > 0 || waits.ids.length === 0) return
-    const { driver, context } = this.session
-    if (this.doneEvent === 0) {
-      const error = new Int32Array(1)
-      this.doneEvent = driver.clCreateUserEvent(context, error)
-      if (error[0] !== 0) throw failure('clCreateUserEvent', error[0])
-      driver.clSetUserEventStatus(this.doneEvent, Status.complete)
-      this.session.atEnd(() => driver.clReleaseEvent(this.doneEvent))
-    }
-    waits.add(this.doneEvent)
+    if (waits.count === 0 && waits.ids.length > 0) this.addDoneEvent(waits)
+  }
+
+  /** Enqueues a marker that nothing waits for. Its END is the moment from which the next command could run. */
+  markStart(queue: Handle, { inOrder }: Backlog, waits: WaitList): void {
+    const { driver, shared } = this.session
+    // With no wait list a marker would wait for all earlier commands, which the next one does not.
+    if (waits.count === 0 && !inOrder) this.addDoneEvent(waits)
+    const error = driver.clEnqueueMarkerWithWaitList(queue, waits.count, waits.list, waits.made)
+    if (error === 0) shared.startMarkers[this.count] = waits.event
   }
 
   /** The host has waited for this queue's commands below `end`. */
@@ -187,13 +187,26 @@ export class Commands {
     return commands.findLastIndex((command, at) => at >= head && !over(shared.events[command])) < 0
   }
 
+  private addDoneEvent(waits: WaitList): void {
+    const { driver, context } = this.session
+    if (this.doneEvent === 0) {
+      const error = new Int32Array(1)
+      this.doneEvent = driver.clCreateUserEvent(context, error)
+      if (error[0] !== 0) throw failure('clCreateUserEvent', error[0])
+      driver.clSetUserEventStatus(this.doneEvent, Status.complete)
+      this.session.atEnd(() => driver.clReleaseEvent(this.doneEvent))
+    }
+    waits.add(this.doneEvent)
+  }
+
   private collect(command: number): void {
     const { driver, shared, notes, profiled } = this.session
     const event = shared.events[command]
     if (event === 0) return
     if (!profiled) shared.noted[command] = settled
     if (!isOver(shared.noted[command])) {
-      layOutTimes(notes, driver, shared, command, Status.complete)
+      // The host has waited for it, so it is complete unless it has failed.
+      layOutTimes(notes, driver, shared, command, Math.min(statusOf(driver, event), Status.complete))
       notes.publish()
     }
     if (this.borrowed.size > 0) this.borrowed.delete(command)
@@ -203,5 +216,8 @@ export class Commands {
     if (this.session.pooledCalls === 0) driver.clReleaseEvent(event)
     else this.spent.push(event)
     shared.events[command] = 0
+    if (shared.startMarkers[command] === 0) return
+    driver.clReleaseEvent(shared.startMarkers[command])
+    shared.startMarkers[command] = 0
   }
 }

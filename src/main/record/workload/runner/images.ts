@@ -1,7 +1,8 @@
+import type { RecordableCall } from '../../opencl/command-buffers.ts'
 import { ImageType } from '../../opencl/constants.ts'
 import { failure, sizeArray, type Handle } from '../../opencl/driver.ts'
 import type * as api from '../api.ts'
-import type { Enqueuer, MaybeBlocking } from './enqueuer.ts'
+import type { CommandOptions, CommandTarget, Enqueuer, MaybeBlocking } from './enqueuer.ts'
 import { accessFlagsOf, hostMemoryOf, MemoryObject, requireSameType, usable } from './memory.ts'
 import { requireKnown } from './options.ts'
 import { triple } from './rectangles.ts'
@@ -110,7 +111,12 @@ export function transferImage(
   return queue.transferWith(host, name, options, [image.handle, ...place.flat()], values)
 }
 
-export function fillImage(queue: Enqueuer, target: unknown, color: readonly number[], options: api.ImageArea = {}) {
+export function fillImage<Made>(
+  queue: CommandTarget<Made>,
+  target: unknown,
+  color: readonly number[],
+  options: CommandOptions<api.ImageArea> = {},
+): Made {
   requireKnown('fillImage', options)
   const image = imageOf(queue.session, target)
   if (!Array.isArray(color) || color.length !== image.channels) {
@@ -125,11 +131,16 @@ export function fillImage(queue: Enqueuer, target: unknown, color: readonly numb
 }
 
 /** Between two images, or an image and a buffer that holds its pixels without gaps. */
-export function copyImage(queue: Enqueuer, source: unknown, target: unknown, options: api.ImageCopy = {}) {
+export function copyImage<Made>(
+  queue: CommandTarget<Made>,
+  source: unknown,
+  target: unknown,
+  options: CommandOptions<api.ImageCopy> = {},
+): Made {
   const { session } = queue
   requireKnown('copyImage', options)
   const { sourceOrigin, targetOrigin, region: pixels, bufferOffset = 0 } = options
-  const enqueue = (name: Parameters<Enqueuer['enqueue']>[0], values: (number | number[])[]) =>
+  const enqueue = (name: RecordableCall, values: (number | number[])[]) =>
     queue.enqueue(name, options, values.flat(), values)
   if (source instanceof Image && target instanceof Image) {
     const [from, to] = [imageOf(session, source), imageOf(session, target)]

@@ -28,6 +28,7 @@ const optionsOf = {
   fillSvm: ['after'],
   mapSvm: ['access', 'blocking', 'after'],
   unmapSvm: ['after'],
+  replay: ['after'],
   marker: ['after'],
   barrier: ['after'],
 }

@@ -1,52 +1,30 @@
 import { failure } from '../../opencl/driver.ts'
 import { Api } from '../../stream/format.ts'
 import type * as api from '../api.ts'
+import { bytesOf, copy, copyRect, fill } from './buffer-commands.ts'
+import { CommandBuffer } from './command-buffer.ts'
 import type { Event } from './events.ts'
-import { Kernel } from './kernel.ts'
+import { launchHints, prepareLaunch, requireKernel } from './launch.ts'
 import { hostMemoryOf, mapFlagsOf, Mapping, requireSameType, usable, type DeviceBuffer } from './memory.ts'
 import { requireKnown } from './options.ts'
 import { regionOf, sideOf } from './rectangles.ts'
 import type { DriverCall } from './session.ts'
-import { arrayOf, requireWithin, shown, whole } from './values.ts'
+import { requireWithin, shown } from './values.ts'
 import { Enqueuer, tail, type Enqueued, type MaybeBlocking } from './enqueuer.ts'
 import { copyImage, fillImage, transferImage } from './images.ts'
 import { copySvm, fillSvm, mapSvm, unmapSvm } from './svm.ts'
 
 const noOptions = {}
 
-function dimensionsOf(sizes: api.Sizes, what: string, least: number): number {
-  if (!Array.isArray(sizes)) {
-    whole(sizes, what, least)
-    return 1
-  }
-  if (sizes.length < 1 || sizes.length > 3) throw new Error(`${what} must have 1 to 3 dimensions, not ${sizes.length}.`)
-  for (const size of sizes) whole(size, what, least)
-  return sizes.length
-}
-
-const launchHints: Readonly<Record<number, string>> = {
-  [-54]: '"local" must divide "global", and stay within the work-group size of the device and the kernel.',
-}
-
 /** The hot methods (`run`, `read`, `write`) spell their records out; the others go through `enqueue`. */
 export class Queue extends Enqueuer implements api.Queue {
   private readonly mappings = new Set<Mapping>()
 
   run(kernel: api.Kernel, launch: api.Launch): Event {
-    if (!(kernel instanceof Kernel)) throw new Error(`run takes a kernel first, not ${shown(kernel)}.`)
+    requireKernel(kernel)
     const { notes, driver } = this.session
-    requireKnown('run', launch)
-    const { args, global, local, offset, after } = launch ?? (noOptions as api.Launch)
-    this.session.requireOwn(kernel, 'kernel')
-    const dimensions = dimensionsOf(global, '"global"', 1)
-    if (
-      (local !== undefined && dimensionsOf(local, '"local"', 1) !== dimensions) ||
-      (offset !== undefined && dimensionsOf(offset, '"offset"', 0) !== dimensions)
-    ) {
-      throw new Error('"local" and "offset" must have as many dimensions as "global".')
-    }
-    if (args !== undefined) kernel.setAll(args)
-    kernel.requireReady()
+    const dimensions = prepareLaunch(this.session, kernel, launch)
+    const { global, local, offset, after } = launch
     const waits = this.begin(Api.clEnqueueNDRangeKernel, after, false)
     notes.word(kernel.handle)
     notes.pair(dimensions, 0)
@@ -87,33 +65,16 @@ export class Queue extends Enqueuer implements api.Queue {
     return this.transferRect('clEnqueueReadBufferRect', buffer, host, options!) as Enqueued
   }
 
-  copy(source: api.Buffer, target: api.Buffer, options: api.Copy = noOptions): Event {
-    const [from, to] = this.pair(source, target)
-    requireKnown('copy', options)
-    const { sourceOffset = 0, targetOffset = 0, length = Math.max(0, from.length - sourceOffset) } = options
-    requireWithin(from, sourceOffset, length)
-    requireWithin(to, targetOffset, length)
-    const words = [from.handle, to.handle, ...[sourceOffset, targetOffset, length].map((n) => n * from.elementBytes)]
-    return this.enqueue('clEnqueueCopyBuffer', options, words)
+  copy(source: unknown, target: unknown, options?: api.Copy): Event {
+    return copy(this, source, target, options)
   }
 
-  copyRect(source: api.Buffer, target: api.Buffer, options: api.RectCopy): Event {
-    const [from, to] = this.pair(source, target)
-    requireKnown('copyRect', options)
-    const region = regionOf(options?.region, from.elementBytes)
-    const a = sideOf(from, from.elementBytes, options.region, options.source)
-    const b = sideOf(to, from.elementBytes, options.region, options.target)
-    const values = [from.handle, to.handle, a.origin, b.origin, region, ...a.pitches, ...b.pitches]
-    return this.enqueue('clEnqueueCopyBufferRect', options, values.flat(), values)
+  copyRect(source: unknown, target: unknown, options: api.RectCopy): Event {
+    return copyRect(this, source, target, options)
   }
 
-  fill(target: api.Buffer, pattern: api.Pattern, options: api.Range = noOptions): Event {
-    const buffer = usable(this.session, target)
-    requireKnown('fill', options)
-    const range = bytesOf(buffer, options)
-    const bytes = arrayOf(buffer.type, [pattern].flat())
-    const values = [buffer.handle, bytes, bytes.byteLength, ...range]
-    return this.enqueue('clEnqueueFillBuffer', options, [buffer.handle, ...range], values)
+  fill(target: unknown, pattern: api.Pattern, options?: api.Range): Event {
+    return fill(this, target, pattern, options)
   }
 
   map = ((target: unknown, options: api.MapRange & MaybeBlocking = noOptions) => {
@@ -170,6 +131,24 @@ export class Queue extends Enqueuer implements api.Queue {
 
   unmapSvm(memory: unknown, options?: api.After): Event {
     return unmapSvm(this, memory, options)
+  }
+
+  commandBuffer(): CommandBuffer {
+    return new CommandBuffer(this, this.found)
+  }
+
+  replay(buffer: unknown, options: api.After = noOptions): Event {
+    if (!(buffer instanceof CommandBuffer)) throw new Error(`replay takes a command buffer, not ${shown(buffer)}.`)
+    requireKnown('replay', options)
+    const { session } = this
+    session.requireOwn(buffer, 'command buffer')
+    if (buffer.queue !== this) throw new Error(`Only "${buffer.queue.name}" can replay its command buffer.`)
+    if (!buffer.isFinal) throw new Error("Call the command buffer's finalize() before it is replayed.")
+    const waits = this.begin(Api.clEnqueueCommandBufferKHR, options.after, false)
+    session.notes.word(buffer.handle)
+    session.notes.enter()
+    if (buffer.startsAtMarker) session.commands.markStart(this.handle, this.backlog, waits)
+    return this.exit('clEnqueueCommandBufferKHR', buffer.driver.enqueue(buffer.handle, ...tail(waits)), waits)
   }
 
   marker(options: api.After = noOptions): Event {
@@ -268,18 +247,4 @@ export class Queue extends Enqueuer implements api.Queue {
     }
     return sizes === undefined ? 0 : address
   }
-
-  private pair(source: unknown, target: unknown): [DeviceBuffer, DeviceBuffer] {
-    const [from, to] = [usable(this.session, source), usable(this.session, target)]
-    requireSameType(from, to)
-    return [from, to]
-  }
-}
-
-function bytesOf(
-  buffer: DeviceBuffer,
-  { offset = 0, length = Math.max(0, buffer.length - offset) }: api.Range,
-): number[] {
-  requireWithin(buffer, offset, length)
-  return [offset * buffer.elementBytes, length * buffer.elementBytes]
 }

@@ -105,7 +105,7 @@ export class Session {
   }
 
   /** Makes a call that creates an object. `id` stands for its handle in the stream. */
-  create(name: DriverCall, words: readonly number[], make: (error: Int32Array) => Handle, id?: number): Handle {
+  create(name: ApiName, words: readonly number[], make: (error: Int32Array) => Handle, id?: number): Handle {
     const error = new Int32Array(1)
     this.enter(name, words)
     const handle = make(error)
@@ -150,7 +150,7 @@ export class Session {
     for (const cleanUp of this.cleanUps.toReversed()) cleanUp()
   }
 
-  private enter(name: DriverCall, words: readonly number[]): void {
+  private enter(name: ApiName, words: readonly number[]): void {
     const notes = this.call(Api[name])
     for (const word of words) notes.word(word)
     notes.enter()

@@ -33,6 +33,8 @@ export interface Shared {
   readonly records: Uint8Array
   /** By command: its event, or 0 once that is released. */
   readonly events: Float64Array
+  /** By command: for some replays, the event of the marker that went before; else 0. */
+  readonly startMarkers: Float64Array
   /** By command: the `Status` last written to the stream, plus one; 0 before the first. */
   readonly noted: Uint8Array
 }
@@ -41,6 +43,7 @@ export const createShared = (): Shared => ({
   control: new Int32Array(new SharedArrayBuffer(64)),
   records: new Uint8Array(new SharedArrayBuffer(4 << 20)),
   events: new Float64Array(new SharedArrayBuffer(maxHeldCommands * 8)),
+  startMarkers: new Float64Array(new SharedArrayBuffer(maxHeldCommands * 8)),
   noted: new Uint8Array(new SharedArrayBuffer(maxHeldCommands)),
 })
 

@@ -1,7 +1,8 @@
 import { appendFileSync } from 'node:fs'
 import { Status } from '../../../../core/trace/model.ts'
+import { Given } from '../../../../core/trace/stamps.ts'
 import { executionStatus, profilingQueued } from '../../opencl/constants.ts'
-import { loadDriver, type Driver, type Handle } from '../../opencl/driver.ts'
+import { addressOf, loadDriver, type Driver, type Handle } from '../../opencl/driver.ts'
 import { RecordType } from '../../stream/format.ts'
 import { RecordBuffer, writePublished } from './records.ts'
 import { locked, Slot, type Shared } from './shared.ts'
@@ -17,17 +18,25 @@ export function statusOf(driver: Driver, event: Handle): number {
   return driver.clGetEventInfo(event, executionStatus, 4, answer, null) || answer[0]
 }
 
-/**
- * Lays out a command's `times` record and notes its status.
- * `known` is that status, or `complete` when the host has waited for the command.
- */
-export function layOutTimes(out: RecordBuffer, driver: Driver, shared: Shared, command: number, known: number): void {
+/** Replaces a replay's QUEUED, SUBMIT and START by the QUEUED, SUBMIT and END of the marker before it. */
+function startAtMarker(driver: Driver, marker: Handle, stamps: BigUint64Array): void {
+  const own = new BigUint64Array(3)
+  const read = (stamp: number, at: number) =>
+    driver.clGetEventProfilingInfo(marker, profilingQueued + stamp, 8, addressOf(own) + at * 8, 0) === 0
+  // On an out-of-order queue a very short replay can overtake its marker.
+  if ([0, 1, 3].every(read) && own[2] <= stamps[2]) stamps.set(own)
+}
+
+/** Lays out a command's `times` record and notes its status. */
+export function layOutTimes(out: RecordBuffer, driver: Driver, shared: Shared, command: number, status: number): void {
   const event = shared.events[command]
   out.begin(RecordType.times)
   out.pair(command + 1, 0)
   const statusAt = out.at
   out.at += 2
-  const stampCount = known === Status.complete ? shared.control[Slot.stampCount] : 0
+  // Stamps do not prove success: the GPU runtimes of AMD and Intel give them for failed commands too.
+  const stampCount = status === Status.complete ? shared.control[Slot.stampCount] : 0
+  const firstStamp = out.at >> 1
   let given = 0
   for (let stamp = 0; stamp < 5; stamp++) {
     const place = out.address + out.at * 4
@@ -36,8 +45,8 @@ export function layOutTimes(out: RecordBuffer, driver: Driver, shared: Shared, c
       out.at += 2
     } else out.pair(0, 0)
   }
-  // Only a command that succeeded has timestamps, which saves asking.
-  const status = stampCount > 0 && given === 0 ? statusOf(driver, event) : known
+  const marker = shared.startMarkers[command]
+  if (marker !== 0 && given & Given.start) startAtMarker(driver, marker, out.words.subarray(firstStamp))
   out.halves[statusAt] = status
   out.halves[statusAt + 1] = given
   out.end()
