@@ -1,9 +1,9 @@
-import { join } from 'node:path'
-import { type BrowserWindow, clipboard, dialog, ipcMain, nativeTheme, shell } from 'electron'
+import { type BrowserWindow, clipboard, ipcMain, nativeTheme, shell } from 'electron'
 import { type DesktopCall, type DesktopInput, desktopInputs } from '../../protocol/desktop.ts'
 import { type DesktopOutputs, settingsSchema } from '../../protocol/desktop.ts'
 import { channels } from '../../protocol/protocol.ts'
 import { version } from '../version.ts'
+import { chooseDestination, chooseFile } from './file-dialogs.ts'
 import { recall, remember } from './memory.ts'
 import { setMenu } from './menu.ts'
 import { isFromPage } from './security.ts'
@@ -25,16 +25,8 @@ export function serveDesktop(window: BrowserWindow, target: string | null): void
       remember('settings', settings)
     },
     setMenu: (entries) => setMenu(window, entries),
-    async chooseFile({ title, filters, folder }) {
-      const properties = [folder ? 'openDirectory' : 'openFile'] as const
-      const { filePaths } = await dialog.showOpenDialog(window, { title, filters, properties: [...properties] })
-      return filePaths[0] ?? null
-    },
-    async chooseDestination({ title, name, filters }) {
-      const defaultPath = join(process.cwd(), name)
-      const properties = ['showOverwriteConfirmation' as const, 'createDirectory' as const]
-      return (await dialog.showSaveDialog(window, { title, defaultPath, filters, properties })).filePath || null
-    },
+    chooseFile: (options) => chooseFile(window, options),
+    chooseDestination: (options) => chooseDestination(window, options),
     showInFolder: (path) => shell.showItemInFolder(path),
     copy: (text) => clipboard.writeText(text),
   }
