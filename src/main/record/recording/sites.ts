@@ -5,7 +5,7 @@ import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { Frame, Place } from '../../../core/trace/header.ts'
 import { linesAround } from '../../../core/queries/source-excerpt.ts'
 import { namingFrame, OwnCode } from './own-code.ts'
-import { resolveAddresses } from './symbols.ts'
+import { hasBinutils, missingBinutilsNote, resolveAddresses } from './symbols.ts'
 
 const largestSourceBytes = 8 << 20
 /** With the inlined ones. */
@@ -46,6 +46,10 @@ export class SiteResolver {
     const stacks = this.#builder.unresolvedStacks.splice(0)
     const recorded = [...new Set(stacks.flatMap(({ frames }) => frames))]
     const fresh = recorded.filter((frame) => !this.#places.has(frame) && !isCLibrary(frame))
+    const { notes } = this.#builder
+    if (fresh.some(({ offset }) => offset) && !notes.includes(missingBinutilsNote) && !hasBinutils()) {
+      notes.push(missingBinutilsNote)
+    }
     const resolved = await resolveAddresses(fresh, builtByMs)
     fresh.forEach((frame, at) => this.#places.set(frame, resolved[at].map(tidied)))
 

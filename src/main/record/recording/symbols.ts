@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process'
 import { stat } from 'node:fs/promises'
 import { promisify } from 'node:util'
+import which from 'which'
 import type { Place } from '../../../core/trace/header.ts'
 import { spansInFirstFile } from './line-table.ts'
 
@@ -15,6 +16,12 @@ async function binutil(name: string, options: readonly string[], input = ''): Pr
   running.child.stdin?.on('error', () => {}).end(input)
   return (await running).stdout
 }
+
+export const missingBinutilsNote =
+  'Calls from compiled code have no source lines, because addr2line or readelf was not found. ' +
+  'Install binutils to get them next time.'
+
+export const hasBinutils = (): boolean => ['addr2line', 'readelf'].every((name) => which.sync(name, { nothrow: true }))
 
 /** A C++ name without its return type, template arguments and parameters, which can run to a page. */
 export function briefName(demangled: string): string {
