@@ -3,14 +3,19 @@ import { once } from 'node:events'
 import { accessSync, constants, existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { setTimeout } from 'node:timers/promises'
 import { InputError, messageOf } from '../../core/errors.ts'
 import { packageRoot } from '../paths.ts'
 import { withUnicodeLocale } from '../locale.ts'
+import { isSandboxFailure, sandboxAdvice } from './sandbox.ts'
 
 const appScript = join(packageRoot, 'out/main/app.js')
+/** How long Electron's standard error is read after it has exited. */
+const lastWordsMs = 2000
 
 /** Outside Electron its package exports the binary's path, and downloads the binary on first use. */
-function electronPath(): string {
+export function electronPath(): string {
   const require = createRequire(appScript)
   const installer = require.resolve('electron/install.js')
   const folder = dirname(installer)
@@ -51,8 +56,23 @@ export async function runWindow(options: Parameters<typeof windowLaunch>[0]): Pr
   }
   if (!existsSync(appScript)) throw new InputError('The window has not been built. Run "npm run build" first.')
   const { executable, args, env } = windowLaunch(options)
-  const child = spawn(executable, args, { env, stdio: ['ignore', 'inherit', 'inherit'] })
+  if (args.includes('--no-sandbox')) {
+    console.error("queuescope: the window runs without Chromium's sandbox, which does not work as root.")
+  }
+  const child = spawn(executable, args, { env, stdio: ['ignore', 'inherit', 'pipe'] })
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill('SIGTERM'))
+
+  // Only Chromium can tell whether it may make a sandbox, since AppArmor decides that for each program.
+  let lacksSandbox = false
+  const errors = createInterface({ input: child.stderr }).on('line', (line) => {
+    lacksSandbox ||= isSandboxFailure(line)
+    if (!lacksSandbox) console.error(line)
+  })
+  const allSaid = once(errors, 'close')
   const [status] = await once(child, 'exit')
+  // A program that the window started, such as a file manager, may hold the pipe open.
+  await Promise.race([allSaid, setTimeout(lastWordsMs, null, { ref: false })])
+  child.stderr.destroy()
+  if (lacksSandbox) throw new InputError(sandboxAdvice(executable))
   return status === 0 ? 0 : 1
 }
