@@ -18,6 +18,8 @@ export interface CaptureTools {
 }
 
 const sourceFolder = join(packageRoot, 'native-capture')
+/** In the install folder of the .deb and the portable archive, which bring the tools compiled. */
+export const compiledFolderName = 'recorder'
 const isOfSupervisor = (name: string) => name.startsWith('supervisor')
 /** More gain little, since one file takes a third of the time. */
 const mostCompilers = 4
@@ -33,7 +35,9 @@ const toolsIn = (folder: string): CaptureTools => ({
   supervisor: join(folder, 'queuescope-supervisor'),
 })
 
-async function readSources(): Promise<Record<string, string>> {
+const exist = ({ library, supervisor }: CaptureTools) => existsSync(library) && existsSync(supervisor)
+
+export async function readSources(): Promise<Record<string, string>> {
   const sources = generatedSources()
   for (const name of (await readdir(sourceFolder)).sort()) {
     sources[name] = await readFile(join(sourceFolder, name), 'utf8')
@@ -52,12 +56,18 @@ async function findCompiler(): Promise<string> {
   )
 }
 
-async function compile(compiler: string, sources: Record<string, string>, folder: string): Promise<void> {
+/** `command` is the compiler and its own options. Leaves the sources and object files in `folder` too. */
+export async function compile(
+  command: readonly string[],
+  sources: Record<string, string>,
+  folder: string,
+): Promise<CaptureTools> {
   for (const [name, text] of Object.entries(sources)) await writeFile(join(folder, name), text)
   const { library, supervisor } = toolsIn('.')
   const names = Object.keys(sources).filter((name) => name.endsWith('.c'))
   const librarySources = names.filter((name) => !isOfSupervisor(name))
-  const run = (...options: string[]) => promisify(execFile)(compiler, [...commonFlags, ...options], { cwd: folder })
+  const [compiler, ...flags] = [...command, ...commonFlags]
+  const run = (...options: string[]) => promisify(execFile)(compiler, [...flags, ...options], { cwd: folder })
   const jobs = [
     ...librarySources.map((name) => [...libraryFlags, '-c', name]),
     ['-o', supervisor, ...names.filter(isOfSupervisor)],
@@ -68,6 +78,7 @@ async function compile(compiler: string, sources: Record<string, string>, folder
   await Promise.all(Array.from({ length: Math.min(availableParallelism(), mostCompilers) }, work))
   const objects = librarySources.map((name) => name.replace(/c$/, 'o'))
   await run(...libraryFlags, '-o', library, ...objects, ...systemLibraries)
+  return toolsIn(folder)
 }
 
 /** A process that has been building for this long was probably killed. */
@@ -93,6 +104,9 @@ export async function captureTools(cache = cacheFolder): Promise<CaptureTools> {
   if (process.platform !== 'linux') {
     throw new InputError('Capturing a program works only on Linux. Workloads and imports do not depend on it.')
   }
+  const packaged = toolsIn(join(packageRoot, compiledFolderName))
+  if (exist(packaged)) return packaged
+
   const sources = await readSources()
   // A home folder may be shared by machines with different C libraries.
   const { glibcVersionRuntime } = (process.report.getReport() as { header: { glibcVersionRuntime?: string } }).header
@@ -101,7 +115,7 @@ export async function captureTools(cache = cacheFolder): Promise<CaptureTools> {
   const identity = JSON.stringify([sources, commonFlags, libraryFlags, process.arch, glibcVersionRuntime])
   const folder = join(cache, `capture-${createHash('sha256').update(identity).digest('hex').slice(0, 16)}`)
   const tools = toolsIn(folder)
-  const isBuilt = () => existsSync(tools.library) && existsSync(tools.supervisor)
+  const isBuilt = () => exist(tools)
   if (isBuilt()) return tools
 
   const compiler = await findCompiler()
@@ -112,10 +126,10 @@ export async function captureTools(cache = cacheFolder): Promise<CaptureTools> {
     await waitForTurn(turn, isBuilt)
     if (isBuilt()) return tools
     aside = await mkdtemp(join(folder, 'build-'))
-    await compile(compiler, sources, aside)
+    const built = await compile([compiler], sources, aside)
     // Replacing a file would crash the programs that have it mapped on other hosts of an NFS folder.
-    await link(toolsIn(aside).supervisor, tools.supervisor).catch(unlessThere)
-    await link(toolsIn(aside).library, tools.library).catch(unlessThere)
+    await link(built.supervisor, tools.supervisor).catch(unlessThere)
+    await link(built.library, tools.library).catch(unlessThere)
     return tools
   } catch (error) {
     throw new InputError(`The capture library could not be built in ${cache}: ${messageOf(error)}`)
