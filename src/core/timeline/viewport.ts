@@ -92,9 +92,14 @@ export class Viewport {
   /** Multiplies the view's length, keeping still the time at `anchor`, 0 to 1 from left to right. */
   zoom(factor: number, anchor: number): void {
     const { view } = this
-    const lengthNs = this.#limitedLength(lengthOf(view) * factor)
+    const lengthNs = this.limitedLength(lengthOf(view) * factor)
     const startNs = view.startNs + (lengthOf(view) - lengthNs) * anchor
     this.show({ startNs, endNs: startNs + lengthNs })
+  }
+
+  /** The nearest length that a view may have. */
+  limitedLength(lengthNs: number): number {
+    return Math.min(Math.max(lengthNs, shortestViewNs), lengthOf(this.#limits()))
   }
 
   /** By this many views. */
@@ -130,13 +135,9 @@ export class Viewport {
     return padded(this.whole, 0.015)
   }
 
-  #limitedLength(lengthNs: number): number {
-    return Math.min(Math.max(lengthNs, shortestViewNs), lengthOf(this.#limits()))
-  }
-
   #limited(range: TimeRange): TimeRange {
     const limits = this.#limits()
-    const lengthNs = this.#limitedLength(lengthOf(range))
+    const lengthNs = this.limitedLength(lengthOf(range))
     const wantedNs = range.startNs + (lengthOf(range) - lengthNs) / 2
     const startNs = Math.min(Math.max(wantedNs, limits.startNs), limits.endNs - lengthNs)
     return { startNs, endNs: startNs + lengthNs }

@@ -113,14 +113,14 @@ export class Chart {
     scroller.tabIndex = -1
     scroller.addEventListener('focus', () => element.focus({ preventScroll: true }))
     const extent = append(scroller, 'div', { minHeight: '100%' })
-    this.#canvas = append(extent, 'canvas', { display: 'block', position: 'sticky', top: '0', touchAction: 'none' })
+    this.#canvas = append(extent, 'canvas', { display: 'block', position: 'sticky', top: '0', touchAction: 'pan-y' })
     this.#canvas.dataset.part = 'lanes'
     this.lanes = new Lanes(scroller, extent, redraw)
     this.#tooltip = new Tooltip(element)
     this.#announcer = append(element, 'div', { position: 'absolute', top: '0', clipPath: 'inset(50%)' })
     this.#announcer.ariaLive = 'polite'
 
-    listenToPointer(this, this.#canvas)
+    listenToPointer(this, this.#canvas, signal)
     listenToKeys(this, options.bindKeys ?? true, signal)
     const resizes = new ResizeObserver(([{ contentRect }]) => {
       this.#size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) }

@@ -27,7 +27,7 @@ export class Overview {
     this.#viewport = viewport
     this.#loader = new FrameLoader(onLoad, () => {})
     const style = { position: 'relative', flex: 'none', height: `${overviewHeight}px`, overflow: 'hidden' }
-    const element = (this.#element = append(parent, 'div', { ...style, touchAction: 'none' }))
+    const element = (this.#element = append(parent, 'div', { ...style, touchAction: 'pan-y' }))
     element.dataset.part = 'overview'
     this.#canvas = append(element, 'canvas', { position: 'absolute' })
     this.#plot = append(element, 'div', { position: 'absolute', inset: '0', contain: 'strict' })

@@ -6,6 +6,7 @@ import { Scale, type Scene } from '../../core/timeline/paint/scene.ts'
 import { lengthOf, padded, shifted } from '../../core/timeline/viewport.ts'
 import type { Chart } from './chart.ts'
 import { followDrag, positionIn, type Position } from './dom.ts'
+import { listenToTouch } from './touch.ts'
 
 const dragThreshold = 4
 const wheelPixelsPerDoubling = 160
@@ -64,10 +65,10 @@ function dragView(chart: Chart, scene: Scene, start: Position) {
 }
 
 function press(chart: Chart, canvas: HTMLElement, down: PointerEvent): void {
-  if (down.button > 1) return
+  if (down.button > 1 || down.pointerType === 'touch') return
   const { scene } = chart
   const start = positionIn(canvas, down)
-  const pans = down.shiftKey || down.button === 1 || down.pointerType === 'touch'
+  const pans = down.shiftKey || down.button === 1
   const inPlot = start.x >= new Scale(scene.view, scene.width).left
   let drag: ((at: Position) => void) | undefined
   const move = (at: Position) => {
@@ -106,10 +107,12 @@ async function zoomToWhatIsAt(chart: Chart, { x, y }: Position): Promise<void> {
   if (target) chart.zoomTo(padded(target, slice ? 0.25 : 0.015))
 }
 
-export function listenToPointer(chart: Chart, canvas: HTMLElement): void {
+export function listenToPointer(chart: Chart, canvas: HTMLElement, signal: AbortSignal): void {
   const track = (event: MouseEvent) => chart.update({ pointer: positionIn(canvas, event) })
-  canvas.addEventListener('pointermove', track)
-  canvas.addEventListener('pointerleave', () => chart.update({ pointer: null }))
+  const hovers = ({ pointerType }: PointerEvent) => pointerType !== 'touch'
+  canvas.addEventListener('pointermove', (event) => hovers(event) && track(event))
+  canvas.addEventListener('pointerleave', (event) => hovers(event) && chart.update({ pointer: null }))
+  listenToTouch(chart, canvas, (at) => click(chart, chart.scene, at).catch(chart.fail), signal)
   canvas.addEventListener('pointerdown', (event) => press(chart, canvas, event))
   canvas.addEventListener('dblclick', (event) => zoomToWhatIsAt(chart, positionIn(canvas, event)).catch(chart.fail))
   const onWheel = (event: WheelEvent) => {

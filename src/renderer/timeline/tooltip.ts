@@ -18,7 +18,7 @@ export class Tooltip {
       display: 'none',
       gridTemplateColumns: 'auto auto',
       gap: '1px 14px',
-      maxWidth: '420px',
+      maxWidth: 'min(420px, 100vw - 24px)',
       padding: '7px 10px',
       borderRadius: '6px',
       boxShadow: '0 4px 14px #0003',
