@@ -45,6 +45,14 @@ test("a range's ends are shown as --range gave them, also before the measured re
   expect(report).toMatch(/^ +−1.00 ms +2.50 ms$/m)
 })
 
+test('where the kernels add up to more than the compute time, the summary says why', async () => {
+  const { json } = commandLine()
+  const { devices, remarks } = await json(['import', examplePath('h200-heat-simulation-loop.qscope')])
+  const { rows } = await json(['stats', 'last', '--by', 'kernel'])
+  expect(rows[0].totalNs).toBeGreaterThan(devices[0].computeNs)
+  expect(remarks).toContainEqual(expect.stringMatching(/^Timing lengthens tiny kernels/))
+})
+
 test('JSON gives no figure that rests on missing commands', async () => {
   const { db, json } = commandLine()
   addTraces(scratchLibrary(db), 'gap', twoKernels(20, 'clEnqueueBlurACME'))

@@ -18,7 +18,13 @@ import {
   verdictsOfDevices,
   type Described,
 } from './overlap.ts'
-import { estimateSentence, inflationSentence, iterationInflationSentence, pauseSentence } from './recording.ts'
+import {
+  estimateSentence,
+  inflationSentence,
+  iterationInflationSentence,
+  lengtheningSentence,
+  pauseSentence,
+} from './recording.ts'
 import { spanSentences, wallSentence } from './time.ts'
 import { joined, troubleSentences } from './trouble.ts'
 
@@ -104,6 +110,7 @@ function recordingSentences(facts: HeadlineFacts): Ranked[] {
   return [
     [1, ofSpan ?? (timing && loop && iterationInflationSentence(header, timing, loop))],
     [8, estimateSentence(timing, devices)],
+    [8, lengtheningSentence(header, devices)],
     [8, pauseSentence(header, devices)],
   ]
 }

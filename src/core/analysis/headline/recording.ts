@@ -10,6 +10,8 @@ import type { Loop } from '../phases/loops/model.ts'
 const notableDelay = 0.1
 /** A shorter delay is lost in the noise between two runs. */
 const leastDelayNs = 1e6
+/** Sampling alone seldom leaves this share of a total in doubt. */
+const notableError = 0.2
 
 /** Such as `12 ms ± 5%`, for a total that may be an estimate. */
 export function totalText(figures: Figures, total: 'compute' | 'transfer'): string {
@@ -31,6 +33,15 @@ export function estimateSentence(timing: TimingReport | undefined, devices: read
   const share = timing ? timing.timedCommands / (timing.timedCommands + timing.skippedCommands) : NaN
   const timed = share < 0.01 ? 'under 1%' : share > 0.99 ? 'nearly all' : share > 0 ? formatPercent(share) : 'some'
   return `Device times are estimates (± ${error}): ${timed} of the commands were timed, since timing all would slow the program.`
+}
+
+/** The compute time leaves out what timing adds to a kernel on a GPU, and tables keep it. Null unless that shows. */
+export function lengtheningSentence(header: TraceHeader, devices: readonly Figures[]): string | null {
+  const isLengthened = ({ device, computeNs, estimated }: Figures) =>
+    header.devices[device].type !== 'cpu' && (estimated?.computeErrorNs ?? 0) > notableError * computeNs
+  return eventPriceNs(header.costs) > 0 && devices.some(isLengthened)
+    ? 'Timing lengthens tiny kernels, so their totals can add up to more than the compute time.'
+    : null
 }
 
 /**
