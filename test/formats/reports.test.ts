@@ -1,51 +1,22 @@
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { marked } from 'marked'
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
 import { laneKey, lanesOf } from '../../src/core/timeline/model.ts'
-import { exportComparison, exportRun } from '../../src/main/library/formats/export.ts'
 import { importFile } from '../../src/main/library/formats/import.ts'
 import { scratchLibrary } from '../store/support.ts'
-import { launchChromium } from '../support/browser.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
+import { browser, charts, exported, open, pdfText } from './report-support.ts'
 import { addRichRun, hostileName, richTrace } from './rich-run.ts'
-import { fileWith, scratch } from './support.ts'
+import { fileWith } from './support.ts'
 import { readerOf } from '../../src/core/run-reader.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { packTimeline, unpackTimeline } from '../../src/core/timeline/pack.ts'
 
-let browser
-beforeAll(async () => void (browser = await launchChromium()))
-afterAll(() => browser.close())
-
-async function exported(library, runs, name, options = {}) {
-  const path = join(scratch, name)
-  await (Array.isArray(runs) ? exportComparison : exportRun)(library, runs, path, options)
-  return path
-}
-
-/** `troubles` collects errors, dialogs and requests for anything but the file itself. */
-async function open(path) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } })
-  onTestFinished(() => page.close())
-  const troubles = []
-  const address = pathToFileURL(path).href
-  page.on('pageerror', (error) => troubles.push(error.message))
-  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()))
-  page.on('dialog', (dialog) => troubles.push(dialog.message()) && dialog.dismiss())
-  page.on('request', (request) => request.url() !== address && troubles.push(request.url()))
-  await page.goto(address)
-  return { page, troubles }
-}
-
-const charts = '[aria-label=Timeline][aria-busy=false]'
 const viewsOf = (page) => page.$$eval('[aria-label=Timeline]', (all) => all.map(({ chart }) => chart.viewport.view))
-const pdfText = (path) => execFileSync('pdftotext', ['-layout', path, '-'], { encoding: 'utf8' })
 const serial = 'Serial: none of 14.7 ms of compute overlapped a transfer.'
 
 describe('the report of a run', () => {
@@ -156,7 +127,7 @@ test('a comparison stacks timelines that zoom together, and plots the repetition
   const { page, troubles } = await open(await exported(library, runs, 'both.html'))
   await page.locator(charts).nth(1).waitFor()
   expect(await page.innerText('.verdict')).toMatch(/^1\.9\d*× faster/)
-  expect(await page.locator('svg polygon').count()).toBe(20)
+  expect(await page.locator('svg:visible polygon').count()).toBe(20)
   const [before] = await viewsOf(page)
   await page.locator(charts).nth(1).press('w')
   await eventually(async () => (await viewsOf(page))[0].endNs).toBeLessThan(before.endNs)
@@ -172,7 +143,7 @@ describe("a program's names", () => {
     const library = scratchLibrary()
     const add = (more = {}) => addRichRun(library, [richTrace({ name: hostileName })], { name: hostileName, ...more })
     // A comparison prints only the commands and variables that differ.
-    const other = { secret: 'hunter22', options: ['--slow'] }
+    const other = { secret: 'hunter22', options: ['--slow'], source: `\`\`\`\n${hostileName}` }
     const path = await exported(library, compared ? [add(), add(other)] : add(), name)
     const text = name.endsWith('pdf') ? pdfText(path) : readFileSync(path, 'utf8')
     for (const banned of ['hunter2', '\x1b', ...(name.endsWith('json') ? [] : ['\u202E'])])

@@ -56,7 +56,13 @@ export const calibrationOf = (device) => ({
 export function addRichRun(
   library,
   traces,
-  { name = 'rich', status = 'complete', secret = 'hunter2', options = ['--fast'] } = {},
+  {
+    name = 'rich',
+    status = 'complete',
+    secret = 'hunter2',
+    options = ['--fast'],
+    source = 'kernel void scale() {}',
+  } = {},
 ) {
   const command = ['env', `TOKEN=${secret}`, './app', ...options]
   const origin = { type: 'capture', command, cwd: '/home/user', environment: { KEY: secret }, repeat: traces.length }
@@ -68,7 +74,7 @@ export function addRichRun(
   return library.addRun({ name, origin, status, notes: 'A note', createdAt: '2027-01-02T10:00:00.000Z' }, repetitions, {
     error: status === 'complete' ? undefined : 'It hung.',
     checks: [{ name: 'sum', passed: true, mayFail: false }],
-    sources: { 'scale.cl': 'kernel void scale() {}' },
+    sources: { 'scale.cl': source },
     output: 'done\n',
     exitCode: 0,
     machine: 'server',

@@ -61,8 +61,8 @@ export function groupChanges(first: readonly Group[], second: readonly Group[]):
 export function findingChanges(first: readonly Finding[], second: readonly Finding[]): FindingChange[] {
   const costOf = (findings?: readonly Finding[]) => (findings ? sum(findings.map((finding) => finding.costNs)) : null)
   return matched(first, second, (finding) => finding.rule).map(({ key, before, after }) => {
-    const [{ severity, message }] = (after ?? before)!
+    const [{ severity, message, fix }] = (after ?? before)!
     const change = before ? (after ? 'remains' : 'gone') : 'new'
-    return { rule: key, change, severity, message, firstCostNs: costOf(before), secondCostNs: costOf(after) }
+    return { rule: key, change, severity, message, fix, firstCostNs: costOf(before), secondCostNs: costOf(after) }
   })
 }

@@ -52,7 +52,7 @@ export interface GroupChange {
   readonly ratio: number | null
 }
 
-export interface FindingChange extends Pick<Finding, 'severity' | 'message'> {
+export interface FindingChange extends Pick<Finding, 'severity' | 'message' | 'fix'> {
   readonly rule: RuleName
   /** `gone`: only the first run has it. `new`: only the second. */
   readonly change: 'gone' | 'new' | 'remains'

@@ -48,14 +48,20 @@ export function loopFigures(loop: Figures): string {
     .join(' ')
 }
 
+/** A loop that several threads or ranks run has one row. */
 export function loopsTable(loops: readonly Loop[]): TextTable {
+  const alike = Map.groupBy(loops, ({ sameAs }) => sameAs)
+  const titleOf = ({ sameAs }: Loop) => {
+    const others = alike.get(sameAs)!.length - 1
+    return loopTitle(loops, sameAs) + (others > 0 ? `, and ${formatCount(others)} like it` : '')
+  }
   const time = (title: string, key: 'medianNs' | 'p99Ns' | 'totalNs' | 'warmUpNs') => ({
     title,
     numeric: true,
     text: (loop: Loop) => (loop[key] > 0 ? formatNs(loop[key]) : noValue),
   })
   const columns = [
-    { title: 'Loop', text: (loop: Loop) => loopTitle(loops, loops.indexOf(loop)) },
+    { title: 'Loop', text: titleOf },
     { title: 'Iterations', numeric: true, text: ({ iterations }: Loop) => formatCount(iterations) },
     { title: 'Commands each', numeric: true, text: (loop: Loop) => formatCount(loop.commandsPerIteration) },
     time('Median', 'medianNs'),
@@ -64,7 +70,11 @@ export function loopsTable(loops: readonly Loop[]): TextTable {
     time('Warm-up', 'warmUpNs'),
     { title: 'Costliest', text: ({ profile: { work } }: Loop) => (work[0] ? workTitle(work[0]) : noValue) },
   ]
-  return textTable('Loops', columns, loops)
+  return textTable(
+    'Loops',
+    columns,
+    loops.filter(({ sameAs }, at) => sameAs === at),
+  )
 }
 
 export const slowTable = (slow: readonly SlowIteration[]): TextTable =>

@@ -1,13 +1,14 @@
 import type { ComparedRun, Comparison } from '../compare/model.ts'
-import { comparisonTables } from '../compare/tables.ts'
+import { differencesTable, figuresTable, groupsTable } from '../compare/tables.ts'
+import type { TextTable } from '../queries/text-table.ts'
 import type { Run } from '../run/model.ts'
-import { scopeGantt } from '../timeline/gantt.ts'
 import { drawnScope } from '../compare/alignment.ts'
 import { scopeName } from '../trace/scope.ts'
-import type { Report, SamplePlot } from './model.ts'
-import { stretchOf, type Subject } from './run-report.ts'
+import { findingsOfComparison, leadingFindings } from './findings.ts'
+import type { Report, SamplePlot, Subject } from './model.ts'
 import { devicesTable } from './run-tables.ts'
-import { shortened } from './wording.ts'
+import { stackedCharts } from './stacked-charts.ts'
+import { codeLine, shortened } from './wording.ts'
 
 /** Runs of one name are told apart by the parameters that differ, or else by their ids. */
 function distinctNames(runs: readonly Run[]): string[] {
@@ -41,14 +42,12 @@ export function comparisonReport(
 ): Report {
   const names = distinctNames(subjects.map(({ run }) => run))
   const drawn = subjects.map(({ open, scope }) => drawnScope(open, scope))
-  const stretches = subjects.map((subject, at) => stretchOf({ ...subject, scope: drawn[at] }))
-  const origins = stretches.map(({ startNs }, at) => alignedAtNs?.[at] ?? startNs)
-  const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
-  const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
+  const { findings, notes } = leadingFindings(findingsOfComparison(subjects, comparisons, names))
   const about = (at: number, text: string) => (comparisons.length > 1 ? `${names[at + 1]}: ${text}` : text)
-  const tables = comparisons.flatMap((comparison, at) =>
-    comparisonTables(comparison).map((table) => ({ ...table, title: about(at, table.title) })),
-  )
+  const tablesBy = (...makers: ((comparison: Comparison) => TextTable)[]) =>
+    comparisons.flatMap((comparison, at) =>
+      makers.map((make) => make(comparison)).map((table) => ({ ...table, title: about(at, table.title) })),
+    )
   const devices = new Map(
     subjects.flatMap(({ open }) => open.header.devices.map((one) => [`${one.name} ${one.driver}`, one])),
   )
@@ -56,29 +55,29 @@ export function comparisonReport(
     title: `${names.slice(1).join(', ')} against ${names[0]}`,
     subtitle: [...new Set([...devices.values()].map(({ name }) => name))].join(', '),
     verdicts: comparisons.map(({ sentence }, at) => about(at, sentence)),
-    notes: [...new Set(comparisons.flatMap(({ notes }) => notes))],
+    notes: [...new Set(comparisons.flatMap((comparison) => comparison.notes)), ...notes],
     shares: [],
-    charts: subjects.map(({ open, scope, summary }, at) => ({
-      caption: {
-        name: `${at === 0 ? 'Baseline: ' : ''}${names[at]}${drawn[at] === scope ? '' : `, ${scopeName(drawn[at])}`}`,
-        headline: summary.headline,
-      },
-      stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
-      originNs: origins[at],
-      timeline: () => open.timeline(),
-      // Narrower for a shorter run, which keeps the scale. The labels take 19 characters.
-      text: (width) => {
-        const { startNs, endNs } = stretches[at]
-        return scopeGantt(
-          open,
-          drawn[at],
-          origins[at],
-          19 + Math.round(((width - 19) * (endNs - startNs)) / (afterNs - beforeNs || 1)),
-        )
-      },
-    })),
+    charts: stackedCharts(
+      subjects.map(({ open, scope, summary }, at) => ({
+        caption: {
+          name: `${at === 0 ? 'Baseline: ' : ''}${names[at]}${drawn[at] === scope ? '' : `, ${scopeName(drawn[at])}`}`,
+          headline: summary.headline,
+        },
+        run: open,
+        scope: drawn[at],
+        alignedAtNs: alignedAtNs?.[at],
+      })),
+    ),
+    lists: [],
+    findings,
     plots: plotsOf([comparisons[0].first, ...comparisons.map(({ second }) => second)], names),
-    findings: null,
-    tables: [...tables, devicesTable([...devices.values()])].filter(({ rows }) => rows.length > 0).map(shortened),
+    tables: [...tablesBy(figuresTable, groupsTable), devicesTable([...devices.values()]), ...tablesBy(differencesTable)]
+      .filter(({ rows }) => rows.length > 0)
+      .map(shortened),
+    patches: comparisons.flatMap(({ differences }, at) =>
+      differences.flatMap(({ name, patch }) =>
+        patch ? [{ title: about(at, `Changes to ${name}`), lines: patch.map(codeLine) }] : [],
+      ),
+    ),
   }
 }

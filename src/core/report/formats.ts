@@ -1,18 +1,39 @@
-/** What `export` writes, chosen by extension. `comparison` marks those that can hold a comparison too. */
+const wholeReport = 'the verdict, the timeline, the findings and the tables'
+const picture = 'It holds the verdict and the timeline, for a paper or a slide.'
+const lossy = 'Imported again, it shows no races and fewer causes of lost time. To keep those, choose .qscope.'
+
+/** These can also hold a comparison or a prediction. `help` is for the Export dialog. */
+export const reportFormats = [
+  { extension: 'html', label: 'Web page', help: `One offline page with ${wholeReport}. The timeline can be zoomed.` },
+  { extension: 'pdf', label: 'PDF report', help: `A4 pages with ${wholeReport}.` },
+  { extension: 'svg', label: 'SVG picture', help: picture },
+  { extension: 'png', label: 'PNG picture', help: picture },
+  { extension: 'md', label: 'Markdown', help: `Text for a pull request, with ${wholeReport}.` },
+] as const
+
+/** What `export` writes, chosen by extension. */
 export const exportFormats = [
-  { extension: 'html', label: 'Web page', comparison: true },
-  { extension: 'pdf', label: 'PDF report', comparison: true },
-  { extension: 'svg', label: 'SVG picture', comparison: true },
-  { extension: 'png', label: 'PNG picture', comparison: true },
-  { extension: 'md', label: 'Markdown', comparison: true },
-  { extension: 'csv', label: 'CSV of the commands', comparison: false },
-  { extension: 'parquet', label: 'Parquet of the commands', comparison: false },
-  { extension: 'json', label: 'Chrome trace', comparison: false },
-  { extension: 'qscope', label: 'Queuescope run', comparison: false },
+  ...reportFormats,
+  {
+    extension: 'csv',
+    label: 'CSV of the commands',
+    help: `One row for each command. ${lossy}`,
+  },
+  {
+    extension: 'parquet',
+    label: 'Parquet of the commands',
+    help: 'One row for each command, for DuckDB or Spark. Queuescope cannot import it.',
+  },
+  { extension: 'json', label: 'Chrome trace', help: `For Perfetto and other trace viewers. ${lossy}` },
+  {
+    extension: 'qscope',
+    label: 'Queuescope run',
+    help: 'It holds the whole run with every repetition, including the command line, the output and source lines.',
+  },
 ] as const
 
 export type ExportFormat = (typeof exportFormats)[number]['extension']
-export type ReportFormat = Extract<(typeof exportFormats)[number], { comparison: true }>['extension']
+export type ReportFormat = (typeof reportFormats)[number]['extension']
 
 /** For file dialogs. Import itself goes by a file's content. */
 export const importExtensions = ['qscope', 'csv', 'tsv', 'json', 'gz']

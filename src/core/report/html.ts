@@ -1,16 +1,17 @@
-import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
-import type { TimelineInfo, TimeRange } from '../timeline/model.ts'
+import { isCommand, type Slice, type TimelineInfo, type TimeRange } from '../timeline/model.ts'
 import { overviewHeight } from '../timeline/paint/overview.ts'
-import { inkTitles, type Palette } from '../timeline/palette.ts'
+import { inkTitles } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
+import { commandId } from '../trace/command-ids.ts'
 import { formatNs, plural } from '../units.ts'
-import { reportPalettes } from './colors.ts'
-import type { Report, ReportChart } from './model.ts'
+import { diffInk, findingInk } from './colors.ts'
+import { pictureWidths, style, themed } from './html-style.ts'
+import type { Report, ReportChart, ReportFinding, ReportList, ReportPatch } from './model.ts'
 import { plotPicture, sharePicture } from './plots.ts'
 import { SvgSurface } from './svg-surface.ts'
-import { escapeMarkup, findingFacts, noFindings, splitAtRules } from './wording.ts'
+import { escapeMarkup, noFindings, splitAtRules, withEntities } from './wording.ts'
 
 /** A chart's data as the page holds it. */
 export interface EmbeddedTimeline {
@@ -28,51 +29,19 @@ export interface ChartSettings {
   readonly overview: boolean
 }
 
+/** What the viewer reads from a finding's `data-evidence`. */
+export interface Evidence {
+  readonly chart: number
+  readonly places: readonly Slice[]
+}
+
 export interface Viewer {
   readonly script: string
   /** Its SHA-256 in base 64. The page may run no other script. */
   readonly hash: string
 }
 
-const pictureWidth = 1120
 const tallestChart = 640
-
-const variables = (palette: Palette) =>
-  Object.entries(palette)
-    .map(([name, color]) => `--${name}:${color}`)
-    .join(';')
-
-const themed = Object.fromEntries(Object.keys(reportPalettes.light).map((name) => [name, `var(--${name})`])) as Palette
-
-const style = `
-:root { color-scheme: light dark; ${variables(reportPalettes.light)} }
-@media screen and (prefers-color-scheme: dark) { :root { ${variables(reportPalettes.dark)} } }
-body { max-width: ${pictureWidth}px; margin: 0 auto; padding: 32px 24px; background: var(--background);
-  color: var(--text); font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
-h1 { margin: 0; font-size: 24px; line-height: 1.25 }
-h2 { margin: 32px 0 8px; font-size: 16px }
-p { margin: 4px 0 }
-code { font: 0.92em ui-monospace, monospace }
-svg { display: block; max-width: 100%; height: auto; margin-top: 8px; overflow: visible }
-figure { margin: 12px 0 0 }
-figcaption { margin: 20px 0 6px }
-.verdict { margin: 14px 0 8px; font-size: 17px }
-.quiet { color: var(--muted); font-size: 13px }
-.chart { border: 1px solid var(--border); border-radius: 6px; overflow: hidden; resize: vertical }
-.finding { margin: 12px 0; padding-left: 12px; border-left: 3px solid var(--ink) }
-.finding b { color: var(--ink) }
-.scroll { overflow-x: auto }
-table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: 4px 28px 4px 0; border-bottom: 1px solid var(--border); text-align: left; vertical-align: top }
-th:last-child, td:last-child { padding-right: 0 }
-th { color: var(--muted); font-size: 13px; white-space: nowrap }
-td:first-child { min-width: 8em }
-table:not(:has(th:nth-child(5))) { width: auto; min-width: 50% }
-.key { display: inline-block; margin-right: 16px }
-.key i { display: inline-block; width: 10px; height: 10px; margin-right: 5px }
-.number { text-align: right; white-space: nowrap }
-footer { margin-top: 40px }
-`
 
 const legend = (
   ['compute', 'transfer', 'toDevice', 'fromDevice', 'withinDevice', 'both', 'enqueue', 'blocked'] as const
@@ -85,13 +54,21 @@ const sentence = (text: string): string =>
 
 const paragraph = (className: string, text: string) => `<p class="${className}">${sentence(text)}</p>`
 
+const jsonAttribute = (value: unknown) => withEntities(JSON.stringify(value))
+
 const heading = (text: string) => `<h2>${escapeMarkup(text)}</h2>`
 
-/** The reader's font is unknown, so widths are estimated, on the wide side. */
-function inline(picture: Picture, title: string): string {
-  const surface = new SvgSurface((text, { size }) => text.length * size * 0.58)
-  picture.draw(surface)
-  return surface.finish(picture.width, picture.height, title, 'inherit')
+/**
+ * A picture that shrank to a phone's width could not be read, so it is drawn at each of `pictureWidths`, and the style
+ * sheet shows the one that fits. The reader's font is unknown, so the widths of texts are estimated, on the wide side.
+ */
+function inline(title: string, pictureAt: (width: number) => Picture): string {
+  const drawings = pictureWidths.map(pictureAt).map(({ width, height, draw }) => {
+    const surface = new SvgSurface((text, { size }) => text.length * size * 0.58)
+    draw(surface)
+    return surface.finish(width, height, title, 'inherit')
+  })
+  return `<div class="picture">${drawings.join('')}</div>`
 }
 
 function chart(
@@ -110,7 +87,8 @@ function chart(
   return [
     '<figure>',
     caption ? `<figcaption><b>${escapeMarkup(caption.name)}</b><br>${sentence(caption.headline)}</figcaption>` : '',
-    `<div class="chart" style="height:${height}px" data-chart="${escapeMarkup(JSON.stringify(settings))}"></div>`,
+    '<p class="evidence" hidden><span></span><button>Back to the finding</button><button>Show all commands</button></p>',
+    `<div class="chart" style="height:${height}px" data-chart="${jsonAttribute(settings)}"></div>`,
     `<script type="application/octet-stream">${base64}</script>`,
     info.summarizedNs ? paragraph('quiet', summarized(info.summarizedNs)) : '',
     unnamed > 0 ? paragraph('quiet', `To keep this file small, ${plural(unnamed, 'name')} were left out.`) : '',
@@ -118,12 +96,38 @@ function chart(
   ].join('')
 }
 
-function finding(item: Finding): string {
+/** Commands that the text names become links, and so does the evidence as a whole. */
+function finding(item: ReportFinding, timelines: readonly EmbeddedTimeline[]): string {
+  const { rule, facts, message, fix } = item
+  const evidence: Evidence = { chart: item.evidence.chart, places: item.evidence.places() }
+  const { info } = timelines[evidence.chart]
+  const link = (text: string) => {
+    const place = evidence.places.findIndex((one) => isCommand(one) && `#${commandId(info, one.id)}` === text)
+    return place < 0 ? sentence(text) : `<button data-place="${place}">${text}</button>`
+  }
+  const linked = (text: string) =>
+    text
+      .split(/(#\d+)/)
+      .map(link)
+      .join('')
   return [
-    `<div class="finding" style="--ink:var(--${item.severity})">`,
-    `<p><b><code>${item.rule}</code></b> <span class="quiet">${findingFacts(item)}</span></p>`,
-    `<p>${sentence(item.message)}</p><p><span class="quiet">Fix:</span> ${sentence(item.fix)}</p></div>`,
+    `<div class="finding" style="--ink:var(--${findingInk(item)})" data-evidence="${jsonAttribute(evidence)}">`,
+    `<p><b><code>${rule}</code></b> <span class="quiet">${escapeMarkup(facts)}</span></p>`,
+    `<p>${linked(message)}</p>`,
+    fix === null ? '' : `<p><span class="quiet">Fix:</span> ${linked(fix)}</p>`,
+    evidence.places.length > 0 ? '<p><button>Show the evidence</button></p>' : '',
+    '</div>',
   ].join('')
+}
+
+function list({ title, numbered, items }: ReportList): string {
+  const tag = numbered ? 'ol' : 'ul'
+  return `${heading(title)}<${tag}>${items.map((item) => `<li>${sentence(item)}</li>`).join('')}</${tag}>`
+}
+
+function patch({ title, lines }: ReportPatch): string {
+  const colored = lines.map((line) => `<span style="color:var(--${diffInk(line)})">${escapeMarkup(line)}</span>`)
+  return `${heading(title)}<pre>${colored.join('\n')}</pre>`
 }
 
 function table({ title, columns, rows }: TextTable): string {
@@ -151,14 +155,21 @@ export function htmlOf(report: Report, timelines: readonly EmbeddedTimeline[], v
     paragraph('quiet', report.subtitle),
     ...report.verdicts.map((verdict) => paragraph('verdict', verdict)),
     ...report.notes.map((note) => paragraph('quiet', note)),
-    ...shares.map((share) => inline(sharePicture(share, shares.length > 1, pictureWidth, themed), 'Parts of the span')),
+    ...shares.map((share) => inline('Parts of the span', (width) => sharePicture(share, width, themed))),
     ...report.charts.map((item, at) => chart(item, timelines[at], at === 0)),
     `<p class="quiet">${legend.join('')}</p>`,
-    '<p class="quiet">Zoom with Ctrl+wheel, or W and S. Pan with Shift+drag, or A and D. Press F to fit.</p>',
+    '<p class="quiet for-mouse">Zoom with Ctrl+wheel, or W and S. Pan with Shift+drag, or A and D. Press F to fit.</p>',
+    '<p class="quiet for-touch">Pinch to zoom, drag sideways to pan, and tap a bar to see what it is.</p>',
     '<noscript><p>The timeline needs JavaScript.</p></noscript>',
-    ...report.plots.map((plot) => heading(plot.title) + inline(plotPicture(plot, pictureWidth, themed), plot.title)),
-    findings ? heading('Findings') + (findings.map(finding).join('\n') || paragraph('', noFindings)) : '',
+    ...report.lists.map(list),
+    findings ? heading('Findings') : '',
+    findings?.length === 0 ? paragraph('', noFindings) : '',
+    ...(findings ?? []).map((item) => finding(item, timelines)),
+    ...report.plots.map(
+      (plot) => heading(plot.title) + inline(plot.title, (width) => plotPicture(plot, width, themed)),
+    ),
     ...report.tables.map(table),
+    ...report.patches.map(patch),
     `<footer class="quiet">Made with Queuescope</footer><script>${viewer.script}</script></body></html>\n`,
   ].join('\n')
 }

@@ -1,9 +1,8 @@
-import type { Finding } from '../run/summary.ts'
 import { iterationLine } from '../queries/iteration-bars.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { formatNs } from '../units.ts'
-import type { LoopPlot, Report, ReportChart, SamplePlot } from './model.ts'
-import { findingFacts, noFindings, splitAtRules } from './wording.ts'
+import type { LoopPlot, Report, ReportChart, ReportFinding, ReportList, SamplePlot } from './model.ts'
+import { noFindings, splitAtRules } from './wording.ts'
 import { plainLine } from '../text.ts'
 
 const chartWidth = 96
@@ -31,15 +30,22 @@ function table({ title, columns, rows }: TextTable): string {
   ].join('\n')
 }
 
+/** The fence is longer than any run of backquotes in the text. */
+function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${text}\n${fence}`
+}
+
 function chart({ caption, text }: ReportChart): string[] {
   const drawn = text(chartWidth)
-  const longest = (drawn.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return [
-    caption ? `## ${escape(caption.name)}\n\n${sentence(caption.headline)}` : '',
-    drawn && `${fence}text\n${drawn}\n${fence}`,
-  ]
+  return [caption ? `## ${escape(caption.name)}\n\n${sentence(caption.headline)}` : '', drawn && fenced('text', drawn)]
 }
+
+const list = ({ title, numbered, items }: ReportList): string[] => [
+  `## ${title}`,
+  items.map((item, at) => `${numbered ? `${at + 1}.` : '-'} ${sentence(item)}`).join('\n'),
+]
 
 function plot({ title, rows }: SamplePlot): string[] {
   const lines = rows.map(({ name, timesNs }) => `- ${sentence(name)}: ${timesNs.map(formatNs).join(', ') || 'none'}`)
@@ -48,12 +54,11 @@ function plot({ title, rows }: SamplePlot): string[] {
 
 const loopPlot = ({ title, loop }: LoopPlot): string[] => [
   `## ${title}`,
-  `\`\`\`text\n${iterationLine(loop, chartWidth)}\n\`\`\``,
+  fenced('text', iterationLine(loop, chartWidth)),
 ]
 
-function finding(item: Finding): string {
-  return `- **\`${item.rule}\`** (${findingFacts(item)}): ${sentence(item.message)}  \n  Fix: ${sentence(item.fix)}`
-}
+const finding = ({ rule, facts, message, fix }: ReportFinding): string =>
+  `- **\`${rule}\`** (${escape(facts)}): ${sentence(message)}${fix === null ? '' : `  \n  Fix: ${sentence(fix)}`}`
 
 export function markdownOf(report: Report): string {
   const { findings } = report
@@ -63,9 +68,11 @@ export function markdownOf(report: Report): string {
     ...report.verdicts.map((verdict) => `**${sentence(verdict).trim()}**`),
     ...report.notes.map((note) => `> ${sentence(note)}`),
     ...report.charts.flatMap(chart),
-    ...report.plots.flatMap((one) => ('loop' in one ? loopPlot(one) : plot(one))),
+    ...report.lists.flatMap(list),
     ...(findings ? ['## Findings', findings.map(finding).join('\n') || noFindings] : []),
+    ...report.plots.flatMap((one) => ('loop' in one ? loopPlot(one) : plot(one))),
     ...report.tables.map(table),
+    ...report.patches.flatMap(({ title, lines }) => [`## ${escape(title)}`, fenced('diff', lines.join('\n'))]),
   ]
   return `${blocks.filter(Boolean).join('\n\n')}\n`
 }

@@ -1,8 +1,21 @@
 import type { Loop } from '../analysis/phases/loops/model.ts'
-import type { Finding } from '../run/summary.ts'
+import type { FindingChange } from '../compare/model.ts'
+import type { OpenRun } from '../open-run.ts'
+import type { Run } from '../run/model.ts'
+import type { Finding, Summary } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
-import type { TimeRange } from '../timeline/model.ts'
+import type { Slice, TimeRange } from '../timeline/model.ts'
 import type { Timeline } from '../timeline/timeline.ts'
+import type { Scope } from '../trace/scope.ts'
+
+/** What a report is made from: one repetition of a run, in one scope. */
+export interface Subject {
+  readonly run: Run
+  readonly repetition: number
+  readonly open: OpenRun
+  readonly scope: Scope
+  readonly summary: Summary
+}
 
 /** One run's timeline. The charts of a report show stretches of equal length, and so one scale. */
 export interface ReportChart {
@@ -20,7 +33,8 @@ export interface ReportChart {
 
 /** How one device's span divides. */
 export interface SpanShare {
-  readonly name: string
+  /** Null if the run has only this device. */
+  readonly name: string | null
   readonly computeNs: number
   readonly bothNs: number
   readonly transferNs: number
@@ -44,6 +58,28 @@ export interface LoopPlot {
   readonly loop: Pick<Loop, 'iterations' | 'medianNs' | 'p99Ns' | 'groups'>
 }
 
+export interface ReportFinding extends Pick<Finding, 'rule' | 'severity' | 'message'> {
+  /** Such as `warning, cost 3 ms, 12 times`. */
+  readonly facts: string
+  /** Null for one that is gone. */
+  readonly fix: string | null
+  readonly change?: FindingChange['change']
+  /** Where its commands are drawn, and in which of the report's charts. */
+  readonly evidence: { readonly chart: number; readonly places: () => readonly Slice[] }
+}
+
+export interface ReportList {
+  readonly title: string
+  readonly numbered: boolean
+  readonly items: readonly string[]
+}
+
+/** The changes to one source file, as the lines of a unified diff. */
+export interface ReportPatch {
+  readonly title: string
+  readonly lines: readonly string[]
+}
+
 /** What every report format lays out, in this order. Sentences may hold rule names between backquotes. */
 export interface Report {
   readonly title: string
@@ -54,8 +90,10 @@ export interface Report {
   readonly notes: readonly string[]
   readonly shares: readonly SpanShare[]
   readonly charts: readonly ReportChart[]
-  readonly plots: readonly (SamplePlot | LoopPlot)[]
+  readonly lists: readonly ReportList[]
   /** Null where findings do not apply. */
-  readonly findings: readonly Finding[] | null
+  readonly findings: readonly ReportFinding[] | null
+  readonly plots: readonly (SamplePlot | LoopPlot)[]
   readonly tables: readonly TextTable[]
+  readonly patches: readonly ReportPatch[]
 }

@@ -9,10 +9,12 @@ import { wrap } from './pictures.ts'
 import { medianTime } from '../run/median.ts'
 
 const size = 12
-const rowHeight = 36
+const rowHeight = 48
+/** A narrower picture has fewer labels on a line. */
+const roomyWidth = 720
 
 /** A bar of the whole span, with its parts named below. */
-export function sharePicture(share: SpanShare, named: boolean, width: number, palette: Palette): Picture {
+export function sharePicture(share: SpanShare, width: number, palette: Palette): Picture {
   const parts = [
     ['Compute only', share.computeNs, palette.compute],
     ['Both', share.bothNs, palette.both],
@@ -20,26 +22,25 @@ export function sharePicture(share: SpanShare, named: boolean, width: number, pa
     ['Idle', share.idleNs, palette.border],
   ] as const
   const spanNs = parts.reduce((sum, [, ns]) => sum + ns, 0)
+  const perLine = width < roomyWidth ? 2 : parts.length
+  const top = share.name ? 20 : 4
   return {
     width,
-    height: 42,
+    height: top + 20 + (18 * parts.length) / perLine,
     draw(surface) {
+      if (share.name) surface.text(linesOf(surface, share.name, width, 1)[0], 0, 14, { size, color: palette.text })
       let barX = 0
       let textX = 0
-      for (const [title, ns, color] of parts) {
+      parts.forEach(([title, ns, color], at) => {
         const text = `${title} ${formatNs(ns)} (${formatPercent(ns / spanNs)})`
-        surface.rect(barX, 4, (width * ns) / spanNs, 10, color)
-        surface.rect(textX, 22, 10, 10, color)
-        surface.text(text, textX + 15, 31, { size, color: palette.muted })
+        const y = top + 18 + 18 * Math.floor(at / perLine)
+        if (perLine < parts.length) textX = (at % perLine) * Math.round(width * 0.58)
+        surface.rect(barX, top, (width * ns) / spanNs, 10, color)
+        surface.rect(textX, y, 10, 10, color)
+        surface.text(text, textX + 15, y + 9, { size, color: palette.muted })
         barX += (width * ns) / spanNs
         textX += Math.round(surface.measure(text, { size })) + 32
-      }
-      if (named)
-        surface.text(linesOf(surface, share.name, width - textX, 1)[0], width, 31, {
-          size,
-          color: palette.text,
-          align: 'right',
-        })
+      })
     },
   }
 }
@@ -50,33 +51,33 @@ const linesOf = (surface: Surface, text: string, width: number, most: number): s
 const dot = (x: number, y: number): Point[] =>
   Array.from({ length: 16 }, (_, i) => [x + 3.5 * Math.cos((i * Math.PI) / 8), y + 3.5 * Math.sin((i * Math.PI) / 8)])
 
-/** A dot for each repetition and a line at each median, on an axis from zero. */
+/** A dot for each repetition and a line at each median, on an axis from zero. Each row's words stand above it. */
 function samplePicture({ rows }: SamplePlot, width: number, palette: Palette): Picture {
-  const left = rows.length > 1 ? 168 : 16
   const longest = rows.reduce((most, { timesNs }) => Math.max(most, ...timesNs), 1)
-  const scale = scaleLinear([0, longest], [left, width - 130]).nice(6)
+  const tickCount = width < roomyWidth ? 3 : 6
+  const scale = scaleLinear([0, longest], [4, width - 28]).nice(tickCount)
+  const [left, right] = scale.range()
   const bottom = rows.length * rowHeight
   return {
     width,
-    height: bottom + 24,
+    height: bottom + 20,
     draw(surface) {
-      for (const tick of scale.ticks(6)) {
-        surface.rect(Math.round(scale(tick)), 0, 1, bottom + 4, palette.border)
+      const ticks = scale.ticks(tickCount)
+      for (const tick of ticks) {
         const label = tick === 0 ? '0' : formatNs(tick)
-        surface.text(label, scale(tick), bottom + 17, { size: 11, color: palette.muted, align: 'center' })
+        surface.text(label, scale(tick), bottom + 13, { size: 11, color: palette.muted, align: 'center' })
       }
       rows.forEach(({ name, timesNs }, row) => {
-        const y = (row + 0.5) * rowHeight
-        const label = rows.length > 1 ? linesOf(surface, name, left - 12, 2) : []
-        label.forEach((line, n) =>
-          surface.text(line, 0, y + 11 + 14 * n - 7 * label.length, { size, color: palette.text }),
-        )
-        surface.rect(left, y - 0.5, scale.range()[1] - left, 1, palette.border)
-        if (timesNs.length === 0) return
-        const middle = medianTime(timesNs)
+        const [top, y] = [row * rowHeight, (row + 1) * rowHeight - 14]
+        const middle = timesNs.length > 0 ? medianTime(timesNs) : null
+        const words = middle === null ? 'no complete repetition' : `median ${formatNs(middle)}`
+        const room = width - surface.measure(`: ${words}`, { size })
+        const label = rows.length > 1 ? `${linesOf(surface, name, room, 1)[0]}: ${words}` : words
+        surface.text(label, 0, top + 15, { size, color: palette.text })
+        for (const tick of ticks) surface.rect(Math.round(scale(tick)), y - 12, 1, 24, palette.border)
+        surface.rect(left, y - 0.5, right - left, 1, palette.border)
         timesNs.forEach((ns, at) => surface.polygon(dot(scale(ns), y + ((at * 2) % 5) * 2.5 - 5), palette.compute))
-        surface.rect(scale(middle) - 0.75, y - 13, 1.5, 26, palette.text)
-        surface.text(`median ${formatNs(middle)}`, width, y + 4, { size, color: palette.muted, align: 'right' })
+        if (middle !== null) surface.rect(scale(middle) - 0.75, y - 12, 1.5, 24, palette.text)
       })
     },
   }
@@ -97,7 +98,7 @@ function loopPicture({ loop }: LoopPlot, width: number, palette: Palette): Pictu
         surface.rect(left, Math.round(atY(ns)), width - 16 - left, 1, palette.border)
         surface.text(ns === 0 ? '0' : formatNs(ns), left - 6, atY(ns) + 4, { ...label, align: 'right' })
       }
-      for (const index of atX.ticks(8).filter(Number.isInteger)) {
+      for (const index of atX.ticks(width < roomyWidth ? 3 : 8).filter(Number.isInteger)) {
         surface.text(formatCount(index), atX(index), bottom + 16, { ...label, align: 'center' })
       }
       for (const { first, end, meanNs, longestNs } of bars) {

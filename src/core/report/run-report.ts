@@ -3,45 +3,29 @@ import type { Described } from '../analysis/headline/overlap.ts'
 import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
 import { loopsTable, slowTable, typicalTable } from '../queries/loop-tables.ts'
 import type { OpenRun } from '../open-run.ts'
-import type { Summary } from '../run/summary.ts'
+import { leadingDevices } from '../run/job.ts'
 import { rankTable } from '../queries/rank-table.ts'
 import { groupings } from '../queries/statistics-model.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { memoryTable, wallTable } from '../queries/usage-tables.ts'
 import { buildLogTables, kernelTables, statisticsTable } from '../queries/statistics-table.ts'
-import type { Run } from '../run/model.ts'
-import type { TimeRange } from '../timeline/model.ts'
 import { scopeGantt } from '../timeline/gantt.ts'
 import { openingOf } from '../timeline/opening.ts'
 import { describeScope, isNamed, type Scope } from '../trace/scope.ts'
 import { formatNs, plural } from '../units.ts'
-import type { Report, SpanShare } from './model.ts'
+import { findingsOfRun, leadingFindings } from './findings.ts'
+import type { Report, SpanShare, Subject } from './model.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
-import { leadingFindings, rangeNote, shortened } from './wording.ts'
+import { stretchOf } from './stacked-charts.ts'
+import { rangeNote, shortened } from './wording.ts'
 import { timeOriginOf } from '../timeline/origin.ts'
 import { formatEnds } from '../timeline/axis.ts'
 
-/** One repetition of a run, in one scope. */
-export interface Subject {
-  readonly run: Run
-  readonly repetition: number
-  readonly open: OpenRun
-  readonly scope: Scope
-  readonly summary: Summary
-}
-
 const maxShares = 8
 
-/** What a chart of the scope shows. */
-export function stretchOf({ open, scope }: Subject): TimeRange {
-  if (scope.type === 'range') return scope
-  const extent = open.extent(scope)
-  return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: open.header.endNs }
-}
-
-function shareOf({ label: name, spanNs, computeNs, overlapNs, idleNs, pausedNs = 0 }: Described): SpanShare {
+function shareOf({ label, spanNs, computeNs, overlapNs, idleNs, pausedNs = 0 }: Described, named: boolean): SpanShare {
   return {
-    name,
+    name: named ? label : null,
     computeNs: computeNs - overlapNs,
     bothNs: overlapNs,
     transferNs: spanNs - pausedNs - idleNs - computeNs,
@@ -80,12 +64,13 @@ function statisticsTables(open: OpenRun, scope: Scope): TextTable[] {
 export function runReport(subject: Subject): Report {
   const { run, open, scope, summary } = subject
   const range = scope.type === 'range' ? scope : null
-  const devices = summary.devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
+  const leading = leadingDevices(summary, summary.devices)
+  const devices = leading.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
   const { scope: drawn, caption } = openingOf(open, scope)
   const loops = loopsIn(open.header, open.phases(), scope)
-  const stretch = stretchOf({ ...subject, scope: drawn })
+  const stretch = stretchOf(open, drawn)
   const originNs = timeOriginOf(open)
-  const { findings, notes } = leadingFindings(summary.findings)
+  const { findings, notes } = leadingFindings(findingsOfRun(subject))
   const spans = run.repetitions.filter(({ complete }) => complete).map(({ spanNs }) => spanNs)
   return {
     title: run.name,
@@ -100,33 +85,35 @@ export function runReport(subject: Subject): Report {
     shares: devices
       .filter(({ spanNs, missing }) => !missing && spanNs > 0)
       .slice(0, maxShares)
-      .map(shareOf),
+      .map((device) => shareOf(device, summary.devices.length > 1)),
     charts: [
       {
         cropped: range !== null,
         stretch,
         originNs,
         timeline: () => (range ? open.timeline().within(range) : open.timeline()),
-        text: (width) => scopeGantt(open, drawn, originNs, width),
+        text: (width) =>
+          scopeGantt(open, drawn, originNs, width, undefined, summary.ranks && leading.map(({ device }) => device)),
       },
     ],
+    lists: [],
+    findings,
     plots: [
       ...loops.slice(0, 1).map((loop) => ({ title: 'Time of each iteration', loop })),
       ...(spans.length > 1 && !range
         ? [{ title: 'Span of each repetition', rows: [{ name: run.name, timesNs: spans }] }]
         : []),
     ],
-    findings,
     tables: [
+      ...(summary.ranks && !range
+        ? [rankTable({ ranks: summary.ranks, slowestRank: summary.slowestRank ?? null })]
+        : []),
       wallTable(scope.type === 'run' ? open.wall() : null),
       ...(loops.length > 0
         ? [loopsTable(loops), slowTable(open.slowIterations(0)), typicalTable(open.typicalIteration(0))]
         : []),
-      ...(summary.ranks && !range
-        ? [rankTable({ ranks: summary.ranks, slowestRank: summary.slowestRank ?? null })]
-        : []),
       figuresTable(open.header.has.kinds ? devices : []),
-      ...(open.header.has.kinds ? [idleTable(summary.devices)] : []),
+      ...(open.header.has.kinds ? [idleTable(leading)] : []),
       ...statisticsTables(open, scope),
       memoryTable(open.memory()),
       devicesTable(open.header.devices),
@@ -134,5 +121,6 @@ export function runReport(subject: Subject): Report {
     ]
       .filter(({ rows }) => rows.length > 0)
       .map(shortened),
+    patches: [],
   }
 }

@@ -56,13 +56,20 @@ export function idleTable(devices: readonly DeviceSummary[]): TextTable {
   return textTable('Idle time', columns, rows)
 }
 
+/** Devices of one model and driver share a row. */
 export function devicesTable(devices: readonly Device[]): TextTable {
+  const modelOf = ({ name, platform, driver }: Device) => JSON.stringify([name, platform, driver])
+  const alike = Map.groupBy(devices, modelOf)
+  const nameOf = (device: Device) => {
+    const { length } = alike.get(modelOf(device))!
+    return length > 1 ? `${formatCount(length)} × ${device.name}` : deviceLabel({ devices }, devices.indexOf(device))
+  }
   const field = (title: string, key: 'vendor' | 'platform' | 'driver' | 'version'): TextColumn<Device> => ({
     title,
     text: (device) => device[key] || noValue,
   })
   const columns: TextColumn<Device>[] = [
-    { title: 'Device', text: (device) => deviceLabel({ devices }, devices.indexOf(device)) },
+    { title: 'Device', text: nameOf },
     {
       title: 'Type',
       text: ({ type }) => (type === 'unknown' ? noValue : type.replace(/^.pu$/, (s) => s.toUpperCase())),
@@ -72,7 +79,11 @@ export function devicesTable(devices: readonly Device[]): TextTable {
     field('Driver', 'driver'),
     field('Version', 'version'),
   ]
-  const table = textTable('Devices', columns, devices)
+  const table = textTable(
+    'Devices',
+    columns,
+    Array.from(alike.values(), ([first]) => first),
+  )
   // The figures name the devices already.
   return table.columns.length > 1 ? table : { ...table, rows: [] }
 }

@@ -1,14 +1,13 @@
-import type { Finding } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { timelinePicture, type Picture } from '../timeline/picture.ts'
 import type { TextStyle } from '../timeline/surface.ts'
 import { padded } from '../timeline/viewport.ts'
-import { reportPalettes } from './colors.ts'
-import type { Report, ReportChart } from './model.ts'
+import { diffInk, findingInk, reportPalettes } from './colors.ts'
+import type { Report, ReportChart, ReportFinding, ReportList, ReportPatch } from './model.ts'
 import { framed, gap, moved, stacked, wrap } from './pictures.ts'
 import { plotPicture, sharePicture } from './plots.ts'
 import type { Measure } from './svg-surface.ts'
-import { findingFacts, noFindings, splitAtRules } from './wording.ts'
+import { noFindings, splitAtRules } from './wording.ts'
 
 // Lays a report out as pictures: one for SVG and PNG, or one a page for PDF.
 
@@ -66,7 +65,7 @@ class Typesetter {
       ...verdicts.map((verdict) => stacked([gap(10), this.paragraph(verdict, { ...body, size: 15 })])),
       ...notes.map((note) => stacked([gap(4), this.paragraph(note, quiet)])),
       gap(8),
-      ...shares.map((share) => sharePicture(share, shares.length > 1, this.#width, palette)),
+      ...shares.map((share) => sharePicture(share, this.#width, palette)),
     ]
   }
 
@@ -85,19 +84,46 @@ class Typesetter {
     return stacked([above, timelinePicture(timeline(), options)])
   }
 
-  finding(finding: Finding): Picture {
-    const color = palette[finding.severity]
-
+  finding(finding: ReportFinding): Picture {
+    const color = palette[findingInk(finding)]
     const text = stacked([
-      this.paragraph(`${finding.rule} (${findingFacts(finding)})`, { ...body, bold: true, color }, 12),
+      this.paragraph(`${finding.rule} (${finding.facts})`, { ...body, bold: true, color }, 12),
       this.paragraph(finding.message, body, 12),
-      this.paragraph(`Fix: ${finding.fix}`, { ...body, color: palette.muted }, 12),
+      this.paragraph(finding.fix === null ? '' : `Fix: ${finding.fix}`, { ...body, color: palette.muted }, 12),
     ])
     const draw: Picture['draw'] = (surface) => {
       surface.rect(0, 1, 3, text.height - 1, color)
       text.draw(surface)
     }
     return stacked([{ ...text, draw }, gap(10)])
+  }
+
+  /** The heading stays on one page with the first part. */
+  section(title: string, [first, ...rest]: readonly Picture[]): Picture[] {
+    return first ? [stacked([this.heading(title), first]), ...rest] : []
+  }
+
+  list({ title, numbered, items }: ReportList): Picture[] {
+    const item = (words: string, at: number) => {
+      const [mark, text] = [this.paragraph(numbered ? `${at + 1}.` : '•', body), this.paragraph(words, body, 22)]
+      const draw: Picture['draw'] = (surface) => [mark, text].forEach((part) => part.draw(surface))
+      return stacked([{ ...text, draw }, gap(4)])
+    }
+    return this.section(title, items.map(item))
+  }
+
+  patch({ title, lines }: ReportPatch): Picture[] {
+    const line = (text: string): Picture => {
+      const style = { ...cellStyle, color: palette[diffInk(text)] }
+      const [sign, code] = text.startsWith('@') ? ['', text] : [text.slice(0, 1), text.slice(1)]
+      const parts = wrap(code, this.#width - 16, style, this.#measure)
+      const draw: Picture['draw'] = (surface) => {
+        surface.text(sign, 0, 12, style)
+        parts.forEach((part, at) => surface.text(part, 16, 12 + at * 16, style))
+      }
+      return { width: this.#width, height: parts.length * 16, draw }
+    }
+    return this.section(title, lines.map(line))
   }
 
   table({ title, columns, rows }: TextTable): Block[] {
@@ -130,6 +156,8 @@ class Typesetter {
       palette.muted,
     )
     const [first, ...rest] = rows.map((cells) => row(cells, cellStyle, palette.border))
+    // One last row alone on a page would be hard to place.
+    if (rest.length > 1) rest.push(stacked(rest.splice(-2)))
     return [
       { picture: stacked([this.heading(title), head, first]) },
       ...rest.map((picture) => ({ picture, resumed: head })),
@@ -144,14 +172,21 @@ class Typesetter {
 const figureWidth = 1000
 const figureMargin = 24
 const tallestChart = 2000
+const mostFindingsInFigure = 5
 
 /** The answer and its evidence, for a paper or a slide. */
 export function figureOf(report: Report, measure: Measure): Picture {
   const setter = new Typesetter(figureWidth, measure)
   const comparing = report.charts.length > 1
+  const news = (report.findings ?? []).filter(({ change, severity }) => change === 'new' && severity !== 'note')
   const parts = [
     ...setter.opening(report, comparing ? report.notes : []),
     ...report.charts.map((chart) => setter.chart(chart, tallestChart)),
+    ...report.lists.flatMap((list) => setter.list(list)),
+    ...setter.section(
+      'New findings',
+      news.slice(0, mostFindingsInFigure).map((item) => setter.finding(item)),
+    ),
     ...(comparing ? setter.plots(report) : []),
   ]
   return framed(stacked(parts), figureMargin, palette.background)
@@ -181,16 +216,19 @@ export function pagesOf(report: Report, measure: Measure): Picture[] {
   const setter = new Typesetter(width, measure)
   const opening = setter.opening(report, report.notes)
   const firstRoom = Math.max(room - stacked(opening).height, room / 2)
-  const [leading = setter.paragraph(noFindings, body), ...others] = (report.findings ?? []).map((item) =>
-    setter.finding(item),
-  )
+  const findings = report.findings?.map((item) => setter.finding(item))
   const pictures = [
     ...opening,
     ...report.charts.map((chart) => setter.chart(chart, firstRoom)),
+    ...report.lists.flatMap((list) => setter.list(list)),
+    ...setter.section('Findings', findings?.length === 0 ? [setter.paragraph(noFindings, body)] : (findings ?? [])),
     ...setter.plots(report),
-    ...(report.findings ? [stacked([setter.heading('Findings'), leading]), ...others] : []),
   ]
-  const blocks = [...pictures.map((picture) => ({ picture })), ...report.tables.flatMap((table) => setter.table(table))]
+  const blocks = [
+    ...pictures.map((picture) => ({ picture })),
+    ...report.tables.flatMap((table) => setter.table(table)),
+    ...report.patches.flatMap((patch) => setter.patch(patch)).map((picture) => ({ picture })),
+  ]
   const pages = paginate(blocks, room)
   const [title] = wrap(report.title, width - 200, quiet, measure, 1)
   return pages.map((content, at) => ({

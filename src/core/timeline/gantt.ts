@@ -9,7 +9,13 @@ import { textGantt, type PaintText } from './text.ts'
 import type { Timeline } from './timeline.ts'
 import { timeOriginOf } from './origin.ts'
 
-type Drawable = RunReader & { timeline(): Timeline }
+export type Drawable = RunReader & { timeline(): Timeline }
+
+/** For a trace that belongs to no run, such as a predicted one. */
+export function drawable(trace: Trace): Drawable {
+  const reader = readerOf(trace)
+  return { ...reader, timeline: () => buildTimeline(reader) }
+}
 
 /** A Gantt chart of a scope in characters. Empty if nothing in a run or a region is timed. */
 export function scopeGantt(
@@ -39,7 +45,6 @@ export function openingGantt(
 
 /** The same, of a trace that belongs to no run. Its times count from the scope's start. */
 export function traceGantt(trace: Trace, scope: Scope, width: number, paint?: PaintText): string {
-  const reader = readerOf(trace)
-  const { startNs } = extentOf(reader.source, scope, reader.remember)
-  return scopeGantt({ ...reader, timeline: () => buildTimeline(reader) }, scope, startNs, width, paint)
+  const run = drawable(trace)
+  return scopeGantt(run, scope, extentOf(run.source, scope, run.remember).startNs, width, paint)
 }

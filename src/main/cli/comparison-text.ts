@@ -1,7 +1,7 @@
-import colors from 'picocolors'
-import type { ComparedRun, Comparison } from '../../core/compare/model.ts'
+import type { ComparedRun, Comparison, FindingChange } from '../../core/compare/model.ts'
 import { comparisonTables } from '../../core/compare/tables.ts'
 import { plural } from '../../core/units.ts'
+import { colors } from './colors.ts'
 import { table, wrap } from './text.ts'
 import { plain } from '../../core/text.ts'
 
@@ -24,13 +24,17 @@ function patchText(name: string, patch: readonly string[]): string {
   return [colors.bold(plain(name)), ...lines].join('\n')
 }
 
+const newFindingText = ({ rule, message, fix }: FindingChange): string =>
+  [`New: ${colors.bold(rule)}`, wrap(message, '  '), wrap(`Fix: ${fix}`, '  ')].join('\n')
+
 /** What `compare` prints: the sentence first. */
 export function comparisonText(comparison: Comparison): string {
-  const { verdict, sentence, notes, first, second, differences } = comparison
+  const { verdict, sentence, notes, first, second, findings, differences } = comparison
   return [
     [colors.bold(verdictColors[verdict](wrap(sentence))), ...notes.map((note) => wrap(note))].join('\n'),
     `${runLine('Baseline', first)}\n${runLine('Compared', second)}`,
     ...comparisonTables(comparison).map(({ columns, rows }) => table(columns, rows)),
+    ...findings.filter(({ change, severity }) => change === 'new' && severity !== 'note').map(newFindingText),
     ...differences.flatMap(({ name, patch }) => (patch ? [patchText(name, patch)] : [])),
   ].join('\n\n')
 }

@@ -87,6 +87,10 @@ export function register(program: Command): void {
     )
     .addOption(scopeOption())
     .addOption(rangeOption())
-    .option('--repetition <n>', 'from 1, or "all" for CSV (default: the one with the median span)', parseRepetition)
+    .option(
+      '--repetition <n>',
+      'from 1, or "all" for CSV and Parquet (default: the one with the median span)',
+      parseRepetition,
+    )
     .action(exportCommand)
 }

@@ -1,5 +1,4 @@
 import type { Command } from 'commander'
-import colors from 'picocolors'
 import { InputError } from '../../core/errors.ts'
 import { bestChange, gainAmong } from '../../core/analysis/predict/gains.ts'
 import { changeTitles } from '../../core/analysis/predict/model.ts'
@@ -7,11 +6,17 @@ import { formatNs } from '../../core/units.ts'
 import { jsonOption, repetitionOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson } from './output.ts'
 import type { ShowOptions } from './run-report.ts'
+import { colors } from './colors.ts'
 import { table, terminalWidth, wrap } from './text.ts'
 
 const bullet = (mark: string, text: string) => `  ${mark}${wrap(text, ' '.repeat(6)).slice(2 + mark.length)}`
 
-async function predict(reference: string, options: ShowOptions & { json?: boolean }, command: Command): Promise<void> {
+interface PredictOptions extends ShowOptions {
+  readonly json?: boolean
+  readonly output?: string
+}
+
+async function predict(reference: string, options: PredictOptions, command: Command): Promise<void> {
   const [{ openRun }, { traceGantt }] = await Promise.all([
     import('../library/open.ts'),
     import('../../core/timeline/gantt.ts'),
@@ -24,6 +29,10 @@ async function predict(reference: string, options: ShowOptions & { json?: boolea
   const scope = open.scope(options.scope)
   const predictor = open.predictor(scope)
   const prediction = predictor.prediction()
+  if (options.output !== undefined) {
+    const { exportPrediction } = await import('../library/formats/export.ts')
+    await exportPrediction(library, run, options.output, { repetition, scope })
+  }
   if (options.json) return printJson(prediction)
 
   const { match, reliable, outlook, changes, assumptions } = prediction
@@ -55,5 +64,6 @@ export function register(program: Command): void {
     .addOption(scopeOption())
     .addOption(repetitionOption())
     .addOption(jsonOption())
+    .option('-o, --output <file>', 'also write a report: .html .pdf .svg .png .md')
     .action(predict)
 }

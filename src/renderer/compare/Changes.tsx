@@ -84,7 +84,10 @@ function Findings({ findings }: { findings: readonly FindingChange[] }) {
               <td>
                 <code>{finding.rule}</code>
               </td>
-              <td>{finding.message}</td>
+              <td>
+                {finding.message}
+                {finding.change === 'new' && <div className="muted">Fix: {finding.fix}</div>}
+              </td>
               <td className="num">{costChange(finding).replace(noValue, '')}</td>
             </tr>
           ))}

@@ -18,6 +18,10 @@ export function failsCheck({ rule, severity }: Finding, failOn?: FailOn): boolea
   return failOn ? failOn === 'warning' : racesAndFlushes.has(rule)
 }
 
+/** A likely race costs no time, so by cost alone it would come last. */
+export const faultsFirst = (findings: readonly Finding[]): Finding[] =>
+  findings.toSorted((a, b) => Number(failsCheck(b)) - Number(failsCheck(a)))
+
 /** For the verdict: a well-overlapped program can still be right only by luck. Null if the findings show no such fault. */
 export function luckSentence(findings: readonly Finding[]): string | null {
   const faults = findings.filter((finding) => racesAndFlushes.has(finding.rule) && failsCheck(finding))

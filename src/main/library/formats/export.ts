@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
+import type { ChangeName } from '../../../core/analysis/predict/model.ts'
 import { InputError } from '../../../core/errors.ts'
-import { exportFormats, type ExportFormat } from '../../../core/report/formats.ts'
+import { exportFormats, reportFormats, type ExportFormat } from '../../../core/report/formats.ts'
 import type { Run } from '../../../core/run/model.ts'
 import { wholeRun, type Scope } from '../../../core/trace/scope.ts'
 import type { Library } from '../store/library.ts'
@@ -13,6 +14,11 @@ export interface ExportOptions {
   /** By default, reports cover the measured region and the other formats the whole run. */
   readonly scope?: Scope
   readonly signal?: AbortSignal
+}
+
+export interface PredictionOptions extends ExportOptions {
+  /** The change to draw and explain: the best one by default, or none for `replay`. */
+  readonly change?: ChangeName | 'replay'
 }
 
 export interface ComparisonOptions {
@@ -69,6 +75,18 @@ export async function exportRun(library: Library, run: Run, path: string, option
   await writeWhole(path, await contentOf(library, run, formatAmong(path, exportFormats), options), options.signal)
 }
 
+export async function exportPrediction(
+  library: Library,
+  run: Run,
+  path: string,
+  { repetition, scope, change, signal }: PredictionOptions = {},
+): Promise<void> {
+  const format = formatAmong(path, reportFormats)
+  const { render, storedPredictionReport } = await import('./report/stored.ts')
+  const report = storedPredictionReport(library, run, chosenRepetition(run, repetition), scope, change)
+  await writeWhole(path, await render(report, format), signal)
+}
+
 /** The first run is the baseline. */
 export async function exportComparison(
   library: Library,
@@ -76,10 +94,7 @@ export async function exportComparison(
   path: string,
   { scope, alignedAtNs, signal }: ComparisonOptions = {},
 ): Promise<void> {
-  const format = formatAmong(
-    path,
-    exportFormats.filter((item) => item.comparison),
-  )
+  const format = formatAmong(path, reportFormats)
   if (runs.length < 2) throw new InputError('A comparison needs two runs or more.')
   const { render, storedComparisonReport } = await import('./report/stored.ts')
   await writeWhole(path, await render(storedComparisonReport(library, runs, scope, alignedAtNs), format), signal)

@@ -36,6 +36,11 @@ export const handlers: Handlers<typeof filesCalls> = {
     await exportRun(library, library.run(run), path, { repetition, scope, signal })
     return true as const
   },
+  async exportPrediction({ path, run, ...options }, { library, signal }) {
+    const { exportPrediction } = await import('../../library/formats/export.ts')
+    await exportPrediction(library, library.run(run), path, { ...options, signal })
+    return true as const
+  },
   async exportComparison({ path, runs, scope, alignment }, { library, signal }) {
     const { exportComparison } = await import('../../library/formats/export.ts')
     const stored = runs.map((id) => library.run(id))

@@ -1,9 +1,11 @@
+import type { ChangeName } from '../../../../core/analysis/predict/model.ts'
 import { InputError } from '../../../../core/errors.ts'
 import { comparisonReport } from '../../../../core/report/comparison-report.ts'
 import type { ReportFormat } from '../../../../core/report/formats.ts'
 import { markdownOf } from '../../../../core/report/markdown.ts'
-import type { Report } from '../../../../core/report/model.ts'
-import { runReport, type Subject } from '../../../../core/report/run-report.ts'
+import type { Report, Subject } from '../../../../core/report/model.ts'
+import { predictionReport } from '../../../../core/report/prediction-report.ts'
+import { runReport } from '../../../../core/report/run-report.ts'
 import type { Run } from '../../../../core/run/model.ts'
 import { defaultScope, type Scope } from '../../../../core/trace/scope.ts'
 import { comparedScope, compareWithBaseline } from '../../compare/stored.ts'
@@ -19,6 +21,14 @@ function subjectOf(library: Library, run: Run, repetition: number, chosen: Scope
 
 export const storedRunReport = (library: Library, run: Run, repetition: number, scope: Scope | undefined): Report =>
   runReport(subjectOf(library, run, repetition, scope))
+
+export const storedPredictionReport = (
+  library: Library,
+  run: Run,
+  repetition: number,
+  scope: Scope | undefined,
+  change: ChangeName | 'replay' | undefined,
+): Report => predictionReport(subjectOf(library, run, repetition, scope), change)
 
 export function storedComparisonReport(
   library: Library,
