@@ -12,6 +12,10 @@ const withExtensions = ['test/drivers/extensions.test.ts']
 export default defineConfig({
   test: {
     maxWorkers: ordinary.test?.maxWorkers,
-    projects: [project('pocl7', withExtensions, drivers.pocl7), project('intel', withExtensions, drivers.intel)],
+    projects: [
+      project('pocl7', withExtensions, drivers.pocl7),
+      project('intel', withExtensions, drivers.intel),
+      project('wine', ['test/drivers/wine/*.test.ts']),
+    ],
   },
 })
