@@ -38,7 +38,7 @@ export const jsonOption = (): Option => new Option('--json', 'print one JSON doc
 export const nameOption = (): Option => new Option('--name <name>', 'a name for the run').argParser(runName)
 export const timeoutOption = (): Option => new Option('--timeout <seconds>', 'stop after this long').argParser(seconds)
 export const scopeOption = (): Option =>
-  new Option('--scope <scope>', '"run" or a region (default: the measured region, else the run)')
+  new Option('--scope <scope>', '"run", "loop", a phase or a region (default: the measured region, else the run)')
 export const rangeOption = (): Option =>
   new Option('--range <from..to>', 'times as the axis shows them, such as 2ms..3.5ms')
     .argParser(parseRange)
