@@ -75,4 +75,6 @@ test('a region that takes turns with other work does not call the device idle', 
     queue.finish()
   })
   expect(opened(trace).summary().headline).toMatch(/None of this region's commands ran during 86% of its 21 ms span/)
+  const [{ idleNs, otherWorkNs }] = opened(trace).summary().devices
+  expect([idleNs, otherWorkNs].map((ns) => Math.round(ns / 1e6))).toEqual([18, 18])
 })

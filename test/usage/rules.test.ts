@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { placesOf } from '../../src/core/queries/finding-places.ts'
+import { withCommandIds } from '../../src/core/trace/command-ids.ts'
 import { copyHostPointer, MiB, ms, Program, us } from './support.ts'
 
 /** `frame(program, index)` comes before each launch, and what it returns after it. */
@@ -107,6 +109,17 @@ describe('memory-leak', () => {
       (program) => void (ring.push(program.buffer(MiB)) > 10 && program.release(ring.shift())),
     ],
   ])('%s raises no alarm', (_, frame) => expect(loop(frame).findings('memory-leak')).toEqual([]))
+})
+
+test.each([
+  ['memory-leak', 'clCreateBuffer (main.c:20)', (program) => void program.buffer(4 * MiB)],
+  ['repeated-allocation', 'clCreateBuffer (main.c:20)', (program) => program.release(program.buffer(MiB, { ns: ms }))],
+  ['repeated-build', 'clBuildProgram (main.c:10)', (program) => program.build(20 * ms)],
+])('%s is accepted only at its own place, %s', (name, title, frame) => {
+  const run = loop(frame).open()
+  const finding = run.summary().findings.find(({ rule }) => rule === name)
+  expect(placesOf(run.source, undefined, finding, undefined).places).toMatchObject([{ title }])
+  expect(withCommandIds({}, finding)).not.toHaveProperty('origin')
 })
 
 describe('small-launch', () => {

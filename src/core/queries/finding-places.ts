@@ -1,6 +1,6 @@
-import type { Fault, Origin } from '../analysis/rules/faults/rule.ts'
+import type { Fault } from '../analysis/rules/faults/rule.ts'
 import type { RunDetails } from '../run/model.ts'
-import type { Finding } from '../run/summary.ts'
+import type { Finding, CallOrigin } from '../run/summary.ts'
 import type { TraceHeader } from '../trace/header.ts'
 import { none } from '../trace/model.ts'
 import { valueAt } from '../trace/pick.ts'
@@ -27,7 +27,7 @@ export interface FindingPlace {
   readonly title: string
 }
 
-function spotOf(header: TraceHeader, sources: RunDetails['sources'], { site: index, name }: Origin) {
+function spotOf(header: TraceHeader, sources: RunDetails['sources'], { site: index, name }: CallOrigin) {
   const site = header.sites[index] ?? {}
   const frame = header.frames?.[site.frame ?? none]
   const excerpt = frame ? frameSource(frame) : callSource(sources, site)
@@ -42,7 +42,7 @@ function spotOf(header: TraceHeader, sources: RunDetails['sources'], { site: ind
   return { spot, title, identity: JSON.stringify([spot.what, site.file, site.function, site.line]) }
 }
 
-function originOf(source: TraceSource, command: number): Origin {
+function originOf(source: TraceSource, command: number): CallOrigin {
   const call = valueAt(source, 'commands', 'call', command)
   const site = call === none ? none : valueAt(source, 'calls', 'site', call)
   return { site, name: valueAt(source, 'commands', 'name', command) }
@@ -55,10 +55,11 @@ function originOf(source: TraceSource, command: number): Origin {
 export function placesOf(
   source: TraceSource,
   sources: RunDetails['sources'],
-  { rule, commands }: Finding,
+  { rule, commands, origin }: Finding,
   origins: Fault['origins'],
 ): { places: FindingPlace[]; all: boolean } {
-  const groups = origins ?? (commands.length > 0 ? commands.map((command) => [originOf(source, command)]) : [[]])
+  const groups =
+    origins ?? (commands.length > 0 ? commands.map((command) => [originOf(source, command)]) : [origin ? [origin] : []])
   const places = groups.map((group) => {
     // Threads may enqueue the two sides of a race in either order.
     const spots = group

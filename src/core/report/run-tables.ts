@@ -29,6 +29,7 @@ export function figuresTable(devices: readonly Described[]): TextTable {
     total('Transfer', 'transfer'),
     time('Overlap', ({ overlapNs }) => overlapNs),
     time('Idle', ({ idleNs }) => idleNs),
+    time('Of that, other commands', ({ otherWorkNs }) => otherWorkNs),
     time('Paused', ({ pausedNs }) => pausedNs),
     time('Hideable', ({ hideableNs }) => hideableNs),
     time('Kernel overlap', ({ kernelOverlapNs }) => nonZero(kernelOverlapNs)),

@@ -37,6 +37,12 @@ export type RuleName =
 
 export type Severity = 'error' | 'warning' | 'note'
 
+/** A call's site, and its function or its command's name as a string. */
+export interface CallOrigin {
+  readonly site: number
+  readonly name: number
+}
+
 export interface Finding {
   readonly rule: RuleName
   readonly severity: Severity
@@ -46,6 +52,8 @@ export interface Finding {
   readonly count: number
   readonly commands: readonly number[]
   readonly costNs: number
+  /** The call that it is about, where no command is its evidence. `check` needs it, and it is never printed. */
+  readonly origin?: CallOrigin
   /** It reports no fault, but that its rule could not examine everything. */
   readonly unchecked?: true
 }
@@ -67,6 +75,8 @@ export interface Figures {
   readonly withinDeviceNs: number
   readonly overlapNs: number
   readonly idleNs: number
+  /** For a region that repeats: the part of `idleNs` in which the device ran commands that are not the region's. */
+  readonly otherWorkNs?: number
   readonly kernelOverlapNs: number
   readonly duplexNs: number
   /** Time in which it and another device both worked. Absent with one device, and where that was not measured. */

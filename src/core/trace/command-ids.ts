@@ -59,7 +59,7 @@ export function commandWithId(numbered: Numbered, id: number): number {
 }
 
 /** A finding as it is printed, with ids for its evidence. */
-export const withCommandIds = <Item extends { readonly commands: readonly number[] }>(
+export const withCommandIds = <Item extends { readonly commands: readonly number[]; readonly origin?: unknown }>(
   numbered: Numbered,
-  item: Item,
-): Item => ({ ...item, commands: item.commands.map((row) => commandId(numbered, row)) })
+  { origin: _origin, ...item }: Item,
+) => ({ ...item, commands: item.commands.map((row) => commandId(numbered, row)) })

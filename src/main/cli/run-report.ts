@@ -110,7 +110,7 @@ function deviceText(device: DeviceSummary): string {
     `compute ${totalText(device, 'compute')}`,
     `transfer ${totalText(device, 'transfer')}`,
     `overlap ${formatNs(device.overlapNs)} (${formatOverlapRatio(device.overlapRatio)})`,
-    `idle ${formatNs(device.idleNs)}`,
+    `idle ${formatNs(device.idleNs)}${device.otherWorkNs ? ` (other commands ran in ${formatNs(device.otherWorkNs)} of it)` : ''}`,
     ...optional('paused', device.pausedNs ?? 0),
     ...optional('hideable', device.hideableNs),
     ...optional('kernel overlap', device.kernelOverlapNs),

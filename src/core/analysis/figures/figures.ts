@@ -5,7 +5,7 @@ import type { TraceHeader } from '../../trace/header.ts'
 import { isWork } from '../../trace/model.ts'
 import { missingOn } from '../../trace/gaps.ts'
 import { deviceLabel } from '../../trace/names.ts'
-import type { Scope } from '../../trace/scope.ts'
+import { wholeRun, type Scope } from '../../trace/scope.ts'
 import { type TraceSource } from '../../trace/source.ts'
 import { State, anyTransfer, timeWith } from './activity.ts'
 import { commandBlocks, touches, type Interval } from './command-blocks.ts'
@@ -99,6 +99,11 @@ function pausedNsIn(header: TraceHeader, span: Interval, activity: ScopeActivity
   return paused.lengthNs - timeWith(activity.timeByState(paused.intervals())[device], State.compute | anyTransfer)
 }
 
+function isRepeatedRegion({ regions }: TraceHeader, scope: Scope): boolean {
+  const stretches = regions.filter(({ name }) => scope.type === 'region' && name === scope.name)
+  return stretches.length > 1 || (stretches[0]?.rangeCount ?? 0) > 1
+}
+
 function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
   const { header } = source
   const range = scope.type === 'range' ? onAxis(header, scope) : undefined
@@ -107,6 +112,7 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
   const isMeasured =
     !range && !isEstimated(source) && untimed.every(({ count }, device) => count === 0 && !missingOn(header, device))
   const togetherNs = isMeasured ? activity.togetherNs : undefined
+  const ofRun = isRepeatedRegion(header, scope) ? new ScopeActivity(source, wholeRun, remember) : undefined
   return activity.timeByState(range && [range]).map((totals, device) => {
     const extent = activity.extents[device]
     const { startNs, endNs } = extent ? (range ?? extent) : { startNs: range?.startNs ?? 0, endNs: range?.startNs ?? 0 }
@@ -114,6 +120,10 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
     const transferNs = timeWith(totals, anyTransfer)
     const overlapNs = timeWith(totals, State.overlap)
     const pausedNs = pausedNsIn(header, { startNs, endNs }, activity, device)
+    const busyNs = timeWith(totals, State.compute | anyTransfer)
+    const idleNs = endNs - startNs - pausedNs - busyNs
+    const allBusyNs = ofRun && extent ? timeWith(ofRun.timeByState([extent])[device], State.compute | anyTransfer) : 0
+    const otherWorkNs = Math.min(allBusyNs - busyNs, idleNs)
     const figures = {
       name: header.devices[device].name,
       label: deviceLabel(header, device),
@@ -126,7 +136,8 @@ function figuresIn({ source, remember }: Reading, scope: Scope): Figures[] {
       fromDeviceNs: timeWith(totals, State.fromDevice),
       withinDeviceNs: timeWith(totals, State.withinDevice),
       overlapNs,
-      idleNs: endNs - startNs - pausedNs - timeWith(totals, State.compute | anyTransfer),
+      idleNs,
+      ...(otherWorkNs > 0 && { otherWorkNs }),
       ...(pausedNs > 0 && { pausedNs }),
       kernelOverlapNs: timeWith(totals, State.kernelOverlap),
       duplexNs: timeWith(totals, State.duplex),

@@ -1,4 +1,4 @@
-import type { Circumstances, Finding } from '../../../run/summary.ts'
+import type { Circumstances, Finding, CallOrigin } from '../../../run/summary.ts'
 import type { TraceHeader } from '../../../trace/header.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import type { Races } from '../../races/races.ts'
@@ -10,15 +10,9 @@ export interface RuleContext {
   readonly circumstances: Circumstances
 }
 
-/** A call's site, and its function or its command's name as a string. */
-export interface Origin {
-  readonly site: number
-  readonly name: number
-}
-
 export interface Fault extends Finding {
   /** Every distinct call, or pair of calls, at which it occurs. `check` needs them; no summary has them. */
-  readonly origins?: readonly (readonly Origin[])[]
+  readonly origins?: readonly (readonly CallOrigin[])[]
 }
 
 /** One rule at work on one run. It judges each segment's own rows, and keeps words and run ids, never a segment. */

@@ -1,7 +1,8 @@
 import type { Finding } from '../../../run/summary.ts'
 import { runId } from '../../../trace/ids.ts'
 import { none, type Trace } from '../../../trace/model.ts'
-import { maxEvidence, type Fault, type Origin } from './rule.ts'
+import type { CallOrigin } from '../../../run/summary.ts'
+import { maxEvidence, type Fault } from './rule.ts'
 
 /** What a finding says. `shown` are the run's ids of the commands that the message names, which lead the evidence. */
 export type Words = Pick<Finding, 'rule' | 'severity' | 'message' | 'fix'> & { readonly shown?: readonly number[] }
@@ -18,7 +19,7 @@ export class Problem<Example = Words> {
   example: Example
   readonly #commands = new Set<number>()
   /** By a hash, and a small one, since a map is slow on keys beyond 30 bits. */
-  readonly #origins = new Map<number, Origin[]>()
+  readonly #origins = new Map<number, CallOrigin[]>()
 
   constructor(example: Example) {
     this.example = example

@@ -50,7 +50,7 @@ export const memoryLeak: ResourceRule = (context) => {
           .all()
           .filter(({ tally }) => tally.count >= fewestKept && Math.min(...tally.byQuarter) >= tally.count / 16),
         ({ tally }) => tally.bytes,
-      ).map(({ loop, call, tally: { count, bytes, unreleased, callsNs } }): LossFinding => {
+      ).map(({ loop, call, origin, tally: { count, bytes, unreleased, callsNs } }): LossFinding => {
         const { iterations } = partOfLoop(context, loop)
         const each = bytes / Math.max(iterations, 1)
         const device = header.devices[header.queues.find(({ process }) => process === loop.process)!.device]
@@ -74,6 +74,7 @@ export const memoryLeak: ResourceRule = (context) => {
             'In a language with garbage collection, look for the list or cache that keeps them.',
           count,
           commands: [],
+          origin,
           costNs: Math.round(callsNs),
         }
       }),

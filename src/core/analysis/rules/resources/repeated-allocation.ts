@@ -39,15 +39,15 @@ export const repeatedAllocation: ResourceRule = (context) => {
     },
     findings: () =>
       heaviestByCall(
-        tallies.all().flatMap(({ loop, call, tally }) => {
+        tallies.all().flatMap(({ loop, call, origin, tally }) => {
           const part = partOfLoop(context, loop)
           // A pool that fills up, or a stall in one call, is no pattern.
           const isRegular = tally.costly >= Math.max(part.iterations / 2, tally.count / 2, fewestIterations)
           const steadyShare = (tally.costNs - tally.worstNs) / part.ns
-          return isRegular && steadyShare >= noteShare ? [{ call, tally, part, steadyShare }] : []
+          return isRegular && steadyShare >= noteShare ? [{ call, origin, tally, part, steadyShare }] : []
         }),
         ({ tally }) => tally.costNs,
-      ).map(({ call, tally: { count, bytes, copied, callsNs, costNs }, part, steadyShare }): LossFinding => {
+      ).map(({ call, origin, tally: { count, bytes, copied, callsNs, costNs }, part, steadyShare }): LossFinding => {
         const copying =
           copied > 0
             ? ` Writing the same ${formatBytes(copied)} to a buffer that exists would take about ${formatNs(copied / bandwidth)}.`
@@ -64,6 +64,7 @@ export const repeatedAllocation: ResourceRule = (context) => {
             'Where sizes vary, keep one of the largest size, or a pool.',
           count,
           commands: [],
+          origin,
           costNs: Math.round(costNs),
         }
       }),

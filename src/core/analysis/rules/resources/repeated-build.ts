@@ -1,3 +1,4 @@
+import type { CallOrigin } from '../../../run/summary.ts'
 import { Role, none } from '../../../trace/model.ts'
 import { scan } from '../../../trace/source.ts'
 import { formatCount, formatNs } from '../../../units.ts'
@@ -46,6 +47,7 @@ class Calls {
 
 interface Repetition {
   readonly call: string
+  readonly origin: CallOrigin
   readonly calls: Calls
   /** The time of which their cost is a part. */
   readonly wholeNs: number
@@ -58,7 +60,7 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
   const { strings, threads, devices, builds = [] } = source.header
   const isMaking = Uint8Array.from(strings, (name) => Number(madeBy.some(([pattern]) => pattern.test(name))))
   const inLoops = new LineTallies(context, () => new Calls())
-  const alike = new Map<number, { call: string; calls: Calls }>()
+  const alike = new Map<number, Pick<Repetition, 'call' | 'origin' | 'calls'>>()
   for (const { role, first, length } of scan(source, 'calls', ['role'])) {
     if (!role.includes(Role.create) && !role.includes(Role.build)) continue
     const { name } = source.load('calls', ['name'], first, first + length)
@@ -75,7 +77,11 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
       }
       if (build === none) continue
       if (!alike.has(build))
-        alike.set(build, { call: lines.call(strings[name[row]], lines.of(site[row])), calls: new Calls() })
+        alike.set(build, {
+          call: lines.call(strings[name[row]], lines.of(site[row])),
+          origin: { site: site[row], name: name[row] },
+          calls: new Calls(),
+        })
       alike.get(build)!.calls.add(ns, build)
     }
   }
@@ -91,21 +97,23 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
         sum.longestNs += calls.longestNs
         for (const build of calls.builds) sum.builds.add(build)
       }
-      return { call, calls: sum, wholeNs: endNs - startNs, iterations: null }
+      return { call, origin: ofLine[0].origin, calls: sum, wholeNs: endNs - startNs, iterations: null }
     },
   )
-  const everyIteration = inLoops.all().flatMap(({ loop, call, tally: calls }): Repetition[] => {
+  const everyIteration = inLoops.all().flatMap(({ loop, call, origin, tally: calls }): Repetition[] => {
     const { ns, iterations } = partOfLoop(context, loop)
     // A library that builds each kernel when it is first needed does so in the first few iterations.
     const isRegular =
       calls.count >= Math.max(iterations / 2, fewestIterations) &&
       (iterations < loop.iterations / 2 ? startNs >= loop.startNs + loop.warmUpNs : calls.laterCount >= calls.count / 4)
-    return isRegular && !sameCode.some((each) => each.call === call) ? [{ call, calls, wholeNs: ns, iterations }] : []
+    return isRegular && !sameCode.some((each) => each.call === call)
+      ? [{ call, origin, calls, wholeNs: ns, iterations }]
+      : []
   })
   return [...sameCode, ...everyIteration]
 }
 
-function findingOf({ call, calls, wholeNs, iterations }: Repetition): LossFinding {
+function findingOf({ call, origin, calls, wholeNs, iterations }: Repetition): LossFinding {
   const { count, totalNs, costNs, builds } = calls
   const [, what] = madeBy.find(([pattern]) => pattern.test(call.split(' ')[0]))!
   const differ = iterations !== null && builds.size > count / 2
@@ -127,6 +135,7 @@ function findingOf({ call, calls, wholeNs, iterations }: Repetition): LossFindin
         : `Create the ${what} once, before the loop, and keep it.`,
     count,
     commands: [],
+    origin,
     costNs,
   }
 }

@@ -1,3 +1,4 @@
+import type { CallOrigin } from '../../../run/summary.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import type { Loop } from '../../phases/loops/model.ts'
 import type { Allocation } from '../../usage/allocations.ts'
@@ -59,7 +60,7 @@ export function partOfLoop(
 
 /** One tally for each loop and each line that calls a function. */
 export class LineTallies<Tally> {
-  readonly #byLoop = new Map<Loop, Map<number, { api: number; line: number; tally: Tally }>>()
+  readonly #byLoop = new Map<Loop, Map<number, { origin: CallOrigin; line: number; tally: Tally }>>()
   readonly #context: ResourceContext
   readonly #create: () => Tally
 
@@ -74,18 +75,19 @@ export class LineTallies<Tally> {
     const tallies = this.#byLoop.get(loop)!
     const line = lines.of(site)
     const key = api * lines.count + line
-    if (!tallies.has(key)) tallies.set(key, { api, line, tally: this.#create() })
+    if (!tallies.has(key)) tallies.set(key, { origin: { site, name: api }, line, tally: this.#create() })
     return tallies.get(key)!.tally
   }
 
   /** `call` is such as `clCreateBuffer (main.c:42)`. */
-  all(): { loop: Loop; call: string; tally: Tally }[] {
+  all(): { loop: Loop; call: string; origin: CallOrigin; tally: Tally }[] {
     const { lines, source } = this.#context
     return [...this.#byLoop].flatMap(([loop, tallies]) =>
-      Array.from(tallies.values(), ({ api, line, tally }) => ({
+      Array.from(tallies.values(), ({ origin, line, tally }) => ({
         loop,
+        origin,
         tally,
-        call: lines.call(source.header.strings[api], line),
+        call: lines.call(source.header.strings[origin.name], line),
       })),
     )
   }
