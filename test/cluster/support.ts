@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { onTestFinished } from 'vitest'
 import { importPath } from '../../src/main/record/capture/import-job.ts'
 import { openRun } from '../../src/main/library/open.ts'
 import { scratchLibrary } from '../store/support.ts'
-import { scratchFolder } from '../support/cli.ts'
+import { temporaryFolder } from '../support/scratch.ts'
 import { TestStream } from '../support/stream.ts'
 
 const dayNs = 86_400e9
@@ -45,14 +46,14 @@ function rankStream(rank, rankCount, plan) {
     stream.call('clFinish', { queue: 2, exit: endNs + 100 })
     if (step === 2) stream.endRegion()
   }
-  plan.atEnd?.(stream)
+  plan.atEnd?.(stream, stamp)
   return stream
 }
 
 /** What `capture --into` leaves. A null plan is a missing rank, and a null `outcome` one whose end was not seen. */
 export function jobFolder(
   plans,
-  { folder = scratchFolder(), startedAt = '2027-01-04T10:00:00.000Z', name = 'solver' } = {},
+  { folder = temporaryFolder(onTestFinished), startedAt = '2027-01-04T10:00:00.000Z', name = 'solver' } = {},
 ) {
   plans.forEach((plan, rank) => {
     if (!plan) return

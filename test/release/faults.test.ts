@@ -2,12 +2,14 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { floodSource, largeCsv } from '../kills/scenes.ts'
+import { integrityOf } from '../kills/stage.ts'
 import { addTraces, scratchLibrary } from '../store/support.ts'
 import { cliEntry, commandLine } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually, patience } from '../support/waiting.ts'
 import { testWindow } from '../window/support.ts'
-import { floodSource, integrityOf, isRoot, largeCsv, runUnder, unprivileged } from './support.ts'
+import { isRoot, runUnder, unprivileged } from './support.ts'
 
 const example = examplePath('h100-one-queue-pinned.csv')
 

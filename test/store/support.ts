@@ -1,13 +1,15 @@
 import { createHash } from 'node:crypto'
-import { join } from 'node:path'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { onTestFinished } from 'vitest'
 import { bytesOf } from '../../src/core/columns/table.ts'
 import { tableSchemas } from '../../src/core/trace/model.ts'
 import { Library } from '../../src/main/library/store/library.ts'
-import { scratchFolder } from '../support/cli.ts'
+import { temporaryFolder } from '../support/scratch.ts'
 
 /** Closes with the test. */
-export function scratchLibrary(path = join(scratchFolder(), 'library.db')) {
+export function scratchLibrary(path = join(temporaryFolder(onTestFinished), 'library.db')) {
   const library = Library.open(path)
   onTestFinished(() => library.close())
   return library
@@ -30,4 +32,18 @@ export function digestOf(trace, { header = true } = {}) {
     else if (header) hash.update(JSON.stringify(trace[key]))
   }
   return hash.digest('hex')
+}
+
+export const fixture = (name) => join(import.meta.dirname, '../fixtures', name)
+
+export function unpack(name, path) {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, gunzipSync(readFileSync(fixture(name))))
+  return path
+}
+
+/** Version 1 captured a program twice: run 1 to its end, and run 2 until Queuescope was killed. */
+export function unpackVersion1Captures(db) {
+  unpack('version-1-captures/library.db.gz', db)
+  unpack('version-1-captures/killed.qsr.gz', `${db}-work/2/repetition-0/00000002338593873122-4835.qsr`)
 }

@@ -1,7 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
+import { chmodSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { kindNames } from '../../src/core/trace/model.ts'
@@ -9,24 +8,14 @@ import { wholeTrace } from '../../src/core/trace/source.ts'
 import { runUnder, unprivileged } from '../release/support.ts'
 import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { traceOf } from '../trace/support.ts'
-import { addTraces, digestOf, scratchLibrary } from './support.ts'
+import { addTraces, digestOf, fixture, scratchLibrary, unpack, unpackVersion1Captures } from './support.ts'
 
-const fixture = (name) => join(import.meta.dirname, '../fixtures', name)
 const query = (db, sql) => execFileSync('sqlite3', [db, sql], { encoding: 'utf8' }).trim()
-
-function unpack(name, path) {
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, gunzipSync(readFileSync(fixture(name))))
-  return path
-}
 
 // One frozen library for each schema version, holding the same two runs. Never write one again.
 test.each([1])('a library of version %i opens whole', async (version) => {
   const cli = commandLine()
-  writeFileSync(
-    cli.db,
-    gunzipSync(readFileSync(join(import.meta.dirname, `../fixtures/library-version-${version}.db.gz`))),
-  )
+  unpack(`library-version-${version}.db.gz`, cli.db)
 
   expect((await cli.json(['show', 1])).devices).toMatchObject([
     { spanNs: 25927712, overlapNs: 14229536, verdict: 'overlapped' },
@@ -51,11 +40,9 @@ test.each([1])('a library of version %i opens whole', async (version) => {
   expect(library.calibrations().map(({ device }) => device.name)).toEqual(['NVIDIA H200'])
 })
 
-// Version 1 captured a program twice: run 1 to its end, and run 2 until Queuescope was killed.
 function version1Captures() {
   const cli = commandLine()
-  unpack('version-1-captures/library.db.gz', cli.db)
-  unpack('version-1-captures/killed.qsr.gz', `${cli.db}-work/2/repetition-0/00000002338593873122-4835.qsr`)
+  unpackVersion1Captures(cli.db)
   return cli
 }
 

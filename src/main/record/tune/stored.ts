@@ -34,10 +34,16 @@ function figuresOf(
   return { verdict, serial: verdict === 'serial' && alone, spansNs }
 }
 
+/** The recovery of a run's last repetition may complete it, but brings back no checks. */
+const wasKilled = ({ status, checks }: Run) =>
+  status === 'interrupted' || status === 'unread' || (status === 'complete' && !checks)
+
 function judge(library: Library, point: ParameterValues, run: Run | undefined, scope: string | undefined): Measured {
   if (!run) return { params: point, runId: null, verdict: 'unknown', serial: false, spansNs: [], status: 'unfinished' }
   const complete = run.repetitions.filter((repetition) => repetition.complete)
   const base = { params: point, runId: run.id, ...figuresOf(library, run, scope) }
+  // A kill is no fault of the setting's. It cannot win either, since a run's checks are stored only at its end.
+  if (wasKilled(run)) return { ...base, status: 'unfinished' }
   const mismatch = run.checks?.find(({ passed }) => !passed)
   if (mismatch) return { ...base, status: 'wrong', reason: mismatchSentence(mismatch) }
   if (run.status !== 'complete' && run.status !== 'cancelled') return { ...base, status: 'failed', reason: run.error }
@@ -92,7 +98,7 @@ export function storedTuning(library: Library, id: string): Tuning {
     id,
     workload,
     device: listed.flatMap(({ deviceNames }) => deviceNames).at(0) ?? 'an unknown device',
-    status: runs.some(({ status }) => status === 'cancelled' || status === 'interrupted') ? 'cancelled' : 'complete',
+    status: runs.some((run) => run.status === 'cancelled' || wasKilled(run)) ? 'cancelled' : 'complete',
     axes: plan.axes,
     fixed: Object.fromEntries(Object.entries(params).filter(([name]) => !plan.axes.some((axis) => axis.name === name))),
     ...rankRuns(library, plan, runs),
