@@ -1,12 +1,12 @@
 // Tiny commands from a workload, beside a C program that profiles the same commands itself. Both are timed from the
-// first enqueue to the last timestamp collected, after a warm-up. Uses a GPU if there is one.
+// first enqueue to the last timestamp collected, after a warm-up. Uses a GPU if there is one. Linux only.
 // Usage: node bench/workload.ts [--commands N] [--rounds N] [--program BUILT]
 // --program takes bench/programs/tiny-commands.c already built, for a machine without OpenCL headers.
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync } from 'node:fs'
+import { mkdtempSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { median, quantile } from 'simple-statistics'
+import { median, quantile, sum } from 'simple-statistics'
 import { formatCount } from '../src/core/units.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { builtInFolder } from '../src/main/record/workload/built-ins.ts'
@@ -58,10 +58,19 @@ async function asWorkload(warmup: number): Promise<Sample> {
 }
 
 if (!values.program) buildProgram('tiny-commands', program)
+/** Of this process and the children that have ended, which Linux counts in hundredths. */
+function processorS(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1)!.split(' ')
+  return sum(fields.slice(11, 15).map(Number)) / 100
+}
+
 const ways = { C: inC, workload: () => asWorkload(1), 'workload, no warm-up': () => asWorkload(0) }
-const samples = new Map(Object.keys(ways).map((name) => [name, [] as Sample[]]))
+const samples = new Map(Object.keys(ways).map((name) => [name, [] as (Sample & { processorS: number })[]]))
 for (let round = 0; round < Number(values.rounds); round++) {
-  for (const [name, way] of Object.entries(ways)) samples.get(name)!.push(await way())
+  for (const [name, way] of Object.entries(ways)) {
+    const beforeS = processorS()
+    samples.get(name)!.push({ ...(await way()), processorS: processorS() - beforeS })
+  }
 }
 const devices = new Set([...samples.values()].map(([{ device }]) => device.trim()))
 if (devices.size > 1) throw new Error(`The two sides ran on different devices: ${[...devices].join(', ')}`)
@@ -75,5 +84,6 @@ console.table(
     quartiles: [0.25, 0.75].map((share) => quantile(timesOf(name), share).toFixed(2)).join(' to '),
     'times C': (median(timesOf(name)) / median(timesOf('C'))).toFixed(2),
     'end to end, s': median(taken.map(({ endToEndS }) => endToEndS)).toFixed(2),
+    'processor time, s': median(taken.map((sample) => sample.processorS)).toFixed(2),
   })),
 )

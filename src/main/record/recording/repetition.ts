@@ -9,7 +9,7 @@ import { SiteResolver } from './sites.ts'
 import { filesOf, type Outcome, type Spool } from './spool.ts'
 
 export interface Recorded extends Outcome {
-  /** 0 if the recorders saw no OpenCL call. Such a repetition is not stored. */
+  /** Of those that were read. A repetition without calls is not stored. */
   readonly callCount: number
   readonly commandCount: number
 }
@@ -53,11 +53,13 @@ export class RepetitionReader {
     timingPrice?: TimingPrice,
     onRead?: (commandCount: number) => Promise<void> | undefined,
   ): Promise<Recorded> {
-    const { problem, builder } = this.ingest.drain()
+    // Nobody will see the rest of a warm-up that went well.
+    const isSpent = this.#spool.warmup && given.status === 'complete' && !this.ingest.problem
+    const { problem, builder } = isSpent ? this.ingest : this.ingest.drain()
     const outcome: Outcome = problem && given.status === 'complete' ? { status: 'failed', error: problem } : given
     const complete = outcome.status === 'complete'
     const { calls, commands } = builder.lengths
-    if (calls > 0 && !(this.#spool.warmup && complete)) {
+    if (calls > 0 && !isSpent) {
       const builtByMs = stoppedAt === undefined ? this.#lastWrittenMs() : Infinity
       const source = await this.publish(complete ? undefined : stoppedAt, builtByMs)
       const device = complete && timingPrice && deviceWithCostlyTiming(source)

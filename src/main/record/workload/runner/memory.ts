@@ -226,7 +226,7 @@ export function hostMemoryOf(host: unknown): HostMemory {
 
 type Typed = { readonly type: api.ElementType; readonly label: string }
 
-export function requireSameType({ type, label }: Typed, other: Typed): void {
-  if (other.type === type || other.type.prototype instanceof type) return
-  throw new Error(`T${label.slice(1)} is a ${type.name}, but ${other.label} is a ${other.type.name}.`)
+export function requireSameType(one: Typed, other: Typed): void {
+  if (other.type === one.type || other.type.prototype instanceof one.type) return
+  throw new Error(`T${one.label.slice(1)} is a ${one.type.name}, but ${other.label} is a ${other.type.name}.`)
 }

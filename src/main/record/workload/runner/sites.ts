@@ -1,11 +1,25 @@
-import { getCallSites } from 'node:util'
 import type { Site } from '../../../../core/trace/header.ts'
 import { RecordType } from '../../stream/format.ts'
 import { workloadFiles } from './load.ts'
 import type { Notes } from './notes.ts'
 
-/** A stack trace costs about 6 µs, more than a small command, so a measured repetition takes few. */
+/** A stack trace costs about 4 µs, more than a small command, so a measured repetition takes few. */
 const allowance = { warmup: 20_000, measured: 500 }
+
+const framesOf = (_: Error, frames: NodeJS.CallSite[]) => frames
+
+/** In half the time of `util.getCallSites`, which works out the name and place of every frame. */
+function callStack(): NodeJS.CallSite[] {
+  const { prepareStackTrace, stackTraceLimit } = Error
+  const holder = { stack: [] }
+  Error.prepareStackTrace = framesOf
+  Error.stackTraceLimit = 10
+  Error.captureStackTrace(holder, callStack)
+  const frames = holder.stack
+  Error.prepareStackTrace = prepareStackTrace
+  Error.stackTraceLimit = stackTraceLimit
+  return frames
+}
 
 /** The calls that one thread made in the first repetition, and their sites. */
 interface Trail {
@@ -62,11 +76,12 @@ export class Sites {
   }
 
   private here(): number {
-    const frame = getCallSites(10).find(({ scriptName }) => workloadFiles.has(scriptName))
+    const frame = callStack().find((each) => workloadFiles.has(each.getFileName()!))
     if (!frame) return 0
-    const key = `${frame.lineNumber} ${frame.scriptName}`
+    const [url, line] = [frame.getFileName()!, frame.getLineNumber()!]
+    const key = `${line} ${url}`
     if (!this.numbers.has(key)) {
-      const site = { file: workloadFiles.get(frame.scriptName), line: frame.lineNumber }
+      const site = { file: workloadFiles.get(url), line }
       this.numbers.set(key, this.sites.push(site))
       this.describe(this.sites.length)
     }
