@@ -2,12 +2,22 @@ import { accessSync, constants, existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import Sqlite from 'better-sqlite3'
+import { InputError, messageOf } from '../../../core/errors.ts'
 
 // better-sqlite3 takes `file:` addresses only if this is set when the process opens its first database. A worker's
 // `process.env` is not the real one, so a process that opens libraries in workers imports this on its main thread.
 const before = process.env.SQLITE_USE_URI
 process.env.SQLITE_USE_URI = '1'
-new Sqlite(':memory:').close()
+try {
+  new Sqlite(':memory:').close()
+} catch (error) {
+  // Clusters often have an older C library than better-sqlite3 is built for.
+  if (!/`GLIBC_[\d.]+' not found/.test(messageOf(error))) throw error
+  throw new InputError(
+    'The library of runs needs glibc 2.34 or later, and this system has an older one. ' +
+      '"queuescope capture --into FOLDER" records without it; import that folder on a newer system.',
+  )
+}
 if (before === undefined) delete process.env.SQLITE_USE_URI
 else process.env.SQLITE_USE_URI = before
 
