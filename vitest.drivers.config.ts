@@ -16,6 +16,7 @@ export default defineConfig({
       project('pocl7', withExtensions, drivers.pocl7),
       project('intel', withExtensions, drivers.intel),
       project('wine', ['test/drivers/wine/*.test.ts']),
+      project('package', ['test/drivers/package/*.test.ts']),
     ],
   },
 })

@@ -236,6 +236,19 @@ describe('the archive', () => {
     }
   })
 
+  test('records a rank on glibc 2.28, and says that the rest needs a newer one', async () => {
+    const { run, json, start } = await newUser(command)
+    const old = `${dataFolder}/glibc-2.28`
+    await system.asRoot('mkdir', old)
+    await system.asRoot('mount', '--bind', `${repositoryRoot}/.tools/glibc-2.28/x86_64-conda-linux-gnu/sysroot`, old)
+    const loader = [`${old}/lib64/ld-2.28.so`, '--library-path', `${old}/lib64`]
+    const onOldGlibc = [...loader, `${unpacked}/node/bin/node`, `${unpacked}/bin/queuescope.js`]
+    await run(...onOldGlibc, 'capture', '--into', 'job', '--', `${dataFolder}/pipeline`, 'serial', '1', '1', '4')
+    expect(await json('import', 'job')).toMatchObject({ status: 'complete', commandCount: 20 })
+    const { status, stderr } = await ended(start(...onOldGlibc, 'list'))
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/^queuescope: .* needs glibc 2\.34 .*\n$/)])
+  })
+
   test('holds the licences that it names, and no path of the machine that built it', async () => {
     const named = readFileSync(system.pathOf(`${unpacked}/THIRD-PARTY.md`), 'utf8').matchAll(/\| `(.*)` \|/g)
     const paths = [...named.map(([, path]) => path), 'node/licenses/nodejs/LICENSE', 'node/licenses/libstdcxx/GPL-3']
