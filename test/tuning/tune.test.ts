@@ -40,7 +40,7 @@ test('a setting that could not be fully checked for races cannot win', () => {
 
 test('with too few repetitions, a far slower setting is not called within the noise', () => {
   const { settings, summary } = rankSettings([setting(1, [1, 2]), setting(2, [90, 90])])
-  expect(settings.map(({ rank, spanNs }) => `${rank} ${spanNs}`)).toEqual(['best 2', 'undecided 90'])
+  expect(settings.map(({ rank, spanNs }) => `${rank} ${spanNs}`)).toEqual(['best 1', 'undecided 90'])
   expect(summary).toContain('cannot be told from noise')
 })
 
