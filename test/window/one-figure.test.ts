@@ -1,8 +1,9 @@
 // The window's panels and the reports that it exports agree on one scope.
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { addTraces, scratchLibrary } from '../store/support.ts'
+import { repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { eventually } from '../support/waiting.ts'
@@ -72,6 +73,23 @@ test('a range has the same ends and totals in the verdict, in Statistics and in 
   await select(370, 430)
   await eventually(verdict).toMatch(/Idle\s*53 ms/)
   expect(await markdown('around.md')).toMatch(/\| 60 ms \| 0 ns \| 7 ms \| 0 ns \| 53 ms \|/)
+})
+
+test('What if gives each change that pins memory its one-time cost', async () => {
+  const { page, tab } = await windowWith({ args: [join(repositoryRoot, 'docs/tutorial/serial.qscope')] })
+  await tab('What if')
+  await page.getByRole('radio', { name: /^Pin the host.*319 ms once; pays after 56 iterations/ }).waitFor()
+})
+
+test("a search for an id finds the imported file's command of that id", async () => {
+  const path = join(scratchFolder(), 'ids.csv')
+  writeFileSync(path, 'id,queue,kind,name,start_ns,end_ns\n100,0,kernel,first,10,20\n110,0,kernel,second,30,40\n')
+  const { page, tab } = await windowWith({ args: [path] })
+  await tab('Commands')
+  await page.getByLabel('Search commands').fill('#110')
+  await eventually(() => page.getByRole('grid', { name: 'Commands' }).locator('tbody tr').allInnerTexts()).toEqual([
+    expect.stringMatching(/^110\s+second/),
+  ])
 })
 
 test('What if exports the chosen change with its steps, and the dialog says what a data format loses', async () => {

@@ -1,6 +1,6 @@
-import { cell, textTable, type TextTable } from './text-table.ts'
-import { formatNs, plural } from '../units.ts'
-import { gainAmong } from '../analysis/predict/gains.ts'
+import { cell, noValue, textTable, type TextTable } from './text-table.ts'
+import { formatNs } from '../units.ts'
+import { gainAmong, paybackText } from '../analysis/predict/gains.ts'
 import { changeTitles, type PredictedChange, type Prediction } from '../analysis/predict/model.ts'
 
 export const changesTable = ({ changes }: Prediction): TextTable =>
@@ -11,12 +11,7 @@ export const changesTable = ({ changes }: Prediction): TextTable =>
       { title: 'Span', numeric: true, text: ({ mainPhaseNs, spanNs }) => formatNs(mainPhaseNs ?? spanNs) },
       { title: 'Gain', text: (change) => gainAmong(change, changes) },
       { title: 'One-time cost', numeric: true, text: ({ oneTimeNs }) => cell(oneTimeNs, formatNs) },
-      {
-        title: 'Pays after',
-        numeric: true,
-        text: ({ paysAfterIterations, isFloor }) =>
-          cell(paysAfterIterations, (count) => `${isFloor ? 'at most ' : ''}${plural(count, 'iteration')}`),
-      },
+      { title: 'Pays after', numeric: true, text: (change) => paybackText(change) ?? noValue },
     ],
     changes,
   )

@@ -1,4 +1,4 @@
-import { bestChange, gainAmong, leastGain } from '../../core/analysis/predict/gains.ts'
+import { bestChange, gainAmong, leastGain, paybackText } from '../../core/analysis/predict/gains.ts'
 import { changeTitles, type PredictedChange, type Prediction } from '../../core/analysis/predict/model.ts'
 import { formatNs } from '../../core/units.ts'
 import { Callout } from '../controls/Callout.tsx'
@@ -18,6 +18,7 @@ interface OptionProps {
 }
 
 function Option({ title, ns, longestNs, change, gain, chosen }: OptionProps) {
+  const payback = change && paybackText(change)
   return (
     <label className="what-if-option">
       <input
@@ -30,6 +31,11 @@ function Option({ title, ns, longestNs, change, gain, chosen }: OptionProps) {
       <span className="num">{formatNs(ns)}</span>
       <span className="bar" style={{ width: `${(100 * ns) / longestNs}%` }} />
       {change && <span className={change.speedup >= leastGain ? 'gain num' : 'muted num'}>{gain}</span>}
+      {change?.oneTimeNs && change.speedup >= leastGain ? (
+        <small className="muted">
+          {formatNs(change.oneTimeNs)} once{payback && `; pays after ${payback}`}
+        </small>
+      ) : null}
     </label>
   )
 }

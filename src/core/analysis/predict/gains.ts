@@ -1,3 +1,4 @@
+import { plural } from '../../units.ts'
 import type { PredictedChange } from './model.ts'
 
 /** A smaller speed-up is within the model's error. */
@@ -15,6 +16,10 @@ export function gainAmong(change: PredictedChange, changes: readonly PredictedCh
   const alone = !change.isFloor && change.speedup < leastGain && bestChange(changes)?.change === 'all'
   return alone ? `${gainText(change)} alone` : gainText(change)
 }
+
+/** When a change's one-time cost is earned back, such as "46 iterations". Null without a loop that gains. */
+export const paybackText = ({ paysAfterIterations, isFloor }: PredictedChange): string | null =>
+  paysAfterIterations ? `${isFloor ? 'at most ' : ''}${plural(paysAfterIterations, 'iteration')}` : null
 
 /** The change to make: all of them only where that beats the best single one. */
 export function bestChange(changes: readonly PredictedChange[]): PredictedChange | undefined {
