@@ -116,6 +116,15 @@ test("a job's report leads with its ranks, and does not repeat what they share",
   expect(await page.locator('svg:visible', { hasText: 'Compute only' }).allTextContents()).toEqual([
     expect.stringContaining('Rank 10 on node10'),
   ])
+  await page.waitForSelector(charts)
+  const { bands } = await driveChart(page).state()
+  const keys = bands.map(({ key }) => key)
+  expect(bands.slice(1, 4).map(({ name }) => name)).toEqual([
+    'Queues of Rank 10 on node10, GPU',
+    'rank 10 queue 0',
+    'Host of rank 10',
+  ])
+  expect(new Set(keys).size).toBe(keys.length)
   expect(await page.locator('td').first().innerText()).toBe('10')
   expect(await page.innerText('body')).toMatch(/Main loop, and 11 like it[^]*12 × GPU/)
 })

@@ -1,14 +1,17 @@
-const wholeReport = 'the verdict, the timeline, the findings and the tables'
 const picture = 'It holds the verdict and the timeline, for a paper or a slide.'
 const lossy = 'Imported again, it shows no races and fewer causes of lost time. To keep those, choose .qscope.'
 
 /** These can also hold a comparison or a prediction. `help` is for the Export dialog. */
 export const reportFormats = [
-  { extension: 'html', label: 'Web page', help: `One offline page with ${wholeReport}. The timeline can be zoomed.` },
-  { extension: 'pdf', label: 'PDF report', help: `A4 pages with ${wholeReport}.` },
+  {
+    extension: 'html',
+    label: 'Web page',
+    help: 'The whole report in one page that works offline, with a timeline that zooms.',
+  },
+  { extension: 'pdf', label: 'PDF report', help: 'The whole report on A4 pages.' },
   { extension: 'svg', label: 'SVG picture', help: picture },
   { extension: 'png', label: 'PNG picture', help: picture },
-  { extension: 'md', label: 'Markdown', help: `Text for a pull request, with ${wholeReport}.` },
+  { extension: 'md', label: 'Markdown', help: 'The whole report as text, for a pull request.' },
 ] as const
 
 /** What `export` writes, chosen by extension. */

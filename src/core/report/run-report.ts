@@ -16,6 +16,7 @@ import { formatNs, plural } from '../units.ts'
 import { findingsOfRun, leadingFindings } from './findings.ts'
 import type { Report, SpanShare, Subject } from './model.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
+import { slowestRankFirst } from './slowest-first.ts'
 import { stretchOf } from './stacked-charts.ts'
 import { rangeNote, shortened } from './wording.ts'
 import { timeOriginOf } from '../timeline/origin.ts'
@@ -91,7 +92,7 @@ export function runReport(subject: Subject): Report {
         cropped: range !== null,
         stretch,
         originNs,
-        timeline: () => (range ? open.timeline().within(range) : open.timeline()),
+        timeline: () => (range ? slowestRankFirst(subject).within(range) : slowestRankFirst(subject)),
         text: (width) =>
           scopeGantt(open, drawn, originNs, width, undefined, summary.ranks && leading.map(({ device }) => device)),
       },

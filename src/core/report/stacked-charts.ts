@@ -16,7 +16,7 @@ export function stretchOf({ source, remember }: RunReader, scope: Scope): TimeRa
   return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: source.header.endNs }
 }
 
-interface Stacked extends Pick<ReportChart, 'caption'> {
+interface Stacked extends Partial<Pick<ReportChart, 'caption' | 'timeline'>> {
   readonly run: Drawable
   readonly scope: Scope
   /** The time that lines up with the others'. By default, the start of the scope's span. */
@@ -29,11 +29,11 @@ export function stackedCharts(runs: readonly Stacked[]): ReportChart[] {
   const origins = runs.map(({ alignedAtNs }, at) => alignedAtNs ?? stretches[at].startNs)
   const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
   const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
-  return runs.map(({ caption, run, scope }, at) => ({
+  return runs.map(({ caption, run, scope, timeline = () => run.timeline() }, at) => ({
     caption,
     stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
     originNs: origins[at],
-    timeline: () => run.timeline(),
+    timeline,
     // A shorter run gets a narrower chart, which keeps the scale.
     text(width) {
       const share = lengthOf(stretches[at]) / (afterNs - beforeNs || 1)

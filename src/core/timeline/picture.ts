@@ -71,6 +71,8 @@ export function timelinePicture(timeline: Timeline, options: PictureOptions): Pi
   const palette = palettes[options.theme ?? 'light']
   const all = visibleBands(layOut(info, defaultArrangement), 0, Infinity)
   const bands = all.filter((band) => band.y + band.height + legendHeight <= maxHeight)
+  // A heading whose lanes did not fit goes with them.
+  if (all[bands.length]?.lane && !bands.at(-1)?.lane) bands.pop()
   const left = all.slice(bands.length).filter((band) => band.lane).length
   const height = bands.length > 0 ? bands.at(-1)!.y + bands.at(-1)!.height + 1 : axisHeight + 1
   const bucketNs = bucketFor(1 / new Scale(view, width).pixelsPerNs)
