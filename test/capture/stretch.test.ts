@@ -6,8 +6,8 @@ import { CommandFlag } from '../../src/core/trace/model.ts'
 import { wholeTrace } from '../../src/core/trace/source.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { readControl } from '../../src/main/record/stream/control.ts'
+import { liveFaultsIn } from '../rules/faults.ts'
 import { commandLine } from '../support/cli.ts'
-import { opened } from '../support/opened.ts'
 import { eventually } from '../support/waiting.ts'
 import { namesOf, programs } from './support.ts'
 
@@ -51,7 +51,7 @@ test('pause and resume record only what lies between, and nothing outside become
   expect(readLaunch(trace, trace.commands.detail[2]).arguments[2].bytes).toEqual(Uint8Array.of(77, 0, 0, 0))
 
   const { status, devices } = await cli.json(['show', 1])
-  expect([status, opened(trace).faults()]).toEqual(['complete', []])
+  expect([status, liveFaultsIn(trace)]).toEqual(['complete', []])
   expect(devices[0].pausedNs).toBeGreaterThan(0)
   expect((await cli.run(['check', 1])).status).toBe(0)
   expect(await cli.run(['pause', 1])).toMatchObject({ stderr: expect.stringMatching(/no longer recording/) })
