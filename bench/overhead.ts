@@ -39,7 +39,8 @@ const wholeTimingShapes = ['no-wait', 'mixed-no-wait', 'mixed-finish']
 const pausedShapes = ['finish', 'mixed-finish']
 const leastRounds = 3
 const goodEnoughError = 0.02
-const longestRunMs = 60_000
+const mostFailures = 2
+const longestRunMs = 1000 * Math.max(Number(values.seconds) / 5, 20)
 
 const scratch = scratchFolder()
 
@@ -52,7 +53,7 @@ function built(source: string): string {
 
 const env = { ...process.env, QUEUESCOPE_DB: join(scratch, 'library.db'), CLI_DumpDir: join(scratch, 'peer') }
 const run = async ([file, ...args]: string[]) =>
-  (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, timeout: longestRunMs })).stdout
+  (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, timeout: Math.round(longestRunMs) })).stdout
 const queuescope = (...args: string[]) => run([process.execPath, values.cli, ...args])
 
 /** Shares the cores, so it is not for what is being timed. One failure does not cost the other results. */
@@ -104,10 +105,13 @@ const miss = (found: number[], truth: number[]) =>
 await queuescope('list')
 const chosen = commands.filter(([name]) => positionals.length === 0 || positionals.includes(name))
 const programs = await inParallel(chosen, async ([name, command]) => {
-  const [{ iterations, device }] = await Promise.all([run(command).then(loopOf), captureNs('warm-up', command)])
+  const [{ iterations, device }] = await Promise.all([
+    run(command).then(loopOf),
+    captureNs('warm-up', command).catch(reportFailure),
+  ])
   const none = () => [] as number[]
   const samples = { bare: none(), captured: none(), peer: none(), paused: none(), all: none() }
-  return { name, command, iterations, device, samples, roundS: 0, hasFailed: false }
+  return { name, command, iterations, device, samples, roundS: 0, failures: 0 }
 })
 type Program = (typeof programs)[number]
 
@@ -135,9 +139,10 @@ const isSettled = ({ samples: { bare, captured } }: Program) =>
 for (let round = 0; round < Number(values.rounds); round++) {
   for (const program of programs) {
     const startS = process.uptime()
-    if (program.hasFailed || isSettled(program) || startS + program.roundS > Number(values.seconds)) continue
+    if (program.failures >= mostFailures || isSettled(program) || startS + program.roundS > Number(values.seconds))
+      continue
     await runRound(program).catch((error) => {
-      program.hasFailed = true
+      program.failures++
       reportFailure(error)
     })
     program.roundS = process.uptime() - startS

@@ -74,13 +74,13 @@ static const struct {
   void (*iteration)(int);
   int count;
 } shapes[] = {
-    {"no-wait", no_wait, 8000},
-    {"finish", finish, 8000},
-    {"read-back", read_back, 4000},
+    {"no-wait", no_wait, 4000},
+    {"finish", finish, 4000},
+    {"read-back", read_back, 2000},
     {"upload", upload, 4000},
     {"two-queues", two_queues, 12000},
-    {"mixed-no-wait", mixed_no_wait, 4000},
-    {"mixed-finish", mixed_finish, 4000},
+    {"mixed-no-wait", mixed_no_wait, 2000},
+    {"mixed-finish", mixed_finish, 2000},
     {"own-events", own_events, 16000},
     {"short", finish, 350},
 };
