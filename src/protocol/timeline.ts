@@ -9,7 +9,7 @@ const maxTracks = 2048
 export const maxMarkedCommands = 10_000
 
 const id = z.int().nonnegative()
-const commands = z.array(id).max(maxMarkedCommands).readonly()
+export const markedCommandsInput = z.array(id).max(maxMarkedCommands).readonly()
 const ofTrace = z.object({ trace: traceInput })
 
 const ofFrame = ofTrace.extend({
@@ -33,11 +33,11 @@ export const timelineCalls = {
     ofTrace.extend({ request: z.object({ lane: z.string(), endNs: z.number(), id, direction: z.literal([1, -1]) }) }),
   ).returns<Slice | null>(),
   frameOfSearch: query('tables', ofFrame.extend({ search: z.string().max(maxSearchLength) })).returns<Frame>(),
-  frameOfCommands: query('tables', ofFrame.extend({ commands })).returns<Frame>(),
+  frameOfCommands: query('tables', ofFrame.extend({ commands: markedCommandsInput })).returns<Frame>(),
   frameOfCriticalPath: query('analysis', ofFrame.extend({ scope: scopeInput })).returns<Frame>(),
   links: query('tables', ofTrace.extend({ command: id })).returns<Links | null>(),
   /** An untimed command is found at its enqueue call. */
-  places: query('tables', ofTrace.extend({ commands })).returns<Slice[]>(),
+  places: query('tables', ofTrace.extend({ commands: markedCommandsInput })).returns<Slice[]>(),
   commandOfCall: query('tables', ofTrace.extend({ call: id })).returns<number | null>(),
   extent: query('tables', ofTrace.extend({ scope: scopeInput })).returns<TimeRange | null>(),
   scopeOfRegion: query('tables', ofTrace.extend({ region: id })).returns<Scope | null>(),

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest'
 import { Library } from '../../src/main/library/store/library.ts'
 import { program, times } from '../loops/support.ts'
 import { commandLine } from '../support/cli.ts'
+import { eventually } from '../support/waiting.ts'
+import { driveChart, storeRun } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 test('a run opens on its loop, whose plot leads to any iteration with one click', async () => {
@@ -21,4 +23,18 @@ test('a run opens on its loop, whose plot leads to any iteration with one click'
   await page.locator('.loop-bar').nth(44).click()
   await button('Selected 5.1 ms').waitFor()
   expect(await page.getByLabel('Go to iteration').inputValue()).toBe('44')
+})
+
+test('a run opens on a few iterations also when it follows another run', async () => {
+  const { db } = commandLine()
+  const library = Library.open(db)
+  const trace = program(times(100, () => 'ABb'))
+  storeRun(library, 'short', program(times(2, () => 'ABb')))
+  storeRun(library, 'long', trace)
+  library.close()
+  const { page } = await testWindow({ library: db, args: ['short'] })
+  const chart = driveChart(page)
+  await chart.settle()
+  await chart.open('long')
+  await eventually(async () => (await chart.state()).lengthNs).toBeLessThan(trace.endNs / 4)
 })

@@ -94,7 +94,9 @@ function ranked<F extends Finding>(findings: readonly F[]): F[] {
 function acrossDevices({ devices }: TraceHeader, byDevice: readonly LossFinding[][]): Finding[] {
   const losses = byDevice.flatMap((findings, device) => findings.map((one) => ({ ...one, rank: devices[device].rank })))
   return [...Map.groupBy(losses, ({ rule }) => rule).values()].map((alike) => {
-    const { rule, severity, message, fix, costNs, rank } = ranked(alike).sort(bySeverity)[0]
+    // The message names commands of the worst device, so those lead the evidence.
+    const worstFirst = ranked(alike).sort(bySeverity)
+    const { rule, severity, message, fix, costNs, rank } = worstFirst[0]
     const ranks = alike.flatMap((one) => one.rank ?? [])
     const worst = alike.length > 1 ? `; the figures are for the worst${rank === undefined ? '' : `, rank ${rank}`}` : ''
     const where = ranks.length > 0 ? `This occurs in ${rankList(ranks)}` : worst && `${alike.length} devices show this`
@@ -104,7 +106,7 @@ function acrossDevices({ devices }: TraceHeader, byDevice: readonly LossFinding[
       message: where ? `${message} ${where}${worst}.` : message,
       fix,
       count: alike.reduce((sum, { count }) => sum + count, 0),
-      commands: alike.flatMap(({ commands }) => commands).slice(0, maxEvidence),
+      commands: worstFirst.flatMap(({ commands }) => commands).slice(0, maxEvidence),
       costNs,
     }
   })

@@ -1,5 +1,6 @@
 import { commandsOfScope } from '../analysis/figures/scope-commands.ts'
 import type { RunReader } from '../run-reader.ts'
+import { CommandSet } from '../trace/command-set.ts'
 import { pickRows } from '../trace/pick.ts'
 import type { Scope } from '../trace/scope.ts'
 import type { TraceSource } from '../trace/source.ts'
@@ -12,6 +13,8 @@ import { sortKeysOf, type SortColumn } from './sort-keys.ts'
 export interface Listing {
   readonly scope: Scope
   readonly search: string
+  /** If given, no other command is listed. */
+  readonly among?: readonly number[]
   readonly column: SortColumn
   readonly descending: boolean
 }
@@ -46,9 +49,10 @@ export interface SearchStep {
 }
 
 function tableOrder(run: RunReader, listing: Listing): CommandOrder {
-  const { scope, search, column, descending } = listing
+  const { scope, search, among, column, descending } = listing
   return run.kept('table-order', listing, () => {
-    const listed = matchCommands(run, search).intersection(commandsOfScope(run.source, scope, run.remember))
+    const found = matchCommands(run, search).intersection(commandsOfScope(run.source, scope, run.remember))
+    const listed = among ? found.intersection(CommandSet.of(run.source.lengths.commands, among)) : found
     return new CommandOrder(listed, sortKeysOf(run, column), descending)
   })
 }

@@ -78,6 +78,15 @@ export interface ReplayDetails {
   readonly startsAtMarker: boolean
 }
 
+export interface CallFacts {
+  readonly name: string
+  readonly thread: string
+  readonly enterNs: number
+  /** NaN if it never returned. */
+  readonly durationNs: number
+  readonly site: string | null
+}
+
 export interface CommandDetails extends CommandRow {
   readonly device: string
   readonly queueOrder: string
@@ -87,14 +96,7 @@ export interface CommandDetails extends CommandRow {
   readonly stages: readonly LifeStep[]
   /** The values that were given, digit for digit. */
   readonly stamps: readonly { readonly name: StampName; readonly value: string }[]
-  readonly call: {
-    readonly name: string
-    readonly thread: string
-    readonly enterNs: number
-    /** NaN if it never returned. */
-    readonly durationNs: number
-    readonly site: string | null
-  } | null
+  readonly call: CallFacts | null
   readonly launch:
     | (Pick<Launch, 'offset' | 'global' | 'local'> & {
         readonly arguments: readonly { readonly name: string; readonly type: string; readonly value: string }[]
@@ -111,7 +113,7 @@ export interface CommandDetails extends CommandRow {
 
 export const userEventLink = (event: EventRef): Link => ({ command: null, name: `user event ${~event}` })
 
-function eventLink(source: TraceSource, event: EventRef): Link {
+export function eventLink(source: TraceSource, event: EventRef): Link {
   if (event < 0) return userEventLink(event)
   const { kind, name } = source.load('commands', ['kind', 'name'], event, event + 1)
   return {
@@ -120,7 +122,7 @@ function eventLink(source: TraceSource, event: EventRef): Link {
   }
 }
 
-function describeMemory(source: TraceSource, memory: number) {
+export function describeMemory(source: TraceSource, memory: number) {
   const columns = ['name', 'type', 'flags', 'root', 'offset', 'size'] as const
   const { name, type, flags, root, offset, size } = source.load('memories', columns, memory, memory + 1)
   const ownerType = root[0] === memory ? null : valueAt(source, 'memories', 'type', root[0])
@@ -154,7 +156,7 @@ export function commandDetails(source: TraceSource, command: number, sources?: R
     stamps: stampNames
       .filter((_, bit) => raw.given[0] & (1 << bit))
       .map((name) => ({ name, value: String(raw[name][0]) })),
-    call: call === none ? null : describeEnqueue(source, call),
+    call: call === none ? null : describeCall(source, call),
     launch: isKernel && own('detail') !== none ? describeLaunch(source, own('detail')) : null,
     memory: replay === none ? memoryUses(source, command) : [],
     replay: replay === none ? null : describeReplay(source, replay, queue.order === 'in-order'),
@@ -197,7 +199,7 @@ function describeRecorded(contents: TraceSource, place: number): RecordedCommand
   }
 }
 
-function describeEnqueue(source: TraceSource, call: number): CommandDetails['call'] {
+export function describeCall(source: TraceSource, call: number): CallFacts {
   const { header } = source
   const [name, thread, enterNs, exitNs, site] = (['name', 'thread', 'enterNs', 'exitNs', 'site'] as const).map(
     (column) => valueAt(source, 'calls', column, call),

@@ -1,10 +1,10 @@
 import { runId } from './ids.ts'
-import type { TraceHeader } from './header.ts'
+import type { DeviceInfo } from './header.ts'
 import type { Trace } from './model.ts'
 import { memoryTitle, siteTitle } from './titles.ts'
 
 /** What every page and report calls a device. Those of one rank and host that share a name are numbered from 1. */
-export function deviceLabel({ devices }: Pick<TraceHeader, 'devices'>, device: number): string {
+export function deviceLabel({ devices }: { readonly devices: readonly DeviceInfo[] }, device: number): string {
   const { name, host, rank } = devices[device]
   const twins = devices.filter((other) => other.rank === rank && other.host === host && other.name === name)
   const numbered = twins.length > 1 ? `${name} #${twins.indexOf(devices[device]) + 1}` : name

@@ -7,7 +7,7 @@ import type { DeviceListing } from '../../core/workload/model.ts'
 import { runJob } from '../bridge/jobs.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { Empty, Loaded } from '../controls/Empty.tsx'
-import { DeviceField, deviceNamed } from '../record/fields.tsx'
+import { DeviceField, deviceNamed, labelOf } from '../record/fields.tsx'
 import { useLibrary } from '../state/library.ts'
 import { BandwidthPlot, ConcurrencyTable } from './Measurements.tsx'
 import { useIsMeasuring, measuring } from '../state/measuring.ts'
@@ -48,10 +48,10 @@ function Device({ devices }: { devices: readonly DeviceListing[] }) {
     <div className="page device">
       <header className="toolbar">
         <div className="spacer">
-          <h1>{device.name}</h1>
+          <h1>{labelOf(devices, device)}</h1>
           <p className="muted">{deviceFacts(device).join(' · ')}</p>
         </div>
-        {devices.length > 1 && <DeviceField devices={devices} value={choice} onChange={setChoice} />}
+        {devices.length > 1 && <DeviceField maxLength={26} devices={devices} value={choice} onChange={setChoice} />}
         {calibration && (
           <button
             disabled={busy}

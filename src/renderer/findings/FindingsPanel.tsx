@@ -1,25 +1,45 @@
 import { CircleCheck, Info } from 'lucide-react'
 import type { Finding } from '../../core/run/summary.ts'
 import { failsCheck } from '../../core/analysis/rules/gate.ts'
+import type { Link } from '../../core/queries/details.ts'
+import { splitAtCommands } from '../../core/queries/named-commands.ts'
 import { rangeNote } from '../../core/report/wording.ts'
 import { formatCount, formatNs } from '../../core/units.ts'
+import { useQuery } from '../bridge/queries.ts'
 import { severityIcons } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
+import { CommandLink } from '../panels/parts.tsx'
 import { useView } from '../state/view.ts'
 import { PredictedGain } from '../what-if/PredictedGain.tsx'
 import { useFindings } from './useFindings.ts'
 import './findings.css'
 
-function showEvidence(commands: readonly number[], selected: number | undefined): void {
-  if (selected === undefined) return
-  useView.setState({ highlighted: commands, selected, reveal: { commands } })
+function showEvidence(commands: readonly number[]): void {
+  if (commands.length > 0)
+    useView.setState({ highlighted: commands, search: '', selected: commands[0], reveal: { commands } })
+}
+
+function LinkedText({ text, commands }: { text: string; commands: readonly Link[] }) {
+  return splitAtCommands(text, commands).map((piece, index) =>
+    typeof piece === 'string' ? (
+      piece
+    ) : (
+      <span key={index} onClick={(event) => event.stopPropagation()}>
+        <CommandLink command={piece.command}>{piece.name}</CommandLink>
+      </span>
+    ),
+  )
 }
 
 function FindingRow({ finding }: { finding: Finding }) {
   const { rule, severity, message, fix, count, commands, costNs } = finding
-  const chosen = useView((view) => commands.length > 0 && view.highlighted.join() === commands.join())
+  const chosen = useView(
+    ({ highlighted, search }) => commands.length > 0 && !search.trim() && highlighted.join() === commands.join(),
+  )
+  const trace = useView((view) => view.trace)
+  const titles = useQuery('commands.titles', trace && commands.length > 0 ? { trace, commands } : null).data ?? []
   const Icon = severityIcons[severity]
-  const toggle = () => (chosen ? useView.setState({ highlighted: [] }) : showEvidence(commands, commands[0]))
+  const toggle = () => (chosen ? useView.setState({ highlighted: [] }) : showEvidence(commands))
   return (
     <li
       className={`finding tone-${severity}`}
@@ -37,9 +57,11 @@ function FindingRow({ finding }: { finding: Finding }) {
         </span>
       </div>
       <div className="finding-text">
-        <p>{message}</p>
+        <p>
+          <LinkedText text={message} commands={titles} />
+        </p>
         <p className="muted">
-          <b>Fix</b> {fix}
+          <b>Fix</b> <LinkedText text={fix} commands={titles} />
         </p>
       </div>
       <div className="finding-more" onClick={(event) => event.stopPropagation()}>

@@ -6,7 +6,7 @@ import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { IconButton } from '../controls/IconButton.tsx'
 import { importFile } from '../library/transfer.ts'
-import { deviceNamed } from '../record/fields.tsx'
+import { deviceNamed, labelOf } from '../record/fields.tsx'
 import { record } from '../record/recording.ts'
 import { defaultOrigin, openWorkloadDialog } from '../record/WorkloadDialog.tsx'
 import { useLaunch } from '../state/layout.ts'
@@ -78,7 +78,7 @@ export function FirstScreen() {
       <section aria-label="Built-in workloads">
         <div className="toolbar">
           <h2>Run a built-in workload</h2>
-          {device && <span className="muted clip">on {device.name}</span>}
+          {device && <span className="muted clip">on {labelOf(devices.data!, device)}</span>}
         </div>
         {problem && <Callout tone="warning">{problem}</Callout>}
         <div className="workload-cards">

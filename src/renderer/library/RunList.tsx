@@ -28,8 +28,8 @@ function RunRow({ run, title, place }: { run: RunListing; title: string; place: 
   return (
     <>
       <div className="toolbar">
-        <span className="run-name clip" dir={title.includes('=') ? 'rtl' : undefined}>
-          {/* Names that end in parameters differ there, so they are cut at the start. */}
+        <span className="run-name clip" dir={title !== run.name || title.includes('=') ? 'rtl' : undefined}>
+          {/* Names that end in parameters or arguments differ there, so they are cut at the start. */}
           <bdi dir="ltr">{title}</bdi>
         </span>
         {run.notes && <StickyNote size={12} className="muted" aria-label="Has notes" />}

@@ -36,7 +36,9 @@ export const markOf = ({ status, verdict }: RunListing): Mark =>
 
 const parametersOf = ({ origin }: RunListing): ParameterValues => (origin.type === 'workload' ? origin.params : {})
 
-/** By id, each run's name and the parameters in which the runs of that name differ. */
+const argumentsOf = ({ origin }: RunListing) => (origin.type === 'capture' ? origin.command.slice(1) : [])
+
+/** By id, each run's name and the parameters or arguments in which the runs of that name differ. */
 export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
   const titles = new Map<number, string>()
   for (const [name, namesakes] of Map.groupBy(runs, (run) => run.name)) {
@@ -47,9 +49,16 @@ export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
     const varying = new Set(
       byParameter.keys().filter((key) => new Set(byParameter.get(key)!.map(([, value]) => value)).size > 1),
     )
+    const commands = namesakes.filter(({ origin }) => origin.type === 'capture').map(argumentsOf)
+    const varyingPlaces = new Set(
+      commands.flatMap((words) =>
+        [...words.keys(), ...commands[0].keys()].filter((place) => words[place] !== commands[0][place]),
+      ),
+    )
     for (const run of namesakes) {
       const own = Object.entries(parametersOf(run)).filter(([key]) => varying.has(key))
-      titles.set(run.id, `${name} ${formatParameters(Object.fromEntries(own))}`.trimEnd())
+      const words = argumentsOf(run).filter((_, place) => varyingPlaces.has(place))
+      titles.set(run.id, [name, formatParameters(Object.fromEntries(own)), ...words].filter(Boolean).join(' '))
     }
   }
   return titles
@@ -65,6 +74,7 @@ export function runsMatching(runs: readonly RunListing[], typed: string): readon
         `#${run.id}`,
         run.name,
         formatParameters(parametersOf(run)),
+        ...argumentsOf(run),
         tuningOf(run) && 'tuning',
         run.notes,
         markOf(run).text,

@@ -45,10 +45,9 @@ function LoopView({ trace, loops }: { trace: TraceRef; loops: readonly ListedLoo
             ))}
           </select>
         )}
-        <span className="clip" title={loopFigures(loop)}>
+        <span className="loop-figures" title={loopFigures(loop)}>
           {loopFigures(loop)}
         </span>
-        <span className="spacer" />
         <input
           type="number"
           aria-label="Go to iteration"

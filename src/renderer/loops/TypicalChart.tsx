@@ -1,6 +1,7 @@
 import { max, min } from 'd3'
 import type { TypicalIteration } from '../../core/queries/typical-iteration.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
+import { Kind, kindNames } from '../../core/trace/model.ts'
 import { formatNs, plural } from '../../core/units.ts'
 import { goToCommand, usePalette } from '../panels/parts.tsx'
 import { shownId } from '../panels/words.ts'
@@ -18,7 +19,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
         <button className="link" onClick={onPick}>
           Typical iteration, #{index}
         </button>
-        <span className="muted clip">{timed.length > 0 && `${formatNs(spanNs)} wide; solid is critical`}</span>
+        {timed.length > 0 && <span className="muted">{formatNs(spanNs)}</span>}
       </h3>
       {timed.map(({ id, name, kind, direction, queue, startNs, endNs, critical }) => (
         <button
@@ -27,7 +28,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
           title={`${name} #${shownId(id)} in ${queue}${critical ? ', on the critical path' : ''}`}
           onClick={() => goToCommand(id)}
         >
-          <span className="clip">{name}</span>
+          <span className="clip">{kind === Kind.kernel || kind === Kind.other ? name : kindNames[kind]}</span>
           <span className="loop-track">
             <span
               style={{
@@ -40,6 +41,7 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
           <span className="num">{formatNs(endNs - startNs)}</span>
         </button>
       ))}
+      {timed.some(({ critical }) => critical) && <p className="muted">Solid bars are on the critical path.</p>}
       {timed.length < commands && (
         <p className="muted">
           {timed.length > 0

@@ -2,6 +2,7 @@ import { CircleCheck, CircleX } from 'lucide-react'
 import { overheadSentence } from '../../core/compare/overhead.ts'
 import type { Check, Run } from '../../core/run/model.ts'
 import type { DeviceInfo } from '../../core/trace/header.ts'
+import { deviceLabel } from '../../core/trace/names.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { useView } from '../state/view.ts'
 import { Facts } from './Facts.tsx'
@@ -34,8 +35,8 @@ function Source({ name, text }: { name: string; text: string }) {
   )
 }
 
-const describeDevice = ({ name, platform, driver }: DeviceInfo) =>
-  [name, platform, driver && `driver ${driver}`].filter(Boolean).join(', ')
+const describeDevice = ({ platform, driver }: DeviceInfo, device: number, devices: readonly DeviceInfo[]) =>
+  [deviceLabel({ devices }, device), platform, driver && `driver ${driver}`].filter(Boolean).join(', ')
 
 function Results({ run }: { run: Run }) {
   return (

@@ -14,6 +14,7 @@ export function factsOf(origin: Origin): [label: string, text: string][] {
       return [
         ['Workload', origin.workload],
         ['Parameters', formatParameters(origin.params)],
+        ['Device option', origin.device === undefined ? '' : `--device ${origin.device}`],
       ]
     case 'capture':
       return [

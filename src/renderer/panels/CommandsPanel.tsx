@@ -17,7 +17,7 @@ import { notifyOf } from '../state/notices.ts'
 import { useActiveScope, useView } from '../state/view.ts'
 import { goToCommand, SortHeader, Swatch, type Sort } from './parts.tsx'
 import { useVirtualRows } from './use-virtual-rows.ts'
-import { shownId, formatMoment, scopeWords, untimedReasons } from './words.ts'
+import { formatMoment, scopeWords, shownId, untimedReasons } from './words.ts'
 
 const rowHeight = 24
 /** Rows are fetched in stretches that start at a multiple of this, with as many to spare on each side. */
@@ -25,21 +25,19 @@ const pageRows = 25
 
 interface Column {
   readonly title: string
-  /** The name takes what is left. */
-  readonly width?: string
   readonly numeric?: boolean
   readonly largestFirst?: boolean
   text(row: CommandRow): string
 }
 
-const measure = { numeric: true, largestFirst: true, width: '9%' }
+const measure = { numeric: true, largestFirst: true }
 
 const columns: Record<SortColumn, Column> = {
-  id: { title: '#', numeric: true, width: '8.5%', text: (row) => String(shownId(row.id)) },
+  id: { title: '#', numeric: true, text: (row) => String(shownId(row.id)) },
   name: { title: 'Name', text: (row) => row.name },
-  kind: { title: 'Kind', width: '7%', text: (row) => kindNames[row.kind] },
-  queue: { title: 'Queue', width: '12%', text: (row) => row.queue },
-  start: { title: 'Start', numeric: true, width: '15%', text: (row) => cell(row.startNs, formatMoment) },
+  kind: { title: 'Kind', text: (row) => kindNames[row.kind] },
+  queue: { title: 'Queue', text: (row) => row.queue },
+  start: { title: 'Start', numeric: true, text: (row) => cell(row.startNs, formatMoment) },
   duration: {
     ...measure,
     title: 'Duration',
@@ -47,14 +45,18 @@ const columns: Record<SortColumn, Column> = {
   },
   wait: { ...measure, title: 'Waited', text: (row) => cell(row.waitNs, formatNs) },
   bytes: { ...measure, title: 'Size', text: (row) => cell(row.bytes, formatBytes) },
-  bandwidth: { ...measure, title: 'Bandwidth', width: '10.5%', text: (row) => cell(row.bandwidth, formatBandwidth) },
+  bandwidth: { ...measure, title: 'Bandwidth', text: (row) => cell(row.bandwidth, formatBandwidth) },
 }
 const columnList = Object.entries(columns) as [SortColumn, Column][]
 
 /** It outlives the panel, which is unmounted when another is shown. */
 const useSort = create<Sort<SortColumn>>(() => ({ column: 'id', descending: false }))
 
+/** The evidence beside which the user asked to see the other commands. Any other evidence is listed alone. */
+const useWidened = create<{ evidence: readonly number[] | null }>(() => ({ evidence: null }))
+
 function showAll(): void {
+  useWidened.setState({ evidence: useView.getState().highlighted })
   useView.setState({ search: '', range: null, scope: wholeRun })
 }
 
@@ -62,8 +64,56 @@ export function CommandsPanel() {
   const trace = useView((view) => view.trace)
   const search = useView((view) => view.search).trim()
   const scope = useActiveScope()
-  const listing = { ...useSort(), search, scope }
+  const evidence = useView((view) => view.highlighted)
+  const widened = useWidened((state) => state.evidence === evidence)
+  const sort = useSort()
+  // The evidence of a race or a hang may lie outside the scope.
+  const listing: Listing =
+    evidence.length > 0 && !search && !widened
+      ? { ...sort, search, scope: wholeRun, among: evidence }
+      : { ...sort, search, scope }
   return trace && <CommandTable key={`${trace.run} ${trace.repetition}`} trace={trace} listing={listing} />
+}
+
+const whereOf = ({ scope, among }: Listing): string =>
+  among ? ' in the evidence' : scope.type === 'run' ? '' : ` in ${scopeWords(scope)}`
+
+/** Says what the table leaves out, and offers the ways to list more or less. */
+function ListingFooter({ listing, total }: { listing: Listing; total: number }) {
+  const evidence = useView((view) => view.highlighted)
+  const { search, among } = listing
+  const where = whereOf(listing)
+  const offersEvidence = evidence.length > 0 && !among
+  function listEvidence() {
+    useWidened.setState({ evidence: null })
+    useView.setState({ search: '' })
+  }
+  if (!search && !where && !offersEvidence) return null
+  return (
+    <footer className="toolbar muted">
+      <span role="status">
+        {plural(total, 'command')}
+        {where}
+        {search && ` that ${total === 1 ? 'matches' : 'match'} the search`}
+      </span>
+      {among ? (
+        <button className="link" onClick={() => useWidened.setState({ evidence })}>
+          Show the others too
+        </button>
+      ) : (
+        (search || where) && (
+          <button className="link" onClick={showAll}>
+            Show all
+          </button>
+        )
+      )}
+      {offersEvidence && (
+        <button className="link" onClick={listEvidence}>
+          Show only the evidence
+        </button>
+      )}
+    </footer>
+  )
 }
 
 function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing }) {
@@ -93,7 +143,7 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     const controller = new AbortController()
     follow(selected, controller.signal).catch((error) => controller.signal.aborted || notifyOf(error))
     return () => controller.abort()
-  }, [selected, ready])
+  }, [selected, ready, listing.among])
 
   const moves = useRef(Promise.resolve())
   async function move(by: number) {
@@ -121,15 +171,18 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
     event.stopPropagation()
   }
 
-  const { search, scope } = listing
-  const where = scope.type === 'run' ? '' : ` in ${scopeWords(scope)}`
   return (
     <div className="commands">
       <div ref={box} className="commands-box" onWheel={onWheel}>
         <Loaded answer={page}>
           {({ offset: fetched, rows, total: listed }) => {
             if (listed === 0)
-              return <Empty icon={SearchX} title={`No commands${where}${search && ' match the search'}`} />
+              return (
+                <Empty
+                  icon={SearchX}
+                  title={`No commands${whereOf(listing)}${listing.search && ' match the search'}`}
+                />
+              )
             // While a far stretch is on its way, the last one stays up, faded.
             const stale = first < fetched || Math.min(first + visible, listed) > fetched + rows.length
             const from = stale ? 0 : first - fetched
@@ -143,11 +196,6 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
                 tabIndex={0}
                 onKeyDown={onKeyDown}
               >
-                <colgroup>
-                  {columnList.map(([name, { width }]) => (
-                    <col key={name} style={{ width }} />
-                  ))}
-                </colgroup>
                 <thead>
                   <tr>
                     {columnList.map(([name, column]) => (
@@ -165,7 +213,11 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
                       onDoubleClick={() => showPanel('details')}
                     >
                       {columnList.map(([name, { numeric, text }]) => (
-                        <td key={name} className={numeric ? 'num' : 'clip'}>
+                        <td
+                          key={name}
+                          className={`${numeric ? 'num' : 'clip'} column-${name}`}
+                          title={numeric ? undefined : text(row)}
+                        >
                           {name === 'name' && <Swatch ink={commandInkName(row.kind, row.direction)} />}
                           {text(row)}
                         </td>
@@ -181,18 +233,7 @@ function CommandTable({ trace, listing }: { trace: TraceRef; listing: Listing })
           <div style={{ height: `calc(100% + ${travel}px)` }} />
         </div>
       </div>
-      {(search || where) && (
-        <footer className="toolbar muted">
-          <span role="status">
-            {plural(total, 'command')}
-            {where}
-            {search && ` that ${total === 1 ? 'matches' : 'match'} the search`}
-          </span>
-          <button className="link" onClick={showAll}>
-            Show all
-          </button>
-        </footer>
-      )}
+      <ListingFooter listing={listing} total={total} />
     </div>
   )
 }

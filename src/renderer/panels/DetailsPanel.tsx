@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react'
 import type { TraceRef } from '../../protocol/protocol.ts'
-import type { CommandDetails, LinkList, MemoryUse } from '../../core/queries/details.ts'
+import type { CommandDetails, MemoryUse } from '../../core/queries/details.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { errorName } from '../../core/trace/error-names.ts'
 import { isTransfer, kindNames, Timing, type StampName } from '../../core/trace/model.ts'
@@ -10,12 +10,13 @@ import { Callout } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import type { Fact } from '../controls/FactList.tsx'
 import { useView } from '../state/view.ts'
+import { CallDetails } from './CallDetails.tsx'
 import { CallStack } from './CallStack.tsx'
 import { Facts } from './Facts.tsx'
-import { CommandLink, Swatch, usePalette } from './parts.tsx'
+import { CommandLink, linkList, Swatch, usePalette } from './parts.tsx'
 import { ReplayContents } from './ReplayContents.tsx'
 import { Source } from './Source.tsx'
-import { shownId, formatMoment, untimedReasons } from './words.ts'
+import { callFacts, formatMoment, shownId, untimedReasons } from './words.ts'
 
 const stampTitles: Record<StampName, string> = {
   queued: 'QUEUED',
@@ -34,11 +35,13 @@ const known = (value: number, format: (value: number) => string) => !Number.isNa
 export function DetailsPanel() {
   const trace = useView((view) => view.trace)
   const command = useView((view) => view.selected)
+  const call = useView((view) => view.selectedCall)
   const answer = useQuery('commands.details', trace && command !== null ? { trace, command } : null, { keep: true })
+  if (trace && command === null && call !== null) return <CallDetails trace={trace} call={call} />
   if (!trace || command === null) {
     return (
       <Empty icon={MousePointerClick} title="No command selected">
-        Click a bar or a row of the Commands table, or press <kbd>/</kbd> to search.
+        Click a command or a host call in the timeline, or a row of the Commands table, or press <kbd>/</kbd> to search.
       </Empty>
     )
   }
@@ -127,18 +130,7 @@ function Details({ trace, details }: { trace: TraceRef; details: CommandDetails 
             ['Same data', relations && linkList(relations.data)],
           ]}
         />
-        {call && (
-          <Facts
-            title="Enqueued by"
-            facts={[
-              ['Call', call.name],
-              ['From', call.site],
-              ['Thread', call.thread],
-              ['At', known(call.enterNs, formatMoment)],
-              ['Took', known(call.durationNs, formatNs) || 'never returned'],
-            ]}
-          />
-        )}
+        {call && <Facts title="Enqueued by" facts={[['Call', call.name], ...callFacts(call)]} />}
         <Facts
           title="Raw timestamps"
           facts={stamps.map(({ name, value }) => [stampTitles[name], <code key={name}>{value}</code>])}
@@ -169,20 +161,6 @@ function memoryText({ name, host, range, size }: MemoryUse): string {
   if (!range) return name
   if (host) return `${name} at 0x${range[0].toString(16)}`
   return `${name}, ${formatBytes(size)}${range[0] > 0 ? ` from byte ${formatCount(range[0])}` : ''}`
-}
-
-function linkList({ links, count }: LinkList) {
-  if (count === 0) return null
-  return (
-    <ul>
-      {links.map(({ command, name, note }, index) => (
-        <li key={index}>
-          <CommandLink command={command}>{name}</CommandLink> <span className="muted">{note}</span>
-        </li>
-      ))}
-      {count > links.length && <li className="muted">and {formatCount(count - links.length)} more</li>}
-    </ul>
-  )
 }
 
 function Stages({ details: { stages, startNs, kind, direction } }: { details: CommandDetails }) {

@@ -3,10 +3,11 @@ import { limitColumns } from '../../core/queries/statistics-table.ts'
 import { noValue } from '../../core/queries/text-table.ts'
 import { largestInWords } from '../../core/queries/usage-tables.ts'
 import { plain } from '../../core/text.ts'
-import { formatBytes, formatNs, plural } from '../../core/units.ts'
+import { formatBytes, plural } from '../../core/units.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { FactList } from '../controls/FactList.tsx'
 import { useView } from '../state/view.ts'
+import { formatMoment } from './words.ts'
 import './group-facts.css'
 
 // What the statistics panel shows beside its table, apart from plots.
@@ -47,7 +48,7 @@ export function MemoryFacts() {
           key={memory.device}
           facts={[
             ['Device', `${memory.label}, over the whole run`],
-            ['Peak', memory.peakNs !== null && `${bytes(memory.peakBytes)}, at ${formatNs(memory.peakNs)}`],
+            ['Peak', memory.peakNs !== null && `${bytes(memory.peakBytes)}, at ${formatMoment(memory.peakNs)}`],
             ['Allocated', `${formatBytes(memory.allocatedBytes)} in ${plural(memory.allocations, 'allocation')}`],
             [
               'Not released',

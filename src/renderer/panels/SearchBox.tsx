@@ -35,8 +35,7 @@ export function SearchBox() {
     try {
       parseSearch(text)
       setTyped(undefined)
-      // Evidence would otherwise keep the matches from showing.
-      useView.setState(text.trim() ? { search: text, highlighted: [] } : { search: text })
+      useView.setState({ search: text })
     } catch (error) {
       setTyped({ text, problem: messageOf(error), over: search })
     }

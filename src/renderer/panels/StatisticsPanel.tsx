@@ -1,9 +1,9 @@
 import { ascending, descending, max } from 'd3'
-import { ChartNoAxesColumn } from 'lucide-react'
+import { ChartNoAxesColumn, PanelRight } from 'lucide-react'
 import { useState } from 'react'
 import { create } from 'zustand'
 import { groupings, type Group, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
-import { groupColumns, groupingTitles, limitColumns } from '../../core/queries/statistics-table.ts'
+import { groupColumns, groupingTitles, limitColumns, type GroupColumn } from '../../core/queries/statistics-table.ts'
 import { noValue } from '../../core/queries/text-table.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
@@ -14,6 +14,7 @@ import { useQuery } from '../bridge/queries.ts'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import { Tabs } from '../controls/Tabs.tsx'
 import { HistogramPlot } from '../plots/HistogramPlot.tsx'
+import { useSize } from '../plots/use-size.ts'
 import { XYPlot } from '../plots/XYPlot.tsx'
 import { showPanel } from '../state/layout.ts'
 import { useActiveScope, useView } from '../state/view.ts'
@@ -23,7 +24,14 @@ import { scopeWords } from './words.ts'
 
 type PlotName = 'durations' | 'bandwidth'
 
-const useChoices = create<{ by: Grouping; plot: PlotName }>(() => ({ by: 'kernel', plot: 'durations' }))
+interface Choices {
+  readonly by: Grouping
+  readonly plot: PlotName
+  /** Whether the pane beside the table is shown even where it takes the place of some columns. */
+  readonly paneWanted: boolean
+}
+
+const useChoices = create<Choices>(() => ({ by: 'kernel', plot: 'durations', paneWanted: false }))
 
 /** More rows would make the panel slow to draw. Sorting reaches the rest. */
 const maxRows = 200
@@ -48,6 +56,23 @@ function listCommands(search: string): void {
   showPanel('commands')
 }
 
+function measuresOf({ by, groups }: Statistics): GroupColumn[] {
+  return groupColumns[by].filter(
+    (column) => !limitColumns.includes(column) && groups.some((group) => column.text(group) !== noValue),
+  )
+}
+
+/** The first columns, as many as fit beside the pane. The widths are in pixels, and follow panels.css. */
+function fittingBesidePane(measures: readonly GroupColumn[], groups: readonly Group[], width: number): GroupColumn[] {
+  const [nameWidth, letterWidth, padding] = [130, width < 1200 ? 6.5 : 7, 10]
+  const widthOf = ({ title, text }: GroupColumn) => {
+    const letters = Math.max(title.length, max(groups, (group) => text(group).length) ?? 0)
+    return Math.min(Math.max(letters * letterWidth + padding, 0.05 * width), 0.2 * width)
+  }
+  let left = width - Math.min(Math.max(0.32 * width, 280), 560) - nameWidth
+  return measures.filter((column, at) => (left -= widthOf(column)) >= 0 || at === 0)
+}
+
 export function StatisticsPanel() {
   const trace = useView((view) => view.trace)
   const scope = useActiveScope()
@@ -57,8 +82,14 @@ export function StatisticsPanel() {
   const answer = useQuery('commands.statistics', trace && { trace, scope, by, exact: exactFor === question }, {
     keep: true,
   })
+  const [box, { width }] = useSize<HTMLDivElement>()
+  const paneWanted = useChoices((choices) => choices.paneWanted)
+  const measures = answer.data ? measuresOf(answer.data) : []
+  const fitting = fittingBesidePane(measures, answer.data?.groups ?? [], width)
+  const crowded = fitting.length < measures.length
+  const showsPane = paneWanted || !crowded
   return (
-    <div className="statistics" aria-busy={answer.loading}>
+    <div ref={box} className="statistics" aria-busy={answer.loading}>
       <header className="toolbar">
         <Tabs label="Group by" tabs={groupingTabs} selected={by} onSelect={(id) => useChoices.setState({ by: id })} />
         <span className="muted clip">in {scopeWords(scope)}</span>
@@ -70,15 +101,34 @@ export function StatisticsPanel() {
             </button>
           </span>
         )}
+        {crowded && (
+          <button
+            className="quiet"
+            title="The panel is too narrow for both this and all the columns"
+            aria-pressed={paneWanted}
+            onClick={() => useChoices.setState({ paneWanted: !paneWanted })}
+          >
+            <PanelRight size={14} /> {by === 'build' || by === 'memory' ? 'More' : 'Plot'}
+          </button>
+        )}
       </header>
       <Loaded answer={answer}>
-        {(statistics) => <Groups key={statistics.by} statistics={statistics} scope={scope} />}
+        {(statistics) => (
+          <Groups key={statistics.by} {...{ statistics, scope, showsPane }} measures={showsPane ? fitting : measures} />
+        )}
       </Loaded>
     </div>
   )
 }
 
-function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope }) {
+interface GroupsProps {
+  readonly statistics: Statistics
+  readonly scope: Scope
+  readonly measures: readonly GroupColumn[]
+  readonly showsPane: boolean
+}
+
+function Groups({ statistics, scope, measures, showsPane }: GroupsProps) {
   const { by, groups, omitted } = statistics
   const [sort, setSort] = useState<Sort<string>>({ column: by === 'memory' ? 'Peak' : 'Total', descending: true })
   const [chosen, setChosen] = useState<number>(0)
@@ -87,10 +137,7 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
     return <Empty icon={ChartNoAxesColumn} title={`${titles.nothing} in ${scopeWords(scope)}`} />
   }
 
-  const measures = groupColumns[by].filter(
-    (column) => !limitColumns.includes(column) && groups.some((group) => column.text(group) !== noValue),
-  )
-  const sorted = measures.find(({ title }) => title === sort.column)
+  const sorted = groupColumns[by].find(({ title }) => title === sort.column)
   const keyOf = (index: number) => (sorted ? sorted.key(groups[index]) : groups[index].name.toLowerCase())
   const order = [...groups.keys()].sort((a, b) => (sort.descending ? descending : ascending)(keyOf(a), keyOf(b)))
   const current = groups[chosen] ?? groups[0]
@@ -145,15 +192,14 @@ function Groups({ statistics, scope }: { statistics: Statistics; scope: Scope })
         </table>
         {unlisted > 0 && <p className="muted">and {formatCount(unlisted)} more</p>}
       </div>
-      {by === 'build' ? (
-        <BuildFacts build={current} />
-      ) : by === 'memory' ? (
-        <MemoryFacts />
-      ) : (
-        <GroupPlot statistics={statistics} group={current} />
-      )}
+      {showsPane && <Pane statistics={statistics} group={current} />}
     </>
   )
+}
+
+function Pane({ statistics, group }: { statistics: Statistics; group: Group }) {
+  if (statistics.by === 'build') return <BuildFacts build={group} />
+  return statistics.by === 'memory' ? <MemoryFacts /> : <GroupPlot statistics={statistics} group={group} />
 }
 
 function GroupPlot({ statistics: { by, groups }, group }: { statistics: Statistics; group: Group }) {

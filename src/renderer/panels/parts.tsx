@@ -1,7 +1,9 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { LinkList } from '../../core/queries/details.ts'
 import type { InkName } from '../../core/timeline/model.ts'
 import { palettes } from '../../core/timeline/palette.ts'
+import { formatCount } from '../../core/units.ts'
 import { useDark } from '../state/layout.ts'
 import { revealCommands, useView } from '../state/view.ts'
 import './panels.css'
@@ -23,6 +25,21 @@ export function CommandLink({ command, children }: { command: number | null; chi
     <button className="link" onClick={() => goToCommand(command)}>
       {children}
     </button>
+  )
+}
+
+/** Null for an empty list, so that its fact is left out. */
+export function linkList({ links, count }: LinkList) {
+  if (count === 0) return null
+  return (
+    <ul>
+      {links.map(({ command, name, note }, index) => (
+        <li key={index}>
+          <CommandLink command={command}>{name}</CommandLink> <span className="muted">{note}</span>
+        </li>
+      ))}
+      {count > links.length && <li className="muted">and {formatCount(count - links.length)} more</li>}
+    </ul>
   )
 }
 

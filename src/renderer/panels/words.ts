@@ -1,6 +1,9 @@
+import type { CallFacts } from '../../core/queries/details.ts'
 import { Timing } from '../../core/trace/model.ts'
 import type { Scope } from '../../core/trace/scope.ts'
 import { commandId } from '../../core/trace/command-ids.ts'
+import { formatNs } from '../../core/units.ts'
+import type { Fact } from '../controls/FactList.tsx'
 import { useView } from '../state/view.ts'
 
 /** Why a command is untimed: a word for a table, and a sentence. */
@@ -27,6 +30,13 @@ export function formatMoment(traceNs: number): string {
   const [whole, fraction] = (Math.abs(ns) / 1e6).toLocaleString('en-US', { minimumFractionDigits: 6 }).split('.')
   return `${ns < 0 ? '−' : ''}${whole}.${fraction.slice(0, 3)}\u2009${fraction.slice(3)} ms`
 }
+
+export const callFacts = ({ site, thread, enterNs, durationNs }: CallFacts): Fact[] => [
+  ['Took', Number.isNaN(durationNs) ? 'never returned' : formatNs(durationNs)],
+  ['At', !Number.isNaN(enterNs) && formatMoment(enterNs)],
+  ['Thread', thread],
+  ['From', site],
+]
 
 /** To follow "in". */
 export function scopeWords(scope: Scope): string {

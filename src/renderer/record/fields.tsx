@@ -1,4 +1,5 @@
 import type { ParameterValue } from '../../core/run/model.ts'
+import { deviceLabel } from '../../core/trace/names.ts'
 import type { DeviceListing, ParameterDescription } from '../../core/workload/model.ts'
 import { defaultOf, valueFor } from '../../core/workload/parameters.ts'
 import { chooseFile } from '../bridge/desktop.ts'
@@ -52,17 +53,32 @@ export function deviceNamed(devices: readonly DeviceListing[] | undefined, name:
   return named ?? devices?.find((device) => device.isDefault)
 }
 
+/** Devices of one make differ at the end of their names, which a narrow list would cut off. */
+function cutInTheMiddle(label: string, maxLength: number): string {
+  const kept = Math.floor(maxLength / 2)
+  return label.length > maxLength ? `${label.slice(0, kept - 1)}…${label.slice(-kept)}`.toWellFormed() : label
+}
+
+export const labelOf = (devices: readonly DeviceListing[], device: DeviceListing): string =>
+  deviceLabel({ devices }, devices.indexOf(device))
+
 export function DeviceField({
   devices = [],
+  maxLength = 64,
   value,
   onChange,
-}: Controlled<string | undefined> & { devices?: readonly DeviceListing[] }) {
+}: Controlled<string | undefined> & { devices?: readonly DeviceListing[]; maxLength?: number }) {
+  const chosen = deviceNamed(devices, value)
   return (
     <Field label="Device">
-      <select value={deviceNamed(devices, value)?.index} onChange={(event) => onChange(event.target.value)}>
-        {devices.map(({ index, name, type }) => (
-          <option key={index} value={index}>
-            {name} ({type.toUpperCase()})
+      <select
+        title={chosen && labelOf(devices, chosen)}
+        value={chosen?.index}
+        onChange={(event) => onChange(event.target.value)}
+      >
+        {devices.map((device) => (
+          <option key={device.index} value={device.index}>
+            {cutInTheMiddle(labelOf(devices, device), maxLength)} ({device.type.toUpperCase()})
           </option>
         ))}
       </select>

@@ -17,9 +17,11 @@ export interface View {
   readonly range: Interval | null
   /** A command. */
   readonly selected: number | null
+  /** A host call that enqueued no command. It counts only while no command is selected. */
+  readonly selectedCall: number | null
   /** Null until the timeline has fitted it to the scope. */
   readonly viewport: Interval | null
-  /** The commands that are a finding's evidence. */
+  /** The commands that are a finding's evidence, led by those that it names. A search takes their place while it lasts. */
   readonly highlighted: readonly number[]
   /** Each new object asks the timeline to bring these commands into view, or this time with `margin` times its length on each side. */
   readonly reveal:
@@ -30,7 +32,14 @@ export interface View {
 }
 
 /** What belongs to one trace, and goes when another is shown. */
-export const unmarked = { range: null, selected: null, viewport: null, highlighted: [], reveal: null } as const
+export const unmarked = {
+  range: null,
+  selected: null,
+  selectedCall: null,
+  viewport: null,
+  highlighted: [],
+  reveal: null,
+} as const
 
 export const nothingShown = { ...unmarked, run: null, trace: null, outline: null, scope: wholeRun } as const
 

@@ -25,14 +25,15 @@ function useHighlight(live: boolean): Highlight | null {
   const search = useView((view) => view.search.trim())
   const scope = useView((view) => view.scope)
   const criticalPath = useSwitches((switches) => switches.criticalPath)
-  if (highlighted.length > 0) return { type: 'commands', commands: highlighted.slice(0, maxMarkedCommands) }
   if (search) return { type: 'search', search }
+  if (highlighted.length > 0) return { type: 'commands', commands: highlighted.slice(0, maxMarkedCommands) }
   return criticalPath && !live ? { type: 'critical-path', scope } : null
 }
 
 function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; readonly live: boolean }) {
   const { criticalPath, filtered } = useSwitches()
   const run = useView((view) => view.trace?.run)
+  const evidenceCount = useView((view) => view.highlighted.length)
   const canUndo = useSyncExternalStore(
     (changed) => viewport.subscribe(changed),
     () => viewport.canUndo,
@@ -77,15 +78,15 @@ function Toolbar({ highlight, live }: { readonly highlight: Highlight | null; re
       >
         <Route size={14} /> Critical path
       </button>
-      {highlight?.type === 'commands' && (
+      {evidenceCount > 0 && (
         <button
           type="button"
           className="quiet"
           title="Stop highlighting (Esc)"
-          aria-pressed
+          aria-pressed={highlight?.type === 'commands'}
           onClick={() => useView.setState({ highlighted: [] })}
         >
-          Evidence: {plural(highlight.commands.length, 'command')} <X size={13} />
+          Evidence: {plural(evidenceCount, 'command')} <X size={13} />
         </button>
       )}
       {highlight && (

@@ -72,8 +72,18 @@ export class Lanes {
     const hiding = this.info.groups.find(({ lanes }) => lanes.some((lane) => lane.key === key))
     if (hiding && !this.bands.some((band) => band.key === key)) this.#toggle(hiding.key)
     const band = this.layout.scrolling.find((candidate) => candidate.key === key)
-    const room = this.#scroller.clientHeight - axisHeight - this.layout.pinnedHeight
-    if (band) this.scrollY = Math.min(Math.max(this.scrollY, band.y + band.height - room), band.y)
+    if (band) this.scrollY = Math.min(Math.max(this.scrollY, band.y + band.height - this.#room), band.y)
+  }
+
+  /** Whether all of the lane shows. A pinned one always does. */
+  isInView(key: string): boolean {
+    const band = this.layout.scrolling.find((candidate) => candidate.key === key)
+    return !band || (band.y >= this.scrollY && band.y + band.height <= this.scrollY + this.#room)
+  }
+
+  /** The height in which lanes scroll. */
+  get #room(): number {
+    return this.#scroller.clientHeight - axisHeight - this.layout.pinnedHeight
   }
 
   #toggle(key: string): void {

@@ -14,6 +14,7 @@ export const viewport = new Viewport()
 
 let arranged = { run: -1, arrangement: defaultArrangement }
 let revealed: View['reveal'] = null
+let pinnedForEvidence: string | null = null
 let picked: Slice | null = null
 /** Set while a clicked region is the scope. */
 let regionPick: { readonly scope: Scope; readonly before: Scope } | null = null
@@ -23,10 +24,10 @@ const sameTrace = (a: TraceRef | null, b: TraceRef | null) => a?.run === b?.run 
 /** The panel that Details replaced, which comes back when nothing is selected. */
 let coveredPanel: string | null = null
 
-/** The table shows the selection itself, and a closed dock stays closed. */
-function turnToDetails(): void {
+/** The table shows a selected command itself, and a closed dock stays closed. */
+function turnToDetails(of: 'command' | 'call'): void {
   const { panel } = useSettings.getState()
-  if (panel === 'commands' || panel === 'details') return
+  if (panel === 'details' || (panel === 'commands' && of === 'command')) return
   useSettings.setState({ panel: 'details' })
   coveredPanel = panel
 }
@@ -35,8 +36,8 @@ useSettings.subscribe(({ panel }, before) => {
   if (panel !== before.panel) coveredPanel = null
 })
 
-useView.subscribe(({ trace, scope, selected }, before) => {
-  if (selected === null && coveredPanel) useSettings.setState({ panel: coveredPanel })
+useView.subscribe(({ trace, scope, selected, selectedCall }, before) => {
+  if (selected === null && selectedCall === null && coveredPanel) useSettings.setState({ panel: coveredPanel })
   if (!sameTrace(trace, before.trace)) {
     viewport.reset()
     picked = regionPick = null
@@ -64,7 +65,7 @@ async function pickRegion(trace: TraceRef, slice: Slice): Promise<void> {
 export async function selectInView(trace: TraceRef, slice: Slice | null): Promise<void> {
   picked = slice
   if (slice === null) {
-    useView.setState({ selected: null, highlighted: [] })
+    useView.setState({ selected: null, selectedCall: null, highlighted: [] })
     if (regionPick) setScopeInPlace(regionPick.before)
     regionPick = null
     return
@@ -73,9 +74,16 @@ export async function selectInView(trace: TraceRef, slice: Slice | null): Promis
   const called = type === 'thread' ? await ask('timeline.commandOfCall', { trace, call: slice.id }) : null
   if (picked !== slice) return
   const selected = isCommand(slice) ? slice.id : called
-  useView.setState({ selected })
-  if (selected !== null) turnToDetails()
+  const selectedCall = type === 'thread' && called === null ? slice.id : null
+  useView.setState({ selected, selectedCall })
+  if (selected !== null) turnToDetails('command')
+  else if (selectedCall !== null) turnToDetails('call')
   if (type === 'regions') await pickRegion(trace, slice)
+}
+
+function unpinEvidence({ lanes }: Chart): void {
+  if (pinnedForEvidence !== null && lanes.arrangement.pinned.has(pinnedForEvidence)) lanes.pin(pinnedForEvidence)
+  pinnedForEvidence = null
 }
 
 async function reveal(chart: Chart, { trace, reveal: request }: View): Promise<void> {
@@ -85,15 +93,27 @@ async function reveal(chart: Chart, { trace, reveal: request }: View): Promise<v
   const places = await ask('timeline.places', { trace, commands: request.commands.slice(0, maxMarkedCommands) })
   if (places.length === 0 || useView.getState().reveal !== request) return
   if (places.length === 1) return chart.reveal(places[0])
-  chart.lanes.show(places[0].lane)
+  // The two commands of a race lead its evidence. Where their lanes are too far apart, the second one's is pinned.
+  const [{ lane: first }, { lane: second }] = places
+  unpinEvidence(chart)
+  chart.lanes.show(second)
+  chart.lanes.show(first)
+  if (!chart.lanes.isInView(second)) {
+    chart.lanes.pin((pinnedForEvidence = second))
+    chart.lanes.show(first)
+  }
   chart.zoomTo(padded(hullOf(places), 0.15))
 }
 
 /** Keeps a chart that has just been given a trace in step with the state, until the result is called. */
 export function followView(chart: Chart): () => void {
-  const run = useView.getState().trace?.run ?? -1
+  const { trace } = useView.getState()
+  const run = trace?.run ?? -1
   chart.lanes.arrange(arranged.run === run ? arranged.arrangement : defaultArrangement)
   const follow = (view: View, before?: View) => {
+    // What is asked of the next trace has to wait until the chart has it.
+    if (!sameTrace(view.trace, trace)) return
+    if (view.highlighted.length === 0) unpinEvidence(chart)
     if (view.range !== before?.range) chart.update({ range: view.range })
     reveal(chart, view).catch(chart.fail)
   }

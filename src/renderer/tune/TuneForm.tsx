@@ -56,7 +56,12 @@ export function TuneForm() {
           help={described.loading ? 'Reading it…' : described.data?.description}
           onChange={(chosen) => set({ workload: chosen, lists: {} })}
         />
-        <DeviceField devices={devices.data} value={choice} onChange={(chosen) => set({ device: chosen })} />
+        <DeviceField
+          maxLength={26}
+          devices={devices.data}
+          value={choice}
+          onChange={(chosen) => set({ device: chosen })}
+        />
         <h3>Values to try, between commas</h3>
         {parameters.map((parameter) => (
           <Field key={parameter.name} label={parameter.name} help={parameter.help} error={problemOf(parameter)}>

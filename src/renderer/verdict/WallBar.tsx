@@ -43,10 +43,10 @@ export function WallBar() {
       </div>
       {rows
         .filter((row) => largest.includes(row) && row.share >= 0.01)
-        .map(({ part, title, ns, color, tip }) => (
-          <span key={part} className="span-figure" title={tip}>
-            <i style={{ background: color }} />
-            {sentence(title)} <b>{formatNs(ns)}</b>
+        .map((row) => (
+          <span key={row.part} className="span-figure" data-rank={largest.indexOf(row)} title={row.tip}>
+            <i style={{ background: row.color }} />
+            {sentence(row.title)} <b>{formatNs(row.ns)}</b>
           </span>
         ))}
       <span className="span-figure" title={rows.map(({ tip }) => tip).join('\n')}>

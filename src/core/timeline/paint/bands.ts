@@ -21,6 +21,11 @@ function fitName(surface: Surface, name: string, font: Font, width: number): str
   )
 }
 
+/** Whole clauses only, since a figure that is cut would mislead. */
+function fitNote(surface: Surface, note: string, font: Font, width: number): string {
+  return [note, note.split(', ')[0]].find((text) => surface.measure(text, font) <= width) ?? ''
+}
+
 const keptEndLength = 10
 
 /** Devices of one make differ at the end of their names, so a long name is cut in the middle. */
@@ -107,7 +112,7 @@ function paintName(surface: Surface, scene: Scene, band: LaneBand, scale: Scale)
   const note =
     band.pinned && band.group.type === 'device'
       ? fitDeviceName(surface, band.group.name, small, room - taken)
-      : fitText(surface, lane.note, small, room - taken)
+      : (lane.type === 'regions' ? fitName : fitNote)(surface, lane.note, small, room - taken)
   if (note) surface.text(note, indent + taken, middle + (below ? 17 : 4), small)
 }
 

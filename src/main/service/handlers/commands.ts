@@ -1,7 +1,8 @@
 import type { commandCalls } from '../../../protocol/commands.ts'
 import { InputError } from '../../../core/errors.ts'
+import { callDetails } from '../../../core/queries/call-details.ts'
 import { commandPage, positionInListing, stepToMatch } from '../../../core/queries/command-table.ts'
-import { commandDetails } from '../../../core/queries/details.ts'
+import { commandDetails, eventLink } from '../../../core/queries/details.ts'
 import { relationsOf } from '../../../core/queries/relations.ts'
 import { matchCommands } from '../../../core/queries/search.ts'
 import { none } from '../../../core/trace/model.ts'
@@ -18,6 +19,15 @@ export const handlers: Handlers<typeof commandCalls> = {
   details({ trace: ref, command }, { open, library }) {
     const { source } = having(open(ref), command)
     return commandDetails(source, command, library.run(ref.run).sources)
+  },
+  callDetails({ trace: ref, call }, { open, library }) {
+    const { source } = open(ref)
+    if (call >= source.lengths.calls) throw new InputError('This run has no such call.')
+    return callDetails(source, call, library.run(ref.run).sources)
+  },
+  titles({ trace, commands }, { open }) {
+    const run = open(trace)
+    return commands.map((command) => eventLink(having(run, command).source, command))
   },
   relations({ trace: ref, command }, context) {
     const open = having(context.open(ref), command)
