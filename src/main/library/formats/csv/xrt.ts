@@ -35,6 +35,7 @@ interface Command {
   readonly call?: Call
   /** By `Stamp`. */
   readonly times: number[]
+  movedNothing?: boolean
 }
 
 interface Call {
@@ -43,7 +44,7 @@ interface Call {
   readonly thread: number
   readonly enterNs: number
   exitNs: number
-  command?: number
+  command?: Command
 }
 
 class XrtReader {
@@ -72,9 +73,11 @@ class XrtReader {
   finish(): Trace {
     const trace = this.#trace
     const { builder } = trace
-    const isAmbiguous = this.#devices.size > 1 && this.#commands.some(({ device }) => device === undefined)
+    const commands = this.#commands.filter(({ movedNothing }) => !movedNothing)
+    const ids = new Map(commands.map((command, id) => [command, id]))
+    const isAmbiguous = this.#devices.size > 1 && commands.some(({ device }) => device === undefined)
     const process = trace.listed('processes', 0, () => ({ pid: 0, name: 'host' }))
-    for (const [id, { kind, name, bytes, device: named, call, times }] of this.#commands.entries()) {
+    for (const [id, { kind, name, bytes, device: named, call, times }] of commands.entries()) {
       const deviceName = named ?? (isAmbiguous ? 'Transfers' : ([...this.#devices][0] ?? 'FPGA'))
       const device = trace.listed('devices', deviceName, () => ({
         id: deviceName,
@@ -93,7 +96,7 @@ class XrtReader {
     for (const { name, thread: lane, enterNs, exitNs, command } of this.#calls) {
       const thread = trace.listed('threads', lane, () => ({ name: `host calls ${lane + 1}`, process }))
       const role = roleOfFunction(name) === Role.build ? Role.build : Role.other
-      trace.addCall(role, builder.intern(name), thread, enterNs, exitNs, command)
+      trace.addCall(role, builder.intern(name), thread, enterNs, exitNs, command && ids.get(command))
     }
     builder.has.kinds = !isAmbiguous
     if (isAmbiguous)
@@ -126,12 +129,14 @@ class XrtReader {
     const identity = `${subject} ${address.split('|')[0]} ${size}`
     const id = `${identity} ${cells[idColumn]}`
     let command = stamp === Stamp.end ? this.#running.get(id) : undefined
-    for (let earlier = stamp - 1; !command && stamp !== Stamp.end && earlier >= Stamp.queued; earlier--) {
+    for (let earlier = stamp - 1; !command && earlier >= Stamp.queued; earlier--) {
       const line = this.#waiting.get(`${earlier} ${identity}`)
       if (line && line.next < line.commands.length) command = line.commands[line.next++]
     }
     command ??= this.#newCommand(subject, size, stamp)
     command.times[stamp] = ns
+    // A launch or a migration queues a transfer for each buffer. One that is already in place ends without a START.
+    if (stamp === Stamp.end) command.movedNothing = command.kind !== Kind.kernel && !(Stamp.start in command.times)
     if (stamp === Stamp.end) this.#running.delete(id)
     else if (stamp === Stamp.start) this.#running.set(id, command)
     else if (!this.#waiting.get(`${stamp} ${identity}`)?.commands.push(command)) {
@@ -143,11 +148,11 @@ class XrtReader {
     const [, device, , kernel] = subject.split('|')
     const enqueues = [...this.#openCalls.values()].filter(({ name }) => name.startsWith('clEnqueue'))
     const call = stamp === Stamp.queued && enqueues.length === 1 ? enqueues[0] : undefined
-    if (call) call.command ??= this.#commands.length
     if (device) this.#devices.add(device)
     const kind = transferKinds.get(subject) ?? Kind.kernel
     const bytes = kind !== Kind.kernel && /^\d{1,15}$/.test(size) ? Number(size) : NaN
     const command = { kind, name: kernel ?? subject, bytes, device, call, times: [] }
+    if (call && (kind === Kind.kernel || !call.command)) call.command = command
     this.#commands.push(command)
     return command
   }
