@@ -16,57 +16,38 @@ static const char *device_text(handle device, cl_uint name, text into) {
   return trimmed(into);
 }
 
-/// Workloads make the same ids. Sub-devices share their card's clock, and so its identity.
-static void identify(handle device, handle platform, const char *platform_name, bool is_gpu, char *id) {
+static const char *device_number(handle device, cl_uint name, text into) {
+  uint64_t number = 0;
+  real.clGetDeviceInfo(device, name, sizeof number, &number, NULL);
+  sprintf(into, "%lu", number);
+  return into;
+}
+
+/// Sub-devices share their card's clock, and so its identity.
+static void identify(handle device, handle platform, text place, text uuid) {
   for (handle parent = NULL; !real.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, 8, &parent, NULL) && parent;) {
     device = parent;
   }
-  uint8_t uuid[16];
-  // A position differs between processes that are shown different GPUs. Several CPU devices may share one UUID.
-  if (is_gpu && !real.clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL)) {
-    id += sprintf(id, "uuid:");
-    for (size_t i = 0; i < sizeof uuid; i++) id += sprintf(id, "%02x", uuid[i]);
-    return;
-  }
+  uint8_t bytes[16];
+  bool has_uuid = !real.clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof bytes, bytes, NULL);
+  for (size_t i = 0; has_uuid && i < sizeof bytes; i++) sprintf(uuid + 2 * i, "%02x", bytes[i]);
   handle devices[MOST_DEVICES];
   cl_uint count = 0, at = 0;
   if (platform) real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
   while (at < count && at < MOST_DEVICES && devices[at] != device) at++;
-  sprintf(id, "%s/%u", platform_name, at);
+  sprintf(place, "%u", at);
 }
+
+#define TEXT_PAIR(key, name) key, device_text(device, name, (text){0}),
+#define NUMBER_PAIR(key, name) key, device_number(device, name, (text){0}),
 
 void describe_device(handle device) {
   handle platform = NULL;
-  cl_bitfield type = 0;
-  cl_bool unified = 0;
-  char id[TEXT_BYTES + 16];
-  cl_uint units = 0;
-  uint64_t bytes = 0;
-  text compute_units, memory_bytes, name, vendor, driver, version, platform_name = "";
+  text platform_name = "", place, uuid = "";
   real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-  real.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-  real.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
-  real.clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
-  real.clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-  sprintf(compute_units, "%u", units);
-  sprintf(memory_bytes, "%lu", bytes);
   if (platform) real.clGetPlatformInfo(platform, CL_PLATFORM_NAME, TEXT_BYTES, platform_name, NULL);
-  identify(device, platform, trimmed(platform_name), type & CL_DEVICE_TYPE_GPU, id);
-  const char *pairs[] = {
-      "id", id,
-      "name", device_text(device, CL_DEVICE_NAME, name),
-      "type", type & CL_DEVICE_TYPE_GPU           ? "gpu"
-              : type & CL_DEVICE_TYPE_CPU         ? "cpu"
-              : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
-                                                  : "unknown",
-      "vendor", device_text(device, CL_DEVICE_VENDOR, vendor),
-      "platform", trimmed(platform_name),
-      "driver", device_text(device, CL_DRIVER_VERSION, driver),
-      "version", device_text(device, CL_DEVICE_VERSION, version),
-      "unifiedMemory", unified ? "1" : "0",
-      "computeUnits", compute_units,
-      "memoryBytes", memory_bytes,
-  };
+  identify(device, platform, place, uuid);
+  const char *pairs[] = {"platform", trimmed(platform_name), "place", place, "uuid", uuid, DEVICE_PAIRS};
   write_text(RECORD_device, WORD(device), pairs, LENGTH(pairs));
 }
 

@@ -38,14 +38,14 @@ static void remember(handle handle, void *device, struct request request) {
   if (request.properties & CL_QUEUE_ON_DEVICE) device_queue_exists = true;
 }
 
-static void note_creation(unsigned api, void *site, uint64_t enter, cl_int error, handle queue, handle device,
-                          struct request request) {
+static void note_creation(unsigned api, void *site, uint64_t enter, cl_int error, handle queue, handle context,
+                          handle device, struct request request) {
   bool paused = is_paused();
   if (queue) {
     remember(queue, device, request);
     describe_device(device);
   }
-  struct part parts[] = {WORDS(WORD(device), request.properties)};
+  struct part parts[] = {WORDS(WORD(device), request.properties, WORD(context))};
   if (!paused) write_call(RECORD_call, api, &(struct call){site, enter, now_ns(), error, WORD(queue)}, parts, 1);
   else if (queue) note_paused_call(api, WORD(queue), parts, 1);
   if (paused || !queue) return;
@@ -63,7 +63,7 @@ handle create_queue(void *site, handle context, handle device, cl_bitfield prope
   }
   struct request request = {.properties = properties, .profiling_added = queue != NULL};
   if (!queue) queue = real.clCreateCommandQueue(context, device, properties, error);
-  note_creation(API_clCreateCommandQueue, site, enter, *error, queue, device, request);
+  note_creation(API_clCreateCommandQueue, site, enter, *error, queue, context, device, request);
   return queue;
 }
 
@@ -84,7 +84,7 @@ handle create_queue_from_list(void *site, queue_creator create, handle context, 
   handle queue = needs_profiling(request.properties) ? create(context, device, profiled, error) : NULL;
   request.profiling_added = queue != NULL;
   if (!queue) queue = create(context, device, list, error);
-  note_creation(API_clCreateCommandQueueWithProperties, site, enter, *error, queue, device, request);
+  note_creation(API_clCreateCommandQueueWithProperties, site, enter, *error, queue, context, device, request);
   return queue;
 }
 

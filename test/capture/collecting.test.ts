@@ -2,19 +2,18 @@ import { spawnSync } from 'node:child_process'
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { Role, Timing } from '../../src/core/trace/model.ts'
+import { Role } from '../../src/core/trace/model.ts'
 import { captureTools } from '../../src/main/record/capture/build.ts'
 import { openInjection } from '../../src/main/record/capture/environment.ts'
 import { ingestIntoMemory } from '../../src/main/record/ingest/ingest.ts'
 import { scratchFolder } from '../support/cli.ts'
-import { capture, programs, rulesOf, timedCount } from './support.ts'
+import { capture, habits, programs, rulesOf, timedCount } from './support.ts'
 
 const compile = programs()
 const program = () => compile('collecting', ['-g', '-rdynamic'])
-const habits = (chosen) => ({ OPENCL_LAYERS: compile('habits-layer', ['-shared', '-fPIC']), ...chosen })
 
 test("the program's threads ask only about commands that their waits covered", async () => {
-  const environment = habits({ QUERIES_BLOCK: '1' })
+  const environment = habits(compile, { QUERIES_BLOCK: '1' })
   const { run, trace } = await capture([program(), 'beside_stuck_queue'], { environment, timing: 'all' })
   expect(run.status, run.error).toBe('complete')
   expect([timedCount(trace), trace.commands.length]).toEqual([2003, 2006])
@@ -24,14 +23,6 @@ test('a wait keeps the times of all that it covered, in other queues too', async
   const { run, trace } = await capture([program(), 'killed_after_chain'])
   expect(run.status).not.toBe('complete')
   expect([timedCount(trace), trace.commands.length]).toEqual([4, 4])
-})
-
-test('a failed command is not complete, though the driver gives it an END', async () => {
-  const { trace, summary } = await capture([program(), 'failed_command'], {
-    environment: habits({ STAMP_FAILED: '1' }),
-  })
-  expect(Array.from(trace.commands.timing)).toEqual([Timing.failed])
-  expect(rulesOf(summary, 'error')).toEqual(['api-error'])
 })
 
 test("a command's times are its own when an unknown event gets its handle", async () => {

@@ -33,6 +33,9 @@ export function pricedDriver(compile, priceUs) {
   return { ...preloaded, OPENCL_LAYERS: layer, EVENT_PRICE_US: String(priceUs) }
 }
 
+/** The environment for a driver with some of the habits that habits-layer.c lists. */
+export const habits = (compile, chosen) => ({ OPENCL_LAYERS: compile('habits-layer', ['-shared', '-fPIC']), ...chosen })
+
 /** With the `nvtx` package, and NVTX's headers beside it. scripts/test installs them. */
 export const python = join(repositoryRoot, '.tools/nvtx/bin/python')
 

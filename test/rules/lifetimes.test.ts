@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest'
 import { troubleSentences } from '../../src/core/analysis/headline/trouble.ts'
 import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+import { namesOf } from '../capture/support.ts'
 import { simulate } from '../support/simulate.ts'
+import { ingested, TestStream } from '../support/stream.ts'
 import { callUnrecorded, faultsIn, faultsOf, grades } from './faults.ts'
 
 /** Launches a kernel on a new allocation. */
@@ -102,6 +104,82 @@ describe('use-after-release', () => {
     expect(grades(findings)).toEqual(expected)
   })
 
+  const made = (cl, api, fields = {}) => {
+    const result = cl.newHandle()
+    cl.call(api, { ...fields, result })
+    return result
+  }
+  const replay = (queue, commandBuffer) => queue.enqueue('clEnqueueCommandBufferKHR', null, { commandBuffer })
+  const signal = (queue, semaphore) => queue.enqueue('clEnqueueSignalSemaphoresKHR', null, { semaphores: [semaphore] })
+
+  describe.each([
+    ['commandBuffer', 'CommandBufferKHR', 'clCreateCommandBufferKHR', (_, queue, handle) => replay(queue, handle)],
+    ['semaphore', 'SemaphoreKHR', 'clCreateSemaphoreWithPropertiesKHR', (_, queue, handle) => signal(queue, handle)],
+    ['program', 'Program', 'clLinkProgram', (cl, _, program) => cl.call('clBuildProgram', { program })],
+    ['context', 'Context', 'clCreateContext', (cl, _, context) => cl.call('clCreateSampler', { context })],
+  ])('a %s', (field, suffix, create, use) => {
+    test.each([
+      ['use release', []],
+      ['retain release use release', []],
+      ['release create use release', []],
+      ['release use', wrong],
+      ['retain release release release', wrong],
+      ['unrecorded release use', []],
+      ['pause release use', []],
+    ])('%s', (steps, expected) => {
+      const findings = faultsOf((cl) => {
+        const [queue, handle] = [cl.queue('work'), made(cl, create)]
+        const step = {
+          create: () => cl.call(create, { result: handle }),
+          retain: () => cl.call(`clRetain${suffix}`, { [field]: handle }),
+          release: () => cl.call(`clRelease${suffix}`, { [field]: handle }),
+          use: () => use(cl, queue, handle),
+          unrecorded: () => callUnrecorded(cl, 'clKeepX'),
+          pause: () => [1, 0].forEach((state) => cl.stream.record('state', [cl.stream.now, state])),
+        }
+        for (const name of steps.split(' ')) step[name]()
+        queue.finish()
+      })
+      expect(grades(findings)).toEqual(expected)
+    })
+  })
+
+  test.each([
+    ['clMemFreeINTEL', (cl, _, pointer) => cl.call('clMemFreeINTEL', { pointer }), wrong],
+    ['clMemBlockingFreeINTEL', (cl, _, pointer) => cl.call('clMemBlockingFreeINTEL', { pointer }), wrong],
+    [
+      'clEnqueueSVMFree, whose callback may have left it',
+      (_, queue, pointer) => (queue.enqueue('clEnqueueSVMFree', null, { pointers: [pointer] }), queue.finish()),
+      [],
+    ],
+  ])('a second free after %s', (_, first, expected) => {
+    const findings = faultsOf((cl) => {
+      const pointer = made(cl, 'clSharedMemAllocINTEL', { size: 8 })
+      first(cl, cl.queue('work'), pointer)
+      cl.call('clMemFreeINTEL', { pointer })
+    })
+    expect(grades(findings)).toEqual(expected)
+  })
+
+  test('a callback may use its event after the last release', () => {
+    const findings = faultsOf((cl) => {
+      const queue = cl.queue('work')
+      const event = queue.fill(cl.buffer('data'), { eventTaken: true })
+      queue.flush()
+      cl.callback(event, () => (cl.thread('other', () => cl.release(event)), cl.poll(event)))
+    })
+    expect(findings).toEqual([])
+  })
+
+  test('a stream that lacks the retains of queues raises nothing about them', () => {
+    const findings = faultsOf((cl) => {
+      const queue = cl.queue('work')
+      cl.call('clReleaseCommandQueue', { queue: queue.handle })
+      queue.finish()
+    })
+    expect(findings).toEqual([])
+  })
+
   test.each([true, false])('segments agree with the whole run (waits: %s)', (waits) => {
     const trace = simulate((cl) => {
       const [queue, other, data] = [cl.queue('work'), cl.queue('other'), cl.buffer('data')]
@@ -177,6 +255,17 @@ describe('used-after-fork', () => {
       program(cl)
     })
     expect(grades(findings)).toEqual(expected)
+  })
+
+  test("a child's commands have the device and the kernel names of its parent's objects", () => {
+    const [parent, child] = [new TestStream(7), new TestStream(8)]
+    parent.describe('device', 1, { id: 'card', name: 'Card', type: 'gpu' })
+    parent.call('clCreateCommandQueue', { device: 1, result: 100 }).kernel(200, 'bump')
+    child.describe('process', 0, { forkedFrom: 7 })
+    child.call('clEnqueueTask', { queue: 100, kernel: 200, enter: parent.now + 1000 })
+    const trace = ingested([child, parent])
+    expect([trace.devices.map(({ name }) => name), namesOf(trace, 'commands')]).toEqual([['Card'], ['bump']])
+    expect(grades(faultsIn(trace))).toContain('error used-after-fork')
   })
 })
 

@@ -1,6 +1,7 @@
-// The correctness rules on what PoCL really does with captured C programs.
+// The correctness rules on what a driver really does with captured C programs. scripts/test-drivers repeats this file
+// on other drivers.
 import { describe, expect, test } from 'vitest'
-import { capture, programs } from '../capture/support.ts'
+import { capture, habits, programs } from '../capture/support.ts'
 import { stoppingAtHang } from '../support/stopping.ts'
 import { grades, liveFaultsIn } from './faults.ts'
 
@@ -41,6 +42,30 @@ describe('a captured program', () => {
   test('host memory may be reused once the destructor callback has run', async () => {
     const { run, trace } = await capture([compile('situations'), 'reuse_after_destructor'])
     expect([run.status, liveFaultsIn(trace)]).toEqual(['complete', []])
+  })
+
+  test('objects may be released while others still need them', async () => {
+    const { run, trace } = await capture([compile('lifetimes')])
+    expect([run.status, trace.has.everyCall, liveFaultsIn(trace)]).toEqual(['complete', true, []])
+  })
+
+  test('a use after the last release is found for each sort of object', async () => {
+    const { trace } = await capture([compile('lifetimes'), 'late'], {
+      environment: habits(compile, { KEEP_OBJECTS: '1' }),
+    })
+    const found = liveFaultsIn(trace).filter(({ rule }) => rule === 'use-after-release')
+    expect(
+      found.map(({ severity, message }) => `${severity}: ${message.replaceAll(/ \(lifetimes.c:\d+\)/g, '')}`),
+    ).toEqual([
+      'error: clSVMFree frees an allocation that clSVMFree had already freed.',
+      'error: clEnqueueTask uses a sampler that clReleaseSampler had already released.',
+      'warning: clWaitForEvents uses an event that the program had already released.',
+      'error: clReleaseMemObject releases a memory object that clReleaseMemObject had already released.',
+      'error: clSetKernelArg uses a kernel that clReleaseKernel had already released.',
+      'error: clFlush uses a queue that clReleaseCommandQueue had already released.',
+      'error: clRetainProgram uses a program that clReleaseProgram had already released.',
+      'error: clCreateUserEvent uses a context that clReleaseContext had already released.',
+    ])
   })
 
   test('a user event that nobody sets is explained while the program hangs, and in the stored run', async () => {

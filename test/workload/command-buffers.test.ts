@@ -1,3 +1,4 @@
+// scripts/test-drivers repeats this file on other drivers.
 import { expect, test } from 'vitest'
 import { failsCheck } from '../../src/core/analysis/rules/gate.ts'
 import { kindNames } from '../../src/core/trace/model.ts'
@@ -42,8 +43,8 @@ test('transfers are recorded with their bytes', async () => {
     step.fillImage(left, [7, 7, 7, 7])
     step.copyImage(a, left, { region: [2, 1] })
     step.copyImage(left, right)
-    step.copyImage(right, c)
-    step.copyRect(c, b, { region: [16] })
+    step.copyImage(right, c, { bufferOffset: 4 })
+    step.copyRect(c, b, { region: [16], source: { origin: [4] } })
     queue.replay(step.finalize())
     await queue.read(b, back, { blocking: true })
     cl.check('moved', back, (i) => (i >= 8 && i < 16 ? 7 : 5))`)

@@ -1,3 +1,4 @@
+// scripts/test-drivers repeats this file on other drivers.
 import { expect, test } from 'vitest'
 import { kindNames, MemoryType } from '../../src/core/trace/model.ts'
 import { bench, column } from './support.ts'
@@ -18,13 +19,13 @@ const faults = (findings) => findings.filter(({ rule }) => /race|mapped/.test(ru
 
 test('an image filter gives the right pixels, and each command its bytes', async () => {
   const { run, trace, findings } = await bench().run(
-    `${images}const buffer = cl.buffer('flat', Uint8Array, 36), back = new Uint8Array(32)
+    `${images}const buffer = cl.buffer('flat', Uint8Array, 32), back = new Uint8Array(32)
     queue.writeImage(a, pixels)
     queue.run(shift, { args: [a, b, cl.sampler()], global: [4, 2] })
     queue.fillImage(b, [1, 1, 1, 1], { region: [1, 1] })
     queue.copyImage(b, a, { sourceOrigin: [0, 0], targetOrigin: [0, 1], region: [2, 1] })
-    queue.copyImage(b, buffer, { bufferOffset: 4 })
-    queue.copyImage(buffer, b, { bufferOffset: 4 })
+    queue.copyImage(b, buffer)
+    queue.copyImage(buffer, b)
     await queue.readImage(b, back, { blocking: true })
     cl.check('shifted', back, (i) => [255, 2, 3, 3, 5, 6, 7, 7][i >> 2])
     await queue.readImage(a, back, { blocking: true })

@@ -6,6 +6,7 @@ import type {
   DeviceInfo,
   KernelLimits,
   Frame,
+  LateUse,
   Pause,
   Place,
   Process,
@@ -48,6 +49,7 @@ export class TraceBuilder {
   readonly regionSets: number[][] = [[]]
   /** In host time, as regions are. */
   readonly pauses: Pause[] = []
+  readonly lateUses: LateUse[] = []
   costs: RecordingCosts | undefined
   readonly sites: Site[] = []
   readonly frames: Frame[] = []

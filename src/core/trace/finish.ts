@@ -45,6 +45,7 @@ export function headerOf(builder: TraceBuilder): TraceHeader {
     ...(builder.builds.length > 0 && { builds: [...builder.builds] }),
     has: { ...builder.has },
     ...(pauses.length > 0 && { pauses }),
+    ...(builder.lateUses.length > 0 && { lateUses: builder.lateUses.map((use) => ({ ...use })) }),
     ...(builder.costs && { costs: builder.costs }),
     notes: [...builder.notes],
     endNs,

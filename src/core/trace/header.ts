@@ -209,6 +209,31 @@ export interface Pause {
   readonly resumed: boolean
 }
 
+export const objectTypes = [
+  'context',
+  'queue',
+  'program',
+  'kernel',
+  'sampler',
+  'event',
+  'memory object',
+  'allocation',
+  'command buffer',
+  'semaphore',
+] as const
+/** An `allocation` is of SVM or USM. */
+export type ObjectType = (typeof objectTypes)[number]
+
+/** The calls of one function from one site that named an object after the program's last release of it. */
+export interface LateUse {
+  readonly object: ObjectType
+  /** The first of them, and that release if it is known. */
+  readonly call: number
+  readonly release?: number
+  readonly releasesAgain: boolean
+  readonly count: number
+}
+
 /** What recording added to the program's own calls. Each is an estimate. */
 export interface RecordingCosts {
   /** To every call. */
@@ -238,6 +263,7 @@ export interface TraceHeader extends Numbered {
   readonly has: Coverage
   /** In order of `nextCall`. */
   readonly pauses?: readonly Pause[]
+  readonly lateUses?: readonly LateUse[]
   readonly costs?: RecordingCosts
   /** Sentences for the user: what the source lacks, or what was skipped. */
   readonly notes: readonly string[]

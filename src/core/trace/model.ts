@@ -141,7 +141,7 @@ export const Role = {
   build: 11,
   /** Creating a context, queue, memory object, kernel or event. */
   create: 12,
-  /** Retaining or releasing anything but a queue. */
+  /** Retaining anything, or releasing anything but a queue. */
   release: 13,
   /** The memory: `clSVMFree`, which does not wait for its users. */
   free: 14,

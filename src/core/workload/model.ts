@@ -51,19 +51,3 @@ export interface WorkloadDescription {
   /** The files whose change calls for a rerun. */
   readonly files: readonly string[]
 }
-
-/** The part of a listing that runs and calibrations keep. */
-export function deviceInfoOf({
-  id,
-  name,
-  type,
-  vendor,
-  platform,
-  driver,
-  version,
-  unifiedMemory,
-  computeUnits,
-  memoryBytes,
-}: DeviceListing): DeviceInfo {
-  return { id, name, type, vendor, platform, driver, version, unifiedMemory, computeUnits, memoryBytes }
-}

@@ -56,6 +56,8 @@ static void failed_command(void) {
   clFinish(queue);
 }
 
+static void never_flushed(void) { launch(queue, clCreateUserEvent(context, NULL)); }
+
 static void polls(void) {
   cl_event user = clCreateUserEvent(context, NULL), done = launch(queue, NULL), events[100];
   CHECK(clFinish(queue));
@@ -119,7 +121,7 @@ static void foreign_events(void) {
 const struct situation situations[] = {
     SITUATION(beside_stuck_queue),
     SITUATION(killed_after_chain),
-    SITUATION(failed_command),
+    SITUATION(failed_command), SITUATION(never_flushed),
     SITUATION(polls),
     SITUATION(threads_in_turn),
     SITUATION(foreign_events),

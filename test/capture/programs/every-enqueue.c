@@ -1,4 +1,4 @@
-// Makes each enqueue of core OpenCL once, on one in-order queue.
+// Makes each enqueue of core OpenCL once, on one in-order queue. Prints those that the device lacks.
 #include "common.h"
 
 #define NONE 0, NULL, NULL
@@ -66,7 +66,10 @@ int main(void) {
   use_buffers(first, second);
   use_images(first);
   CHECK(clEnqueueNDRangeKernel(queue, kernel, 2, (size_t[]){4, 0}, (size_t[]){8, 2}, (size_t[]){4, 1}, NONE));
-  CHECK(clEnqueueNativeKernel(queue, nothing, NULL, 0, 0, NULL, NULL, NONE));
+  cl_device_exec_capabilities runs;
+  CHECK(clGetDeviceInfo(device, CL_DEVICE_EXECUTION_CAPABILITIES, sizeof runs, &runs, NULL));
+  if (runs & CL_EXEC_NATIVE_KERNEL) CHECK(clEnqueueNativeKernel(queue, nothing, NULL, 0, 0, NULL, NULL, NONE));
+  else puts("clEnqueueNativeKernel");
   use_shared_memory(kernel);
   cl_event marker;
   CHECK(clEnqueueMarker(queue, &marker));

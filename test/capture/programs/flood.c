@@ -17,7 +17,11 @@ int main(int count, char **arguments) {
   }
   for (int i = 1, total = atoi(arguments[1]); i <= total; i++) {
     CHECK(clEnqueueFillBuffer(queue, buffer, &i, sizeof i, i % 1024 * sizeof i, sizeof i, 0, NULL, NULL));
-    while ((i % 500 == 0 || i == total) && filled[i % 1024] != i) sched_yield();
+    for (int looks = 1; (i % 500 == 0 || i == total) && filled[i % 1024] != i; looks++) {
+      // Some drivers start nothing before a flush.
+      if (looks == 10000) CHECK(clFlush(queue));
+      sched_yield();
+    }
   }
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);

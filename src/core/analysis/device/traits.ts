@@ -15,6 +15,8 @@ export interface DriverTraits {
   readonly stampsSubmitWhenReady: boolean
   /** A kernel may be compiled between the START and the END of its first launch. */
   readonly compilesAtFirstLaunch: boolean
+  /** A query about a command that is running returns only when it has ended. */
+  readonly queriesBlock: boolean
   /** The replay of a command buffer gets its START only when it has ended. */
   readonly stampsReplayAtEnd: boolean
 }
@@ -34,6 +36,7 @@ export function traitsOf({ type, platform = '', driver = '', unifiedMemory = fal
     submitsAtOnce: isPocl || isRocm || isBuiltInIntelGpu,
     stampsSubmitWhenReady: isCpu || isAmd,
     compilesAtFirstLaunch: isCpu,
+    queriesBlock: platform === 'rusticl',
     stampsReplayAtEnd: isPocl || (isCpu && platform.includes('Intel')),
   }
 }

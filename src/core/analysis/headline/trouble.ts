@@ -22,7 +22,7 @@ const faultSentences: Partial<Record<RuleName, string>> = {
 
 /** Faults that can crash a program, the likeliest cause first. */
 const crashCauses: Partial<Record<RuleName, string>> = {
-  'use-after-release': 'The program released memory that a command still needed (use-after-release).',
+  'use-after-release': 'The program released memory or an object that it still needed (use-after-release).',
   'used-after-fork': "A forked process used its parent's OpenCL objects (used-after-fork).",
   'aliased-arguments': 'A kernel got the same memory in two arguments that must differ (aliased-arguments).',
 }

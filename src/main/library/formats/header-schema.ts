@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { InputError } from '../../../core/errors.ts'
-import type { TraceHeader } from '../../../core/trace/header.ts'
+import { objectTypes, type TraceHeader } from '../../../core/trace/header.ts'
 import type { Trace } from '../../../core/trace/model.ts'
 import { importLimits } from './limits.ts'
 import { quoted } from './refusal.ts'
@@ -33,6 +33,14 @@ const clock = z.object({
   wraps: z.boolean().optional(),
   shiftNs: z.number().optional(),
   lateNs: z.number().optional(),
+})
+
+const lateUse = z.object({
+  object: z.enum(objectTypes),
+  call: count,
+  release: count.optional(),
+  releasesAgain: z.boolean(),
+  count,
 })
 
 const order = z.enum(['in-order', 'out-of-order', 'unknown'])
@@ -135,6 +143,7 @@ export const headerSchema = z.object({
     everyCall: z.boolean(),
   }),
   pauses: z.array(pause).optional(),
+  lateUses: z.array(lateUse).max(1000).optional(),
   costs: z.object({ callNs: cost, eventNs: cost.optional(), profilingNs: cost.optional() }).optional(),
   idGaps: z
     .array(count)

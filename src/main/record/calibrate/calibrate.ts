@@ -5,7 +5,7 @@ import { median } from 'simple-statistics'
 import { concurrencyIn, transfersIn } from '../../../core/calibration/measure.ts'
 import { InputError } from '../../../core/errors.ts'
 import type { Calibration } from '../../../core/run/model.ts'
-import { deviceInfoOf } from '../../../core/workload/model.ts'
+import { deviceInfoSchema } from '../../library/formats/header-schema.ts'
 import { resolveParameters } from '../../../core/workload/parameters.ts'
 import { ingestIntoMemory } from '../ingest/ingest.ts'
 import type { Library } from '../../library/store/library.ts'
@@ -58,7 +58,7 @@ async function measure(
   const perCommand = (wallNs: number[]) => Math.round(median(wallNs.slice(1)) / Number(tiny.params.commands))
   return {
     machine: hostname(),
-    device: deviceInfoOf(device),
+    device: deviceInfoSchema.parse(device),
     measuredAt: new Date().toISOString(),
     ...transfers,
     ...concurrency,

@@ -1,5 +1,5 @@
 import type { ExtensionApi } from '../stream/format.ts'
-import { call, create, enqueue, functions, type OpenClFunction } from './functions.ts'
+import { call, create, enqueue, functions, retain, type OpenClFunction } from './functions.ts'
 
 /** The slot of a function that no loader exports. */
 export const noSlot = -1
@@ -35,7 +35,7 @@ const sharedImage = (slot: number, parameters: string) =>
       extent: 'image_extent(&object.image, $i)',
       host: '0',
       parent: '0',
-      layout: 'WORDS(0, 0, object.image.type, 0)',
+      layout: '$i == 2 ? object.image.type : 0',
     },
   })
 
@@ -92,6 +92,7 @@ const recorded: Record<ExtensionApi, ExtensionFunction> = {
       noted: 'after',
       ...tracked,
       returned: 'bool startsAtMarker = command_buffer_created(result, queueCount, queues);',
+      words: { queue: 'queueCount && queues ? queues[0] : NULL' },
     }),
     revised: true,
   },
@@ -153,6 +154,8 @@ const recorded: Record<ExtensionApi, ExtensionFunction> = {
     ...tracked,
     words: { external: 'result && is_external_semaphore(list)' },
   }),
+  clRetainSemaphoreKHR: retain(noSlot, 'semaphore'),
+  clReleaseSemaphoreKHR: call(noSlot, 'handle semaphore'),
   clEnqueueSignalSemaphoresKHR: enqueue(noSlot, semaphores),
   clEnqueueWaitSemaphoresKHR: enqueue(noSlot, semaphores),
 }

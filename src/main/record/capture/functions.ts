@@ -47,6 +47,9 @@ export const call = (slot: number, parameters: string, more?: More): OpenClFunct
 export const create = (slot: number, parameters: string, more?: More) =>
   call(slot, `${parameters}, cl_int *errorOut`, { returns: 'handle', ...more })
 
+/** Noted before the driver is called, which may crash on an object that is gone. */
+export const retain = (slot: number, object: string) => call(slot, `handle ${object}`)
+
 const waitList = 'cl_uint waitsCount, const handle *waits'
 
 const enqueueParameters = (own: string) => ['handle queue', own, waitList, 'handle *event'].filter(Boolean).join(', ')
@@ -70,7 +73,7 @@ const image = (slot: number, parameters: string, extent: string, layout: string,
   create(slot, parameters, {
     noted: 'after',
     paused: 'creation',
-    words: { elementSize: 'image_element_size(result)', extent, parent, layout: `WORDS(${layout})` },
+    words: { elementSize: 'image_element_size(result)', extent, parent, layout: `(size_t[]){${layout}}[$i]` },
   })
 
 const describedImage = (slot: number, start: string) =>
@@ -199,6 +202,7 @@ const recorded: Record<
   clCreateContextFromType: create(5, `const void *list, cl_bitfield type, ${notify}`, {
     instead: ofOwnLoader('clCreateContextFromType'),
   }),
+  clRetainContext: retain(6, 'context'),
   clReleaseContext: call(7, 'handle context', { before: sweepSoon }),
   clCreateCommandQueue: create(9, 'handle context, handle device, cl_bitfield properties', {
     noted: 'never',
@@ -208,6 +212,7 @@ const recorded: Record<
     noted: 'never',
     instead: 'create_queue_from_list(site, real.clCreateCommandQueueWithProperties, $all)',
   }),
+  clRetainCommandQueue: retain(10, 'queue'),
   clReleaseCommandQueue: call(11, 'handle queue', { before: `queue_flushed(find_queue(queue)); ${sweepSoon}` }),
   clCreateBuffer: create(14, 'handle context, cl_bitfield flags, size_t size, void *host', tracked),
   clCreateBufferWithProperties: create(
@@ -241,6 +246,10 @@ const recorded: Record<
   ),
   clRetainMemObject: call(17, 'handle memory', { noted: 'after', ...tracked }),
   clReleaseMemObject: call(18, 'handle memory', released),
+  clCreateSampler: create(22, 'handle context, cl_bool normalized, cl_uint addressing, cl_uint filter'),
+  clCreateSamplerWithProperties: create(133, 'handle context, const cl_properties *list'),
+  clRetainSampler: retain(23, 'sampler'),
+  clReleaseSampler: call(24, 'handle sampler'),
   clSVMAlloc: call(126, 'handle context, cl_bitfield flags, size_t size, cl_uint alignment', {
     returns: 'void *',
     ...tracked,
@@ -262,6 +271,7 @@ const recorded: Record<
     'handle context, const void *code, size_t size',
     hashed('hash_of_code(1, (const char **)&code, &size)'),
   ),
+  clCreateProgramWithBuiltInKernels: create(97, `handle context, ${devices}, const char *names`),
   clBuildProgram: call(30, `handle program, ${devices}, const char *options, ${notify}`, {
     before: programChanged,
     instead: 'build_program($all)',
@@ -281,6 +291,7 @@ const recorded: Record<
       paused: 'program_linked(result, count, programs);',
     },
   ),
+  clRetainProgram: retain(28, 'program'),
   clReleaseProgram: call(29, 'handle program', { before: programChanged, paused: programChanged }),
   clCreateKernel: create(34, 'handle program, const char *name', {
     ...tracked,
@@ -297,6 +308,7 @@ const recorded: Record<
     before: useKernel,
     after: 'if (result) kernel_cloned(result, kernel);',
   }),
+  clRetainKernel: retain(36, 'kernel'),
   clReleaseKernel: call(37, 'handle kernel'),
   clSetKernelArg: call(38, 'handle kernel, cl_uint index, size_t size, const void *value', {
     noted: 'brief',

@@ -2,6 +2,7 @@
 import { maxCommands } from '../../../core/limits.ts'
 import { supervisorMark } from '../recording/supervised.ts'
 import { controlFile } from '../stream/control.ts'
+import { deviceNumbers, deviceTexts } from '../opencl/device-notes.ts'
 import * as format from '../stream/format.ts'
 import { launcherVariables } from '../stream/identity.ts'
 import { extensionFunctions, noSlot, type ExtensionFunction } from './extension-functions.ts'
@@ -16,6 +17,12 @@ const namesOf = ({ parameters }: OpenClFunction) => parameters.split(', ').map((
 
 const constants = (prefix: string, values: Readonly<Record<string, number>>) =>
   Object.entries(values).map(([name, value]) => `#define ${prefix}_${name} ${value}`)
+
+/** For `describe_device`. */
+const devicePairs = (sort: string, queries: Readonly<Record<string, number>>) =>
+  Object.entries(queries)
+    .map(([key, query]) => `${sort}_PAIR("${key}", ${query})`)
+    .join(' ')
 
 /** The `struct part` initializers for a layout in `apis`. */
 function partsOf(layout: string, spec: OpenClFunction): string[] {
@@ -195,6 +202,7 @@ export function generatedSources(): Record<string, string> {
     '#include "generated_names.h"',
     `#define SPOOL_VARIABLE "${spoolVariable}"`,
     `#define LAUNCHER_VARIABLES ${launcherVariables.map((name) => `"${name}"`).join(', ')}`,
+    `#define DEVICE_PAIRS ${devicePairs('TEXT', deviceTexts)} ${devicePairs('NUMBER', deviceNumbers)}`,
     `#define STREAM_MAGIC "${format.streamMagic}"`,
     `#define STREAM_VERSION ${format.streamVersion}`,
     `#define MAX_ARGUMENT_BYTES ${format.maxArgumentBytes}`,

@@ -137,17 +137,23 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
   recorder: { role: Role.recorder },
   extension: {
     role: Role.other,
-    apply(record, { builder, extensionNames }, call) {
+    apply(record, { builder, extensionNames, lifetimes }, call) {
       const { calls } = builder.tables
       const id = record.next()
-      if (!extensionNames.has(id)) extensionNames.set(id, builder.intern(record.text()[0] ?? ''))
+      if (!extensionNames.has(id)) {
+        const [name = ''] = record.text()
+        extensionNames.set(id, builder.intern(name))
+        lifetimes.calledUnknown(name)
+      }
       calls.columns.name[calls.edit(call)] = extensionNames.get(id)!
     },
   },
 
   clCreateContext: create,
   clCreateContextFromType: create,
+  clRetainContext: release,
   clReleaseContext: release,
+  clRetainCommandQueue: release,
   clCreateCommandQueue: createQueue,
   clCreateCommandQueueWithProperties: createQueue,
   clCreateBuffer: createBuffer,
@@ -179,6 +185,10 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
       return memory === unbound ? demote(objects, call) : memory
     },
   },
+  clCreateSampler: create,
+  clCreateSamplerWithProperties: create,
+  clRetainSampler: release,
+  clReleaseSampler: release,
   clSVMAlloc: {
     role: Role.create,
     apply(record, { memories }, createdBy, hostAddress) {
@@ -197,13 +207,16 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
   clCreateProgramWithSource: create,
   clCreateProgramWithBinary: create,
   clCreateProgramWithIL: create,
+  clCreateProgramWithBuiltInKernels: create,
   clBuildProgram: build,
   clCompileProgram: build,
   clLinkProgram: build,
+  clRetainProgram: release,
   clReleaseProgram: release,
   clCreateKernel: create,
   clCreateKernelsInProgram: create,
   clCloneKernel: { role: Role.create, apply: (record, { kernels }, _, handle) => kernels.clone(handle, record.next()) },
+  clRetainKernel: release,
   clReleaseKernel: release,
   clSetKernelArg: {
     role: Role.setArgument,

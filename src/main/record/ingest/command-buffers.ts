@@ -26,7 +26,6 @@ interface CommandBuffer {
   readonly commands: Recorded[]
   /** By the record's word for a sync point: the place of its command. */
   readonly places: Map<number, number>
-  references: number
   /** From its first replay on. */
   whole?: Whole
 }
@@ -39,6 +38,7 @@ const commonTo = (values: readonly number[], otherwise: number) => (new Set(valu
 export class CommandBuffers {
   readonly #builder: TraceBuilder
   readonly #unknown: UnknownObjects
+  /** A released one stays until its handle is recycled, so that a late replay is known for what it is. */
   readonly #byHandle = new Map<number, CommandBuffer>()
 
   constructor(builder: TraceBuilder, unknown: UnknownObjects) {
@@ -47,12 +47,7 @@ export class CommandBuffers {
   }
 
   create(handle: number, startsAtMarker: boolean): void {
-    this.#byHandle.set(handle, { startsAtMarker, commands: [], places: new Map(), references: 1 })
-  }
-
-  changeReferences(handle: number, by: 1 | -1): void {
-    const buffer = this.#byHandle.get(handle)
-    if (buffer && (buffer.references += by) === 0) this.#byHandle.delete(handle)
+    this.#byHandle.set(handle, { startsAtMarker, commands: [], places: new Map() })
   }
 
   /** From `commandBuffer syncPoint waitCount`. `describe` reads on, into a command that is then taken back. */

@@ -55,6 +55,8 @@ export class Events {
   ended = 0
   /** An event that no recorded call made is then no sign that the recorder missed a call. */
   mayBeFromPause = false
+  /** How many events the program has not released. */
+  heldCount = 0
   /** By queue: a `clFinish` has waited for its commands before this one. */
   readonly finishedBefore: number[] = []
   readonly #builder: TraceBuilder
@@ -78,7 +80,10 @@ export class Events {
     const { commands } = this.#builder.tables
     const at = commands.at(command)
     commands.pin(command)
-    if (commands.columns.flags[at] & CommandFlag.eventHeld) commands.pin(command)
+    if (commands.columns.flags[at] & CommandFlag.eventHeld) {
+      commands.pin(command)
+      this.heldCount++
+    }
     if (handle !== 0) {
       // Only a recorder that manages the events itself never uses a handle twice.
       if (this.#builder.has.eventLifetimes || !this.#numbered.add(handle, command)) this.#handles.set(handle, command)
@@ -103,6 +108,7 @@ export class Events {
     columns.status[at] = createdBy === none ? Status.unseen : Status.submitted
     columns.held[at] = Number(createdBy !== none)
     if (createdBy !== none) userEvents.pin(index)
+    this.heldCount += columns.held[at]
     this.#handles.set(handle, ~index)
     return ~index
   }
@@ -136,6 +142,11 @@ export class Events {
     return released && this.#builder.has.eventLifetimes && !this.#retains.has(event)
   }
 
+  namesReleased(handle: number): boolean {
+    const event = this.#known(handle)
+    return event !== unbound && this.isReleased(event)
+  }
+
   retain(handle: number): void {
     const event = this.#known(handle)
     if (event !== unbound) this.#retains.retain(event)
@@ -147,10 +158,15 @@ export class Events {
     const { commands, userEvents } = this.#builder.tables
     if (event >= 0) {
       const at = commands.edit(event)
-      if (commands.columns.flags[at] & CommandFlag.eventHeld) commands.unpin(event)
+      if (commands.columns.flags[at] & CommandFlag.eventHeld) {
+        commands.unpin(event)
+        this.heldCount--
+      }
       commands.columns.flags[at] &= ~CommandFlag.eventHeld
     } else {
-      userEvents.columns.held[userEvents.edit(~event)] = 0
+      const at = userEvents.edit(~event)
+      if (userEvents.columns.held[at] === 1) this.heldCount--
+      userEvents.columns.held[at] = 0
       userEvents.unpin(~event)
     }
   }

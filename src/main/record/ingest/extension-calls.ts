@@ -58,10 +58,7 @@ const recording = (name: ExtensionApi, { kind, describe }: Enqueue): HostCall =>
   },
 })
 
-const references = (by: 1 | -1): HostCall => ({
-  role: Role.release,
-  apply: (record, { commandBuffers }) => commandBuffers.changeReferences(record.next(), by),
-})
+const references: HostCall = { role: Role.release }
 
 /** The other API completes it, at a time that is not known. */
 const createSyncEvent: HostCall = {
@@ -80,8 +77,8 @@ export const extensionCalls: Readonly<Record<Exclude<ExtensionApi, ExtensionEnqu
     role: Role.create,
     apply: (record, { commandBuffers }, _, handle) => commandBuffers.create(handle, record.next() !== 0),
   },
-  clRetainCommandBufferKHR: references(1),
-  clReleaseCommandBufferKHR: references(-1),
+  clRetainCommandBufferKHR: references,
+  clReleaseCommandBufferKHR: references,
   clCommandNDRangeKernelKHR: recording('clCommandNDRangeKernelKHR', enqueues.clEnqueueNDRangeKernel),
   clCommandBarrierWithWaitListKHR: recording('clCommandBarrierWithWaitListKHR', enqueues.clEnqueueBarrierWithWaitList),
   clCommandCopyBufferKHR: recording('clCommandCopyBufferKHR', enqueues.clEnqueueCopyBuffer),
@@ -104,6 +101,8 @@ export const extensionCalls: Readonly<Record<Exclude<ExtensionApi, ExtensionEnqu
   clCreateEventFromGLsyncKHR: createSyncEvent,
   clCreateEventFromEGLSyncKHR: createSyncEvent,
 
+  clRetainSemaphoreKHR: references,
+  clReleaseSemaphoreKHR: references,
   clCreateSemaphoreWithPropertiesKHR: {
     role: Role.create,
     apply: (record, { semaphores }, _, handle) => semaphores.create(handle, record.next() !== 0),

@@ -178,7 +178,10 @@ export class Ingest {
     )
     const index = this.#processes.push(process) - 1
     const forkedFrom = wholeNumberOf(pairs.forkedFrom)
-    if (forkedFrom) builder.processes[index] = { ...builder.processes[index], forkedFrom }
+    if (forkedFrom) {
+      builder.processes[index] = { ...builder.processes[index], forkedFrom }
+      process.objects.inheritFrom(() => this.#parentOf(index)?.objects)
+    }
     if (!host) return process
     builder.processes[index] = { ...builder.processes[index], host: host.name, ...place }
     builder.processTimes[index] = { shiftNs: host.shiftNs }
@@ -189,6 +192,12 @@ export class Ingest {
       isRemote: pairs.host !== hostname(),
     })
     return process
+  }
+
+  #parentOf(child: number): ProcessIngest | undefined {
+    const { processes } = this.builder
+    const { forkedFrom, host } = processes[child]
+    return this.#processes[processes.findIndex((other) => other.pid === forkedFrom && other.host === host)]
   }
 
   #writeOldBlocks(): void {

@@ -6,6 +6,7 @@ import { MemoryFlag, Qualifier } from '../opencl/constants.ts'
 import { maxArgumentBytes } from '../stream/format.ts'
 import type { RecordCursor } from '../stream/record.ts'
 import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
+import type { Lifetimes } from './lifetimes.ts'
 import type { Memories } from './memories.ts'
 import { Transfers } from './transfers.ts'
 import { allocationsIn } from './usm.ts'
@@ -25,6 +26,8 @@ interface Argument {
   readonly offset?: number
   /** The USM allocations that a value points into. */
   readonly pointsInto?: readonly number[]
+  /** The value as a handle, if the parameter is a sampler. */
+  readonly sampler?: number
 }
 
 interface KernelState {
@@ -54,9 +57,12 @@ function parameterOf([name, type, address, access, qualifiers]: string[]): Param
 
 /** One process's kernel objects and the arguments that they hold. A memory that is an argument is pinned. */
 export class Kernels {
+  /** Those of the process that this one is a fork of. */
+  parent: () => Kernels | undefined = () => undefined
   readonly #builder: TraceBuilder
   readonly #unknown: UnknownObjects
   readonly #memories: Memories
+  readonly #lifetimes: Lifetimes
   readonly #transfers: Transfers
   readonly #handles = new HandleTable()
   /** One for each handle: a kernel takes the place of the one whose handle it recycles. */
@@ -64,7 +70,8 @@ export class Kernels {
   readonly #signatures = new Map<string, number>()
   readonly #words: number[] = []
 
-  constructor(builder: TraceBuilder, unknown: UnknownObjects, memories: Memories) {
+  constructor(builder: TraceBuilder, unknown: UnknownObjects, memories: Memories, lifetimes: Lifetimes) {
+    this.#lifetimes = lifetimes
     this.#builder = builder
     this.#unknown = unknown
     this.#memories = memories
@@ -97,7 +104,9 @@ export class Kernels {
     const index = this.#handles.get(handle)
     if (index !== unbound) return this.#states[index]
     this.#unknown.count++
-    return this.create(handle, ['unknown kernel'])
+    const parent = this.parent()
+    const inherited = parent && parent.#states[parent.#handles.get(handle)]
+    return inherited ? this.#add(handle, inherited.signatureIndex) : this.create(handle, ['unknown kernel'])
   }
 
   /** From `index size value...`. */
@@ -150,6 +159,7 @@ export class Kernels {
       words[length++] = argument?.number ?? 0
       if (argument?.value) for (const half of argument.value) words[length++] = half
       if (runs && argument?.pointsInto) for (const memory of argument.pointsInto) this.touch(memory)
+      if (argument?.sampler) this.#lifetimes.use('sampler', argument.sampler)
       if (argument?.tag !== ArgumentTag.memory) continue
       if (argument.offset) columns.flags[at] |= CommandFlag.offsetLaunch
       if (runs) this.touch(argument.number, state.signature.parameters[index]?.access, argument.offset)
@@ -217,6 +227,7 @@ export class Kernels {
     const bytes = Math.min(size, maxArgumentBytes, (record.end - first) * 4)
     const value: number[] = []
     for (let half = 0; half * 4 < bytes; half++) value.push(record.halves[first + half])
+    if (parameter?.type === 'sampler_t') return { tag: ArgumentTag.value, number: bytes, value, sampler: handle }
     return { tag: ArgumentTag.value, number: bytes, value, pointsInto: allocationsIn(value, this.#memories) }
   }
 

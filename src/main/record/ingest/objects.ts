@@ -1,23 +1,22 @@
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { DeviceInfo, Queue } from '../../../core/trace/header.ts'
-import { wholeNumberOf } from '../stream/record.ts'
+import { deviceOf, unknownDevice, type DeviceNotes } from '../opencl/device-notes.ts'
 import { CommandBuffers } from './command-buffers.ts'
 import { Events } from './events.ts'
 import { HandleTable, unbound, type UnknownObjects } from './handles.ts'
 import { Kernels } from './kernels.ts'
+import { Lifetimes } from './lifetimes.ts'
 import { Memories } from './memories.ts'
 import { Semaphores } from './semaphores.ts'
 import { Transfers } from './transfers.ts'
 import { UsmUsers } from './usm.ts'
-
-const deviceTypes: readonly DeviceInfo['type'][] = ['gpu', 'cpu', 'accelerator']
-const unknownDevice: DeviceInfo = { id: '', name: 'Unknown device', type: 'unknown' }
 
 /** The OpenCL objects of one process, by handle. */
 export class ProcessObjects {
   readonly builder: TraceBuilder
   readonly unknown: UnknownObjects = { count: 0 }
   readonly events: Events
+  readonly lifetimes: Lifetimes
   readonly memories: Memories
   readonly kernels: Kernels
   readonly transfers: Transfers
@@ -32,6 +31,8 @@ export class ProcessObjects {
   #queueCount = 0
   /** Keeps its devices apart from those of other hosts, and its figures from those of other ranks. */
   deviceIdSuffix = ''
+  /** Of the process that this one is a fork of, once its stream has been read. */
+  #parent: () => ProcessObjects | undefined = () => undefined
   /** The handle of the newest queue that no recorded call made, and whether it brought a device with it. */
   #unknownQueue = 0
   #addedDevice = false
@@ -42,43 +43,45 @@ export class ProcessObjects {
     this.builder = builder
     this.#process = process
     this.events = new Events(builder, this.unknown)
+    this.lifetimes = new Lifetimes(builder, this.events)
     this.memories = new Memories(builder, this.unknown)
-    this.kernels = new Kernels(builder, this.unknown, this.memories)
+    this.kernels = new Kernels(builder, this.unknown, this.memories, this.lifetimes)
     this.transfers = new Transfers(builder, this.memories)
     this.usmUsers = new UsmUsers(builder)
     this.commandBuffers = new CommandBuffers(builder, this.unknown)
     this.semaphores = new Semaphores(builder, this.unknown, this.events)
   }
 
-  describeDevice(handle: number, fields: Partial<Record<string, string>>): void {
-    const { name = unknownDevice.name, id = name, vendor, platform, driver, version } = fields
-    const type = deviceTypes.find((known) => known === fields.type) ?? 'unknown'
-    const unifiedMemory = fields.unifiedMemory === undefined ? undefined : fields.unifiedMemory === '1'
-    const [computeUnits, memoryBytes] = [fields.computeUnits, fields.memoryBytes].map(
-      (text) => wholeNumberOf(text) || undefined,
-    )
-    this.#devices.set(handle, {
-      id: id + this.deviceIdSuffix,
-      name,
-      type,
-      vendor,
-      platform,
-      driver,
-      version,
-      unifiedMemory,
-      computeUnits,
-      memoryBytes,
-    })
+  /** A forked process has its parent's handles. What they name gives its commands a device and a name. */
+  inheritFrom(parent: () => ProcessObjects | undefined): void {
+    this.#parent = parent
+    this.kernels.parent = () => parent()?.kernels
+    this.lifetimes.stop()
+  }
+
+  describeDevice(handle: number, notes: DeviceNotes): void {
+    const device = deviceOf(notes)
+    this.#devices.set(handle, { ...device, id: device.id + this.deviceIdSuffix })
   }
 
   deviceId(handle: number): string {
     return (this.#devices.get(handle) ?? unknownDevice).id
   }
 
-  /** A device joins the trace with its first queue. */
   createQueue(handle: number, deviceHandle: number, order: Queue['order']): number {
+    return this.#addQueue(handle, this.#devices.get(deviceHandle), order)
+  }
+
+  #deviceOfInherited(handle: number): DeviceInfo | undefined {
     const { devices, queues } = this.builder
-    const info = this.#devices.get(deviceHandle) ?? { ...unknownDevice, id: this.deviceIdSuffix }
+    const queue = this.#parent()?.knownQueue(handle) ?? unbound
+    return queue === unbound ? undefined : devices[queues[queue].device]
+  }
+
+  /** A device joins the trace with its first queue. */
+  #addQueue(handle: number, described: DeviceInfo | undefined, order: Queue['order']): number {
+    const { devices, queues } = this.builder
+    const info = described ?? { ...unknownDevice, id: this.deviceIdSuffix }
     const { rank } = this.builder.processes[this.#process]
     const known = devices.findIndex(({ id }) => id === info.id)
     const device = known >= 0 ? known : devices.push(rank === undefined ? info : { ...info, rank }) - 1
@@ -98,7 +101,7 @@ export class ProcessObjects {
     if (queue !== unbound) return queue
     this.unknown.count++
     const deviceCount = this.builder.devices.length
-    const added = this.createQueue(handle, 0, 'unknown')
+    const added = this.#addQueue(handle, this.#deviceOfInherited(handle), 'unknown')
     this.#unknownQueue = handle
     this.#addedDevice = this.builder.devices.length > deviceCount
     return added

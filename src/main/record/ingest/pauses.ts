@@ -60,10 +60,11 @@ export class Pauses {
     const resumed = state === RecordingState.on
     if (resumed !== this.#paused) return
     this.#paused = !resumed
-    const { builder, events } = this.#objects
+    const { builder, events, lifetimes } = this.#objects
     const { pauses, tables, survey, has } = builder
     has.eventLifetimes = false
     events.mayBeFromPause = true
+    lifetimes.stop()
     if (!resumed && !this.hasCalls) return
     if (this.#open) pauses.splice(pauses.lastIndexOf(this.#open), 1)
     const startNs = this.#open?.startNs ?? timeNs

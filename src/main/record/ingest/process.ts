@@ -24,7 +24,7 @@ const allCalls: Partial<Record<string, HostCall>> = { ...hostCalls, ...extension
 
 const apiTable = apiNames.map((name) => ({
   name,
-  words: fieldsOf(name).reduce((sum, field) => sum + field.words, 0),
+  words: fieldsOf(name).reduce((sum, field) => sum + (field.isOptional ? 0 : field.words), 0),
   enqueue: allEnqueues[name],
   call: allCalls[name],
 }))
@@ -131,6 +131,7 @@ export class ProcessIngest {
     const unknownBefore = this.objects.unknown.count
     const queueCount = queues.length
     const commandCount = tables.commands.length
+    const created = this.objects.lifetimes.enter(record, call, thread.open.length > 0)
     let deferred: OpenCall['deferred']
     if (api.enqueue) {
       if (!isRefusal(error)) columns.target[at] = this.#commands.enqueue(api.enqueue, record, call, timesAt)
@@ -146,6 +147,7 @@ export class ProcessIngest {
       tables.commands.columns.regionSet[tables.commands.last] = this.ranges.enqueued(thread)
     }
     if (!open) {
+      if (error === 0) created?.(result)
       if (api.enqueue) this.#commands.settle(call, result, record, timesAt + 2)
       return this.#returned(thread, call, commandCount)
     }
@@ -154,7 +156,7 @@ export class ProcessIngest {
     this.threads.enter(thread, {
       call,
       commandCount,
-      deferred,
+      deferred: created ? (handle) => (created(handle), deferred?.(handle)) : deferred,
       unknownObjects,
       unknownQueue: queues.length > queueCount,
     })
@@ -225,7 +227,7 @@ export class ProcessIngest {
     if (role === Role.build) this.#builds.returned(thread, call)
     if (role === Role.poll) thread.polling ??= new PollingLoop(this.#builder)
     if (!thread.polling) return
-    if (PollingLoop.takes(role)) return thread.polling.add(call)
+    if (PollingLoop.takes(role) && call !== this.objects.lifetimes.lastNoted) return thread.polling.add(call)
     thread.polling.end()
     thread.polling = null
   }
@@ -256,6 +258,7 @@ export class ProcessIngest {
       case RecordType.device:
         return this.objects.describeDevice(subject, record.pairs())
       case RecordType.kernel:
+        this.objects.lifetimes.describedKernel(subject)
         return void this.objects.kernels.create(subject, record.text())
       case RecordType.label:
         return this.objects.label(subject, record.pairs().name ?? '')

@@ -1,5 +1,6 @@
 import { InputError } from '../../../core/errors.ts'
 import type { DeviceListing } from '../../../core/workload/model.ts'
+import { deviceNumbers, deviceOf, deviceTexts, type DeviceNotes } from './device-notes.ts'
 import { hasCommandBuffers } from './command-buffers.ts'
 import { DeviceQuery, DeviceType, PlatformInfo, QueueProperty, SvmCapability } from './constants.ts'
 import { info, infoNumber, infoText, loadDriver, noDriver, type DriverArgument, type Handle } from './driver.ts'
@@ -7,6 +8,8 @@ import { info, infoNumber, infoText, loadDriver, noDriver, type DriverArgument, 
 export interface FoundDevice {
   readonly handle: Handle
   readonly platform: Handle
+  /** For its record in a stream. */
+  readonly notes: DeviceNotes
   readonly listing: DeviceListing
 }
 
@@ -17,27 +20,28 @@ function handlesFrom(list: (...values: DriverArgument[]) => number, ...question:
   return list(...question, handles.length, handles, null) === 0 ? Array.from(handles, Number) : []
 }
 
-function describe(device: Handle, platform: string, place: number): Omit<DeviceListing, 'index' | 'isDefault'> {
+function notesOn(device: Handle, platform: string, place: number): DeviceNotes {
   const { clGetDeviceInfo } = loadDriver()
-  const text = (query: number) => infoText(clGetDeviceInfo, device, query)
-  const number = (query: number) => infoNumber(clGetDeviceInfo, device, query)
-  const typeBits = number(DeviceQuery.type)
-  const type = (['gpu', 'cpu', 'accelerator'] as const).find((name) => typeBits & DeviceType[name]) ?? 'unknown'
-  const extensions = text(DeviceQuery.extensions).split(/\s+/)
-  const hasUuid = type === 'gpu' && extensions.includes('cl_khr_device_uuid')
+  const answers = (queries: Record<string, number>, ask: typeof infoText | typeof infoNumber) =>
+    Object.entries(queries).map(([key, query]) => [key, String(ask(clGetDeviceInfo, device, query))])
   return {
-    // The capture library makes the same ids.
-    id: hasUuid ? `uuid:${info(clGetDeviceInfo, device, DeviceQuery.uuid).toString('hex')}` : `${platform}/${place}`,
-    name: text(DeviceQuery.name),
-    type,
-    vendor: text(DeviceQuery.vendor),
     platform,
-    driver: text(DeviceQuery.driver),
-    version: text(DeviceQuery.version),
-    unifiedMemory: number(DeviceQuery.unifiedMemory) !== 0,
-    computeUnits: number(DeviceQuery.computeUnits),
+    place: String(place),
+    uuid: info(clGetDeviceInfo, device, DeviceQuery.uuid).toString('hex'),
+    ...Object.fromEntries([...answers(deviceTexts, infoText), ...answers(deviceNumbers, infoNumber)]),
+  }
+}
+
+function describe(device: Handle, notes: DeviceNotes): Omit<DeviceListing, 'index' | 'isDefault'> {
+  const { clGetDeviceInfo } = loadDriver()
+  const number = (query: number) => infoNumber(clGetDeviceInfo, device, query)
+  const described = deviceOf(notes)
+  return {
+    ...described,
+    unifiedMemory: described.unifiedMemory ?? false,
+    computeUnits: described.computeUnits ?? 0,
     maxWorkGroupSize: number(DeviceQuery.maxWorkGroupSize),
-    memoryBytes: number(DeviceQuery.memoryBytes),
+    memoryBytes: described.memoryBytes ?? 0,
     maxBufferBytes: number(DeviceQuery.maxBufferBytes),
     alignmentBytes: number(DeviceQuery.alignmentBits) / 8,
     outOfOrderQueues: (number(DeviceQuery.queueProperties) & QueueProperty.outOfOrder) !== 0,
@@ -49,7 +53,7 @@ function describe(device: Handle, platform: string, place: number): Omit<DeviceL
       (['fine', 'coarse'] as const).find((grain) => number(DeviceQuery.svmCapabilities) & SvmCapability[grain]) ??
       'none',
     commandBuffers: hasCommandBuffers(device),
-    extensions,
+    extensions: infoText(clGetDeviceInfo, device, DeviceQuery.extensions).split(/\s+/),
   }
 }
 
@@ -58,7 +62,10 @@ export function findDevices(): FoundDevice[] {
   const found = handlesFrom(driver.clGetPlatformIDs).flatMap((platform) => {
     const name = infoText(driver.clGetPlatformInfo, platform, PlatformInfo.name)
     const handles = handlesFrom(driver.clGetDeviceIDs, platform, DeviceType.all)
-    return handles.map((handle, place) => ({ handle, platform, listing: describe(handle, name, place) }))
+    return handles.map((handle, place) => {
+      const notes = notesOn(handle, name, place)
+      return { handle, platform, notes, listing: describe(handle, notes) }
+    })
   })
   if (found.length === 0) throw noDriver('OpenCL found no device.')
   const gpus = found.filter(({ listing }) => listing.type === 'gpu')

@@ -35,7 +35,7 @@ export const RecordType = {
   process: 4,
   /** thread | pairs: name, and the system's `id`. Optional. */
   thread: 5,
-  /** handle | pairs: the fields of `DeviceInfo`, with `unifiedMemory` as 0 or 1. Precedes the device's first queue. */
+  /** handle | pairs: `DeviceNotes`. Precedes the device's first queue. */
   device: 6,
   /**
    * handle | text: the kernel's name, then for each parameter its name, its type, and its address, access and type
@@ -108,7 +108,7 @@ export const maxArgumentBytes = 128
 
 /**
  * Each function with the words that its record holds. `name[3]` is three words, 0 where the program gave none;
- * `name...` runs to the record's end. An API's number is its position here, so only append.
+ * `name...` runs to the record's end; `name?` is missing in workloads and in earlier streams. An API's number is its position here, so only append.
  */
 export const apis = {
   // A map's `pointer` is 0 while the call is in progress.
@@ -153,7 +153,7 @@ export const apis = {
   clWaitForEvents: 'events...',
   // Only queries of the execution status are noted; the result is that status.
   clGetEventInfo: 'event',
-  clCreateUserEvent: '',
+  clCreateUserEvent: 'context?',
   clSetUserEventStatus: 'event status',
   clSetEventCallback: 'event status',
   // Not a function: the program's callback as it runs. `status` is the one that it was registered for.
@@ -163,38 +163,38 @@ export const apis = {
 
   clCreateContext: '',
   clCreateContextFromType: '',
-  clReleaseContext: '',
+  clReleaseContext: 'context?',
   // `properties` are the program's own CL_QUEUE_PROPERTIES bits.
-  clCreateCommandQueue: 'device properties',
-  clCreateCommandQueueWithProperties: 'device properties',
+  clCreateCommandQueue: 'device properties context?',
+  clCreateCommandQueueWithProperties: 'device properties context?',
   clReleaseCommandQueue: 'queue',
-  clCreateBuffer: 'flags size host',
-  clCreateBufferWithProperties: 'flags size host',
+  clCreateBuffer: 'flags size host context?',
+  clCreateBufferWithProperties: 'flags size host context?',
   clCreateSubBuffer: 'flags parent offset size',
   // The height of a 1D array and the depth of a 2D array are the array's size; an unused extent is 1.
-  // `layout` is the program's row pitch and slice pitch, the image's type and its mip levels. Version 1 lacks it.
-  clCreateImage: 'flags elementSize extent[3] host parent layout...',
-  clCreateImageWithProperties: 'flags elementSize extent[3] host parent layout...',
-  clCreateImage2D: 'flags elementSize extent[3] host parent layout...',
-  clCreateImage3D: 'flags elementSize extent[3] host parent layout...',
-  clCreatePipe: 'flags packetSize packets',
+  // `layout` is the program's row pitch and slice pitch, the image's type and its mip levels.
+  clCreateImage: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateImageWithProperties: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateImage2D: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateImage3D: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreatePipe: 'flags packetSize packets context?',
   clRetainMemObject: 'memory',
   clReleaseMemObject: 'memory',
-  clSVMAlloc: 'flags size',
+  clSVMAlloc: 'flags size context?',
   clSVMFree: 'pointer',
 
-  clCreateProgramWithSource: '',
-  clCreateProgramWithBinary: '',
-  clCreateProgramWithIL: '',
-  clBuildProgram: '',
-  clCompileProgram: '',
-  clLinkProgram: '',
-  clReleaseProgram: '',
+  clCreateProgramWithSource: 'context?',
+  clCreateProgramWithBinary: 'context?',
+  clCreateProgramWithIL: 'context?',
+  clBuildProgram: 'program?',
+  clCompileProgram: 'program?',
+  clLinkProgram: 'context?',
+  clReleaseProgram: 'program?',
   // A `kernel` record follows for each kernel that these two made.
-  clCreateKernel: '',
-  clCreateKernelsInProgram: '',
+  clCreateKernel: 'program?',
+  clCreateKernelsInProgram: 'program?',
   clCloneKernel: 'kernel',
-  clReleaseKernel: '',
+  clReleaseKernel: 'kernel?',
   // No value words for a null pointer: local memory, or no buffer.
   clSetKernelArg: 'kernel index size value...',
   clSetKernelArgSVMPointer: 'kernel index pointer',
@@ -207,9 +207,9 @@ export const apis = {
 
   // Any extension function that has no entry here. `function` stands for its name, which follows as text.
   extension: 'function name...',
-  clHostMemAllocINTEL: 'size',
-  clDeviceMemAllocINTEL: 'size',
-  clSharedMemAllocINTEL: 'size',
+  clHostMemAllocINTEL: 'size context?',
+  clDeviceMemAllocINTEL: 'size context?',
+  clSharedMemAllocINTEL: 'size context?',
   clMemFreeINTEL: 'pointer',
   clMemBlockingFreeINTEL: 'pointer',
   clSetKernelArgMemPointerINTEL: 'kernel index pointer',
@@ -218,9 +218,9 @@ export const apis = {
   clEnqueueMemsetINTEL: 'pointer size',
   clEnqueueMigrateMemINTEL: 'pointer size migrationFlags',
   clEnqueueMemAdviseINTEL: 'pointer size',
-  clCreateBufferWithPropertiesINTEL: 'flags size host',
+  clCreateBufferWithPropertiesINTEL: 'flags size host context?',
   // With `startsAtMarker`, a replay's QUEUED and SUBMIT are those of a marker before it, and its START that one's END.
-  clCreateCommandBufferKHR: 'startsAtMarker',
+  clCreateCommandBufferKHR: 'startsAtMarker queue?',
   clRetainCommandBufferKHR: 'commandBuffer',
   clReleaseCommandBufferKHR: 'commandBuffer',
   // `syncPoint` is 1 more than the command's sync point, or 0. `waits` are sync points, of 32 bits each.
@@ -239,13 +239,13 @@ export const apis = {
   clCommandSVMMemcpyKHR: 'commandBuffer syncPoint waitCount target source size waits...',
   clCommandSVMMemFillKHR: 'commandBuffer syncPoint waitCount pointer size waits...',
   clEnqueueCommandBufferKHR: 'commandBuffer',
-  clCreateFromGLBuffer: 'flags size host',
-  clCreateFromGLTexture: 'flags elementSize extent[3] host parent layout...',
-  clCreateFromGLTexture2D: 'flags elementSize extent[3] host parent layout...',
-  clCreateFromGLTexture3D: 'flags elementSize extent[3] host parent layout...',
-  clCreateFromGLRenderbuffer: 'flags elementSize extent[3] host parent layout...',
-  clCreateFromEGLImageKHR: 'flags elementSize extent[3] host parent layout...',
-  clCreateFromVA_APIMediaSurfaceINTEL: 'flags elementSize extent[3] host parent layout...',
+  clCreateFromGLBuffer: 'flags size host context?',
+  clCreateFromGLTexture: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateFromGLTexture2D: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateFromGLTexture3D: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateFromGLRenderbuffer: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateFromEGLImageKHR: 'flags elementSize extent[3] host parent layout[4]? context?',
+  clCreateFromVA_APIMediaSurfaceINTEL: 'flags elementSize extent[3] host parent layout[4]? context?',
   clCreateEventFromGLsyncKHR: '',
   clCreateEventFromEGLSyncKHR: '',
   clEnqueueAcquireVA_APIMediaSurfacesINTEL: 'memories...',
@@ -253,9 +253,21 @@ export const apis = {
   clEnqueueAcquireExternalMemObjectsKHR: 'memories...',
   clEnqueueReleaseExternalMemObjectsKHR: 'memories...',
   // `external` is 1 if it is imported from another API or can be exported to one.
-  clCreateSemaphoreWithPropertiesKHR: 'external',
+  clCreateSemaphoreWithPropertiesKHR: 'external context?',
   clEnqueueSignalSemaphoresKHR: 'semaphores...',
   clEnqueueWaitSemaphoresKHR: 'semaphores...',
+
+  clRetainContext: 'context',
+  clRetainCommandQueue: 'queue',
+  clRetainProgram: 'program',
+  clRetainKernel: 'kernel',
+  clCreateProgramWithBuiltInKernels: 'context',
+  clCreateSampler: 'context',
+  clCreateSamplerWithProperties: 'context',
+  clRetainSampler: 'sampler',
+  clReleaseSampler: 'sampler',
+  clRetainSemaphoreKHR: 'semaphore',
+  clReleaseSemaphoreKHR: 'semaphore',
 } as const
 
 export type ApiName = keyof typeof apis

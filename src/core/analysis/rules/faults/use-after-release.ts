@@ -9,13 +9,14 @@ import { firstObserved } from '../../graph/observed.ts'
 import { isFineGrained } from '../../races/race-judge.ts'
 import { excerptWith } from '../../segments/excerpt.ts'
 import type { Segment } from '../../segments/model.ts'
+import { releasedObjectFindings } from './released-objects.ts'
 import type { Rule } from './rule.ts'
 import { Tally, type Words } from './tally.ts'
 
 const severities: readonly Severity[] = ['error', 'warning', 'note']
 const [error, warning, note] = severities.keys()
 
-/** Memory was freed before its commands had finished, or a command was given something that was already released. */
+/** Memory was freed before its commands had finished, or a command or call was given something that was already released. */
 export const useAfterRelease: Rule = ({ source, header }) => {
   if (!header.has.buffers || !header.has.synchronization) return null
   const early = new Tally()
@@ -27,7 +28,12 @@ export const useAfterRelease: Rule = ({ source, header }) => {
       if (source.lengths.waits > 0 && header.has.everyCall) tallyReleasedEvents(events, segment)
       if (header.has.memoryLifetimes) late.add(segment)
     },
-    result: () => [...early.findings(), ...late.tally.findings(), ...events.findings()],
+    result: () => [
+      ...early.findings(),
+      ...late.tally.findings(),
+      ...releasedObjectFindings(source),
+      ...events.findings(),
+    ],
   }
 }
 

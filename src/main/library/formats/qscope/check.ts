@@ -282,6 +282,8 @@ export function checkTrace(source: TraceSource): void {
     const inTables = process < header.processes.length && nextCommand <= lengths.commands && nextCall <= lengths.calls
     demand(inTables && startNs <= endNs, 'a pause')
   }
+  for (const { call, release = 0 } of header.lateUses ?? [])
+    demand(Math.max(call, release) < lengths.calls, 'a use after a release')
   for (const { signature } of allOf(source, 'kernels'))
     within("a kernel's signature", signature, 0, header.signatures.length)
   for (const { createdBy, setBy } of allOf(source, 'userEvents')) {

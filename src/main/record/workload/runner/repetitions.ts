@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import { traitsOf } from '../../../../core/analysis/device/traits.ts'
 import { errorName } from '../../../../core/trace/error-names.ts'
-import { deviceInfoOf, type DeviceListing } from '../../../../core/workload/model.ts'
 import { contextPlatform } from '../../opencl/constants.ts'
 import type { FoundDevice } from '../../opencl/devices.ts'
 import { failure, loadDriver, sizeArray } from '../../opencl/driver.ts'
@@ -15,11 +15,6 @@ import { Sites } from './sites.ts'
 import { saveEverything } from './times.ts'
 
 const collectedFrom = 16 << 20
-
-const deviceText = (device: DeviceListing): string[] =>
-  Object.entries({ ...deviceInfoOf(device), unifiedMemory: Number(device.unifiedMemory) })
-    .flat()
-    .map(String)
 
 /** Runs a workload again and again in one context. After a failure the process must end: the driver may be stuck. */
 export class Repetitions {
@@ -41,6 +36,7 @@ export class Repetitions {
     this.notes = new Notes(shared)
     // COMPLETE came with OpenCL 2.0.
     shared.control[Slot.stampCount] = devices.some(({ listing }) => listing.version?.startsWith('OpenCL 1.')) ? 4 : 5
+    shared.control[Slot.queriesBlock] = Number(devices.some(({ listing }) => traitsOf(listing).queriesBlock))
   }
 
   async run(request: RepetitionRequest): Promise<RepetitionResult> {
@@ -88,7 +84,8 @@ export class Repetitions {
     if (spoolFolder) notes.open(join(spoolFolder, `${process.pid}${streamExtension}`))
     notes.describe(RecordType.process, 0, ['name', this.workload.description.name])
     notes.describe(RecordType.notice, Notice.managedEvents, [])
-    for (const { handle, listing } of devices) notes.describe(RecordType.device, handle, deviceText(listing))
+    for (const device of devices)
+      notes.describe(RecordType.device, device.handle, Object.entries(device.notes).flat() as string[])
     notes.write()
     sites.beginRepetition(warmup)
     return new Session((this.platform ??= this.createPlatform()), sites, spoolFolder !== null)

@@ -17,6 +17,8 @@ export const Slot = {
   /** How many of a command's five timestamps the devices can give. */
   stampCount: 7,
   repetition: 8,
+  /** 1 if a query about a running command would wait for it. */
+  queriesBlock: 9,
 } as const
 
 export const CallState = {

@@ -64,6 +64,8 @@ const scratch = new RecordBuffer(new Uint8Array(batch * 64))
  */
 export function sweep(shared: Shared, from: number, end: number, patience: number): number {
   const { control, events, noted } = shared
+  // The query would hold the lock, and with it the workload's own waits and its stop.
+  if (control[Slot.queriesBlock]) return from
   let command = from
   const sweepBatch = (): boolean => {
     const last = control[Slot.file] === 0 ? 0 : Math.min(end, command + batch, Atomics.load(control, Slot.commandCount))
