@@ -18,8 +18,11 @@ const exportInput = z.object({
 
 export const filesCalls = {
   examples: query('library', z.object({})).returns<readonly Example[]>(),
-  /** Gives the new run's id. */
-  import: job(z.object({ path: pathInput, name: z.string().optional() })).returns<number>(),
+  /** Gives the new run's id, and before that as a detail, once the run is stored. */
+  import: job(z.object({ path: pathInput, name: z.string().optional() })).returns<
+    number,
+    { readonly stored: number }
+  >(),
   exportRun: job(exportInput).returns<true>(),
   exportPrediction: job(exportInput.extend({ change: z.enum([...changeNames, 'replay']).optional() })).returns<true>(),
   exportComparison: job(comparedInput.extend({ path: pathInput, alignment: alignmentInput })).returns<true>(),

@@ -23,6 +23,8 @@ export class Dispatcher {
   /** The jobs that use the cores. A watch for saved files only waits. */
   readonly #working = new Set<number>()
   readonly #housekeeping = new Housekeeping()
+  /** For the next job, which then need not wait for a thread to load its code. */
+  #spare = this.#jobThread()
 
   constructor(reply: (reply: Reply) => void) {
     this.#reply = reply
@@ -35,6 +37,7 @@ export class Dispatcher {
     this.#lanes.library.start()
     this.#housekeeping.startSoon()
     setTimeout(() => Object.values(this.#lanes).forEach((lane) => lane.start()), warmUpAfterMs)
+    this.#startSpareSoon()
   }
 
   receive(request: Request): void {
@@ -68,18 +71,30 @@ export class Dispatcher {
   }
 
   #newJob(id: number, name: string): Thread {
-    const job = new Thread((reply) => {
-      this.#reply(reply)
-      if (job.busy) return
-      this.#jobs.delete(id)
-      void job.end()
-      if (this.#working.delete(id) && this.#working.size === 0) this.#housekeeping.startSoon()
-    })
+    const job = this.#spare
+    this.#spare = this.#jobThread()
     if (name !== 'record.watch') {
       this.#working.add(id)
       this.#housekeeping.stop()
     }
     this.#jobs.set(id, job)
     return job
+  }
+
+  #jobThread(): Thread {
+    const job = new Thread((reply) => {
+      this.#reply(reply)
+      if (job.busy) return
+      this.#jobs.delete(reply.id)
+      void job.end()
+      if (this.#working.delete(reply.id) && this.#working.size === 0) this.#housekeeping.startSoon()
+      this.#startSpareSoon()
+    })
+    return job
+  }
+
+  /** Never beside a job, whose timings it would disturb. */
+  #startSpareSoon(): void {
+    setTimeout(() => this.#working.size === 0 && this.#spare.start(), warmUpAfterMs)
   }
 }

@@ -7,7 +7,16 @@ import { showRun } from '../state/navigate.ts'
 export const fileNameOf = (path: string): string => path.split(/[/\\]/).at(-1)!
 
 export async function importFile(path: string, name?: string): Promise<void> {
-  await runJob('files.import', { path, name }, { title: `Importing ${fileNameOf(path)}`, onResult: showRun })
+  await runJob(
+    'files.import',
+    { path, name },
+    {
+      title: `Importing ${fileNameOf(path)}`,
+      // Another thread finds the run's loops while the job builds its timeline. `showRun` reports any failure.
+      onProgress: ({ detail }) => void (detail && ask('library.show', { run: detail.stored }).catch(() => {})),
+      onResult: showRun,
+    },
+  )
 }
 
 export async function chooseAndImport(): Promise<void> {

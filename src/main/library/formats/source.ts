@@ -3,8 +3,9 @@ import { pipeline, type Readable } from 'node:stream'
 import { constants, createGunzip, gunzipSync } from 'node:zlib'
 import { InputError, messageOf } from '../../../core/errors.ts'
 
-/** Small enough that the objects parsed from one chunk die young. */
 const chunkBytes = 256 * 1024
+/** V8 maps fresh pages for each string of over 128 KiB, and the objects parsed from a small one die young. */
+const textBytes = 32 * 1024
 
 export interface ReadOptions {
   /** The fraction of the file that has been read. */
@@ -109,7 +110,11 @@ export function asText({ head, chunks, fileBytes }: Source, { strict }: { strict
     }
   }
   async function* decode() {
-    for await (const chunk of chunks) yield decoded(chunk)
+    for await (const chunk of chunks) {
+      // The head stays whole, since it tells the format.
+      const step = chunk === head ? chunk.length : textBytes
+      for (let at = 0; at < chunk.length; at += step) yield decoded(chunk.subarray(at, at + step))
+    }
   }
   return peek(decode(), fileBytes)
 }

@@ -9,6 +9,9 @@ import { collectNow } from '../garbage.ts'
 
 const examplesFolder = join(packageRoot, 'examples')
 
+/** Without a GPU, painting the progress takes a core from the import. */
+const progressEveryMs = 200
+
 // The readers and writers are heavy, and listing the examples needs neither.
 export const handlers: Handlers<typeof filesCalls> = {
   async examples() {
@@ -23,8 +26,14 @@ export const handlers: Handlers<typeof filesCalls> = {
   },
   async import({ path, name }, { library, signal, progress }) {
     const { importPath } = await import('../../record/capture/import-job.ts')
-    const onProgress = (fraction: number) => progress({ message: formatPercent(fraction), fraction })
+    let nextMs = 0
+    const onProgress = (fraction: number) => {
+      if (performance.now() < nextMs) return
+      nextMs = performance.now() + progressEveryMs
+      progress({ message: formatPercent(fraction), fraction })
+    }
     const run = await importPath(library, path, { name, signal, onProgress })
+    progress({ message: formatPercent(1), fraction: 1, detail: { stored: run.id } })
     // The window shows the run once it can draw it. The rest follows when the service is idle.
     const { derive } = await import('../../library/derive.ts')
     collectNow()

@@ -10,8 +10,6 @@ import { RocprofDialect } from './rocprof.ts'
 const shortEventBytes = 80
 /** A large file may as well hold few, long events, and address space is not free on every system. */
 const mostReserved = 2 ** 21
-/** V8 maps fresh pages for each string of over 128 KiB, and parsing copies the text twice. */
-const pieceLength = 32 * 1024
 
 /** These tools name themselves in their first few events. */
 async function dialectOf(head: string): Promise<Dialect> {
@@ -31,7 +29,7 @@ export async function readChromeTrace({
   dialect.reserve?.(Math.min(Math.ceil(fileBytes / shortEventBytes), mostReserved))
   const events = new EventStream(dialect)
   for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += pieceLength) events.write(chunk.slice(at, at + pieceLength))
+    events.write(chunk)
     if (dialect.done) break
   }
   const closed = dialect.done || events.end()
