@@ -28,7 +28,7 @@ test('import prints the run, and export writes it back, whole or in part', async
   expect(await run(['export', 'pipeline', '-o', 'out.CSV'])).toMatchObject({ status: 0, stdout: 'Wrote out.CSV.\n' })
   expect(readFileSync(join(folder, 'out.CSV'), 'utf8')).toBe(readFileSync(pinned, 'utf8'))
   await run(['export', 'last', '-o', 'part.md', '--range', '2ms..3500us'])
-  expect(readFileSync(join(folder, 'part.md'), 'utf8')).toContain('1.5 ms from 2 ms')
+  expect(readFileSync(join(folder, 'part.md'), 'utf8')).toContain('1.5 ms from 2.00 ms to 3.50 ms')
 })
 
 test('bad input exits with 2, names the cause and changes nothing', async () => {
