@@ -83,9 +83,9 @@ test('a finding leads to its evidence on the timeline, and back', async () => {
   await page.getByText('Back to the finding').click()
   expect(await isInView(race)).toBe(true)
 
-  const link = race.getByRole('button', { name: /^#/ }).nth(1)
+  const link = race.getByRole('link').first()
   await link.click()
-  await eventually(async () => `#${(await chart.state()).selected.id}`).toBe(await link.innerText())
+  await eventually(async () => `Copy #${(await chart.state()).selected.id}`).toBe(await link.innerText())
   await page.getByText('Show all commands').click()
   await eventually(emphasized).toEqual([])
   expect(troubles).toEqual([])

@@ -1,5 +1,6 @@
 import { faultsFirst } from '../analysis/rules/gate.ts'
 import type { Comparison, FindingChange } from '../compare/model.ts'
+import { eventLink } from '../queries/details.ts'
 import type { Finding } from '../run/summary.ts'
 import { plainLine } from '../text.ts'
 import { placesOf } from '../timeline/links.ts'
@@ -12,8 +13,8 @@ const maxPlaces = 200
 const maxLabelLength = 80
 
 /** The chart of a range holds nothing outside it. */
-function placesIn({ open, scope }: Subject, { commands }: Finding): Slice[] {
-  return placesOf(open.source, open.timeline().info, commands.slice(0, maxPlaces))
+function placesIn({ open, scope }: Subject, commands: readonly number[]): Slice[] {
+  return placesOf(open.source, open.timeline().info, commands)
     .filter(({ startNs, endNs }) => scope.type !== 'range' || (startNs < scope.endNs && endNs > scope.startNs))
     .map((place) => ({ ...place, label: plainLine(place.label, maxLabelLength) }))
 }
@@ -21,7 +22,9 @@ function placesIn({ open, scope }: Subject, { commands }: Finding): Slice[] {
 function reported(finding: Finding, subject: Subject, chart: number): ReportFinding {
   const { rule, severity, message, fix, costNs, count } = finding
   const facts = [severity, costNs > 0 && `cost ${formatNs(costNs)}`, count > 1 && plural(count, 'time')]
-  const evidence = { chart, places: () => placesIn(subject, finding) }
+  const commands = finding.commands.slice(0, maxPlaces)
+  const links = () => commands.map((command) => eventLink(subject.open.source, command))
+  const evidence = { chart, places: () => placesIn(subject, commands), links }
   return { rule, severity, message, fix, facts: facts.filter(Boolean).join(', '), evidence }
 }
 

@@ -34,6 +34,7 @@ ol, ul { margin: 0; padding-left: 24px }
 code, pre { font: 0.92em/1.5 ui-monospace, monospace }
 code { white-space: nowrap }
 pre { margin: 0; padding: 8px 12px; border: 1px solid var(--border); border-radius: 6px; overflow-x: auto }
+a { color: var(--accent) }
 button { padding: 0; border: 0; background: none; color: var(--accent); font: inherit; cursor: pointer;
   text-decoration: underline }
 .picture { container-type: inline-size; margin-top: 8px }
@@ -65,7 +66,7 @@ footer { margin-top: 40px }
 @media (pointer: coarse) {
   .for-touch { display: block }
   .for-mouse { display: none }
-  .evidence button, button:only-child:not([data-place]) { padding: 6px 0 }
+  button { padding: 6px 0 }
 }
 @media (max-width: 600px) {
   :root { --margin: 14px }

@@ -1,10 +1,11 @@
+import type { Link } from '../queries/details.ts'
+import { splitAtCommands } from '../queries/named-commands.ts'
 import type { TextTable } from '../queries/text-table.ts'
 import { axisHeight, defaultArrangement, layOut } from '../timeline/layout.ts'
 import { isCommand, type Slice, type TimelineInfo, type TimeRange } from '../timeline/model.ts'
 import { overviewHeight } from '../timeline/paint/overview.ts'
 import { inkTitles } from '../timeline/palette.ts'
 import type { Picture } from '../timeline/picture.ts'
-import { commandId } from '../trace/command-ids.ts'
 import { formatNs, plural } from '../units.ts'
 import { diffInk, findingInk } from './colors.ts'
 import { pictureWidths, style, themed } from './html-style.ts'
@@ -97,18 +98,17 @@ function chart(
 }
 
 /** Commands that the text names become links, and so does the evidence as a whole. */
-function finding(item: ReportFinding, timelines: readonly EmbeddedTimeline[]): string {
+function finding(item: ReportFinding): string {
   const { rule, facts, message, fix } = item
   const evidence: Evidence = { chart: item.evidence.chart, places: item.evidence.places() }
-  const { info } = timelines[evidence.chart]
-  const link = (text: string) => {
-    const place = evidence.places.findIndex((one) => isCommand(one) && `#${commandId(info, one.id)}` === text)
-    return place < 0 ? sentence(text) : `<button data-place="${place}">${text}</button>`
+  const links = item.evidence.links()
+  const link = ({ command, name }: Link) => {
+    const place = evidence.places.findIndex((one) => isCommand(one) && one.id === command)
+    return place < 0 ? escapeMarkup(name) : `<a href="#" data-place="${place}">${escapeMarkup(name)}</a>`
   }
   const linked = (text: string) =>
-    text
-      .split(/(#\d+)/)
-      .map(link)
+    splitAtCommands(text, links)
+      .map((piece) => (typeof piece === 'string' ? sentence(piece) : link(piece)))
       .join('')
   return [
     `<div class="finding" style="--ink:var(--${findingInk(item)})" data-evidence="${jsonAttribute(evidence)}">`,
@@ -164,7 +164,7 @@ export function htmlOf(report: Report, timelines: readonly EmbeddedTimeline[], v
     ...report.lists.map(list),
     findings ? heading('Findings') : '',
     findings?.length === 0 ? paragraph('', noFindings) : '',
-    ...(findings ?? []).map((item) => finding(item, timelines)),
+    ...(findings ?? []).map(finding),
     ...report.plots.map(
       (plot) => heading(plot.title) + inline(plot.title, (width) => plotPicture(plot, width, themed)),
     ),

@@ -1,6 +1,7 @@
 import type { Loop } from '../analysis/phases/loops/model.ts'
 import type { FindingChange } from '../compare/model.ts'
 import type { OpenRun } from '../open-run.ts'
+import type { Link } from '../queries/details.ts'
 import type { Run } from '../run/model.ts'
 import type { Finding, Summary } from '../run/summary.ts'
 import type { TextTable } from '../queries/text-table.ts'
@@ -64,8 +65,13 @@ export interface ReportFinding extends Pick<Finding, 'rule' | 'severity' | 'mess
   /** Null for one that is gone. */
   readonly fix: string | null
   readonly change?: FindingChange['change']
-  /** Where its commands are drawn, and in which of the report's charts. */
-  readonly evidence: { readonly chart: number; readonly places: () => readonly Slice[] }
+  readonly evidence: {
+    /** Which of the report's charts has its commands, and where. */
+    readonly chart: number
+    readonly places: () => readonly Slice[]
+    /** The titles by which the text may name them. */
+    readonly links: () => readonly Link[]
+  }
 }
 
 export interface ReportList {

@@ -1,6 +1,6 @@
 import { CircleCheck, Info } from 'lucide-react'
 import type { Finding } from '../../core/run/summary.ts'
-import { failsCheck } from '../../core/analysis/rules/gate.ts'
+import { faultsFirst } from '../../core/analysis/rules/gate.ts'
 import type { Link } from '../../core/queries/details.ts'
 import { splitAtCommands } from '../../core/queries/named-commands.ts'
 import { rangeNote } from '../../core/report/wording.ts'
@@ -75,10 +75,6 @@ function FindingRow({ finding }: { finding: Finding }) {
     </li>
   )
 }
-
-/** The panel shows only a few at once, and a likely race costs no time, so by cost alone it would be out of sight. */
-const faultsFirst = (findings: readonly Finding[]) =>
-  findings.toSorted((a, b) => Number(failsCheck(b)) - Number(failsCheck(a)))
 
 export function FindingsPanel() {
   const notes = useView((view) => view.outline?.notes) ?? []

@@ -33,7 +33,7 @@ const charts = Array.from(document.querySelectorAll<HTMLElement>('[data-chart]')
 
 let leaveEvidence = () => {}
 
-/** `link` is one of a finding's buttons. The line above the chart leads back to it. */
+/** `link` is in a finding. The line above the chart leads back to it. */
 async function followLink(link: HTMLElement): Promise<void> {
   const finding = link.closest<HTMLElement>('.finding')!
   const { chart: index, places }: Evidence = JSON.parse(finding.dataset.evidence!)
@@ -58,4 +58,9 @@ async function followLink(link: HTMLElement): Promise<void> {
   chart.element.focus({ preventScroll: true })
 }
 
-document.querySelectorAll<HTMLElement>('.finding button').forEach((link) => (link.onclick = () => followLink(link)))
+for (const link of document.querySelectorAll<HTMLElement>('.finding :is(a, button)')) {
+  link.onclick = (event) => {
+    event.preventDefault()
+    void followLink(link)
+  }
+}
