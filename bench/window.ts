@@ -17,7 +17,8 @@ import { quantile } from 'simple-statistics'
 import { captureProgram } from '../src/main/record/capture/capture.ts'
 import { Library } from '../src/main/library/store/library.ts'
 import { openWindow, type TestWindow } from '../test/support/window.ts'
-import { driveChart, storeRun } from '../test/timeline/chart-driver.ts'
+import { addTraces } from '../test/store/support.ts'
+import { driveChart } from '../test/timeline/chart-driver.ts'
 import { buildProgram, scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
 import { writeChromeTrace } from './window/chrome-trace.ts'
@@ -73,7 +74,7 @@ async function libraryWith(shape: string, count: number): Promise<string> {
   }
   const run =
     library.list()[0] ??
-    (shape === 'captured' ? await capture() : storeRun(library, 'the run', shapedTrace(shape as ShapeName, count)))
+    (shape === 'captured' ? await capture() : addTraces(library, 'the run', shapedTrace(shape as ShapeName, count)))
   openRun(library, run, 0).summary()
   openRun(library, run, 0).timeline()
   library.writeCommandRows().toArray()

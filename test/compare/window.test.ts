@@ -40,8 +40,8 @@ test('the H100 one-queue and three-queue runs are compared, aligned and exported
   await page.mouse.wheel(0, -400)
   await page.keyboard.up('Control')
   await eventually(async () => lengthOf((await viewsOn(page))[1])).toBeLessThan(40e6)
-  expect(new Set((await viewsOn(page)).map(lengthOf)).size).toBe(1)
-  expect(await shift()).toBe(shiftAt(0, 0))
+  await eventually(async () => new Set((await viewsOn(page)).map(lengthOf)).size).toBe(1)
+  await eventually(shift).toBe(shiftAt(0, 0))
 
   await page.getByLabel('Align at').selectOption('a command')
   await page.getByLabel('Command to align at').fill('#20')

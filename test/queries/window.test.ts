@@ -1,18 +1,15 @@
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { Library } from '../../src/main/library/store/library.ts'
-import { commandLine, scratchFolder } from '../support/cli.ts'
+import { addTraces, scratchLibrary } from '../store/support.ts'
+import { commandLine } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
-import { driveChart, storeRun } from '../timeline/chart-driver.ts'
+import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow, writeWorkload } from '../window/support.ts'
 
 async function windowOn(trace) {
-  const path = join(scratchFolder(), 'library.db')
-  const library = Library.open(path)
-  storeRun(library, 'pipeline', trace)
-  library.close()
-  return withPanels(await testWindow({ library: path, args: ['1'] }))
+  const library = scratchLibrary()
+  addTraces(library, 'pipeline', trace)
+  return withPanels(await testWindow({ library: library.path, args: ['1'] }))
 }
 
 async function withPanels(window) {
@@ -66,11 +63,11 @@ test('the table of 600,000 commands scrolls, sorts and follows the keyboard and 
 
   await tab('Statistics')
   const counts = (name) => page.getByRole('grid', { name }).locator('tbody td:nth-child(2)').allTextContents()
-  await expect.poll(() => counts('Kernels'), { timeout: 90_000 }).toEqual(['133,334', '66,666'])
+  await eventually(() => counts('Kernels')).toEqual(['133,334', '66,666'])
   await tab('Queues')
   await button('Make exact').click()
   await button('Make exact').waitFor({ state: 'detached' })
-  expect(await counts('Queues')).toEqual(['200,000', '200,000', '200,000'])
+  await eventually(() => counts('Queues')).toEqual(['200,000', '200,000', '200,000'])
 })
 
 test('search steps through its matches and filters the table; statistics follow a range and lead to commands', async () => {
@@ -99,10 +96,9 @@ test('search steps through its matches and filters the table; statistics follow 
   await eventually(counts).toEqual(['blur', '8', 'threshold', '4'])
   await page.locator('.plot-bin').last().click()
   await page.getByText(/that match(es)? the search/).waitFor()
-  await eventually(async () => (await ids()).length).toBeGreaterThan(0)
   const blurs = [1, 4, 10, 13, 19, 22, 28, 31].sort((a, b) => endNs[b] - startNs[b] - (endNs[a] - startNs[a]))
-  const listed = await ids()
-  expect(listed.toSorted()).toEqual(blurs.slice(0, listed.length).toSorted())
+  const areLongest = (listed) => listed.length > 0 && listed.every((id) => blurs.slice(0, listed.length).includes(id))
+  await eventually(ids).toSatisfy(areLongest)
   await button('Show all').click()
 
   await tab('Statistics')

@@ -1,14 +1,5 @@
 import type { Page } from 'playwright-core'
-import type { Library } from '../../src/main/library/store/library.ts'
 import { Scale } from '../../src/core/timeline/paint/scene.ts'
-
-export function storeRun(library: Library, name: string, ...traces) {
-  const origin = { type: 'file', fileName: name, format: 'test' } as const
-  return library.addRun(
-    { name, origin },
-    traces.map((trace) => ({ trace })),
-  )
-}
 
 export const chartSelector = '[aria-label=Timeline][role=application]'
 

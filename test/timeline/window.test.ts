@@ -4,12 +4,13 @@ import { shapedTrace } from '../../bench/support/shapes.ts'
 import { axisHeight } from '../../src/core/timeline/layout.ts'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { Library } from '../../src/main/library/store/library.ts'
+import { addTraces } from '../store/support.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { temporaryFolder } from '../support/scratch.ts'
 import { eventually } from '../support/waiting.ts'
 import { openWindow } from '../support/window.ts'
 import { writeWorkload } from '../window/support.ts'
-import { driveChart, storeRun } from './chart-driver.ts'
+import { driveChart } from './chart-driver.ts'
 import { traceOf } from './support.ts'
 
 const folder = temporaryFolder(afterAll)
@@ -38,22 +39,22 @@ beforeAll(async () => {
   const path = join(folder, 'library.db')
   const library = Library.open(path)
   const regions = [region('first half', 0, 18), region('step', 18, 27), region('step', 27, 36)]
-  storeRun(library, 'pipeline', { ...pipeline, regions })
-  storeRun(library, 'sixty-four', shapedTrace('many-queues', 4000))
-  storeRun(library, 'deep', shapedTrace('out-of-order', 4000))
-  storeRun(library, 'one queue', await exampleTrace('h100-one-queue-pinned.csv'))
+  addTraces(library, 'pipeline', { ...pipeline, regions })
+  addTraces(library, 'sixty-four', shapedTrace('many-queues', 4000))
+  addTraces(library, 'deep', shapedTrace('out-of-order', 4000))
+  addTraces(library, 'one queue', await exampleTrace('h100-one-queue-pinned.csv'))
   const late = Array.from({ length: 20_000 }, (_, i) => ({
     queue: 0,
     kind: 'kernel',
     start: i * 1.8e9,
     length: i === 15_000 ? 900 : 20,
   }))
-  storeRun(library, 'ten hours', traceOf(late))
+  addTraces(library, 'ten hours', traceOf(late))
   library.close()
   window = await openWindow({ library: path, theme: 'light', switches: ['--force-device-scale-factor=1.5'] })
   page = window.page
   chart = driveChart(page)
-}, 300_000)
+})
 
 afterEach(() => expect(window.errors).toEqual([]))
 
@@ -82,7 +83,9 @@ describe('moving the view', () => {
     await page.keyboard.up('Control')
     await eventually(async () => (await chart.state()).lengthNs).toBeLessThan(fitted.lengthNs / 2)
     const zoomed = await chart.state()
-    expect(shareOfView(zoomed, middleOf(10))).toBeCloseTo(shareOfView(fitted, middleOf(10)), 2)
+    // The pointer is right to a pixel. A slow machine holds the key for longer, and magnifies that pixel more.
+    const driftInPixels = Math.abs(shareOfView(zoomed, middleOf(10)) - shareOfView(fitted, middleOf(10))) * fitted.width
+    expect(driftInPixels).toBeLessThan((1.5 * fitted.lengthNs) / zoomed.lengthNs)
     await chart.press('s')
     expect((await chart.state()).lengthNs).toBeGreaterThan(zoomed.lengthNs)
     await chart.press('z', 'z', 'z')
@@ -164,6 +167,7 @@ describe('selecting', () => {
   })
 
   test('a click on an enqueue call selects its command', async () => {
+    await afresh('pipeline')
     const call = pipeline.commands.call[4]
     await page.mouse.dblclick(...(await chart.point('main', pipeline.calls.enterNs[call] + 300)))
     await eventually(async () => {

@@ -75,6 +75,7 @@ test('the window outlives its service, and no key means two things', async () =>
   await verdict('Serial')
   await page.locator('canvas').first().waitFor()
   await act('help.keys')
+  await page.locator('dialog kbd').first().waitFor()
   const keys = await page.locator('dialog kbd').allInnerTexts()
   expect(keys.length).toBeGreaterThan(30)
   expect(keys.filter((key, index) => keys.indexOf(key) !== index)).toEqual([])

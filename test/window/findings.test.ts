@@ -6,13 +6,14 @@ import { commandLine } from '../support/cli.ts'
 import { temporaryFolder } from '../support/scratch.ts'
 import { simulate } from '../support/simulate.ts'
 import { examplePath } from '../support/examples.ts'
-import { chartSelector } from '../timeline/chart-driver.ts'
+import { eventually } from '../support/waiting.ts'
+import { chartSelector, driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 test('a likely race is named in the verdict and listed first, although it costs no time', async () => {
   const { page } = await testWindow({ args: [examplePath('h200-shared-input-unsynchronized.qscope')] })
   await page.getByText('may rely on an order that OpenCL does not promise (buffer-race)').waitFor()
-  expect(await page.locator('.finding-rule code').first().textContent()).toBe('buffer-race')
+  await eventually(() => page.locator('.finding-rule code').first().textContent()).toBe('buffer-race')
 })
 
 test('a run with missing commands says so first, and shows no idle time', async () => {
@@ -38,6 +39,7 @@ test('lost time is that of the selected range, and of the scope again once the r
   const { page } = await testWindow({ args: [examplePath('h200-double-buffer-one-queue.qscope')] })
   const finding = page.locator('.finding-rule code', { hasText: 'single-queue' })
   await finding.waitFor()
+  await driveChart(page).settle()
   const { x, y, width, height } = await page.locator(chartSelector).boundingBox()
   await page.mouse.move(x + width / 2, y + height / 2)
   await page.mouse.down()

@@ -23,7 +23,7 @@ test('the list tells variants apart, deletes only what was meant, and keeps no s
   })
   const ids = () => runs.evaluateAll((rows) => rows.map((row) => Number(row.id.slice(4))))
   await title('blur')
-  expect(await runs.first().innerText()).toContain('blur kind=odd')
+  await eventually(() => runs.first().innerText()).toContain('blur kind=odd')
 
   const search = page.locator('.timeline-toolbar input')
   await search.fill('kernel')

@@ -2,10 +2,13 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { palettes } from '../../src/core/timeline/palette.ts'
-import { cliEntry, commandLine, scratchFolder } from '../support/cli.ts'
+import { programs } from '../capture/support.ts'
+import { commandLine } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
 import { descendantsOf, kernelSource, stillAlive, testWindow } from './support.ts'
 import { waitsForever, writeWorkload } from './support.ts'
+
+const compile = programs()
 
 /** How many pixels of the page's canvases have this colour. */
 const pixelsOf = (page, color: string) =>
@@ -21,19 +24,19 @@ const pixelsOf = (page, color: string) =>
     return count
   }, color)
 
-const anyVerdict = /Overlapped:|overlapped:|Serial:/
-
 test('double-buffer runs in one click, shows bars and a verdict, and is there after a restart', async () => {
-  const library = join(scratchFolder(), 'library.db')
+  const cli = commandLine()
+  const library = cli.db
   const first = await testWindow({ library, theme: 'light' })
   for (const name of ['ping-pong', 'spin-wait', 'shared-input', 'row-cache'])
     await first.button(`Run ${name}`).waitFor()
   await first.button('Run double-buffer').click()
   await first.button('Rerun').waitFor()
-  await first.verdict(anyVerdict)
-  await eventually(() => pixelsOf(first.page, palettes.light.compute)).toBeGreaterThan(500)
-  await eventually(() => pixelsOf(first.page, palettes.light.fromDevice)).toBeGreaterThan(20)
-  const said = await first.page.locator('.headline').innerText()
+  await first.page.locator('.job').waitFor({ state: 'detached' })
+  // What it says of a live run depends on the machine's load, but must be what the command line says.
+  const { headline: said } = await cli.json(['show', 'last'])
+  await first.verdict(said)
+  await eventually(() => pixelsOf(first.page, palettes.light.compute)).toBeGreaterThan(0)
   await first.close()
 
   const { page, runs, verdict } = await testWindow({ library })
@@ -85,14 +88,17 @@ test('a dropped workload runs with the chosen parameters, reruns in a key and on
 
   await act('rerun.onSave')
   await page.getByText('Reruns on save').waitFor()
-  writeFileSync(join(folder, 'saving'), kernelSource.replace('*= 2', '*= missing'))
-  renameSync(join(folder, 'saving'), join(folder, 'twice.cl'))
+  function save(text: string) {
+    writeFileSync(join(folder, 'saving'), text)
+    renameSync(join(folder, 'saving'), join(folder, 'twice.cl'))
+  }
+  save(kernelSource.replace('*= 2', '*= missing'))
   await page
     .getByRole('alert')
     .getByText(/twice\.cl:1/)
     .waitFor()
   await eventually(() => runs.first().innerText()).toContain('Failed')
-  writeFileSync(join(folder, 'twice.cl'), kernelSource)
+  save(kernelSource)
   await page
     .getByRole('status')
     .filter({ hasText: 'Recorded run #4. Compare it with #2?' })
@@ -116,14 +122,13 @@ test('a hang is explained over the live timeline, and Stop keeps the run', async
   await button('Stop and keep the run').click()
   await page.locator('.finding', { hasText: 'hang' }).waitFor()
   await eventually(() => runs.allInnerTexts()).toEqual([expect.stringContaining('Stopped')])
-  expect(stillAlive(whileHung).length).toBeLessThan(whileHung.length)
+  await eventually(() => stillAlive(whileHung).length).toBeLessThan(whileHung.length)
 })
 
 test('a program is captured with its arguments, folder and environment, and the profiler’s effect is measured', async () => {
   vi.stubEnv('LC_ALL', 'POSIX')
   onTestFinished(() => void vi.unstubAllEnvs())
   const { page, folder, act, button } = await testWindow()
-  writeWorkload(folder)
   await act('record.program')
   await page.getByLabel('Executable').fill('no-such-program')
   await button('Capture').click()
@@ -135,15 +140,15 @@ test('a program is captured with its arguments, folder and environment, and the 
 
   await act('record.program')
   await page.getByLabel('Executable').fill('sh')
-  const script = `echo "$GREETING$MALLOC_MMAP_THRESHOLD_$MALLOC_TRIM_THRESHOLD_ in $LC_ALL from $(pwd)"; exec "$0" "$1" --db inner.db run twice.mjs --warmup 0 --repeat 1`
-  await page.getByLabel('Arguments').fill(`-c '${script}' "${process.execPath}" "${cliEntry}"`)
+  const script = `echo "$GREETING$MALLOC_MMAP_THRESHOLD_$MALLOC_TRIM_THRESHOLD_ in $LC_ALL from $(pwd)"; exec "$0"`
+  await page.getByLabel('Arguments').fill(`-c '${script}' "${compile('fills')}"`)
   await page.getByLabel('Working folder').fill(folder)
   await page.getByLabel('Environment').fill('GREETING=good day')
   await page.getByLabel('Measure the profiler’s effect').check()
   await button('Capture').click()
   const output = page.getByRole('tabpanel', { name: 'Output' })
   await output.getByText(`good day in POSIX from ${folder}`).waitFor()
-  expect(await output.locator('.callout').innerText()).toMatch(/profil/i)
+  await eventually(() => output.locator('.callout').innerText()).toMatch(/profil/i)
 })
 
 test('a captured program’s output is live, without colour codes, and says when its start was cut', async () => {

@@ -14,8 +14,9 @@ export async function testWindow(options: WindowOptions = {}) {
   const { page } = window
   return {
     ...window,
-    /** Waits for the verdict to say this. */
-    verdict: (text: string | RegExp) => page.locator('.headline', { hasText: text }).waitFor(),
+    /** Waits for the verdict to say this, and not just its first words that a slow analysis shows meanwhile. */
+    verdict: (text: string | RegExp) =>
+      page.locator('.verdict[aria-busy=false] .headline:not(:has(.analysing))', { hasText: text }).waitFor(),
     title: (text: string) => page.locator('.run-header h1', { hasText: text }).waitFor(),
     runs: page.getByRole('listbox', { name: 'Runs' }).getByRole('option'),
     button: (name: string) => page.getByRole('button', { name, exact: true }),

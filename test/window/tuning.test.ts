@@ -39,7 +39,7 @@ test('the Tune page ranks a grid, marks what failed, leads to a timeline and bac
   await eventually(() => later.runs.allInnerTexts()).toEqual([expect.stringMatching(/Tuning of twice\s+3 runs/)])
   await later.runs.click()
   await eventually(() => later.page.locator('.tune-result').innerText()).toBe(result)
-  expect(await later.runs.count()).toBe(4)
+  await eventually(() => later.runs.count()).toBe(4)
   await later.page.keyboard.press('Delete')
   await later.page.getByText('Your runs will be kept here.').waitFor()
   await later.button('Undo').click()
