@@ -1,8 +1,9 @@
 // Started by scripts/package. Prints the paths of the packages.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import { Command } from 'commander'
+import { messageOf } from '../src/core/errors.ts'
 import { packageRoot } from '../src/main/paths.ts'
 import { version } from '../src/main/version.ts'
 import { assembleApp } from './app.ts'
@@ -22,17 +23,34 @@ async function writeArchive(app: string, file: string): Promise<void> {
   await run('tar', '--create', '--sort=name', ...ownership, gzip, '--file', file, '-C', dirname(app), basename(app))
 }
 
+/** A package that was cut short must not pass for a whole one. */
+async function publish(name: string, write: (file: string) => Promise<void>): Promise<void> {
+  const file = resolve(out, name)
+  const partial = `${file}.partial`
+  try {
+    await write(partial)
+    renameSync(partial, file)
+    console.log(file)
+  } finally {
+    rmSync(partial, { force: true })
+  }
+}
+
+// Ctrl-C also reaches the tool that is running. Its failure ends the build, which then tidies up.
+process.on('SIGINT', () => (process.exitCode = 1))
+
 const scratch = mkdtempSync(join(tmpdir(), 'queuescope-package-'))
 try {
   const app = join(scratch, `queuescope-${version}`)
-  const archive = resolve(out, `queuescope-${version}-linux-x64.tar.gz`)
-  const deb = resolve(out, `queuescope_${version}_amd64.deb`)
   mkdirSync(out, { recursive: true })
   await assembleApp(app, mkdtempSync(join(scratch, 'recorder-')))
-  await writeArchive(app, archive)
-  console.log(archive)
-  await writeDeb(app, mkdtempSync(join(scratch, 'deb-')), deb, quick)
-  console.log(deb)
+  await publish(`queuescope-${version}-linux-x64.tar.gz`, (file) => writeArchive(app, file))
+  await publish(`queuescope_${version}_amd64.deb`, (file) =>
+    writeDeb(app, mkdtempSync(join(scratch, 'deb-')), file, quick),
+  )
+} catch (error) {
+  console.error(`queuescope: the packages were not built. ${messageOf(error)}`)
+  process.exitCode = 1
 } finally {
   rmSync(scratch, { recursive: true, force: true })
 }
