@@ -20,7 +20,9 @@ export function formatOverlapRatio(ratio: number): string {
   return percent === 0 && ratio > 0 ? 'under 1%' : `${percent}%`
 }
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US')
+/** The first use of a locale takes 9 ms, which is a tenth of a short command's time. */
+export const formatCount = (count: number): string =>
+  Number.isSafeInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ',') : count.toLocaleString('en-US')
 
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${formatCount(count)} ${count === 1 ? noun : many}`

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
@@ -9,6 +8,8 @@ declare const builtFingerprint: string | undefined
 const folders = ['src/core', 'src/main/library']
 
 export function fingerprintOf(root: string): string {
+  // Every command imports this file, and a build never gets here.
+  const { createHash } = process.getBuiltinModule('node:crypto')
   const hash = createHash('sha256').update(readFileSync(join(root, 'package.json')))
   for (const folder of folders) {
     const names = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })

@@ -16,8 +16,6 @@ export interface SortKeys {
   boundsOf?(first: number, end: number): KeyBounds | null
 }
 
-const collator = new Intl.Collator('en', { numeric: true })
-
 export function sortKeysOf({ source, remember }: RunReader, column: SortColumn): SortKeys {
   const { header } = source
   switch (column) {
@@ -83,6 +81,7 @@ function elapsed(source: TraceSource, from: 'queuedNs' | 'startNs', to: 'startNs
 
 function alphabetical(source: TraceSource, name: 'name' | 'kind' | 'queue', names: readonly string[]): SortKeys {
   const ranks = new Uint32Array(names.length)
+  const collator = new Intl.Collator('en', { numeric: true })
   const sorted = [...names.keys()].sort((a, b) => collator.compare(names[a], names[b]))
   sorted.forEach((value, rank) => (ranks[value] = rank))
   return {

@@ -8,7 +8,7 @@ import type { Library } from '../library/store/library.ts'
 import { jsonOption, nameOption, rangeOption, repetitionIndex, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printNewRun, terminalObservers } from './output.ts'
 import type { TerminalObservers } from './progress.ts'
-import { chosenScope, type ScopeFlags } from './scope.ts'
+import type { ScopeFlags } from './scope.ts'
 import { qscopeContents } from '../../core/run/contents.ts'
 import { plain } from '../../core/text.ts'
 
@@ -53,7 +53,7 @@ async function scopeOf(library: Library, run: Run, flags: ExportFlags): Promise<
   const repetition = typeof flags.repetition === 'number' ? flags.repetition : run.shown
   if (repetition === null || (flags.scope === undefined && !flags.range)) return undefined
   if (flags.range && flags.repetition === 'all') throw new InputError('A range belongs to one repetition.')
-  const { openRun } = await import('../library/open.ts')
+  const [{ openRun }, { chosenScope }] = await Promise.all([import('../library/open.ts'), import('./scope.ts')])
   return chosenScope(openRun(library, run, repetition), flags)
 }
 

@@ -33,6 +33,10 @@ function tuningCells(runs: readonly RunListing[]): string[] {
   return [ids, tuningTitle(runs[0]), plural(runs.length, 'run'), '', '', '']
 }
 
+/** Such as `2027-01-04 09:30`. */
+const localTime = (date: Date): string =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ')
+
 async function list(options: { json?: boolean; all?: boolean }, command: Command): Promise<void> {
   const library = await openLibrary(command, { large: true })
   let runs = library.list()
@@ -42,12 +46,10 @@ async function list(options: { json?: boolean; all?: boolean }, command: Command
     return printJson(runs.map((run) => ({ ...run, origin: undefined, type: run.origin.type, tuning: tuningOf(run) })))
   }
   if (runs.length === 0) return console.log('No runs yet. Try "queuescope run double-buffer".')
-  // The Swedish form is year-month-day, and `toLocaleString` would build a formatter for each run.
-  const localTime = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' })
   const entries = entriesOf(runs.toReversed(), () => options.all === true)
   const rows = entries.map(({ id, runs: held }) => [
     ...(typeof id === 'string' ? tuningCells(held) : runCells(held[0])),
-    localTime.format(new Date(held[0].createdAt)),
+    localTime(new Date(held[0].createdAt)),
     [...new Set(held.flatMap(({ deviceNames }) => deviceNames))].join(', '),
   ])
   const notes = runs

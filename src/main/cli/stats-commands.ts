@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander'
 import { groupings, type Grouping, type Statistics } from '../../core/queries/statistics-model.ts'
 import { jsonOption, rangeOption, repetitionOption, runArgument, scopeOption } from './options.ts'
 import { namedRun, openLibrary, printJson } from './output.ts'
-import { chosenScope, type ScopeFlags } from './scope.ts'
+import type { ScopeFlags } from './scope.ts'
 import { commandId, type Numbered } from '../../core/trace/command-ids.ts'
 
 interface StatsFlags extends ScopeFlags {
@@ -27,6 +27,7 @@ async function stats(reference: string, flags: StatsFlags, command: Command): Pr
   const run = await namedRun(library, reference)
   const repetition = flags.repetition ?? run.shown
   const open = repetition === null ? null : openRun(library, run, repetition)
+  const { chosenScope } = await import('./scope.ts')
   const scope = open && chosenScope(open, flags)
   const statistics = scope
     ? withIds(open.header, open.statistics(scope, flags.by))

@@ -24,11 +24,10 @@ export interface StepContext {
 const mostNamed = 5
 /** A loop shows all its kinds of command and dependency in its first rounds. */
 const mostExamined = 10_000
-const conjunction = new Intl.ListFormat('en-GB')
 
 function listed(names: Iterable<string>): string {
   const all = [...new Set(names)]
-  return conjunction.format(
+  return new Intl.ListFormat('en-GB').format(
     all.length > mostNamed ? [...all.slice(0, mostNamed - 1), `${all.length - mostNamed + 1} more`] : all,
   )
 }

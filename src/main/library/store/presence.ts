@@ -1,7 +1,6 @@
 // SQLite is safe only among processes that see each other's locks and share memory, which hosts on one NFS or Lustre
 // folder do not. So one host at a time uses a library. Each connection announces itself with a file beside the library
 // and then looks for the files of others: of two that come at once, at least one sees the other. That needs no lock.
-import { randomBytes } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, renameSync, rmSync } from 'node:fs'
 import { statSync, utimesSync, writeFileSync, writeSync } from 'node:fs'
 import { hostname } from 'node:os'
@@ -95,7 +94,9 @@ export class Presence {
     if (!bootId) return {}
     const prefix = prefixOf(libraryPath)
     for (const untilMs = Date.now() + patienceMs; ;) {
-      const presence = Presence.#create(`${prefix}${bootId}-${process.pid}-${randomBytes(4).toString('hex')}`)
+      // Not from node:crypto, which every command would then have to load.
+      const random = Math.floor(Math.random() * 2 ** 32).toString(16)
+      const presence = Presence.#create(`${prefix}${bootId}-${process.pid}-${random}`)
       const other = findOtherUser(prefix)
       if (!other) return { presence }
       presence?.end()

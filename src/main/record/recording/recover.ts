@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process'
-import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
@@ -41,6 +40,8 @@ export function conditionsOf(spool: Spool): string {
     process.env.NODE_OPTIONS,
     files,
   ]
+  // Every command imports this file, and few get here.
+  const { createHash } = process.getBuiltinModule('node:crypto')
   return createHash('sha256').update(JSON.stringify(facts)).digest('hex')
 }
 
