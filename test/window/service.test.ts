@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Unpackr } from 'msgpackr/unpack'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -7,7 +7,9 @@ import { figuresOf } from '../../src/core/analysis/figures/figures.ts'
 import { cachedTimeline } from '../../src/core/timeline/build.ts'
 import { ServiceProcess } from '../../src/main/service/process.ts'
 import { Library } from '../../src/main/library/store/library.ts'
+import { importFile } from '../../src/main/library/formats/import.ts'
 import { scratchFolder } from '../support/cli.ts'
+import { examplePath } from '../support/examples.ts'
 import { openRun } from '../../src/main/library/open.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
 
@@ -78,4 +80,21 @@ test('an import leaves its timeline index in the library', async () => {
   const cache = { get: library.cacheOf(run, 0).get, put() {} }
   const { info } = cachedTimeline(cache, { source: { load: () => expect.unreachable('The index is missing.') } })
   expect(info.endNs).toBe(5000)
+})
+
+test('opening a .qscope file again shows the run that it gave before', async () => {
+  const { call, library } = serviceWith()
+  const file = examplePath('h200-heat-simulation-loop.qscope')
+  const open = (target: string) => call('library.resolve', { target })
+  expect(await open(file)).toEqual({ file })
+  const { id } = await importFile(library, file)
+  expect(await open(file)).toEqual({ run: id })
+
+  const [other, damaged] = [examplePath('h200-viennacl-solver-loop.qscope'), join(scratchFolder(), 'cut.qscope')]
+  writeFileSync(damaged, readFileSync(file).subarray(0, 40))
+  for (const path of [other, damaged, examplePath('h100-one-queue-pinned.csv')]) {
+    expect(await open(path)).toEqual({ file: path })
+  }
+  library.setNotes(id, 'mine')
+  expect(await open(file)).toEqual({ file })
 })

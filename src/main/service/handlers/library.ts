@@ -44,7 +44,13 @@ export const handlers: Handlers<typeof libraryCalls> = {
     const shown = repetition ?? run.shown
     return { run, outline: shown === null ? null : outlineOf(open({ run: id, repetition: shown }), shown) }
   },
-  resolve: ({ target }, { library }) => (isFile(target) ? { file: resolve(target) } : { run: library.find(target).id }),
+  async resolve({ target }, { library }) {
+    if (!isFile(target)) return { run: library.find(target).id }
+    // Otherwise each double click on a file would add its run once more.
+    const { storedCopyOf } = await import('../../library/formats/qscope/stored-copy.ts')
+    const run = await storedCopyOf(library, target)
+    return run === undefined ? { file: resolve(target) } : { run }
+  },
   rename: ({ run, name }, { library }) => library.rename(run, name),
   setNotes: ({ run, notes }, { library }) => library.setNotes(run, notes),
   trash({ run }, { library }) {
