@@ -3,26 +3,14 @@ import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { examplePath } from '../support/examples.ts'
 import { figures, namesOf, traceOf } from './support.ts'
+import { rocprofSample, slice, xrtSample } from './vendor-samples.ts'
 
 describe('rocprof', () => {
-  const origin = 20_000_000_000_000_000n
-  const slice = (pid, name, fromNs, toNs, more = {}) => {
-    const [BeginNs, EndNs] = [fromNs, toNs].map((ns) => String(origin + BigInt(ns)))
-    const args = { BeginNs, EndNs, pid: '7', ...more }
-    return { ph: 'X', name, pid: `${pid}`, tid: '7', ts: BeginNs.slice(0, -3), dur: '1', args }
-  }
-  const on = (device, stream) => ({ 'dev-id': `${device}`, 'queue-id': '0', 'stream-id': `${stream}` })
   const fileOf = (...events) => traceOf(JSON.stringify({ traceEvents: [{}, ...events] }))
   const load = slice(2, 'hipModuleLoad', 0, 900_000)
 
   test('copies join their device, to the nanosecond, and host calls are no device time', async () => {
-    const trace = await fileOf(
-      slice(1, 'CopyDeviceToHost', 5001, 7000, on(2, 2)),
-      slice(1, 'CopyHostToDevice', 1000, 2000, on(2, 1)),
-      load,
-      slice(8, 'scale', 3000, 6003, on(2, 1)),
-      slice(5, '<barrier packet>', 7000, 9000, on(2, 1)),
-    )
+    const trace = await traceOf(rocprofSample)
     expect(figures(trace)).toMatchObject([
       { name: 'GPU 2', spanNs: 6000, computeNs: 3003, toDeviceNs: 1000, fromDeviceNs: 1999, overlapNs: 1002 },
     ])
@@ -62,29 +50,7 @@ describe('PyTorch', () => {
 })
 
 test('XRT gives each command its four times, its queue and its call', async () => {
-  const kernel = 'KERNEL|card-0|binary|scale|1:1:1'
-  const trace = await traceOf(`Timeline Trace
-Tool version: 2020.1
-
-Time_msec,Name,Event,Address_Port,Size,Latency_cycles,Start_cycles,End_cycles,Latency_usec,Start_msec,End_msec,
-1,clEnqueueMigrateMemObjects|77,START,,,,,,,,,,,0,
-1.1,WRITE_BUFFER,QUEUE,0X0|bank0,4096,,,,,,,,,
-1.2,clEnqueueMigrateMemObjects|77,END,,,,,,,,,,,0,
-1.3,clEnqueueTask|88,START,,,,,,,,,,,1,
-1.4,${kernel}|all,QUEUE,0X1,1,,,,,,,,,
-1.5,clEnqueueTask|88,END,,,,,,,,,,,1,
-1.6,WRITE_BUFFER,SUBMIT,0X0|bank0,4096,,,,,,,,,
-1.7,${kernel}|all,SUBMIT,0X1,1,,,,,,,,,
-2,WRITE_BUFFER,START,0X0|bank0|0X7f00,4096,,,,,,,2,None,
-3,${kernel}|all,START,0X1,1,,,,,,,3,None,
-4,WRITE_BUFFER,END,0X0|bank0|0X7f00,4096,,,,,,,2,None,
-5.000001,${kernel}|all,END,0X1,1,,,,,,,3,None,
-3.1,${kernel}|scale_1,START,,1,1,
-4.9,${kernel}|scale_1,END,,1,1,
-3.2,Kernel_Read|card-0|binary|scale|scale_1|m_axi|DDR,Read,in,16,15,1,2,0.06,3.2,3.3,
-Footer,begin
-Device,card-0,begin
-`)
+  const trace = await traceOf(xrtSample)
   const { queuedNs, submitNs, startNs, endNs, queue, call, bytes } = trace.commands
   expect([queuedNs, submitNs, startNs, endNs, queue, call, bytes].map((column) => [...column])).toEqual([
     [1e5, 4e5],
@@ -97,6 +63,22 @@ Device,card-0,begin
   ])
   expect(namesOf(trace)).toEqual(['WRITE_BUFFER', 'scale'])
   expect(figures(trace)).toMatchObject([{ name: 'card-0', overlapNs: 1e6, verdict: 'partial' }])
+})
+
+test.each([
+  ['semicolons and decimal commas', (text) => text.replaceAll(',', ';').replaceAll(/(?<=\d)\.(?=\d)/g, ',')],
+  ['tabs', (text) => text.replaceAll(',', '\t')],
+  ['quotes', (text) => text.replaceAll(/[^,\n]+/g, '"$&"')],
+  ['carriage returns', (text) => text.replaceAll('\n', '\r')],
+  ['grouped digits', (text) => text.replaceAll('4096', '"4,096"')],
+])('an XRT timeline that a spreadsheet saved with %s reads the same', async (_, saved) => {
+  expect(await traceOf(saved(xrtSample))).toEqual(await traceOf(xrtSample))
+})
+
+test('an XRT call that ends before it starts is refused by its line', async () => {
+  await expect(traceOf(xrtSample.replace('1.5,clEnqueueTask', '1.25,clEnqueueTask'))).rejects.toThrow(
+    /Line 10: The call "clEnqueueTask" has its END before its START/,
+  )
 })
 
 test('a gzipped trace that was cut gives its whole events', async () => {

@@ -39,7 +39,7 @@ export class TestStream {
   }
 
   /**
-   * Besides the API's fields: `thread`, `error`, `enter`, `exit` (0 leaves the call open), `result` and `site`; for an
+   * Besides the API's fields: `thread`, `error`, `enter`, `exit` (0 leaves the call open), `result`, `site` and `paused`; for an
    * enqueue also `queue`, `waits`, `blocking`, `eventTaken` and `skipped`.
    */
   call(api, fields = {}) {
@@ -55,7 +55,11 @@ export class TestStream {
       return words === 0 ? given : Array.from({ length: words }, (_, i) => given[i] ?? 0)
     })
     this.now = Math.max(this.now, enter, exit)
-    return this.record('call', [halves(thread, error), enter, exit, result, site, ...head, ...own], Api[api])
+    return this.record(
+      fields.paused ? 'pausedCall' : 'call',
+      [halves(thread, error), enter, exit, result, site, ...head, ...own],
+      Api[api],
+    )
   }
 
   return({ thread = this.pid, error = 0, exit = this.now + 100, result = 0, pointer = undefined } = {}) {
@@ -67,6 +71,11 @@ export class TestStream {
     const values = ['queued', 'submit', 'start', 'end', 'complete'].map((name) => stamps[name])
     const given = values.reduce((mask, value, bit) => (value === undefined ? mask : mask | (1 << bit)), 0)
     return this.record('times', [event, halves(status, given), ...values.map((value) => value ?? 0)])
+  }
+
+  /** A record of these words and then these strings. */
+  text(type, words, ...strings) {
+    return this.record(type, [...words, ...text(strings)])
   }
 
   /** A `process`, `thread`, `device`, `label` or `site` record. */

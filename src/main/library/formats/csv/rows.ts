@@ -52,21 +52,26 @@ function headerOf(cells: readonly string[], delimiter: string): [Header, Notatio
   return [Object.fromEntries(places) as Header, { delimiter, scales }]
 }
 
-/** The line and delimiter that give most of the required columns. */
-function findHeader(head: string, newline: string) {
-  const candidates = head.split(newline, linesSearched).flatMap((text, line) =>
+/** The line and delimiter that give most of these columns, and those that are missing there. */
+export function findHeader(head: string, columns: readonly string[]): Layout & { missing: string[] } {
+  const newline: Layout['newline'] = head.includes('\n') || !head.includes('\r') ? '\n' : '\r'
+  const candidates = head.split(newline, linesSearched).flatMap((text, skippedLines) =>
     delimiters.map((delimiter) => {
       const titles = text.split(delimiter).map(bare)
-      return { line, delimiter, missing: requiredColumns.filter((name) => !titles.includes(bare(name))) }
+      return { delimiter, newline, skippedLines, missing: columns.filter((name) => !titles.includes(bare(name))) }
     }),
   )
-  const best = candidates.reduce((a, b) => (b.missing.length < a.missing.length ? b : a))
-  if (best.missing.length === 0) return best
+  return candidates.reduce((a, b) => (b.missing.length < a.missing.length ? b : a))
+}
+
+function layoutOf(head: string): Layout {
+  const { missing, ...layout } = findHeader(head, requiredColumns)
+  if (missing.length === 0) return layout
   const needed = requiredColumns.join(', ')
   throw new InputError(
-    best.missing.length === requiredColumns.length
+    missing.length === requiredColumns.length
       ? `This is not a .qscope file, a Chrome trace, or a CSV file with the columns ${needed}.`
-      : `Line ${best.line + 1}: The header lacks ${best.missing.join(' and ')}. A CSV file needs the columns ${needed}.`,
+      : `Line ${layout.skippedLines + 1}: The header lacks ${missing.join(' and ')}. A CSV file needs the columns ${needed}.`,
   )
 }
 
@@ -120,14 +125,13 @@ export async function readRows(
   { head = '', chunks }: Source<string>,
   begin: (header: Header, notation: Notation) => (cells: readonly string[]) => void,
 ): Promise<void> {
-  const newline = head.includes('\n') || !head.includes('\r') ? '\n' : '\r'
-  const { line: skippedLines, delimiter } = findHeader(head, newline)
+  const layout = layoutOf(head)
   let addRow: ((cells: readonly string[]) => void) | undefined
   let titles: readonly string[] = []
   let width = 0
-  await parseRows(chunks, { delimiter, newline, skippedLines }, (cells) => {
+  await parseRows(chunks, layout, (cells) => {
     if (!addRow) {
-      const [header, notation] = headerOf((titles = cells), delimiter)
+      const [header, notation] = headerOf((titles = cells), layout.delimiter)
       width = Math.max(...Object.values(header)) + 1
       addRow = begin(header, notation)
     } else if (cells.some((cell) => cell.trim() !== '') && !cells.every((cell, i) => cell === titles[i])) {

@@ -5,12 +5,15 @@ import { ChromeTrace } from '../chrome/event.ts'
 import { Stamp } from '../imported-trace.ts'
 import { quoted } from '../refusal.ts'
 import type { Source } from '../source.ts'
-import { parseRows } from './rows.ts'
+import { readWhole } from './numbers.ts'
+import { findHeader, parseRows, type Notation } from './rows.ts'
 
 // Xilinx XRT's timeline_trace.csv has a row for each moment: a call's START and END, and a command's QUEUE, SUBMIT, START
 // and END. Only START and END rows name their call or command, so the earlier ones are matched in order among equals.
 
-export const isXrtTimeline = (head: string): boolean => /^Time_msec,Name,Event,Address_Port/m.test(head)
+const headerIn = (head = '') => findHeader(head, ['Time_msec', 'Name', 'Event', 'Address_Port'])
+
+export const isXrtTimeline = (head: string): boolean => headerIn(head).missing.length === 0
 
 const idColumn = 11
 const transferKinds = new Map([
@@ -56,13 +59,20 @@ class XrtReader {
   readonly #waiting = new Map<string, { readonly commands: Command[]; next: number }>()
   readonly #running = new Map<string, Command>()
   readonly #devices = new Set<string>()
+  readonly #notation: Notation
+
+  constructor(delimiter: string) {
+    this.#notation = { delimiter, scales: {} }
+  }
 
   add(cells: readonly string[]): void {
     const [time, subject = '', event = ''] = cells
     if (time === 'Device' && event === 'begin') this.#devices.add(subject)
     const stamp = stampOfEvent.get(event)
     if (stamp === undefined) return
-    const ns = this.#trace.timeOf(Number(time || NaN) * 1000)
+    // A spreadsheet that separates cells by semicolons writes decimal commas.
+    const milliseconds = this.#notation.delimiter === ';' ? time.replace(',', '.') : time
+    const ns = this.#trace.timeOf(Number(milliseconds || NaN) * 1000)
     if (Number.isNaN(ns)) throw new InputError(`Time_msec is ${quoted(time)}, which is not a time.`)
     const parts = subject.split('|')
     // A kernel's compute units have rows of their own, which repeat parts of its time.
@@ -119,6 +129,7 @@ class XrtReader {
       this.#calls.push(call)
       open.set(id, call)
     } else if (open.has(id)) {
+      if (ns < open.get(id)!.enterNs) throw new InputError(`The call ${quoted(name)} has its END before its START.`)
       open.get(id)!.exitNs = ns
       open.delete(id)
     }
@@ -150,7 +161,7 @@ class XrtReader {
     const call = stamp === Stamp.queued && enqueues.length === 1 ? enqueues[0] : undefined
     if (device) this.#devices.add(device)
     const kind = transferKinds.get(subject) ?? Kind.kernel
-    const bytes = kind !== Kind.kernel && /^\d{1,15}$/.test(size) ? Number(size) : NaN
+    const bytes = kind !== Kind.kernel && size ? readWhole('Size', size, this.#notation) : NaN
     const command = { kind, name: kernel ?? subject, bytes, device, call, times: [] }
     if (call && (kind === Kind.kernel || !call.command)) call.command = command
     this.#commands.push(command)
@@ -158,10 +169,9 @@ class XrtReader {
   }
 }
 
-export async function readXrtTimeline({ chunks }: Source<string>): Promise<Trace> {
-  const reader = new XrtReader()
-  await parseRows(chunks, { delimiter: ',', newline: '\n', skippedLines: 0 }, (cells) =>
-    reader.add(cells.map((cell) => cell.trim())),
-  )
+export async function readXrtTimeline({ head, chunks }: Source<string>): Promise<Trace> {
+  const layout = headerIn(head)
+  const reader = new XrtReader(layout.delimiter)
+  await parseRows(chunks, layout, (cells) => reader.add(cells.map((cell) => cell.trim())))
   return reader.finish()
 }
