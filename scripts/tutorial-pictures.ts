@@ -1,39 +1,49 @@
-// Takes the pictures of docs/tutorial.md again, from its recorded runs: node scripts/tutorial-pictures.ts
+// Takes the pictures in docs/images again, from recorded runs: node scripts/tutorial-pictures.ts
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { scratchLibrary } from '../bench/support/runs.ts'
 import { importFile } from '../src/main/library/formats/import.ts'
 import { packageRoot } from '../src/main/paths.ts'
-import { openWindow } from '../test/support/window.ts'
+import { openWindow, type TestWindow } from '../test/support/window.ts'
 
-const library = scratchLibrary()
-for (const name of ['serial', 'pinned', 'race', 'pipeline']) {
-  await importFile(library, join(packageRoot, `docs/tutorial/${name}.qscope`), {})
+/** Opens a window on the first of these runs, with the others in its list. */
+async function withRuns(files: string[], width: number, height: number, shoot: (window: TestWindow) => Promise<void>) {
+  const library = scratchLibrary()
+  for (const file of files) await importFile(library, join(packageRoot, `${file}.qscope`), {})
+  const window = await openWindow({ library: library.path, args: ['1'], size: { width, height }, theme: 'light' })
+  try {
+    await shoot(window)
+  } finally {
+    await window.close()
+  }
 }
-const size = { width: 1200, height: 740 }
-const { page, screenshot, close } = await openWindow({ library: library.path, args: ['1'], size, theme: 'light' })
-const click = (text: string | RegExp) => page.getByText(text, { exact: true }).first().click()
 
-async function take(name: string, onceShown: string) {
+async function take({ page, screenshot }: TestWindow, name: string, onceShown: string) {
   await page.getByText(onceShown).first().waitFor()
   await page.mouse.move(0, 0)
   // Charts draw a moment after the text.
   await sleep(3000)
-  await screenshot(join(packageRoot, `docs/images/tutorial-${name}.png`))
+  await screenshot(join(packageRoot, `docs/images/${name}.png`))
 }
 
-try {
-  await take('serial', 'pageable-memory')
-  await click('race')
-  await click('buffer-race')
-  await take('race', 'buffer-race')
-  await click('serial')
-  await page.getByText('pageable-memory').first().waitFor()
-  await page
-    .getByText('pipeline', { exact: true })
-    .first()
-    .click({ modifiers: ['Control'] })
-  await take('compare', '× faster')
-} finally {
-  await close()
-}
+const tutorial = ['serial', 'pinned', 'race', 'pipeline'].map((name) => `docs/tutorial/${name}`)
+await withRuns(tutorial, 1200, 740, async (window) => {
+  const text = (wanted: string) => window.page.getByText(wanted, { exact: true }).first()
+  await take(window, 'tutorial-serial', 'pageable-memory')
+  await text('race').click()
+  await text('buffer-race').click()
+  await take(window, 'tutorial-race', 'buffer-race')
+  await text('serial').click()
+  await text('pageable-memory').waitFor()
+  await text('pipeline').click({ modifiers: ['Control'] })
+  await take(window, 'tutorial-compare', '× faster')
+})
+
+const loops = ['examples/h200-heat-simulation-loop', 'docs/tutorial/fused', 'examples/h200-viennacl-solver-loop']
+await withRuns(loops, 1280, 760, (window) => take(window, 'timeline', 'launch-bound'))
+
+const variants = ['blocking', 'two-queues'].map((name) => `test/fixtures/h200/double-buffer-${name}`)
+await withRuns(variants, 1280, 620, async (window) => {
+  await window.page.getByRole('tab', { name: 'What if' }).click()
+  await take(window, 'what-if', 'Predicted, not measured')
+})

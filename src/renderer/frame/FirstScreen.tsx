@@ -60,8 +60,10 @@ export function FirstScreen() {
   return (
     <div className="page first-screen">
       <header>
-        <h1>Did compute and transfer overlap?</h1>
-        <p className="muted">Profile an OpenCL program to see whether they did, why not, and what would fix it.</p>
+        <h1>Where does your OpenCL program’s time go?</h1>
+        <p className="muted">
+          See what limits its main loop, whether compute and transfer overlapped, and what a fix would gain.
+        </p>
         <div className="toolbar">
           <ActionButton action="record.program" icon={Terminal} className="primary">
             Capture a program

@@ -36,6 +36,9 @@ export const markOf = ({ status, verdict }: RunListing): Mark =>
 
 const parametersOf = ({ origin }: RunListing): ParameterValues => (origin.type === 'workload' ? origin.params : {})
 
+/** About so many letters fit in a row of the list. */
+const longestTitle = 24
+
 const argumentsOf = ({ origin }: RunListing) => (origin.type === 'capture' ? origin.command.slice(1) : [])
 
 /** By id, each run's name and the parameters or arguments in which the runs of that name differ. */
@@ -58,7 +61,12 @@ export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
     for (const run of namesakes) {
       const own = Object.entries(parametersOf(run)).filter(([key]) => varying.has(key))
       const words = argumentsOf(run).filter((_, place) => varyingPlaces.has(place))
-      titles.set(run.id, [name, formatParameters(Object.fromEntries(own)), ...words].filter(Boolean).join(' '))
+      const titleWith = (parameters: string[]) => [name, ...parameters, ...words].join(' ')
+      const named = ([key, value]: (typeof own)[number]) => formatParameters({ [key]: value })
+      const full = titleWith(own.map(named))
+      // A word such as `two-queues` says enough without its parameter's name.
+      const short = titleWith(own.map((entry) => (typeof entry[1] === 'string' && entry[1]) || named(entry)))
+      titles.set(run.id, full.length > longestTitle ? short : full)
     }
   }
   return titles

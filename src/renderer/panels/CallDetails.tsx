@@ -32,7 +32,7 @@ export function CallDetails({ trace, call }: { trace: TraceRef; call: number }) 
               </span>
             </header>
             {status < 0 && <Callout tone="error">It failed with {errorName(status)}.</Callout>}
-            <div className="details-columns">
+            <div className="details-columns wide">
               <Facts title="Call" facts={callFacts(details)} />
               <Facts
                 title="Acted on"

@@ -1,7 +1,7 @@
 import { interpolateRgb, least, range, scaleLinear } from 'd3'
 import { useEffect, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
 import { untimedCell, type RankActivity, type RankRow } from '../../core/analysis/ranks/activity.ts'
-import { formatNs } from '../../core/units.ts'
+import { formatInstant } from '../../core/timeline/axis.ts'
 import { usePalette } from '../panels/parts.tsx'
 import { useSize } from '../plots/use-size.ts'
 import { useView } from '../state/view.ts'
@@ -52,6 +52,9 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
   const [scroller, { width, height }] = useSize<HTMLDivElement>()
   const canvas = useRef<HTMLCanvasElement>(null)
   const [pointed, setPointed] = useState<Cell | null>(null)
+  const originNs = useView((view) => view.outline?.originNs ?? 0)
+  const time = scaleLinear([startNs - originNs, endNs - originNs], [0, 100])
+  const instant = (ns: number, stepNs: number) => formatInstant(ns, stepNs, Math.max(...time.domain().map(Math.abs)))
   const shade = useShade()
   const colors = range(untimedCell, 101).map(shade).join(';')
   const rowHeight = Math.min(Math.max(Math.floor(height / rows.length), rowHeights.least), rowHeights.most)
@@ -93,7 +96,7 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
 
   function describe({ row, column }: Cell): string {
     const percent = rows[row].busy[column]
-    const at = formatNs(((column + 0.5) * (endNs - startNs)) / columns)
+    const at = instant(time.invert((100 * (column + 0.5)) / columns), (endNs - startNs) / columns)
     return `${nameOf(rows[row])}: ${percent === untimedCell ? 'not timed' : `${percent}% busy`} at ${at}`
   }
 
@@ -108,7 +111,7 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
     row === slowestRow ||
     (row % labelEvery === 0 && (slowestRow < 0 || Math.abs(row - slowestRow) * rowHeight >= labelHeight))
   const placeOf = (row: number) => ({ top: row * rowHeight, height: rowHeight })
-  const time = scaleLinear([0, endNs - startNs], [0, 100])
+  const ticks = time.ticks(Math.max(width / 160, 2))
   return (
     <div className="rank-map">
       <div
@@ -143,12 +146,11 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
         </div>
       </div>
       <div className="rank-axis" style={{ width: `calc(${width}px - var(--gutter) - 12px)` }}>
-        {time
-          .ticks(Math.max(width / 160, 2))
+        {ticks
           .filter((ns) => time(ns) < 95)
           .map((ns) => (
             <span key={ns} style={{ left: `${time(ns)}%` }}>
-              {ns === 0 ? '0' : formatNs(ns)}
+              {ns === 0 ? '0' : instant(ns, ticks[1] - ticks[0] || 1)}
             </span>
           ))}
       </div>

@@ -1,5 +1,6 @@
 import type { ParameterValue } from '../../core/run/model.ts'
 import { deviceLabel } from '../../core/trace/names.ts'
+import { baseName } from '../../core/trace/titles.ts'
 import type { DeviceListing, ParameterDescription } from '../../core/workload/model.ts'
 import { defaultOf, valueFor } from '../../core/workload/parameters.ts'
 import { chooseFile } from '../bridge/desktop.ts'
@@ -38,9 +39,11 @@ export function WorkloadField({ value, onChange, help }: Controlled<string> & { 
         </button>
       }
     >
-      <select data-focus value={value} onChange={(event) => onChange(event.target.value)}>
+      <select data-focus title={value} value={value} onChange={(event) => onChange(event.target.value)}>
         {[...new Set([...names, value])].map((name) => (
-          <option key={name}>{name}</option>
+          <option key={name} value={name}>
+            {name === baseName(name) ? name : `${baseName(name)} (${name})`}
+          </option>
         ))}
       </select>
     </Field>

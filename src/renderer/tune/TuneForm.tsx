@@ -57,7 +57,7 @@ export function TuneForm() {
           onChange={(chosen) => set({ workload: chosen, lists: {} })}
         />
         <DeviceField
-          maxLength={26}
+          maxLength={16}
           devices={devices.data}
           value={choice}
           onChange={(chosen) => set({ device: chosen })}
@@ -79,7 +79,7 @@ export function TuneForm() {
             onChange={(count) => set({ repeat: count || repeat })}
           />
           <CountField
-            label="Seconds for one"
+            label="Time-out (s)"
             min={1}
             value={timeoutS}
             onChange={(count) => set({ timeoutS: count || timeoutS })}

@@ -1,9 +1,9 @@
-import { SlidersHorizontal } from 'lucide-react'
+import { ChartNoAxesGantt, SlidersHorizontal } from 'lucide-react'
 import type { Setting, Tuning } from '../../core/tune/model.ts'
 import { bestFirst, standingOf } from '../../core/tune/ranking.ts'
 import { formatNs } from '../../core/units.ts'
 import { shortValue } from '../../core/workload/parameters.ts'
-import { Empty } from '../controls/Empty.tsx'
+import { Empty, Loading } from '../controls/Empty.tsx'
 import { fileNameOf } from '../library/transfer.ts'
 import { showRun } from '../state/navigate.ts'
 import { useTune } from './state.ts'
@@ -33,7 +33,8 @@ function Row({ setting, tuning: { axes, best } }: { setting: Setting; tuning: Tu
       </td>
       <td className="num">
         {runId !== null && (
-          <button className="quiet" onClick={() => void showRun(runId)}>
+          <button className="quiet" title="Show its timeline" onClick={() => void showRun(runId)}>
+            <ChartNoAxesGantt size={14} />
             Timeline
           </button>
         )}
@@ -76,10 +77,13 @@ function Result({ tuning }: { tuning: Tuning }) {
 
 export function TunePage() {
   const tuning = useTune((state) => state.tuning)
+  const opening = useTune((state) => state.opening)
   return (
     <div className="tune">
       <TuneForm />
-      {tuning ? (
+      {opening !== null && opening !== tuning?.id ? (
+        <Loading text="Reading the tuning…" />
+      ) : tuning ? (
         <Result tuning={tuning} />
       ) : (
         <Empty icon={SlidersHorizontal} title="Find the fastest setting">

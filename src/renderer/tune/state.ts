@@ -13,6 +13,8 @@ interface TuneState {
   readonly repeat: number
   readonly timeoutS: number
   readonly tuning: Tuning | null
+  /** The id of a stored tuning that is being read. */
+  readonly opening: string | null
 }
 
 /** Outside the page, so that the form and the result are still there after a look at a setting's timeline. */
@@ -22,15 +24,19 @@ export const useTune = create<TuneState>(() => ({
   repeat: defaultRepeat,
   timeoutS: defaultTuneTimeoutS,
   tuning: null,
+  opening: null,
 }))
 
-let wanted = ''
-
 export async function showTuning(id: string): Promise<void> {
-  wanted = id
+  useTune.setState({ opening: id })
   showPage('tune')
-  const tuning = await ask('tuning.stored', { id })
-  if (wanted === id) useTune.setState({ tuning })
+  const isWanted = () => useTune.getState().opening === id
+  try {
+    const tuning = await ask('tuning.stored', { id })
+    if (isWanted()) useTune.setState({ tuning })
+  } finally {
+    if (isWanted()) useTune.setState({ opening: null })
+  }
 }
 
 useLibrary.subscribe(({ runs }) => {

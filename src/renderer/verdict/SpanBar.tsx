@@ -1,6 +1,7 @@
 import type { DeviceSummary, Figures } from '../../core/run/summary.ts'
 import { breakdownTitles } from '../../core/analysis/attribution/breakdown.ts'
 import { formatNs, formatPercent } from '../../core/units.ts'
+import { useView } from '../state/view.ts'
 
 type Known = Figures & Partial<DeviceSummary>
 
@@ -28,11 +29,12 @@ function partsOf(figures: Known) {
 /** Where one device's span went. */
 export function SpanBar({ figures, named }: { figures: Known; named: boolean }) {
   const parts = partsOf(figures)
+  const isRank = useView((view) => view.outline?.devices[figures.device]?.rank !== undefined)
   return (
     <div className="span-bar toolbar" role="group" aria-label={`Span of ${figures.label}`}>
       {named && (
-        <span className="span-device clip" dir="rtl" title={figures.label}>
-          {/* Devices differ at the end of their names, so they are cut at the start. */}
+        <span className="span-device clip" dir={isRank ? undefined : 'rtl'} title={figures.label}>
+          {/* Devices differ at the end of their names, so they are cut at the start. A rank's number comes first. */}
           <bdi dir="ltr">{figures.label}</bdi>
         </span>
       )}

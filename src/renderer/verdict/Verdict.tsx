@@ -55,11 +55,7 @@ export function Verdict() {
           {run && <RepetitionSwitch run={run} />}
         </div>
       </div>
-      {remarks && (
-        <p className="muted clip verdict-remarks" title={remarks}>
-          {range ? '\u00a0' : remarks}
-        </p>
-      )}
+      {remarks && <p className={range ? 'verdict-remarks verdict-room' : 'verdict-remarks muted'}>{remarks}</p>}
       <div className="span-bars">
         {devices.map(({ device }) => (
           <SpanBar key={device} figures={shown!.devices[device]} named={all.length > 1} />

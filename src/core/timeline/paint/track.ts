@@ -187,6 +187,9 @@ export function paintShapes(surface: Surface, row: Row): void {
   })
 }
 
+/** For a label that has to be cut. Part of a size would read as another size, and all enqueue calls start alike. */
+const shortened = (label: string) => label.replace(/ [\d.]+ \w*B$/, '').replace(/^clEnqueue(?=\w)/, '')
+
 /** Names on the bars that have room, and a marker over each outlier. */
 export function paintAnnotations(surface: Surface, row: Row): void {
   const { box, data, subject, palette } = row
@@ -217,13 +220,7 @@ export function paintAnnotations(surface: Surface, row: Row): void {
     if (right - left < 34) return
     const tag = data.bars.tag[bar]
     const [whole, room] = [data.labels[labelOf(tag)], right - left - 8]
-    // Part of a size would read as another size.
-    const label = fitText(
-      surface,
-      surface.measure(whole, font) > room ? whole.replace(/ [\d.]+ \w*B$/, '') : whole,
-      font,
-      room,
-    )
+    const label = fitText(surface, surface.measure(whole, font) > room ? shortened(whole) : whole, font, room)
     const color = emphasized?.bars[bar] === 0 ? palette.muted : text[inkOf(tag)]
     if (label) surface.text(label, left + 4, Math.round(box.y + box.height / 2 + 3.75), { ...font, color })
   })

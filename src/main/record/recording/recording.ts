@@ -122,7 +122,7 @@ export class Recording {
     const steps = repeat + (origin.type === 'workload' ? origin.warmup : 0)
     const step = warmup ? 'Warm-up' : `Repetition ${repetition + 1} of ${repeat}`
     this.#observers.onProgress?.({
-      message: `${step}, ${plural(commandCount, 'command')}`,
+      message: `${step}: ${plural(commandCount, 'command')}`,
       fraction: steps > 1 ? (repetition + this.#warmups) / steps : undefined,
       runId: this.#draft.id,
     })
