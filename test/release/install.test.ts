@@ -10,10 +10,10 @@ import { exportFormats } from '../../src/core/report/formats.ts'
 import { windowLaunch } from '../../src/main/desktop/launch.ts'
 import { version } from '../../src/main/version.ts'
 import { repositoryRoot } from '../support/cli.ts'
+import { eventually, patience } from '../support/waiting.ts'
 import { startDisplay } from '../support/window.ts'
 import { obeyingModes, snapshotInto, succeed, userEnvironment } from './package.ts'
 
-const installTimeoutMs = 600_000
 const scratch = mkdtempSync(join(tmpdir(), 'queuescope-install-'))
 const source = join(scratch, 'source')
 const gitUrl = `git+file://${source}`
@@ -76,7 +76,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     await succeed('chmod', ['-R', 'a-w', prefix])
     expect((await run(['touch', join(installed, 'probe')])).status).toBe(1)
     await queuescope('import', join(installed, 'examples/h100-one-queue-pinned.csv'), '--name', 'example')
-  }, installTimeoutMs)
+  })
 
   test('holds only what it needs', async () => {
     const list = ['.', '-name', 'node_modules', '-prune', '-o', '-type', 'f', '-printf', '%P\n']
@@ -103,7 +103,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
   test('captures a program', async () => {
     const program = join(home, 'mon programme')
     await succeed('cc', [join(source, 'test/capture/programs/pipeline.c'), '-o', program, '-l:libOpenCL.so.1'])
-    expect(await queuescope('capture', '--', program, 'serial', '1', '1', '4')).toContain('correct')
+    expect(await queuescope('capture', '--timing', 'all', '--', program, 'serial', '1', '1', '4')).toContain('correct')
     const shown = await json('show', 'mon programme')
     expect(shown).toMatchObject({ status: 'complete', commandCount: 20, devices: [{ verdict: 'serial' }] })
   })
@@ -147,10 +147,10 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
     onTestFinished(() => void child.kill())
     let said = ''
     child.stderr.on('data', (chunk) => (said += chunk))
-    await expect.poll(() => said, { timeout: 120_000 }).toMatch(/ws:\S+\n/)
-    const browser = await chromium.connectOverCDP(/ws:\S+/.exec(said)[0], { timeout: 120_000 })
+    await eventually(() => said).toMatch(/ws:\S+\n/)
+    const browser = await chromium.connectOverCDP(/ws:\S+/.exec(said)[0], patience)
     const shownText = () => browser.contexts()[0].pages()[0]?.innerText('body') ?? ''
-    await expect.poll(shownText, { timeout: 120_000 }).toContain('share one in-order queue')
+    await eventually(shownText).toContain('share one in-order queue')
     child.kill()
     expect((await exited)[0]).toBe(0)
   })

@@ -6,6 +6,7 @@ import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine, scratchFolder } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
+import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 const oneQueue = examplePath('h100-one-queue-pinned.csv')
@@ -37,7 +38,7 @@ test('a recorded run opens from the first screen with no OpenCL, once, and its f
   await act('page.first')
   await page.getByRole('main').getByTitle('h100-one-queue-pinned', { exact: true }).click()
   await verdict('Serial')
-  expect(await runs.count()).toBe(1)
+  await eventually(() => runs.count()).toBe(1)
 })
 
 test('files come in by menu and by drop, a bad one adds nothing, and runs and ranges go out again', async () => {
@@ -56,7 +57,7 @@ test('files come in by menu and by drop, a bad one adds nothing, and runs and ra
     .getByText(/line 3/i)
     .waitFor()
   await button('Dismiss').click()
-  expect(await runs.count()).toBe(2)
+  await eventually(() => runs.count()).toBe(2)
 
   async function exportCsv(name: string) {
     await answerDialogs(join(folder, name))
@@ -69,6 +70,7 @@ test('files come in by menu and by drop, a bad one adds nothing, and runs and ra
   expect(await exportCsv('whole.csv')).toBe(36)
 
   const wholeVerdict = await page.locator('.headline').innerText()
+  await driveChart(page).settle()
   const chart = (await page.locator('.column > .fill').boundingBox())!
   await page.mouse.move(chart.x + chart.width * 0.5, chart.y + 150)
   await page.mouse.down()

@@ -22,7 +22,7 @@ test('a run opens on its loop, whose plot leads to any iteration with one click'
   expect(await page.locator('.loop-row').count()).toBe(3)
   await page.locator('.loop-bar').nth(44).click()
   await button('Selected 5.1 ms').waitFor()
-  expect(await page.getByLabel('Go to iteration').inputValue()).toBe('44')
+  await eventually(() => page.getByLabel('Go to iteration').inputValue()).toBe('44')
 })
 
 test('a run opens on a few iterations also when it follows another run', async () => {
