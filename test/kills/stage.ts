@@ -14,22 +14,11 @@ import { readUnread } from '../../src/main/record/recording/read-unread.ts'
 import { recoverRuns } from '../../src/main/record/recording/recover.ts'
 import { digestOf } from '../store/support.ts'
 import { patience } from '../support/patience.ts'
+import { processesMarked } from '../support/processes.ts'
 
 export function integrityOf(db) {
   const sql = 'PRAGMA integrity_check; PRAGMA foreign_key_check'
   return execFileSync('sqlite3', ['-cmd', '.timeout 60000', db, sql], { encoding: 'utf8' }).trim()
-}
-
-/** The living processes that inherited this `NAME=VALUE`. */
-function processesMarked(variable) {
-  return globSync('/proc/[0-9]*/environ').filter((path) => {
-    try {
-      return readFileSync(path, 'utf8').split('\0').includes(variable)
-    } catch {
-      // It ended meanwhile, or is somebody else's.
-      return false
-    }
-  })
 }
 
 /** Until every process that has this library in `QUEUESCOPE_DB` has ended. */

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest'
 import { Library } from '../../src/main/library/store/library.ts'
 import { program, times } from '../loops/support.ts'
+import { addTraces } from '../store/support.ts'
 import { commandLine } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
-import { driveChart, storeRun } from '../timeline/chart-driver.ts'
+import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 test('a run opens on its loop, whose plot leads to any iteration with one click', async () => {
@@ -29,8 +30,8 @@ test('a run opens on a few iterations also when it follows another run', async (
   const { db } = commandLine()
   const library = Library.open(db)
   const trace = program(times(100, () => 'ABb'))
-  storeRun(library, 'short', program(times(2, () => 'ABb')))
-  storeRun(library, 'long', trace)
+  addTraces(library, 'short', program(times(2, () => 'ABb')))
+  addTraces(library, 'long', trace)
   library.close()
   const { page } = await testWindow({ library: db, args: ['short'] })
   const chart = driveChart(page)

@@ -2,11 +2,12 @@ import { expect, test } from 'vitest'
 import { palettes } from '../../src/core/timeline/palette.ts'
 import { Role } from '../../src/core/trace/model.ts'
 import { Library } from '../../src/main/library/store/library.ts'
+import { addTraces } from '../store/support.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath, exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { eventually } from '../support/waiting.ts'
-import { driveChart, storeRun } from '../timeline/chart-driver.ts'
+import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
 
 const smallWindow = { width: 1024, height: 640 }
@@ -14,7 +15,7 @@ const smallWindow = { width: 1024, height: 640 }
 async function windowOn(trace, size?) {
   const { db } = commandLine()
   const library = Library.open(db)
-  storeRun(library, 'run', trace)
+  addTraces(library, 'run', trace)
   library.close()
   const window = await testWindow({ library: db, args: ['last'], theme: 'light', size })
   const chart = driveChart(window.page)
