@@ -80,6 +80,17 @@ describe('use-after-release', () => {
       (cl, launch, data) => (cl.subBuffer('part', data, 0, 64), release(cl, data), launch()),
       [],
     ],
+    [
+      'and retained again through its sub-buffer',
+      (cl, launch, data) => {
+        const part = cl.subBuffer('part', data, 0, 64)
+        release(cl, data)
+        cl.call('clRetainMemObject', { memory: data.handle })
+        release(cl, part)
+        launch()
+      },
+      [],
+    ],
   ])('a buffer that is released %s', (_, program, expected) => {
     const findings = faultsOf((cl) => {
       const [queue, data, kernel] = [cl.queue('work'), cl.buffer('data'), cl.kernel('bump', ['global int* a'])]
@@ -159,6 +170,21 @@ describe('use-after-release', () => {
       cl.call('clMemFreeINTEL', { pointer })
     })
     expect(grades(findings)).toEqual(expected)
+  })
+
+  test.each([
+    ['its kernel', 'clCreateProgramWithIL', 'Program', 'clCreateKernel', 'Kernel'],
+    ['a sampler made from it', 'clCreateContext', 'Context', 'clCreateSampler', 'Sampler'],
+  ])('an object may be used for as long as %s lives', (_, createOwner, owner, createChild, child) => {
+    const findings = faultsOf((cl) => {
+      const named = { [owner.toLowerCase()]: made(cl, createOwner) }
+      const drop = (handle) => cl.call(`clRelease${child}`, { [child.toLowerCase()]: handle })
+      const first = made(cl, createChild, named)
+      cl.call(`clRelease${owner}`, named)
+      for (const handle of [made(cl, createChild, named), first]) drop(handle)
+      made(cl, createChild, { ...named, line: 5 })
+    })
+    expect(findings).toMatchObject([{ count: 1, message: expect.stringMatching(`^${createChild} \\(main.c:5`) }])
   })
 
   test('a callback may use its event after the last release', () => {

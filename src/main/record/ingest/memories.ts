@@ -133,7 +133,13 @@ export class Memories {
   }
 
   retain(handle: number): void {
-    this.#retains.retain(this.known(handle))
+    const { memories } = this.#builder.tables
+    const memory = this.known(handle)
+    if (memory === unbound) return
+    if (memories.columns.releasedAfter[memories.at(memory)] === 0) return this.#retains.retain(memory)
+    // Its sub-buffer or image kept it alive, and the program has asked that for its parent.
+    memories.columns.releasedAfter[memories.edit(memory)] = 0
+    memories.pin(memory)
   }
 
   release(handle: number): void {
