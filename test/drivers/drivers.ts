@@ -7,7 +7,8 @@ const rusticlCommands = join(import.meta.dirname, 'rusticl')
 /** The drivers that install.sh provides, each as the environment in which programs and workloads find it alone. */
 export const drivers = {
   pocl7: { OCL_ICD_VENDORS: vendorsIn('pocl7') },
-  intel: { OCL_ICD_VENDORS: vendorsIn('intel') },
+  // It needs a newer C++ library than the one that the system's Node has loaded.
+  intel: { OCL_ICD_VENDORS: vendorsIn('intel'), LD_LIBRARY_PATH: join(tools, 'intel/lib') },
   rusticl25: {
     OCL_ICD_VENDORS: join(vendorsIn('rusticl25'), 'rusticl.icd'),
     RUSTICL_ENABLE: 'llvmpipe',

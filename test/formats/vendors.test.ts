@@ -81,6 +81,27 @@ test('an XRT call that ends before it starts is refused by its line', async () =
   )
 })
 
+test("XRT's transfers of buffers that were already in place are left out", async () => {
+  const kernel = 'KERNEL|card-0|binary|scale|1:1:1|all'
+  const trace = await traceOf(`Time_msec,Name,Event,Address_Port,Size,
+1,WRITE_BUFFER,START,0X0|bank0|0X7f00,4096,,,,,,,0,None,
+1.1,clEnqueueTask|88,START,,,,,,,,,,,1,
+1.2,WRITE_BUFFER,QUEUE,0X0|bank0,4096,,,,,,,,,
+1.3,${kernel},QUEUE,0X1,1,,,,,,,,,
+1.4,clEnqueueTask|88,END,,,,,,,,,,,1,
+2,WRITE_BUFFER,END,0X0|bank0|0X7f00,4096,,,,,,,0,1,
+2.1,WRITE_BUFFER,SUBMIT,0X0|bank0,4096,,,,,,,,,
+2.2,WRITE_BUFFER,END,0X0|bank0|0X7f00,4096,,,,,,,1,2,
+3,${kernel},START,0X1,1,,,,,,,2,None,
+5,${kernel},END,0X1,1,,,,,,,2,None,
+`)
+  expect([namesOf(trace), [...trace.commands.call]]).toEqual([
+    ['WRITE_BUFFER', 'scale'],
+    [-1, 0],
+  ])
+  expect(figures(trace)).toMatchObject([{ computeNs: 2e6, transferNs: 1e6, verdict: 'serial' }])
+})
+
 test('a gzipped trace that was cut gives its whole events', async () => {
   const text = readFileSync(examplePath('h200-intercept-layer.json'))
   const zipped = gzipSync(text)

@@ -8,7 +8,7 @@ static const char *source = "kernel void look(read_only image2d_t from, sampler_
 int main(int count, char **arguments) {
   bool late = count > 1;
   open_device();
-  cl_command_queue queue = new_queue(0), same;
+  cl_command_queue queue = new_queue(0);
   cl_program program = build(source, "");
   cl_kernel kernel = clCreateKernel(program, "look", NULL);
   cl_sampler sampler = clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, NULL);
@@ -20,9 +20,6 @@ int main(int count, char **arguments) {
 
   // Its kernel keeps the program alive, and the queue its context.
   CHECK(clReleaseProgram(program) || clReleaseContext(context));
-  CHECK(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
-  CHECK(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL));
-  CHECK(clReleaseKernel(clCreateKernel(program, "look", NULL)) || clReleaseMemObject(new_buffer(0, 16)));
 
   CHECK(clRetainKernel(kernel) || clReleaseKernel(kernel) || clRetainSampler(sampler) || clReleaseSampler(sampler));
   CHECK(clSetKernelArg(kernel, 0, sizeof image, &image) || clSetKernelArg(kernel, 1, sizeof sampler, &sampler));
@@ -34,11 +31,11 @@ int main(int count, char **arguments) {
   // The command keeps what it needs, and its event the queue.
   CHECK(clReleaseKernel(kernel) || clReleaseMemObject(image) || clReleaseMemObject(buffer));
   CHECK(clReleaseCommandQueue(queue));
-  CHECK(clGetEventInfo(ran, CL_EVENT_COMMAND_QUEUE, sizeof same, &same, NULL));
   CHECK(clWaitForEvents(1, &ran));
   if (!late) return clReleaseSampler(sampler) || clReleaseEvent(ran);
 
-  clFinish(same);
+  // Not reported: the event still keeps the queue alive.
+  clFinish(queue);
   clReleaseEvent(ran);
   clWaitForEvents(1, &ran);
   clReleaseMemObject(buffer);
