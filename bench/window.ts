@@ -24,7 +24,7 @@ import { shapedTrace, type ShapeName } from './support/shapes.ts'
 import { writeChromeTrace } from './window/chrome-trace.ts'
 import { timeDevTools } from './window/devtools.ts'
 import { jumpAbout, panAndZoom, showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
-import { untilIdle, watchMemory } from './window/processes.ts'
+import { processorMs, untilIdle, watchMemory } from './window/processes.ts'
 import { openRun } from '../src/main/library/open.ts'
 import { derive } from '../src/main/library/derive.ts'
 
@@ -100,12 +100,15 @@ async function importing(shape: ShapeName) {
   if (!existsSync(file)) writeChromeTrace(file, shapedTrace(shape, 500_000), !values.plain)
   if (!wanted('import')) return
   if (values.peer) report(`DevTools, ${shape}`, await timeDevTools(values.peer, file))
-  await inWindow(undefined, async ({ page, act, answerDialogs }, peakMiB) => {
+  await inWindow(undefined, async ({ app, page, act, answerDialogs }, peakMiB) => {
     await answerDialogs(file)
+    const beforeMs = processorMs(app.process().pid!)
     const timeline = await timeUntil(page, () => act('file.import'), showsTimeline)
+    const usedMs = processorMs(app.process().pid!) - beforeMs
     const verdict = await timeUntil(page, async () => {}, showsVerdict)
     report(`import, ${shape}`, {
       ms: timeline.ms,
+      'ms of processor time': usedMs,
       'ms with the verdict': timeline.ms + verdict.at - timeline.at,
       MiB: peakMiB(),
     })

@@ -37,12 +37,16 @@ export function watchMemory(root: number): () => number {
   }
 }
 
-/** Until a process and its descendants have all but stopped using the CPU. */
-export async function untilIdle(root: number): Promise<void> {
+/** The processor time that a process and its living descendants have used. Linux counts it in hundredths of a second. */
+export function processorMs(root: number): number {
   const ticksOf = (pid: number) => {
     const [user = 0, system = 0] = read(`/proc/${pid}/stat`).split(') ')[1]?.split(' ').slice(11, 13).map(Number) ?? []
     return user + system
   }
-  const ticks = () => treeOf(root).reduce((sum, pid) => sum + ticksOf(pid), 0)
-  for (let before = -Infinity; ticks() - before > 10; await sleep(1000)) before = ticks()
+  return 10 * treeOf(root).reduce((sum, pid) => sum + ticksOf(pid), 0)
+}
+
+/** Until a process and its descendants have all but stopped using the CPU. */
+export async function untilIdle(root: number): Promise<void> {
+  for (let before = -Infinity; processorMs(root) - before > 100; await sleep(1000)) before = processorMs(root)
 }

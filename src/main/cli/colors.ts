@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports
 import picocolors from 'picocolors'
 
 /** On Windows picocolors also colours what goes into a file or a pipe. */

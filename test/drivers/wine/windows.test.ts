@@ -145,7 +145,7 @@ test('compare, check and delete answer as on Linux', async () => {
     [0, 'delete', 3],
   ]
   for (const [status, ...args] of commands) {
-    const [answer, { stdout }] = await Promise.all([cli.run(args, { NO_COLOR: '1' }), linux.run(args)])
+    const [answer, { stdout }] = await Promise.all([cli.run(args), linux.run(args)])
     expect(answer).toMatchObject({ status, stdout })
   }
 })
