@@ -115,6 +115,7 @@ test('by keyboard alone: a command line’s runs appear, and are renamed, found,
   await press('Tab')
   await page.keyboard.type('tried on Tuesday')
   await press('Shift+Tab', 'Enter')
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
   await title('<b>renamed</b>')
 
   await press('Control+Shift+F')
