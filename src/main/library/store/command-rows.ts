@@ -29,27 +29,30 @@ const insertOne = insertSql(1)
 
 const signed = (column: BigUint64Array) => new BigInt64Array(column.buffer, column.byteOffset, column.length)
 
-function valuesOf(source: TraceSource, repetitionId: number, from: number, to: number): unknown[] {
+/** Loads some commands, and then gives the values of a few at a time, so that their BigInts die young. */
+function loadValues(source: TraceSource, repetitionId: number, from: number, to: number) {
   const { waitsEnd, ...commands } = source.load('commands', [...plainColumns, 'waitsEnd'], from, to)
   const { given, ...raw } = source.load('raw', ['given', ...stampNames], from, to)
   const plain = plainColumns.map((name) => commands[name])
   const stamps = stampNames.map((name) => signed(raw[name]))
   const firstWait = from === 0 ? 0 : source.load('commands', ['waitsEnd'], from - 1, from).waitsEnd[0]
   const events = source.load('waits', ['event'], firstWait, waitsEnd.at(-1)!).event
-  const values: unknown[] = []
-  for (let row = 0, wait = 0; row < to - from; row++) {
-    values.push(repetitionId * rowsPerRepetition + commandId(source.header, from + row))
-    for (const column of plain) values.push(column[row])
-    let waitsOn: string | null = null
-    for (; wait < waitsEnd[row] - firstWait; wait++) {
-      const awaited = commandId(source.header, events[wait])
-      if (awaited >= 0) waitsOn = waitsOn === null ? `${awaited}` : `${waitsOn} ${awaited}`
+  return (firstRow: number, count: number): unknown[] => {
+    const values = Array<unknown>(count * valuesPerRow)
+    for (let row = firstRow, at = 0; row < firstRow + count; row++) {
+      values[at++] = repetitionId * rowsPerRepetition + commandId(source.header, from + row)
+      for (const column of plain) values[at++] = column[row]
+      let waitsOn: string | null = null
+      for (let wait = row === 0 ? firstWait : waitsEnd[row - 1]; wait < waitsEnd[row]; wait++) {
+        const awaited = commandId(source.header, events[wait - firstWait])
+        if (awaited >= 0) waitsOn = waitsOn === null ? `${awaited}` : `${waitsOn} ${awaited}`
+      }
+      values[at++] = waitsOn
+      for (let stamp = 0; stamp < stamps.length; stamp++)
+        values[at++] = given[row] & (1 << stamp) ? stamps[stamp][row] : null
     }
-    values.push(waitsOn)
-    for (let stamp = 0; stamp < stamps.length; stamp++)
-      values.push(given[row] & (1 << stamp) ? stamps[stamp][row] : null)
+    return values
   }
-  return values
 }
 
 function writeNames(connection: Connection, id: number, header: TraceHeader): void {
@@ -69,17 +72,14 @@ function* writeRepetition(connection: Connection, id: number): Generator<number>
     const { written } = next
     const { header, lengths } = (source ??= onAxis(new StoredSource(connection, id)))
     const to = Math.min(written + rowsPerTransaction, lengths.commands)
-    const values = valuesOf(source, id, written, to)
+    const valuesOf = loadValues(source, id, written, to)
     connection.transaction(() => {
       const claim = 'UPDATE repetitions SET rows_written = ? WHERE id = ? AND rows_written = ? AND whole'
       if (connection.run(claim, to, id, written).changes === 0) return
       if (written === 0) writeNames(connection, id, demangled(header))
-      for (let at = 0; at < values.length;) {
-        const many = values.length - at >= rowsPerStatement * valuesPerRow
-        connection.runWith(
-          many ? insertMany : insertOne,
-          values.slice(at, (at += (many ? rowsPerStatement : 1) * valuesPerRow)),
-        )
+      for (let row = 0, count; row < to - written; row += count) {
+        count = to - written - row >= rowsPerStatement ? rowsPerStatement : 1
+        connection.runWith(count > 1 ? insertMany : insertOne, valuesOf(row, count))
       }
     })
     connection.letOthersWrite()

@@ -94,7 +94,8 @@ export class Connection {
   }
 
   runWith(sql: string, values: readonly unknown[]): Sqlite.RunResult {
-    return this.explaining(() => this.#statement(sql).run(values))
+    // The native side reads arguments far faster than the elements of an array.
+    return this.explaining(() => this.#statement(sql).run(...values))
   }
 
   insert(sql: string, ...values: unknown[]): number {
