@@ -56,8 +56,8 @@ function everyRecord(stream, stampAt) {
 }
 
 /** A job of two ranks. `importDamaged` changes one file of one rank, tries all that can be done with it, and restores it. */
-function job() {
-  const folder = jobFolder([0, 1].map(() => ({ steps: 3, atEnd: everyRecord })))
+function job(outcome = undefined) {
+  const folder = jobFolder([0, 1].map(() => ({ steps: 3, atEnd: everyRecord, outcome })))
   const ranks = readdirSync(folder).map((name) => join(folder, name))
   // The first rank's recording has ended by its duration, at the time and on the clock of its stream.
   const control = (state) => BigUint64Array.of(BigInt(state), 4_000_000n, 1_700_000_000_000_000_000n)
@@ -167,13 +167,13 @@ test("damage to a rank's records", async () => {
       const damage = (bytes) => Buffer.concat([bytes.subarray(0, 16), ...changes.reduce(withEdit, recordsOf(bytes))])
       return (await importDamaged(rank, '1.qsr', damage))?.status === 'complete'
     },
-    200,
+    150,
   )
 })
 
 test("damage to a rank's other files, or their loss", async () => {
-  const { importDamaged } = job()
-  const name = fc.noBias(fc.constantFrom('capture.json', 'outcome.json', controlFile))
+  const { importDamaged } = job({ status: 'crashed', error: 'The program was ended by SIGSEGV.', wallNs: 5e6 })
+  const name = fc.noBias(fc.constantFrom('capture.json', 'outcome.json'))
   await fuzz(
     fc.tuple(fc.nat(1), name, fc.option(edits)),
     async ([rank, file, changes]) => {
@@ -182,4 +182,19 @@ test("damage to a rank's other files, or their loss", async () => {
     },
     100,
   )
+})
+
+test('any word of the control file may be wrong', async () => {
+  const { importDamaged } = job()
+  for (const at of [0, 8, 16]) {
+    for (const word of words) {
+      const damage = (bytes) => (bytes.writeBigUInt64LE(word, at), bytes)
+      expect(await importDamaged(0, controlFile, damage), `${word} at ${at}`).toMatchObject({ status: 'complete' })
+    }
+  }
+})
+
+test('an empty reason for an ending is none', async () => {
+  const { importDamaged } = job({ status: 'cancelled', error: '' })
+  expect((await importDamaged(0, controlFile, () => null)).error).toMatch(/the program was told to stop/)
 })

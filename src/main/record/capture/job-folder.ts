@@ -82,7 +82,7 @@ export function outcomeOfJob(recordings: readonly RankRecording[]): Outcome {
   const cutShort = recordings.filter(({ outcome }) => outcome.status !== 'complete')
   cutShort.sort((a, b) => severity(a) - severity(b))
   const wallNs = recordings.reduce((most, { outcome }) => Math.max(most, outcome.wallNs ?? 0), 0) || undefined
-  const byReason = Map.groupBy(cutShort, ({ outcome }) => outcome.error ?? 'The program was told to stop.')
+  const byReason = Map.groupBy(cutShort, ({ outcome }) => outcome.error || 'The program was told to stop.')
   const sentences = [...byReason].map(([reason, alike]) => {
     const ranks = alike.flatMap(({ rank }) => rank ?? [])
     const who = ranks.length > 0 ? rankList(ranks) : `on ${[...new Set(alike.map(({ host }) => host))].join(', ')}`

@@ -2,7 +2,7 @@ import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { DamagedRecord, type RecordCursor } from '../stream/record.ts'
 
 /** 26 days: the axis must stay exact in a double. */
-const longestRunNs = 2 ** 51
+export const longestRunNs = 2 ** 51
 
 /** Reads one host's times as offsets from the trace's first, which becomes the builder's `hostOrigin`. */
 export class HostClock {

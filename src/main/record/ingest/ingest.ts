@@ -16,7 +16,7 @@ import { RecordType, streamExtension } from '../stream/format.ts'
 import { placeOf } from '../stream/identity.ts'
 import { StreamReader } from '../stream/reader.ts'
 import { DamagedRecord, wholeNumberOf, type RecordCursor } from '../stream/record.ts'
-import { HostClock } from './host-clock.ts'
+import { HostClock, longestRunNs } from './host-clock.ts'
 import { Hosts } from './hosts.ts'
 import { ProcessIngest } from './process.ts'
 import { RangeNames } from './ranges.ts'
@@ -97,12 +97,11 @@ export class Ingest {
     this.read(programGoesOn, true).forEach(() => {})
     for (const { folder, process, shiftNs } of this.#streams) {
       const control = controls.get(folder)
-      if (control?.state !== 'ended') {
-        process?.ranges.setRecording(false, NaN)
-        continue
-      }
-      const shift = this.#hosts.shiftFor(control.wallOffsetNs, BigInt(shiftNs))
-      process?.cutOff(Number(control.changedAt + shift - this.builder.hostOrigin))
+      const shift = control?.state === 'ended' ? this.#hosts.shiftFor(control.wallOffsetNs, BigInt(shiftNs)) : null
+      const endNs = shift === null ? NaN : Number(control!.changedAt + shift - this.builder.hostOrigin)
+      // A damaged control file may give a time that no axis holds.
+      if (Math.abs(endNs) <= longestRunNs) process?.cutOff(endNs)
+      else process?.ranges.setRecording(false, NaN)
     }
     return this
   }
