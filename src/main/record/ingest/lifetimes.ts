@@ -60,6 +60,8 @@ function effectsOf(name: ApiName) {
   return { name, change, isEnqueue, uses, makes: madeBy(name) }
 }
 
+const namedByEnqueues: readonly ObjectType[] = ['queue', 'kernel', 'command buffer', 'semaphore']
+
 const effects = apiNames.map(effectsOf)
 
 /** More than this many different ones are not kept. */
@@ -81,6 +83,8 @@ export class Lifetimes {
   readonly #untrackedTypes = new Set<ObjectType | undefined>()
   readonly #lateUses = new Map<string, { count: number }>()
   #siftAt = leastSifted
+  /** Most programs release nothing that an enqueue names until their work is done. */
+  #enqueuesMayBeLate = false
   #isStopped = false
   #call = 0
   #inCallback = false
@@ -106,6 +110,7 @@ export class Lifetimes {
     const { name, change, isEnqueue, uses, makes } = effects[record.api]
     this.#call = call
     this.#inCallback = inCallback
+    if (isEnqueue && !this.#enqueuesMayBeLate && name !== 'clEnqueueSVMFree') return
     const start = record.at
     if (isEnqueue) this.use('queue', record.next())
     const first = isEnqueue ? start + (3 + record.halves[start + 4]) * 2 : start
@@ -155,6 +160,7 @@ export class Lifetimes {
     if (object.references > 0) return
     object.release = this.#call
     this.#releasedTypes.add(type)
+    this.#enqueuesMayBeLate ||= namedByEnqueues.includes(type)
   }
 
   #find(type: ObjectType, handle: number): Tracked | undefined {
