@@ -65,9 +65,9 @@ function measuresOf({ by, groups }: Statistics): GroupColumn[] {
 /** The first columns, as many as fit beside the pane. The widths are in pixels, and follow panels.css. */
 function fittingBesidePane(measures: readonly GroupColumn[], groups: readonly Group[], width: number): GroupColumn[] {
   const [nameWidth, letterWidth, padding] = [130, width < 1200 ? 6.5 : 7, 10]
-  const widthOf = ({ title, text }: GroupColumn) => {
+  const widthOf = ({ title, text, numeric }: GroupColumn) => {
     const letters = Math.max(title.length, max(groups, (group) => text(group).length) ?? 0)
-    return Math.min(Math.max(letters * letterWidth + padding, 0.05 * width), 0.2 * width)
+    return Math.min(Math.max(letters * letterWidth + padding, numeric ? 0.05 * width : 80), 0.2 * width)
   }
   let left = width - Math.min(Math.max(0.32 * width, 280), 560) - nameWidth
   return measures.filter((column, at) => (left -= widthOf(column)) >= 0 || at === 0)
@@ -92,10 +92,10 @@ export function StatisticsPanel() {
     <div ref={box} className="statistics" aria-busy={answer.loading}>
       <header className="toolbar">
         <Tabs label="Group by" tabs={groupingTabs} selected={by} onSelect={(id) => useChoices.setState({ by: id })} />
-        <span className="muted clip">in {scopeWords(scope)}</span>
+        <span className="muted clip statistics-scope">in {scopeWords(scope)}</span>
         {answer.data?.exact === false && (
-          <span className="muted clip">
-            · medians are within 1%{' '}
+          <span className="muted">
+            Medians are within 1%.{' '}
             <button className="link" onClick={() => setExactFor(question)}>
               Make exact
             </button>
