@@ -12,7 +12,8 @@ import { version } from '../../src/main/version.ts'
 import { repositoryRoot } from '../support/cli.ts'
 import { eventually, patience } from '../support/waiting.ts'
 import { startDisplay } from '../support/window.ts'
-import { obeyingModes, snapshotInto, succeed, userEnvironment } from './package.ts'
+import { snapshotInto, succeed, userEnvironment } from './package.ts'
+import { unprivileged } from './support.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'queuescope-install-'))
 const source = join(scratch, 'source')
@@ -52,7 +53,7 @@ describe.each(Object.keys(ways))('installed from a %s, read-only', (way) => {
   let installed, command
 
   function start(words, more = {}) {
-    const [program, ...args] = [...obeyingModes, ...words]
+    const [program, ...args] = [...unprivileged, ...words]
     return spawn(program, args, { cwd: home, env: { ...env, ...more }, stdio: ['ignore', 'pipe', 'pipe'] })
   }
 

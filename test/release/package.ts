@@ -25,7 +25,3 @@ export async function snapshotInto(folder) {
     await succeed('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], folder)
   }
 }
-
-/** Root ignores a file's mode unless it gives up these capabilities. */
-export const obeyingModes =
-  process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search', '--'] : []

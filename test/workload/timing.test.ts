@@ -1,13 +1,12 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { openRun } from '../../src/main/library/open.ts'
 import { pricedDriver, programs } from '../capture/support.ts'
-import { bench } from './support.ts'
+import { bench, useEnvironment } from './support.ts'
 
 const compile = programs()
 
 test("where events are dear, a workload's headline says that timing inflates its figures", async () => {
-  for (const [name, value] of Object.entries(pricedDriver(compile, 300))) vi.stubEnv(name, value)
-  onTestFinished(() => void vi.unstubAllEnvs())
+  useEnvironment(pricedDriver(compile, 300))
   const workloads = bench()
   const { run, trace } = await workloads.run(
     `const data = cl.buffer('data', Int32Array, 16)
