@@ -7,11 +7,10 @@ import { CallState } from './host.ts'
  * through the device, or through a thread that waited for it. It begins where only the host held a command back.
  */
 export function criticalPath(readiness: Readiness, inScope: Uint8Array, last: number): Uint32Array {
-  const { kind, startNs, endNs, length } = readiness.trace.commands
+  const { kind, startNs, endNs } = readiness.trace.commands
   const { role, enterNs, target } = readiness.trace.calls
   const { host, predecessors } = readiness
-  const path = new Uint32Array(length)
-  let first = length
+  const path: number[] = []
   /** Every step goes back in this order, so the walk ends whatever the timestamps say. */
   const precedes = (a: number, b: number) =>
     a !== none && (startNs[a] < startNs[b] || (startNs[a] === startNs[b] && a < b))
@@ -56,9 +55,9 @@ export function criticalPath(readiness: Readiness, inScope: Uint8Array, last: nu
   }
 
   for (let command = last; command !== none && inScope[command];) {
-    if (isWork(kind[command])) path[--first] = command
+    if (isWork(kind[command])) path.push(command)
     const next = holder(command)
     command = precedes(next, command) ? next : none
   }
-  return path.slice(first)
+  return new Uint32Array(path).reverse()
 }

@@ -7,6 +7,8 @@ import { engineCount, engineOf } from '../device/device-model.ts'
 export interface Occupancy {
   /** Each device's timed kernels and transfers, by START. */
   readonly byStart: readonly Uint32Array[]
+  /** The same, in the order in which they were enqueued. */
+  readonly byId: readonly Uint32Array[]
   /** By command: the last to end of those that started before it on its engine. It may still have been running. */
   readonly onEngine: Int32Array
   /** By command: the last to leave an engine free before its START. */
@@ -17,9 +19,10 @@ export function findOccupancy(trace: Trace): Occupancy {
   const { startNs, length } = trace.commands
   const onEngine = new Int32Array(length).fill(none)
   const behind = new Int32Array(length).fill(none)
-  const byStart = workByDevice(trace).map((work) => sortRows(work, startNs))
+  const byId = workByDevice(trace)
+  const byStart = byId.map((work) => sortRows(work.slice(), startNs))
   for (const work of byStart) fillIn(trace, work, onEngine, behind)
-  return { byStart, onEngine, behind }
+  return { byStart, byId, onEngine, behind }
 }
 
 function fillIn({ commands }: Trace, work: Uint32Array, onEngine: Int32Array, behind: Int32Array): void {

@@ -1,5 +1,6 @@
+import { firstAbove } from '../../columns/order.ts'
 import { firstOf } from '../../columns/table.ts'
-import { isWork, none } from '../../trace/model.ts'
+import { none } from '../../trace/model.ts'
 import { engineOf } from '../device/device-model.ts'
 import { BusyTime } from './busy-time.ts'
 import { criticalPath } from './critical-path.ts'
@@ -39,22 +40,24 @@ export type TurnObserver = (reason: TurnReason, ns: number, command: number, oth
  */
 export function findTurns(work: DeviceWork, compilationNs: number, observe: TurnObserver): number {
   const { trace, readiness, inScope, firstOwn, endOwn } = work
-  const { kind, startNs, endNs } = trace.commands
+  const { startNs, endNs } = trace.commands
   const turns = new TurnFinder(work, compilationNs, observe)
   // The path from the end of the look-ahead has joined the whole run's by the time that it reaches the own commands.
   const path = criticalPath(readiness, inScope, lastToEnd(trace, work.byStart))
   // Where the path runs through the host, the commands that it issued on the way came late for the same reason.
-  for (let i = 0, next = firstOwn; i < path.length; i++) {
-    if (next < path[i] && readiness.of(path[i]).last === 'not-enqueued') {
+  const ofDevice = readiness.occupancy.byId[work.device]
+  for (let i = 0, at = firstAbove(ofDevice, firstOwn - 1); i < path.length; i++) {
+    if (ofDevice[at] < path[i] && readiness.of(path[i]).last === 'not-enqueued') {
       const resumedNs = i === 0 ? 0 : endNs[path[i - 1]]
-      for (; next < Math.min(path[i], endOwn); next++) {
-        if (!inScope[next] || !isWork(kind[next]) || !(startNs[next] >= resumedNs)) continue
-        const { last, enqueuedNs } = readiness.of(next)
-        if (last === 'not-enqueued' && enqueuedNs >= resumedNs) turns.explain(next)
+      for (; ofDevice[at] < Math.min(path[i], endOwn); at++) {
+        const command = ofDevice[at]
+        if (!inScope[command] || startNs[command] < resumedNs) continue
+        const { last, enqueuedNs } = readiness.of(command)
+        if (last === 'not-enqueued' && enqueuedNs >= resumedNs) turns.explain(command)
       }
     }
     if (isOwn(work, path[i])) turns.explain(path[i])
-    next = Math.max(next, path[i] + 1)
+    while (ofDevice[at] <= path[i]) at++
   }
   return turns.delayNs
 }

@@ -1,6 +1,6 @@
 import { describeCommand } from '../../../trace/describe.ts'
 import { CommandFlag, Kind, none } from '../../../trace/model.ts'
-import { isOwn, lastToEnd, type DeviceWork } from '../../attribution/device-work.ts'
+import { isOwn, type DeviceWork } from '../../attribution/device-work.ts'
 import { CallState } from '../../attribution/host.ts'
 import { bestBandwidth } from '../../device/device-model.ts'
 import type { CostTally } from './cost-tally.ts'
@@ -27,7 +27,7 @@ export class PageableSurvey {
   /** Non-blocking calls that held their thread: for how long, and how much of that their own transfer explains. */
   heldNs = 0
   readonly held: CostTally<string>
-  /** How often a command went to another queue than the one before it. */
+  /** How often the device's work went to another queue than the work before it. */
   queueSwitches = 0
   /** By way: the run's own large pinned transfers so far. */
   readonly #pinned = [0, 1].map(() => ({ bytes: 0, ns: 0 }))
@@ -69,11 +69,13 @@ export class PageableSurvey {
     if (model.sharesCoresWithHost) this.#countSwitches(work)
   }
 
-  #countSwitches({ trace, byStart, firstOwn, endOwn, weight }: DeviceWork): void {
-    const { queue } = trace.commands
-    const end = Math.min(lastToEnd(trace, byStart) + 1, endOwn)
-    for (let command = Math.max(byStart[0] + 1, firstOwn); command < end; command++) {
-      if (queue[command] !== queue[command - 1]) this.queueSwitches += weight
+  #countSwitches(work: DeviceWork): void {
+    const { queue } = work.trace.commands
+    const ofDevice = work.readiness.occupancy.byId[work.device]
+    for (let i = 1; i < ofDevice.length; i++) {
+      const command = ofDevice[i]
+      if (queue[command] === queue[ofDevice[i - 1]]) continue
+      if (work.inScope[command] && isOwn(work, command)) this.queueSwitches += work.weight
     }
   }
 
