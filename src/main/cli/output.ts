@@ -76,6 +76,9 @@ export async function printNewRun(
   }
 }
 
+/** Building a timeline takes about a megabyte for each queue. With more than these, it waits for the summary. */
+const mostQueuesAtOnce = 256
+
 /**
  * A large run is analysed in two rounds, each on two threads: the loops beside the rest of the phases, which all else
  * needs, and then the summary beside what comes before it in the list of derived things.
@@ -94,7 +97,8 @@ async function analyseOnTwoCores(library: Library, run: Run, earlyFaults?: Early
   try {
     outlineOf(open.source, open.remember)
     await other
-    other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
+    if (open.header.queues.length <= mostQueuesAtOnce)
+      other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
     const faults = await earlyFaults
     if (faults) open.faults(faults)
     open.summary()

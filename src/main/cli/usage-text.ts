@@ -34,7 +34,10 @@ export function memoryText(open: OpenRun): string {
     )
   })
   const more = memories.length - lines.length
-  return [...lines, ...(more > 0 ? [`and that of ${plural(more, 'more device')}`] : [])].join('\n')
+  return [
+    ...lines,
+    ...(more > 0 ? [`"stats --by memory" lists the allocations of ${plural(more, 'more device')} too.`] : []),
+  ].join('\n')
 }
 
 export function kernelsText(open: OpenRun, scope: Scope): string {
