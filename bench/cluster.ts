@@ -1,17 +1,18 @@
 // Importing a job and writing it as Parquet, each through the command line. The ranks are copies of one real recording
 // of tiny commands, four to a host, so that all of them run at the same time.
 // Usage: node bench/cluster.ts [--ranks N] [--commands N]
-// The recordings take about 200 bytes a command in the temporary folder: 5 GB at the default size.
-import { execFile, execFileSync } from 'node:child_process'
+// It runs the built command, and needs GNU time. The recordings take about 200 bytes a command in the temporary
+// folder: 5 GB at the default size.
+import { execFileSync } from 'node:child_process'
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { parseArgs, promisify } from 'node:util'
+import { parseArgs } from 'node:util'
 import { formatCount } from '../src/core/units.ts'
 import { Library } from '../src/main/library/store/library.ts'
-import { entryPath } from '../src/main/paths.ts'
 import { manifestFile } from '../src/main/record/capture/into.ts'
 import { streamExtension } from '../src/main/record/stream/format.ts'
+import { measure, queuescopeOn } from './support/measure.ts'
 import { buildProgram, scratchFolder } from './support/scratch.ts'
 
 const { values } = parseArgs({
@@ -21,7 +22,7 @@ const ranks = Number(values.ranks)
 const scratch = scratchFolder()
 const [program, original, job] = ['tiny-commands', 'original', 'job'].map((name) => join(scratch, name))
 const library = Library.open(join(scratch, 'library.db'))
-const queuescope = [entryPath('cli'), '--db', library.path]
+const queuescope = queuescopeOn(library.path)
 
 /** The new value has the old one's length, so that nothing moves. */
 function overwrite(stream: Buffer, key: string, old: string, value: string): void {
@@ -32,7 +33,7 @@ function makeJob(): void {
   buildProgram('tiny-commands', program)
   const env = { ...process.env, PMI_RANK: '00000', PMI_SIZE: values.ranks }
   const capture = ['capture', '--timing', 'all', '--into', original, '--', program, values.commands]
-  execFileSync(process.execPath, [...queuescope, ...capture], { env })
+  execFileSync(queuescope[0], [...queuescope.slice(1), ...capture], { env })
   const recorded = join(original, readdirSync(original)[0])
   const streamName = readdirSync(recorded).find((name) => name.endsWith(streamExtension))!
   const manifest = JSON.parse(readFileSync(join(recorded, manifestFile), 'utf8')) as object
@@ -51,23 +52,10 @@ function makeJob(): void {
 /** The program adds some that warm up. */
 const commandCount = () => library.list()[0].commandCount
 
-const reportUsage = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
-
-async function measure(title: string, ...command: string[]): Promise<void> {
-  const startMs = performance.now()
-  const options = { encoding: 'utf8', maxBuffer: 1 << 30 } as const
-  const { stderr } = await promisify(execFile)(
-    process.execPath,
-    ['--import', reportUsage, ...queuescope, ...command],
-    options,
-  )
-  const seconds = (performance.now() - startMs) / 1000
-  const usage = JSON.parse(stderr.trim().split('\n').at(-1)!) as NodeJS.ResourceUsage
-  const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6
+async function report(title: string, ...command: string[]): Promise<void> {
+  const { seconds, cpuSeconds, peakMiB } = await measure([...queuescope, ...command])
   const rate = `${formatCount(Math.round(commandCount() / seconds))} commands a second`
-  console.log(
-    `${title}: ${seconds.toFixed(1)} s, ${cpuSeconds.toFixed(1)} s of CPU, ${rate}, peak ${usage.maxRSS >> 10} MiB`,
-  )
+  console.log(`${title}: ${seconds.toFixed(1)} s, ${cpuSeconds.toFixed(1)} s of CPU, ${rate}, peak ${peakMiB} MiB`)
 }
 
 makeJob()
@@ -77,9 +65,9 @@ const watch = setInterval(() => {
   console.log(`stored and listed with its verdict: ${((performance.now() - importedFromMs) / 1000).toFixed(1)} s`)
   clearInterval(watch)
 }, 250)
-await measure('import, with the answer', 'import', job)
+await report('import, with the answer', 'import', job)
 const commands = commandCount()
 console.log(`${ranks} ranks, ${formatCount(commands)} commands`)
 const parquet = join(scratch, 'job.parquet')
-await measure('Parquet', 'export', 'last', '-o', parquet)
+await report('Parquet', 'export', 'last', '-o', parquet)
 console.log(`Parquet file: ${(statSync(parquet).size / commands).toFixed(1)} bytes a command`)
