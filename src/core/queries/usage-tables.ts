@@ -13,7 +13,12 @@ export interface WallRow {
   readonly remark: string | null
 }
 
-export const wallTitle = ({ fromProcessStart }: Wall): string => (fromProcessStart ? 'Wall time' : 'Recorded time')
+export const wallTitle = ({ fromProcessStart, rank }: Wall): string =>
+  rank === undefined
+    ? fromProcessStart
+      ? 'Wall time'
+      : 'Recorded time'
+    : `Rank ${rank}'s ${fromProcessStart ? 'wall' : 'recorded'} time`
 
 /** The parts that took any time, in their fixed order. */
 export function wallRows({ totalNs, parts, builds, compilingNs }: Wall): WallRow[] {

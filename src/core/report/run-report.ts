@@ -78,8 +78,7 @@ export function runReport(subject: Subject): Report {
     subtitle: subtitleOf(subject, caption, originNs),
     verdicts: [summary.headline],
     notes: [
-      ...(summary.remarks ?? []),
-      ...open.header.notes,
+      ...new Set([...(summary.remarks ?? []), ...open.header.notes]),
       ...notes,
       ...(range && findings.length > 0 ? [rangeNote] : []),
     ],

@@ -161,7 +161,7 @@ export function runText(library: Library, run: Run, options: ShowOptions): strin
     checksText(run),
     run.overhead && wrap(overheadSentence(run.overhead)),
     open?.header.notes
-      .filter((note) => !summary.headline.includes(note))
+      .filter((note) => !summary.headline.includes(note) && !summary.remarks?.includes(note))
       .map((note) => colors.dim(wrap(note)))
       .join('\n'),
     rowsNote(run) && colors.dim(wrap(rowsNote(run)!)),

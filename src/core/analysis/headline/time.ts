@@ -38,7 +38,10 @@ const warmingUp = 'warming up'
  * Where the wall time went, if not to the loop or, without one, to waiting for the device. Null if little did.
  * What every iteration spends on builds or allocation is the loop's, and left out.
  */
-export function wallSentence({ totalNs, parts, builds, compilingNs }: Wall, loop: Loop | undefined): string | null {
+export function wallSentence(
+  { totalNs, parts, builds, compilingNs, rank }: Wall,
+  loop: Loop | undefined,
+): string | null {
   const workNs = loop ? loop.totalNs - loop.warmUpNs : parts.deviceWaitNs - compilingNs
   if (workNs >= mostWorkShare * totalNs) return null
   const outside = (part: 'buildNs' | 'allocationNs') =>
@@ -54,7 +57,7 @@ export function wallSentence({ totalNs, parts, builds, compilingNs }: Wall, loop
     [loop && loop.warmUpNs > 2 * (parts.buildNs + compilingNs) ? loop.warmUpNs : 0, warmingUp],
   ]
   const [first, second] = candidates.filter(([ns]) => ns >= leastPartShare * totalNs).sort(([a], [b]) => b - a)
-  const total = `the ${formatNs(totalNs)} wall time`
+  const total = `${rank === undefined ? 'the' : `rank ${rank}'s`} ${formatNs(totalNs)} wall time`
   if (!first) return loop ? `The loop takes ${formatNs(workNs)} of ${total}.` : null
   // Other parts may lie inside the warm-up, so the two must not read as a sum.
   const more = !second

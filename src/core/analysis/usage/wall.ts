@@ -23,6 +23,8 @@ export interface Wall {
   /** They add up to `totalNs`. */
   readonly parts: Readonly<Record<WallPart, number>>
   readonly thread: number
+  /** That of the thread's process, in a job. */
+  readonly rank?: number
   /** False if the time before the first recorded call is left out: in a workload, a delayed capture or an old run. */
   readonly fromProcessStart: boolean
   /** The calls that `buildNs` is made of. */
@@ -141,6 +143,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
     totalNs: sums.reduce((sum, ns) => sum + ns),
     parts: Object.fromEntries(partNames.map((name, part) => [name, sums[part]])) as Wall['parts'],
     thread: busiest.thread,
+    ...(header.processes.length > 1 && own.rank !== undefined && { rank: own.rank }),
     fromProcessStart,
     builds,
     compilingNs: Math.min(compilingNs, sums[Part.deviceWaitNs]),
