@@ -12,8 +12,8 @@ import { addTraces, digestOf, fixture, scratchLibrary, unpack, unpackVersion1Cap
 
 const query = (db, sql) => execFileSync('sqlite3', [db, sql], { encoding: 'utf8' }).trim()
 
-// One frozen library for each schema version, holding the same two runs. Never write one again.
-test.each([1])('a library of version %i opens whole', async (version) => {
+// One frozen library for each schema version, which begins with the same two runs. Never write one again.
+test.each([1, 2])('a library of version %i opens whole', async (version) => {
   const cli = commandLine()
   unpack(`library-version-${version}.db.gz`, cli.db)
 
@@ -38,6 +38,31 @@ test.each([1])('a library of version %i opens whole', async (version) => {
   })
   expect(library.find('racy').sources['shared-input.cl']).toContain('kernel void')
   expect(library.calibrations().map(({ device }) => device.name)).toEqual(['NVIDIA H200'])
+})
+
+// In this job, rank 0 names its work with NVTX, and rank 1 replays a command buffer that has a race inside it.
+test('a job of version 2 opens whole from the library, its file and its recordings, beside a tuning', async () => {
+  const cli = commandLine()
+  unpack('library-version-2.db.gz', cli.db)
+  execFileSync('tar', ['-xzf', fixture('version-2-job.tar.gz'), '-C', cli.folder])
+  const library = scratchLibrary(cli.db)
+  expect((await cli.json(['list'])).flatMap(({ id, tuning }) => (tuning ? id : []))).toEqual([5, 4])
+
+  const stored = wholeTrace(library.source(3, 0))
+  for (const command of [
+    ['show', 3],
+    ['import', fixture('version-2.qscope')],
+    ['import', 'job'],
+  ]) {
+    const { id, ranks, regions, findings, wall } = await cli.json(command)
+    expect(ranks.map(({ rank, host }) => `${rank} ${host}`)).toEqual(['0 node1', '1 node1'])
+    expect(regions).toContain('größe 🙂')
+    expect(wall.rank).toBe(0)
+    expect(findings.find(({ rule }) => rule === 'buffer-race').message).toMatch(/^Within command buffer #9/)
+    const trace = wholeTrace(library.source(id, 0))
+    expect([trace.commands.length, trace.replays.length]).toEqual([13, 3])
+    expect([trace.raw, trace.commands.bytes]).toEqual([stored.raw, stored.commands.bytes])
+  }
 })
 
 function version1Captures() {
