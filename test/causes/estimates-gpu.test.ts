@@ -38,6 +38,22 @@ test.each(Object.entries(bare))(
   },
 )
 
+test('a kernel that only timing makes long is not named as the limit of an untimed loop', async () => {
+  const run = await open('short')
+  const { headline, remarks, devices } = run.summary()
+  const { computeNs, iterationNs } = run.loops()[0].profile
+  expect(computeNs / iterationNs).toBeCloseTo(devices[0].computeNs / devices[0].spanNs, 1)
+  expect(headline).toMatch(/^351 iterations of 16.5 µs; enqueuing takes 67% of each.* The host waits in clFinish/)
+  expect(remarks).toContain(
+    "Recording lengthened the span by about 32% (2.05 ms), which the iteration's time leaves out.",
+  )
+})
+
+test('the set-up before a loop is not given as the reason why its first iteration was slow', async () => {
+  const first = (await open('pipeline')).slowIterations(0).find(({ index }) => index === 0)
+  expect(first.difference).not.toMatch(/ms more/)
+})
+
 test('a long kernel’s estimated total is that of timing every launch, and carries its error', async () => {
   const [estimated, measured] = await Promise.all(
     ['mixed-finish', 'mixed-finish-all'].map(async (name) => {

@@ -1,11 +1,23 @@
 // The time that recording added to the program's threads.
 import type { Remember } from '../../byte-cache.ts'
-import type { RecordingCosts } from '../../trace/header.ts'
+import type { RecordingCosts, TraceHeader } from '../../trace/header.ts'
 import { CommandFlag, Role, Timing } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 
 /** The driver's price for timing a command, whoever took its event. It is 0 if unknown. */
 export const eventPriceNs = (costs: RecordingCosts | undefined): number => costs?.eventNs ?? costs?.profilingNs ?? 0
+
+/** The price by which timing lengthens this device's commands too. A CPU takes its stamps outside them. */
+export const lengtheningPriceNs = ({ devices, costs }: TraceHeader, device: number): number =>
+  devices[device].type === 'cpu' ? 0 : eventPriceNs(costs)
+
+/**
+ * How long a command takes when it is not timed, given how long it took when it was. A GPU spends time on the stamps
+ * too: on NVIDIA's, about half of what timing adds to the enqueue. That is most of what a tiny command, or the gap between
+ * two, seems to take. A long command hides it, and keeps its measured time.
+ */
+export const untimedNs = (ns: number, priceNs: number): number =>
+  Math.max(ns - (priceNs / 2) * Math.min(priceNs / ns, 1), ns / 4) || 0
 
 /** What timing added to a command's enqueue. It is 0 if the command was not timed, or the price is unknown. */
 export function timingPriceNs(costs: RecordingCosts | undefined, flags: number): number {

@@ -102,13 +102,14 @@ function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Rank
   ]
 }
 
-/** Inflated figures would mislead, so that always leads. Estimates are marked beside the figures too. */
+/** Inflated figures would mislead, so that leads unless the loop's are free of it. Estimates are marked beside the figures too. */
 function recordingSentences(facts: HeadlineFacts): Ranked[] {
   const { header, devices, timing, commandCount = Infinity, loops: [loop] = [] } = facts
   const share = timing ? Math.min(commandCount / (timing.timedCommands + timing.skippedCommands), 1) : 0
-  const ofSpan = timing && inflationSentence(header, timing, devices, share)
+  const hasOwnIterationTime = loop?.profile.isSampled
+  const ofSpan = timing && inflationSentence(header, timing, devices, share, hasOwnIterationTime)
   return [
-    [1, ofSpan ?? (timing && loop && iterationInflationSentence(header, timing, loop))],
+    [hasOwnIterationTime ? 3 : 1, ofSpan ?? (timing && loop && iterationInflationSentence(header, timing, loop))],
     [8, estimateSentence(timing, devices)],
     [8, lengtheningSentence(header, devices)],
     [8, pauseSentence(header, devices)],

@@ -3,7 +3,7 @@ import type { Figures } from '../../run/summary.ts'
 import type { TraceHeader } from '../../trace/header.ts'
 import { formatNs, formatPercent } from '../../units.ts'
 import { workingNs, type KnownFigures } from '../attribution/working-time.ts'
-import { eventPriceNs, type TimingReport } from '../figures/recorder-time.ts'
+import { eventPriceNs, lengtheningPriceNs, type TimingReport } from '../figures/recorder-time.ts'
 import type { Loop } from '../phases/loops/model.ts'
 
 /** From this share of the working time on, recording has changed the figures enough to say so. */
@@ -38,21 +38,22 @@ export function estimateSentence(timing: TimingReport | undefined, devices: read
 /** The compute time leaves out what timing adds to a kernel on a GPU, and tables keep it. Null unless that shows. */
 export function lengtheningSentence(header: TraceHeader, devices: readonly Figures[]): string | null {
   const isLengthened = ({ device, computeNs, estimated }: Figures) =>
-    header.devices[device].type !== 'cpu' && (estimated?.computeErrorNs ?? 0) > notableError * computeNs
-  return eventPriceNs(header.costs) > 0 && devices.some(isLengthened)
+    lengtheningPriceNs(header, device) > 0 && (estimated?.computeErrorNs ?? 0) > notableError * computeNs
+  return devices.some(isLengthened)
     ? 'Timing lengthens tiny kernels, so their totals can add up to more than the compute time.'
     : null
 }
 
 /**
  * About how much longer the device's work took for being recorded, or null if that is little. `share` is the part of the
- * run's commands that the figures cover.
+ * run's commands that the figures cover. A loop whose iterations went untimed has their time without the recorder's.
  */
 export function inflationSentence(
   header: Pick<TraceHeader, 'costs'>,
   timing: TimingReport,
   devices: readonly KnownFigures[],
   share = 1,
+  hasOwnIterationTime = false,
 ): string | null {
   const [longest] = devices.toSorted((a, b) => b.spanNs - a.spanNs)
   if (!longest || longest.missing) return null
@@ -63,6 +64,8 @@ export function inflationSentence(
   const mostNs = Math.max(idleNs, 0) + (share * timing.timedCommands * priceNs) / 2
   const delayNs = Math.min(share * timing.recorderNs, mostNs, 0.99 * spanNs)
   if (!(delayNs >= leastDelayNs && delayNs >= notableDelay * spanNs)) return null
+  if (hasOwnIterationTime)
+    return `Recording lengthened the span ${howMuch(spanNs, delayNs)} (${formatNs(delayNs)}), which the iteration's time leaves out.`
   return `Timing and recording inflate these figures ${howMuch(spanNs, delayNs)}: ${formatNs(delayNs)} of the span is the profiler's.`
 }
 

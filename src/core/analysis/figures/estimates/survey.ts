@@ -3,6 +3,7 @@ import { Kind, Timing, isWork } from '../../../trace/model.ts'
 import { pickRows } from '../../../trace/pick.ts'
 import { scan, type Rows, type TraceSource } from '../../../trace/source.ts'
 import type { BlockPass } from '../block-pass.ts'
+import { lengtheningPriceNs, untimedNs } from '../recorder-time.ts'
 import { likenessColumns, likenessOf } from './likeness.ts'
 
 /** What the timed commands of a run say of its skipped ones. Plain JSON. */
@@ -101,13 +102,6 @@ function addEdges(edges: [number, number, number][][], queue: number, parts: rea
   }
 }
 
-/**
- * A GPU spends time on the stamps too: on NVIDIA's, about half of what timing adds to the enqueue. That is most of what
- * a tiny command, or the gap between two, seems to take. A long command hides it, and keeps its measured time.
- */
-const untimedNs = (ns: number, priceNs: number): number =>
-  Math.max(ns - (priceNs / 2) * Math.min(priceNs / ns, 1), ns / 4) || 0
-
 /** How much timing lengthens a command is itself uncertain, so that counts as error too. */
 function errorShare(groups: readonly Alike[], priceNs: number): number {
   let [totalNs, squares, biasNs] = [0, 0, 0]
@@ -122,7 +116,7 @@ function errorShare(groups: readonly Alike[], priceNs: number): number {
 export const surveyPass: BlockPass<TimedSurvey> = { name: 'timed-survey', read: surveyTimed }
 
 function* surveyTimed(source: TraceSource): Generator<void, TimedSurvey> {
-  const { queues, devices, costs } = source.header
+  const { queues, devices } = source.header
   const groups = new Map<number, Alike>()
   const states = new Map<number, QueueState>()
   const gapsNs = devices.map((): number[] => [])
@@ -172,7 +166,7 @@ function* surveyTimed(source: TraceSource): Generator<void, TimedSurvey> {
   for (const [queue, { parts }] of states) if (queues[queue].order === 'in-order') addEdges(edges, queue, parts)
 
   const sampled = [...groups].filter(([, { skipped }]) => skipped > 0)
-  const priceOn = (device: number) => (devices[device].type === 'cpu' ? 0 : (costs?.eventNs ?? costs?.profilingNs ?? 0))
+  const priceOn = (device: number) => lengtheningPriceNs(source.header, device)
   return {
     timedNs: sampled.map(([likeness, group]) => [likeness, group.meanNs, group.errorNs / group.skipped]),
     meansNs: sampled.map(([likeness, { meanNs, device }]) => [likeness, untimedNs(meanNs, priceOn(device))]),

@@ -4,7 +4,7 @@ import { scan, type TraceSource } from '../../../trace/source.ts'
 import { symbolOf } from './lane.ts'
 import type { HostParts, Pattern } from './model.ts'
 
-type Commands = { readonly firstCommand: number; readonly endCommand: number }
+type Commands = { readonly index: number; readonly firstCommand: number; readonly endCommand: number }
 type LaneOf = Pick<Pattern, 'lanesBy' | 'lane'>
 
 /** The commands of one symbol. */
@@ -84,13 +84,14 @@ export class Contents {
     }
   }
 
-  #addCalls({ firstCommand, endCommand }: Commands): void {
+  #addCalls({ index, firstCommand, endCommand }: Commands): void {
     const source = this.#source
     const [first, last] = [firstCommand, endCommand - 1].map((command) => valueAt(source, 'commands', 'call', command))
     if (first === none || last === none) return
     const thread = valueAt(source, 'calls', 'thread', first)
     const [from, to] = [
-      endOfIteration(source, thread, previousEnqueue(source, thread, first)),
+      // The first iteration is timed from its own first command, so what the host did before is no part of it.
+      index === 0 ? first : endOfIteration(source, thread, previousEnqueue(source, thread, first)),
       endOfIteration(source, thread, last),
     ]
     let untilNs = NaN

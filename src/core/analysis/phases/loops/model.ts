@@ -55,6 +55,8 @@ export interface LoopProfile {
   readonly iterationNs: number
   /** What noting its calls added to it. It has been taken off `iterationNs` and the loop's percentiles. */
   readonly recorderNs: number
+  /** Most iterations were not timed. All times here are of those, and so are free of what timing adds. */
+  readonly isSampled: boolean
   /** The costliest first, and at most 16. */
   readonly work: readonly LoopWork[]
   readonly computeNs: number

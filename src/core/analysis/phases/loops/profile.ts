@@ -3,8 +3,8 @@ import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
 import { isTransfer, isWork, Kind, none } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
 import type { TraceSource } from '../../../trace/source.ts'
-import { eventPriceNs } from '../../figures/recorder-time.ts'
-import { Contents } from './contents.ts'
+import { lengtheningPriceNs, untimedNs } from '../../figures/recorder-time.ts'
+import { Contents, type WorkTally } from './contents.ts'
 import { kindOfSymbol, nameOfSymbol, waitSymbol } from './lane.ts'
 import type { HostParts, LoopProfile, LoopWork, Pattern } from './model.ts'
 import type { Example, LoopTimes } from './tally.ts'
@@ -44,16 +44,15 @@ function hostParts(samples: readonly Contents[], callNs: number): HostParts | nu
 }
 
 /** Noting calls delays an iteration only while the device has nothing to do. */
-function recorderNsOf(
-  { header: { costs } }: TraceSource,
-  samples: readonly Contents[],
-  idleNs: number,
-  untimedCommands: number,
-): number {
+function recorderNsOf({ header: { costs } }: TraceSource, samples: readonly Contents[], idleNs: number): number {
   const notingNs = (costs?.callNs ?? 0) * median(samples.map(({ calls, iterations }) => calls / iterations || 0))
-  // The commands' durations come from timed iterations, where each is longer by half the price.
-  const lengtheningNs = (untimedCommands * eventPriceNs(costs)) / 2
-  return Math.round(Math.max(Math.min(notingNs, idleNs + lengtheningNs), 0))
+  return Math.round(Math.max(Math.min(notingNs, idleNs), 0))
+}
+
+/** A sampled loop has the time of its untimed iterations, so its commands must have theirs too. */
+function durationNs(source: TraceSource, { timed, timedNs, longest }: WorkTally, isSampled: boolean): number {
+  const { device } = source.header.queues[valueAt(source, 'commands', 'queue', longest)]
+  return untimedNs(timedNs / timed, isSampled ? lengtheningPriceNs(source.header, device) : 0)
 }
 
 /** `place` is the loop's among the run's loops. */
@@ -69,7 +68,7 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
       name: source.header.strings[nameOfSymbol(symbol)],
       kind,
       count: Math.round(100 * count) / 100,
-      totalNs: tally.timed > 0 ? Math.round((count * tally.timedNs) / tally.timed) : null,
+      totalNs: tally.timed > 0 ? Math.round(count * durationNs(source, tally, times.isSampled)) : null,
       workItems: kind === Kind.kernel ? workItemsOf(source, tally.longest) : undefined,
     }
   }).sort((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0))
@@ -85,9 +84,8 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
       : [timed]
   const recordedNs =
     times.isSampled || iterations === 0 ? times.medianNs : Math.round(mean(examples.map(({ ns }) => ns)))
-  const untimedCommands = times.isSampled ? sum(work.map(({ count }) => count)) : 0
   const recorderNs = Math.min(
-    recorderNsOf(source, hostSamples, recordedNs - (busyNs ?? 0), untimedCommands),
+    recorderNsOf(source, hostSamples, recordedNs - (busyNs ?? 0)),
     // A host that ran far ahead can have spent more on an iteration than the iteration took.
     Math.floor(Math.min(recordedNs, times.medianNs) / 2),
   )
@@ -95,6 +93,7 @@ export function profileOf(source: TraceSource, pattern: Pattern, times: LoopTime
   return {
     iterationNs: recordedNs - recorderNs,
     recorderNs,
+    isSampled: times.isSampled,
     work: work.slice(0, mostWork),
     computeNs: totalOf((kind) => kind === Kind.kernel),
     transferNs: totalOf(isTransfer),
