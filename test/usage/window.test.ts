@@ -9,7 +9,8 @@ const compile = programs()
 test("the window shows wall time, live memory, a kernel's limits and a failed build's log", async () => {
   const { run, db } = commandLine()
   expect((await run(['capture', '--', compile('builds')])).status).toBe(0)
-  const { page } = await testWindow({ library: db, args: ['last'] })
+  // Wide enough for the pane beside the table, however many digits the live times have.
+  const { page, resize } = await testWindow({ library: db, args: ['last'], size: { width: 1920, height: 1080 } })
   const tab = (name) => page.getByRole('tab', { name, exact: true }).click()
   expect(await page.getByRole('group', { name: 'Wall time' }).innerText()).toMatch(/Wall time \d/)
 
@@ -21,6 +22,7 @@ test("the window shows wall time, live memory, a kernel's limits and a failed bu
 
   await tab('Statistics')
   await page.getByText(/Max\sgroup\s\d+/).waitFor()
+  await resize({ width: 1024, height: 640 })
   await tab('Builds')
   await page.getByRole('grid', { name: 'Builds' }).getByText('CL_BUILD_PROGRAM_FAILURE').click()
   expect(await page.getByLabel('Build log').innerText()).toContain('oops')

@@ -137,6 +137,11 @@ function Groups({ statistics, scope, measures, showsPane }: GroupsProps) {
     return <Empty icon={ChartNoAxesColumn} title={`${titles.nothing} in ${scopeWords(scope)}`} />
   }
 
+  const choose = (index: number) => {
+    setChosen(index)
+    // Why a build failed is only in the pane.
+    if (groups[index].log) useChoices.setState({ paneWanted: true })
+  }
   const sorted = groupColumns[by].find(({ title }) => title === sort.column)
   const keyOf = (index: number) => (sorted ? sorted.key(groups[index]) : groups[index].name.toLowerCase())
   const order = [...groups.keys()].sort((a, b) => (sort.descending ? descending : ascending)(keyOf(a), keyOf(b)))
@@ -167,7 +172,7 @@ function Groups({ statistics, scope, measures, showsPane }: GroupsProps) {
             {order.slice(0, maxRows).map((index) => {
               const group = groups[index]
               return (
-                <tr key={index} tabIndex={0} aria-selected={group === current} onFocus={() => setChosen(index)}>
+                <tr key={index} tabIndex={0} aria-selected={group === current} onFocus={() => choose(index)}>
                   <td
                     className="clip share"
                     title={group.name}
