@@ -9,6 +9,7 @@ import { scratchLibrary } from './support/runs.ts'
 import { shapedTrace } from './support/shapes.ts'
 import { showsTimeline, showsVerdict, timeUntil } from './window/in-page.ts'
 import { openRun } from '../src/main/library/open.ts'
+import { addRun } from '../test/support/add-run.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,7 +20,7 @@ const wanted = (name: string) => positionals.length === 0 || positionals.include
 const library = scratchLibrary()
 const origin = { type: 'file', fileName: 'trial.csv', format: 'CSV' } as const
 const small = await exampleTrace('h100-one-queue-pinned.csv')
-for (let index = 0; index < 1000; index++) library.addRun({ name: `trial ${index}`, origin }, [{ trace: small }])
+for (let index = 0; index < 1000; index++) addRun(library, { name: `trial ${index}`, origin }, [{ trace: small }])
 library.writeCommandRows().toArray()
 
 async function start(title: string, args: string[], selectors: string[]) {
@@ -35,7 +36,7 @@ async function start(title: string, args: string[], selectors: string[]) {
 
 async function actions(count: number) {
   const trace = count === 36 ? small : shapedTrace('many-buffers', count)
-  const { id } = library.addRun({ name: `measured ${count}`, origin }, [{ trace }, { trace }])
+  const { id } = addRun(library, { name: `measured ${count}`, origin }, [{ trace }, { trace }])
   for (const repetition of [0, 1]) {
     openRun(library, library.run(id), repetition).summary()
     openRun(library, library.run(id), repetition).timeline()

@@ -12,6 +12,7 @@ import { packageRoot } from '../src/main/paths.ts'
 import { scratchLibrary } from './support/runs.ts'
 import { buildProgram } from './support/scratch.ts'
 import { shapedTrace, type ShapeName } from './support/shapes.ts'
+import { addRun } from '../test/support/add-run.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -57,7 +58,7 @@ const chosen = (lines: string[]) => lines.filter((line) => line.includes(values.
 
 async function onRunOf(commands: number, again: number): Promise<void> {
   const source = scratchLibrary()
-  const run = source.addRun({ name: values.shape, origin }, [
+  const run = addRun(source, { name: values.shape, origin }, [
     { trace: shapedTrace(values.shape as ShapeName, commands) },
   ])
   await exportRun(source, run, join(dirname(source.path), 'given.qscope'))
@@ -79,7 +80,7 @@ const parts = {
     const library = scratchLibrary()
     const trace = shapedTrace('dense', 36)
     const repetitions = Array.from({ length: 5 }, () => ({ trace }))
-    for (let i = 0; i < 1000; i++) library.addRun({ name: `run-${i}`, origin }, repetitions)
+    for (let i = 0; i < 1000; i++) addRun(library, { name: `run-${i}`, origin }, repetitions)
     library.writeCommandRows().toArray()
     library.close()
     heading('A library of 1,000 runs')

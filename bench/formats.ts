@@ -11,6 +11,7 @@ import { Library } from '../src/main/library/store/library.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, type shapeNames } from './support/shapes.ts'
 import { openRun } from '../src/main/library/open.ts'
+import { addRun } from '../test/support/add-run.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -84,7 +85,7 @@ async function prepare(folder: string, chosen: readonly string[]): Promise<void>
   for (let seed = 1; seed <= runs; seed++) {
     const trace = shapedTrace(values.shape as (typeof shapeNames)[number], count, seed)
     const origin = { type: 'file', fileName: values.shape, format: 'generated' } as const
-    openRun(library, library.addRun({ name: `${values.shape} ${seed}`, origin }, [{ trace }])).summary()
+    openRun(library, addRun(library, { name: `${values.shape} ${seed}`, origin }, [{ trace }])).summary()
   }
   for (const [at, name] of chosen.entries()) {
     const [path, foreign] = [fileOf(folder, name), foreignEvents[formats[at]]]

@@ -22,6 +22,7 @@ import { Library } from '../src/main/library/store/library.ts'
 import { openRun } from '../src/main/library/open.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
+import { addRun } from '../test/support/add-run.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -68,7 +69,7 @@ function stored(library: Library, shape: ShapeName, seed: number, repetitions: n
     for (let i = 0; i < repetitions; i++) yield { trace: shapedTrace(shape, commandCount, 100 * seed + i) }
   }
   const origin = { type: 'file', fileName: name, format: 'synthetic' } as const
-  return (library.list().find((run) => run.name === name) ?? library.addRun({ name, origin }, traces())).id
+  return (library.list().find((run) => run.name === name) ?? addRun(library, { name, origin }, traces())).id
 }
 
 function timeQueries(library: Library, run: number) {

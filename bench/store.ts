@@ -14,6 +14,7 @@ import { withFreshVerdicts } from '../src/main/library/verdicts.ts'
 import { entryPath } from '../src/main/paths.ts'
 import { scratchLibrary } from './support/runs.ts'
 import { shapedTrace, shapeNames, type ShapeName } from './support/shapes.ts'
+import { addRun } from '../test/support/add-run.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -73,7 +74,7 @@ const parts: Record<string, () => void | Promise<void>> = {
     // The first round only warms up.
     for (const [round, count] of [1000, 1000, 10_000].entries()) {
       const library = scratchLibrary()
-      const addMs = cpuMs(() => library.addRun({ name: 'many', origin }, Array(count).fill({ trace })))
+      const addMs = cpuMs(() => addRun(library, { name: 'many', origin }, Array(count).fill({ trace })))
       const [firstMs, againMs] = [0, 1].map(() => cpuMs(() => checkRun(library, library.run(1), {})))
       const times = `storing ${addMs.toFixed(0)}, check ${firstMs.toFixed(0)}, check again ${againMs.toFixed(0)}`
       if (round > 0) console.log(`${formatCount(count)} repetitions, ms of CPU: ${times}`)
@@ -83,7 +84,7 @@ const parts: Record<string, () => void | Promise<void>> = {
   stale() {
     const library = scratchLibrary()
     const trace = shapedTrace('dense', 36)
-    for (let run = 0; run < 1000; run++) library.addRun({ name: `run ${run}`, origin }, [{ trace }])
+    for (let run = 0; run < 1000; run++) addRun(library, { name: `run ${run}`, origin }, [{ trace }])
     const freshMs = cpuMs(() => library.list())
     new Sqlite(library.path).exec(`UPDATE repetitions SET verdict_code = 'other'; DELETE FROM caches`).close()
     const staleMs = cpuMs(() => withFreshVerdicts(library, library.list()))
@@ -92,7 +93,7 @@ const parts: Record<string, () => void | Promise<void>> = {
 
   async delete() {
     const library = scratchLibrary()
-    const other = library.addRun({ name: 'other', origin }, [])
+    const other = addRun(library, { name: 'other', origin }, [])
     const write = blocksOf('bursty', 4 * blockRows)
     const draft = library.beginRun({ name: 'large', origin })
     const writer = draft.beginRepetition()

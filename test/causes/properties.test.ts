@@ -7,7 +7,7 @@ import { Role } from '../../src/core/trace/model.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { programs, run } from './random-work.ts'
 import { judged } from './support.ts'
-import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 /** The kernels and transfers that a command follows directly, or through markers and barriers. */
 const workBefore = (command) => [

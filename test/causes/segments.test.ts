@@ -6,7 +6,7 @@ import { criticalPath } from '../../src/core/analysis/attribution/critical-path.
 import { Readiness } from '../../src/core/analysis/attribution/readiness.ts'
 import { findPhases } from '../../src/core/analysis/phases/find-phases.ts'
 import { lostTime, lostTimeRules } from '../../src/core/analysis/rules/lost-time/lost-time.ts'
-import { onlySegment, runPass, segmentsOf } from '../../src/core/analysis/segments/segments.ts'
+import { runPass, segmentsOf } from '../../src/core/analysis/segments/segments.ts'
 import { rememberNothing as remember } from '../../src/core/byte-cache.ts'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
@@ -14,6 +14,7 @@ import { opened } from '../support/opened.ts'
 import { simulate } from '../support/simulate.ts'
 import { programs, run } from './random-work.ts'
 import { pipeline } from './support.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 const circumstances = { status: 'complete', calibrations: [] }
 

@@ -5,6 +5,7 @@ import { Library } from '../../src/main/library/store/library.ts'
 import { traceOf } from '../queries/traces.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
+import { addRun } from '../support/add-run.ts'
 
 /** A set-up kernel of a millisecond, then a region `loop` with one of `loopNs`, give or take 0.4%. */
 function store(db, name, loopNs, status = 'complete') {
@@ -25,7 +26,7 @@ function store(db, name, loopNs, status = 'complete') {
     return { trace: { ...traceOf(rows), regions: [loop] } }
   })
   const library = Library.open(db)
-  library.addRun({ name, status, origin: { type: 'file', fileName: name, format: 'csv' } }, repetitions)
+  addRun(library, { name, status, origin: { type: 'file', fileName: name, format: 'csv' } }, repetitions)
   library.close()
 }
 

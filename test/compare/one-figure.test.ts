@@ -8,6 +8,7 @@ import { addTraces, scratchLibrary } from '../store/support.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
+import { addRun } from '../support/add-run.ts'
 
 const twoKernels = (pauseMs, extension?) =>
   simulate((cl) => {
@@ -68,7 +69,7 @@ test('list shows a tuning as one entry, and still gives scripts every run', asyn
   const tuning = { id: 'grid', axes: [{ name: 'size', values: [1, 2, 3] }] }
   for (const size of [1, 2, 3]) {
     const origin = { type: 'workload', workload: 'blur', params: { size }, warmup: 0, repeat: 1, tuning }
-    library.addRun({ name: `blur size=${size}`, origin }, [{ trace: twoKernels(size) }])
+    addRun(library, { name: `blur size=${size}`, origin }, [{ trace: twoKernels(size) }])
   }
   const listed = async (...flags) =>
     (await run(['list', ...flags])).stdout.match(/^ *[\d.]+ +\S+( \S+)*/gm).map((row) => row.trim())

@@ -15,6 +15,7 @@ import { fileWith } from './support.ts'
 import { readerOf } from '../../src/core/run-reader.ts'
 import { buildTimeline } from '../../src/core/timeline/build.ts'
 import { packTimeline, unpackTimeline } from '../../src/core/timeline/pack.ts'
+import { addRun } from '../support/add-run.ts'
 
 const viewsOf = (page) => page.$$eval('[aria-label=Timeline]', (all) => all.map(({ chart }) => chart.viewport.view))
 const serial = 'Serial: none of 14.7 ms of compute overlapped a transfer.'
@@ -95,7 +96,7 @@ describe('the report of a run', () => {
 test('a large run is summarized under 10 MB and says so; a range of it keeps every command', async () => {
   const library = scratchLibrary()
   const trace = shapedTrace('dense', 600_000)
-  const run = library.addRun({ name: 'large', origin: { type: 'file', fileName: '', format: '' } }, [{ trace }])
+  const run = addRun(library, { name: 'large', origin: { type: 'file', fileName: '', format: '' } }, [{ trace }])
   const path = await exported(library, run, 'large.html')
   expect(statSync(path).size).toBeLessThan(10e6)
   const { page, troubles } = await open(path)

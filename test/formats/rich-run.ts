@@ -1,4 +1,5 @@
 import { simulate } from '../support/simulate.ts'
+import { addRun } from '../support/add-run.ts'
 
 export const hostileName = '</script><img src=x onerror=alert(1)>&"\'|`*_[x](y)@me\x1b[31m\u202E'
 
@@ -71,13 +72,18 @@ export function addRichRun(
     wallNs: trace.endNs,
     complete: status === 'complete' || at < traces.length - 1,
   }))
-  return library.addRun({ name, origin, status, notes: 'A note', createdAt: '2027-01-02T10:00:00.000Z' }, repetitions, {
-    error: status === 'complete' ? undefined : 'It hung.',
-    checks: [{ name: 'sum', passed: true, mayFail: false }],
-    sources: { 'scale.cl': source },
-    output: 'done\n',
-    exitCode: 0,
-    machine: 'server',
-    overhead: { profiledNs: [5, 6], unprofiledNs: [4, 4] },
-  })
+  return addRun(
+    library,
+    { name, origin, status, notes: 'A note', createdAt: '2027-01-02T10:00:00.000Z' },
+    repetitions,
+    {
+      error: status === 'complete' ? undefined : 'It hung.',
+      checks: [{ name: 'sum', passed: true, mayFail: false }],
+      sources: { 'scale.cl': source },
+      output: 'done\n',
+      exitCode: 0,
+      machine: 'server',
+      overhead: { profiledNs: [5, 6], unprofiledNs: [4, 4] },
+    },
+  )
 }

@@ -7,6 +7,7 @@ import { preambleBytes } from '../../src/main/library/formats/qscope/layout.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { commandLine } from '../support/cli.ts'
 import { richTrace } from './rich-run.ts'
+import { addRun } from '../support/add-run.ts'
 
 const originOf = (command, environment = {}) => ({ type: 'capture', command, cwd: '/', environment, repeat: 1 })
 const masked = (command) => withMaskedEnvironment(originOf(command)).command
@@ -56,7 +57,7 @@ test('no command prints or exports a value, and a comparison still names what ch
   const library = Library.open(db)
   for (const secret of ['hunter1', 'hunter2']) {
     const origin = originOf(['env', `A=${secret}`, 'sh', '-c', `B=${secret} ./app size=1`], { C: secret })
-    library.addRun({ name: 'app', origin }, [{ trace: richTrace() }])
+    addRun(library, { name: 'app', origin }, [{ trace: richTrace() }])
   }
   library.close()
 

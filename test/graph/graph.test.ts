@@ -2,12 +2,12 @@ import { randomInt, randomLcg } from 'd3'
 import { describe, expect, test } from 'vitest'
 import { shapedTrace, shapeNames } from '../../bench/support/shapes.ts'
 import { firstOf } from '../../src/core/columns/table.ts'
-import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 import { Hazard } from '../../src/core/analysis/graph/model.ts'
 import { Order, orderOfPairs } from '../../src/core/analysis/graph/reach.ts'
 import { none } from '../../src/core/trace/model.ts'
 import { faultsIn } from '../rules/faults.ts'
 import { MiB, simulate } from '../support/simulate.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 /** Such as `2 after 0: readAfterWrite`. */
 function dependenciesIn(trace) {

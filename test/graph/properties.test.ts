@@ -2,7 +2,6 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { firstOf } from '../../src/core/columns/table.ts'
 import { CellSet } from '../../src/core/analysis/graph/cell-set.ts'
-import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
 import { Edge, promisedEdges } from '../../src/core/analysis/graph/model.ts'
 import { Excuse } from '../../src/core/analysis/races/race-judge.ts'
@@ -12,6 +11,7 @@ import { shareBytes } from '../../src/core/analysis/graph/rectangles.ts'
 import { MemoryType } from '../../src/core/trace/model.ts'
 import { simulate } from '../support/simulate.ts'
 import { randomProgram, runRandom } from './random-program.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 400)
 const forRandomPrograms = (check) =>

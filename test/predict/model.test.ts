@@ -6,7 +6,7 @@ import { defaultScope } from '../../src/core/trace/scope.ts'
 import { randomProgram, runRandom } from '../graph/random-program.ts'
 import { MiB, simulate } from '../support/simulate.ts'
 import { opened } from '../support/opened.ts'
-import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 const predictorOf = (trace, calibration = undefined) =>
   opened(trace, { calibrations: [calibration] }).predictor(defaultScope(trace))

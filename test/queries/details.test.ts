@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
-import { onlySegment } from '../../src/core/analysis/segments/segments.ts'
 import { valueText } from '../../src/core/queries/argument-value.ts'
 import { commandDetails } from '../../src/core/queries/details.ts'
 import { relationsOf } from '../../src/core/queries/relations.ts'
 import { kernelSource } from '../../src/core/queries/source-excerpt.ts'
 import { ingested, TestStream } from '../support/stream.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 test.each([
   ['float', Float32Array.of(0.1), '0.1'],

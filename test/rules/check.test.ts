@@ -4,12 +4,14 @@ import { commandLine } from '../support/cli.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { callUnrecorded } from './faults.ts'
+import { addRun } from '../support/add-run.ts'
 
 function withRun(traces, { name = 'sample', status = 'complete' } = {}) {
   const cli = commandLine()
   const library = Library.open(cli.db)
   const origin = { type: 'file', fileName: 'sample', format: 'csv' }
-  library.addRun(
+  addRun(
+    library,
     { name, origin, status },
     traces.map((trace) => ({ trace })),
   )

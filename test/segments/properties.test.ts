@@ -3,10 +3,11 @@ import { expect, test } from 'vitest'
 import { alwaysPromisedEdges, likelyEdges, observedEdges, promisedEdges } from '../../src/core/analysis/graph/model.ts'
 import { Order, orderOfPairs } from '../../src/core/analysis/graph/reach.ts'
 import { findFaults } from '../../src/core/analysis/rules/faults/faults.ts'
-import { onlySegment, segmentsOf } from '../../src/core/analysis/segments/segments.ts'
+import { segmentsOf } from '../../src/core/analysis/segments/segments.ts'
 import { describeCommand } from '../../src/core/trace/describe.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
 import { randomRun, recordRandomRun } from './random-run.ts'
+import { onlySegment } from '../support/only-segment.ts'
 
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 200)
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, appendFileSync, readFileSync, readdirSync, statSync } from 'node:fs'
+import { cpSync, appendFileSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -13,6 +13,7 @@ import { examplePath } from '../support/examples.ts'
 import { traceOf } from '../trace/support.ts'
 import { addTraces, digestOf, scratchLibrary } from './support.ts'
 import { wholeTrace } from '../../src/core/trace/source.ts'
+import { addRun } from '../support/add-run.ts'
 
 test('a stored trace comes back whole, and any rows of it alone', async () => {
   const trace = shapedTrace('out-of-order', 70_000)
@@ -34,7 +35,7 @@ test('a run shows its median repetition, or the one in which it ended', () => {
   const traces = [50, 10, 40, 20, 30].map((end) => traceOf([{ start: 0, end }]))
   expect(addTraces(library, 'whole', ...traces)).toMatchObject({ shown: 4, spanNs: 30 })
   const cut = traces.map((trace, i) => ({ trace, complete: i < 1 })).slice(0, 2)
-  expect(library.addRun({ name: 'cut', origin: library.find('whole').origin, status: 'crashed' }, cut).shown).toBe(1)
+  expect(addRun(library, { name: 'cut', origin: library.find('whole').origin, status: 'crashed' }, cut).shown).toBe(1)
 })
 
 test('runs are found by id, name and "last", and names stay text', () => {
@@ -48,16 +49,6 @@ test('runs are found by id, name and "last", and names stay text', () => {
   library.delete(3)
   expect(library.list().map(({ id }) => id)).toEqual([4, 2, 1])
   expect(() => library.find('3')).toThrow('There is no run "3"')
-})
-
-test('an import that fails halfway adds nothing', () => {
-  const library = scratchLibrary()
-  function* repetitions() {
-    yield { trace: traceOf([{ start: 0, end: 5 }]) }
-    throw new Error('bad line')
-  }
-  expect(() => library.addRun({ name: 'half', origin: { type: 'file' } }, repetitions())).toThrow('bad line')
-  expect([library.list(), readdirSync(`${library.path}-work`)]).toEqual([[], []])
 })
 
 test('a run that is being recorded is neither recovered nor deleted by others', () => {

@@ -15,12 +15,13 @@ import { Library } from '../../src/main/library/store/library.ts'
 import { scratchFolder } from '../support/cli.ts'
 import { openRun } from '../../src/main/library/open.ts'
 import { readerOf } from '../../src/core/run-reader.ts'
+import { addRun } from '../support/add-run.ts'
 
 /** Opened anew, so that columns come from the file. */
 function libraryOf(...traces) {
   const writer = Library.open(join(scratchFolder(), 'library.db'))
   const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
-  for (const trace of traces) writer.addRun({ name: 'run', origin }, [{ trace }])
+  for (const trace of traces) addRun(writer, { name: 'run', origin }, [{ trace }])
   writer.close()
   const library = Library.open(writer.path)
   onTestFinished(() => library.close())

@@ -7,6 +7,7 @@ import { bytesOf } from '../../src/core/columns/table.ts'
 import { tableSchemas } from '../../src/core/trace/model.ts'
 import { Library } from '../../src/main/library/store/library.ts'
 import { temporaryFolder } from '../support/scratch.ts'
+import { addRun } from '../support/add-run.ts'
 
 /** Closes with the test. */
 export function scratchLibrary(path = join(temporaryFolder(onTestFinished), 'library.db')) {
@@ -17,7 +18,8 @@ export function scratchLibrary(path = join(temporaryFolder(onTestFinished), 'lib
 
 export function addTraces(library, name, ...traces) {
   const origin = { type: 'file', fileName: name, format: 'test' }
-  return library.addRun(
+  return addRun(
+    library,
     { name, origin },
     traces.map((trace) => ({ trace })),
   )

@@ -9,6 +9,7 @@ import { examplePath } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
 import { chartSelector, driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
+import { addRun } from '../support/add-run.ts'
 
 test('a likely race is named in the verdict and listed first, although it costs no time', async () => {
   const { page } = await testWindow({ args: [examplePath('h200-shared-input-unsynchronized.qscope')] })
@@ -25,7 +26,7 @@ test('a run with missing commands says so first, and shows no idle time', async 
     callUnrecorded(cl, 'clEnqueueBlurACME')
     for (let step = 0; step < 4; step++) cl.sleep(10 + queue.write(data, { blocking: true }).id)
   })
-  library.addRun({ name: 'gap', origin: { type: 'file', fileName: 'gap', format: 'csv' }, status: 'complete' }, [
+  addRun(library, { name: 'gap', origin: { type: 'file', fileName: 'gap', format: 'csv' }, status: 'complete' }, [
     { trace },
   ])
   library.close()

@@ -6,6 +6,7 @@ import { scratchFolder } from '../support/cli.ts'
 import { exampleTrace } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
 import { kernelSource, testWindow, writeWorkload } from './support.ts'
+import { addRun } from '../support/add-run.ts'
 
 test('the list tells variants apart, deletes only what was meant, and keeps no state of another run', async () => {
   const library = Library.open(join(scratchFolder(), 'library.db'))
@@ -13,7 +14,7 @@ test('the list tells variants apart, deletes only what was meant, and keeps no s
   for (let size = 1; size <= 9; size++) {
     const params = { held: 1, kind: size % 2 ? 'odd' : 'even' }
     const origin = { type: 'workload', workload: 'pipeline', params, warmup: 0, repeat: 1 } as const
-    library.addRun({ name: 'blur', origin }, [{ trace }])
+    addRun(library, { name: 'blur', origin }, [{ trace }])
   }
   library.close()
   const { page, runs, button, title } = await testWindow({

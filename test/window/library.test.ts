@@ -8,6 +8,7 @@ import { examplePath, exampleTrace } from '../support/examples.ts'
 import { eventually } from '../support/waiting.ts'
 import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
+import { addRun } from '../support/add-run.ts'
 
 const oneQueue = examplePath('h100-one-queue-pinned.csv')
 const threeQueues = examplePath('h100-three-queues-pinned.csv')
@@ -148,7 +149,7 @@ test('a thousand runs cost a screenful of rows, and the window is as it was left
   const library = Library.open(join(profile, 'library.db'))
   const trace = await exampleTrace('h100-spin-post-two-queues.csv')
   const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
-  for (let index = 1; index <= 1000; index++) library.addRun({ name: `trial ${index}`, origin }, [{ trace }])
+  for (let index = 1; index <= 1000; index++) addRun(library, { name: `trial ${index}`, origin }, [{ trace }])
   library.close()
 
   const first = await testWindow({ library: library.path, profile, size: { width: 1100, height: 700 } })
@@ -191,7 +192,7 @@ test('an imported run starts nothing until its command is confirmed', async () =
   const witness = join(folder, 'ran')
   const library = Library.open(join(folder, 'library.db'))
   const origin = { type: 'capture', command: ['touch', witness], cwd: folder, environment: {}, repeat: 1 } as const
-  library.addRun({ name: 'from elsewhere', origin }, [{ trace: await exampleTrace('h100-one-queue-pinned.csv') }])
+  addRun(library, { name: 'from elsewhere', origin }, [{ trace: await exampleTrace('h100-one-queue-pinned.csv') }])
   library.close()
 
   const { page, verdict, button } = await testWindow({ library: library.path, args: ['1'] })

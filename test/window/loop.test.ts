@@ -6,13 +6,14 @@ import { commandLine } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
 import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
+import { addRun } from '../support/add-run.ts'
 
 test('a run opens on its loop, whose plot leads to any iteration with one click', async () => {
   const { db } = commandLine()
   const library = Library.open(db)
   const trace = program(times(100, (i) => (i === 44 ? 'AB.....b' : 'ABb')))
   const origin = { type: 'file', fileName: 'steps', format: 'csv' }
-  library.addRun({ name: 'steps', origin, status: 'complete' }, [{ trace }])
+  addRun(library, { name: 'steps', origin, status: 'complete' }, [{ trace }])
   library.close()
   const { page, verdict, button } = await testWindow({ library: db, args: ['last'] })
   await verdict(/100 iterations of/)

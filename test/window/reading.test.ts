@@ -9,6 +9,7 @@ import { simulate } from '../support/simulate.ts'
 import { eventually } from '../support/waiting.ts'
 import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
+import { addRun } from '../support/add-run.ts'
 
 const smallWindow = { width: 1024, height: 640 }
 
@@ -152,7 +153,7 @@ test('captures of one program show the arguments in which they differ, and are f
   const trace = await exampleTrace('h100-one-queue-pinned.csv')
   for (const words of ['--size 64 serial', '--size 64 overlap -v']) {
     const origin = { type: 'capture', command: ['./blur', ...words.split(' ')], cwd: '/', environment: {}, repeat: 1 }
-    library.addRun({ name: 'blur', origin }, [{ trace }])
+    addRun(library, { name: 'blur', origin }, [{ trace }])
   }
   library.close()
   const { page } = await testWindow({ library: library.path })

@@ -12,13 +12,14 @@ import { scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { openRun } from '../../src/main/library/open.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+import { addRun } from '../support/add-run.ts'
 
 const origin = { type: 'file', fileName: 'x.csv', format: 'CSV' } as const
 
 /** The real service process on a library that holds these traces as runs 1, 2... */
 function serviceWith(...traces) {
   const library = Library.open(join(scratchFolder(), 'library.db'))
-  for (const trace of traces) library.addRun({ name: 'run', origin }, [{ trace }])
+  for (const trace of traces) addRun(library, { name: 'run', origin }, [{ trace }])
   vi.stubEnv('QUEUESCOPE_DB', library.path)
   const service = new ServiceProcess()
   onTestFinished(async () => {

@@ -1,4 +1,4 @@
-import { CommandStretches } from '../analysis/figures/command-blocks.ts'
+import { CommandStretches } from '../analysis/figures/command-stretches.ts'
 import type { RunReader } from '../run-reader.ts'
 import { CommandSet } from '../trace/command-set.ts'
 import { CommandFlag, isTransfer, Kind, kindNames, MemoryType, Timing } from '../trace/model.ts'

@@ -28,11 +28,7 @@ export const kernelOfLaunch = (words: Uint32Array, detail: number): number => wo
 /** A launch's sizes lie within this many words of its start. */
 export const sizeWords = 3 + 6 * 3
 
-/** `words` begin at the launch. */
-export function globalSizeOf(words: Uint32Array): number[] {
-  const first = 3 + 2 * words[1]
-  return Array.from({ length: words[1] }, (_, i) => words[first + 2 * i] + words[first + 2 * i + 1] * 2 ** 32)
-}
+export const workItemsOf = (size: readonly number[]): number => size.reduce((all, each) => all * each, 1)
 
 export function readLaunch(trace: Pick<Trace, 'launches' | 'kernels' | 'signatures'>, detail: number): Launch {
   const launch = readLaunchWords(trace.launches.word, detail)

@@ -4,7 +4,7 @@ import { inheritance } from '../inheritance.ts'
 import { nameOption, runArgument, seconds, timeoutOption, wholeNumber } from './options.ts'
 import { largeRunFrom } from '../../core/limits.ts'
 import type { Published } from '../record/observers.ts'
-import type { EarlyFaults } from './early-faults.ts'
+import type { EarlyFaults } from './two-cores.ts'
 import { openLibrary, printNewRun, terminalObservers } from './output.ts'
 
 interface Options {
@@ -52,7 +52,7 @@ async function capture(program: string, args: string[], options: Options, comman
   const onRead = async (read: Published) => {
     // With more repetitions, the search would disturb the next one, and it is not known which will be shown.
     if (repeat > 1 || measureOverhead || read.commandCount < largeRunFrom) return
-    const { findFaultsEarly } = await import('./early-faults.ts')
+    const { findFaultsEarly } = await import('./two-cores.ts')
     // Whatever stops this also stops the summary, which explains it.
     earlyFaults = findFaultsEarly(library, read).catch(() => undefined)
   }

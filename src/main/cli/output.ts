@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.ts'
 import type { Run } from '../../core/run/model.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
-import type { EarlyFaults } from './early-faults.ts'
+import type { EarlyFaults } from './two-cores.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { plain } from '../../core/text.ts'
@@ -62,7 +62,7 @@ export async function printNewRun(
 ): Promise<void> {
   if (run.status !== 'complete' && !run.imported) process.exitCode = 1
   try {
-    await analyseOnTwoCores(library, run, earlyFaults)
+    await (await import('./two-cores.ts')).analyseOnTwoCores(library, run, earlyFaults)
     await printRun(library, run, options)
   } catch (error) {
     // Whether a region exists is known only now, and a run that ended early may not have reached it.
@@ -73,38 +73,6 @@ export async function printNewRun(
     await printRun(library, run, { ...options, scope: undefined })
   } finally {
     await deriveRest(library, run)
-  }
-}
-
-/** Building a timeline takes about a megabyte for each queue. With more than these, it waits for the summary. */
-const mostQueuesAtOnce = 256
-
-/**
- * A large run is analysed in two rounds, each on two threads: the loops beside the rest of the phases, which all else
- * needs, and then the summary beside what comes before it in the list of derived things.
- */
-async function analyseOnTwoCores(library: Library, run: Run, earlyFaults?: EarlyFaults): Promise<void> {
-  const { isLarge, onSecondCore } = await import('../service/second-core.ts')
-  if (!isLarge(run)) return
-  const { show, print } = statusLine()
-  show('The run is stored. Analysing it (Ctrl-C leaves that for later)')
-  const [{ openRun }, { outlineOf }] = await Promise.all([
-    import('../library/open.ts'),
-    import('../../core/analysis/phases/find-phases.ts'),
-  ])
-  const open = openRun(library, run)
-  let other: Promise<unknown> = onSecondCore(library, 'loops.list', { trace: { run: run.id, repetition: run.shown! } })
-  try {
-    outlineOf(open.source, open.remember)
-    await other
-    if (open.header.queues.length <= mostQueuesAtOnce)
-      other = onSecondCore(library, 'library.derive', { run: run.id, through: 'statistics' })
-    const faults = await earlyFaults
-    if (faults) open.faults(faults)
-    open.summary()
-  } finally {
-    await other
-    print('')
   }
 }
 

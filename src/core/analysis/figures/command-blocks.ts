@@ -1,9 +1,7 @@
 import type { Remember } from '../../byte-cache.ts'
-import { firstAbove, rowsWhere } from '../../columns/order.ts'
-import type { TraceHeader } from '../../trace/header.ts'
+import { rowsWhere } from '../../columns/order.ts'
 import { Timing, isWork } from '../../trace/model.ts'
 import { enterTimes } from '../../trace/pick.ts'
-import { isNamed, stretchesOf, type Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { resultOf, type BlockPass } from './block-pass.ts'
 
@@ -88,34 +86,3 @@ export const commandBlocks = (source: TraceSource, remember: Remember): CommandB
 /** Whether something that lasts from `startNs` to `endNs` inclusive may lie in the range. */
 export const touches = (bounds: Interval | null, range: Interval): boolean =>
   bounds !== null && bounds.startNs < range.endNs && bounds.endNs >= range.startNs
-
-/** A set of commands as stretches of ids. */
-export class CommandStretches {
-  /** Ascending: the first of a stretch, its end, the first of the next, and so on. */
-  readonly #edges: number[] = []
-
-  constructor(stretches: readonly { readonly firstCommand: number; readonly endCommand: number }[]) {
-    const edges = this.#edges
-    for (const { firstCommand, endCommand } of stretches.toSorted((a, b) => a.firstCommand - b.firstCommand)) {
-      if (firstCommand >= endCommand) continue
-      if (firstCommand <= edges.at(-1)!) edges.push(Math.max(edges.pop()!, endCommand))
-      else edges.push(firstCommand, endCommand)
-    }
-  }
-
-  /** The commands that a scope can hold. For a range that is all, since it chooses by time. */
-  static of(header: TraceHeader, scope: Scope): CommandStretches {
-    const all = [{ firstCommand: 0, endCommand: Infinity }]
-    return new CommandStretches(isNamed(scope) ? stretchesOf(header, scope) : all)
-  }
-
-  /** Its parts within a block, as rows of that block. */
-  within({ first, end }: { readonly first: number; readonly end: number }): [from: number, to: number][] {
-    const edges = this.#edges
-    const parts: [number, number][] = []
-    for (let at = firstAbove(edges, first) & ~1; edges[at] < end; at += 2) {
-      parts.push([Math.max(edges[at], first) - first, Math.min(edges[at + 1], end) - first])
-    }
-    return parts
-  }
-}

@@ -1,13 +1,15 @@
 import { setsInScope } from '../../trace/regions.ts'
-import { isNamed, type Scope } from '../../trace/scope.ts'
+import { isNamed, stretchesOf, type Scope } from '../../trace/scope.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
-import { CommandStretches } from './command-blocks.ts'
+import { CommandStretches } from './command-stretches.ts'
 
 export type ScopeStretches = Pick<CommandStretches, 'within'>
 
 /** The commands that a scope can hold. Those of NVTX ranges are found block by block, since there may be millions. */
 export function scopeStretches(source: TraceSource, scope: Scope): ScopeStretches {
-  const covering = CommandStretches.of(source.header, scope)
+  // A range chooses by time, so it can hold any command.
+  const all = [{ firstCommand: 0, endCommand: Infinity }]
+  const covering = new CommandStretches(isNamed(scope) ? stretchesOf(source.header, scope) : all)
   const sets = isNamed(scope) && setsInScope(source.header, scope)
   if (!sets) return covering
   return {

@@ -3,6 +3,7 @@ import { Kind, none } from '../../trace/model.ts'
 import type { Rows, TraceSource } from '../../trace/source.ts'
 import { queuesWith } from '../device/traits.ts'
 import type { CompilingLaunch } from './phases.ts'
+import { workItemsOf } from '../../trace/launch.ts'
 
 const leastCompilationNs = 20_000_000
 const timesLonger = 5
@@ -105,7 +106,7 @@ export class FirstLaunches {
     const object = detail === none ? none : this.#reader.kernelAt(detail)
     let size = kernel.sizes.get(sizes?.key ?? '')
     if (!size && kernel.sizes.size < mostSizes) {
-      size = { workItems: sizes?.global.reduce((all, each) => all * each, 1) ?? 1, firsts: [], longestLaterNs: -1 }
+      size = { workItems: workItemsOf(sizes?.global ?? []), firsts: [], longestLaterNs: -1 }
       kernel.sizes.set(sizes?.key ?? '', size)
     }
     kernel.detail = detail

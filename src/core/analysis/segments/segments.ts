@@ -1,7 +1,7 @@
 import { rowOf, type Position } from '../../trace/ids.ts'
-import { none, type Trace } from '../../trace/model.ts'
+import { none } from '../../trace/model.ts'
 import { valueAt } from '../../trace/pick.ts'
-import { sourceOf, type TraceSource } from '../../trace/source.ts'
+import { type TraceSource } from '../../trace/source.ts'
 import { graphOn } from '../graph/graph.ts'
 import { buildPrecedence } from '../graph/precedence.ts'
 import { noPast } from '../graph/span.ts'
@@ -39,11 +39,6 @@ export function runPass<const Results extends readonly unknown[]>(
 /** It takes a pass over the run, since what is still unfinished may come from anywhere in it. */
 export function lastSegment(source: TraceSource): Segment {
   return segmentsOf(source).find(({ isLast }) => isLast)!
-}
-
-/** A trace in memory as one segment, whose commands and calls keep their numbers. */
-export function onlySegment(trace: Trace): Segment {
-  return segmentsOf(sourceOf(trace), { ...usualSizes(trace), rows: Infinity }).next().value
 }
 
 const commandsAround = 1 << 15

@@ -17,8 +17,6 @@ export interface LaunchSize {
 /** Of all its launches, if the untimed ones were like the others. */
 export const timeOfSize = ({ count, timed, timedNs }: LaunchSize): number => (timed > 0 ? (count * timedNs) / timed : 0)
 
-export const workItemsOf = (size: readonly number[]): number => size.reduce((all, each) => all * each, 1)
-
 /** Such as `1920×1080`. */
 export const formatSize = (size: readonly number[]): string => size.join('×')
 

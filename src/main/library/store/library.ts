@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { ByteCache } from '../../../core/byte-cache.ts'
-import type { Calibration, Origin, Run, RunDetails, RunListing, RunStatus } from '../../../core/run/model.ts'
+import type { Calibration, Origin, Run, RunListing } from '../../../core/run/model.ts'
 import type { Overview } from '../../../core/run/overview.ts'
 import { onAxis } from '../../../core/trace/on-axis.ts'
 import type { TraceSource } from '../../../core/trace/source.ts'
@@ -11,7 +11,7 @@ import { readCalibrations, saveCalibration } from './calibrations.ts'
 import { findRun, listRuns, readRun, readUnmaskedOrigin, repetitionId, saveOverview } from './catalog.ts'
 import { writeCommandRows, writeRowsOf } from './command-rows.ts'
 import { Connection } from './connection.ts'
-import { RunDraft, type NewRepetition, type NewRun } from './draft.ts'
+import { RunDraft, type NewRun } from './draft.ts'
 import { deleteRun, restoreRun, tidy, trashRun } from './removal.ts'
 import { workFolderPath } from './work-folder.ts'
 
@@ -91,19 +91,6 @@ export class Library {
   /** Takes over a run whose writer has died; null if it lives on for `waitMs`, or has finished the run. */
   adopt(id: number, waitMs: number): RunDraft | null {
     return RunDraft.adopt(this.#connection, id, waitMs)
-  }
-
-  /** An imported run, all or nothing. */
-  addRun(run: NewRun & { status?: RunStatus }, repetitions: Iterable<NewRepetition>, details?: RunDetails): Run {
-    const draft = this.beginRun({ imported: true, ...run })
-    try {
-      for (const repetition of repetitions) draft.addRepetition(repetition)
-      draft.finish(run.status ?? 'complete', details)
-    } catch (error) {
-      draft.discard()
-      throw error
-    }
-    return this.run(draft.id)
   }
 
   /** Hides the run until `restore` or `delete`. */

@@ -1,5 +1,5 @@
 import { mean, median, sum } from 'simple-statistics'
-import { globalSizeOf, sizeWords } from '../../../trace/launch.ts'
+import { LaunchReader } from '../../../trace/launch-reader.ts'
 import { isTransfer, isWork, Kind, none } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
 import type { TraceSource } from '../../../trace/source.ts'
@@ -30,8 +30,7 @@ function contentsOf(source: TraceSource, pattern: Pattern, examples: readonly Ex
 function workItemsOf(source: TraceSource, command: number): number | undefined {
   const detail = valueAt(source, 'commands', 'detail', command)
   if (detail === none) return undefined
-  const words = source.load('launches', ['word'], detail, detail + sizeWords).word
-  return globalSizeOf(words).reduce((product, size) => product * size, 1) || undefined
+  return new LaunchReader(source).workItemsAt(detail) || undefined
 }
 
 /** Untimed iterations cannot be chosen by their time, so the median of each part keeps the odd ones out. */

@@ -1,8 +1,9 @@
 import { formatCount, formatNs, formatPercent, plural } from '../../../units.ts'
 import { workingNs } from '../../attribution/working-time.ts'
-import { formatSize, timeOfSize, workItemsOf, type LaunchSize } from '../../usage/launch-sizes.ts'
+import { formatSize, timeOfSize, type LaunchSize } from '../../usage/launch-sizes.ts'
 import type { LossFinding } from '../lost-time/rule.ts'
 import { noteShare, warningShare, type KernelTotals, type ResourceContext, type ResourceRule } from './rule.ts'
+import { workItemsOf } from '../../../trace/launch.ts'
 
 /** A shorter launch is mostly the fixed cost of launching, which more work-items would not lower. */
 const shortestNs = 50_000

@@ -11,6 +11,7 @@ import { version } from '../../../version.ts'
 import { writeParquetFile, type Cells, type Entry, type RowGroup } from './container.ts'
 import { regionFinder } from './regions.ts'
 import { commandId } from '../../../../core/trace/command-ids.ts'
+import { workItemsOf } from '../../../../core/trace/launch.ts'
 
 /** Every file has all of them, so that a query works over the files of any runs. docs/formats.md describes them. */
 const types = {
@@ -105,12 +106,7 @@ function launchColumns(launches: LaunchReader, kind: Uint8Array, detail: Int32Ar
   return {
     global_size: column(({ globalText }) => globalText),
     local_size: column(({ localText }) => localText || null),
-    work_items: column(({ global }) =>
-      Math.min(
-        global.reduce((all, each) => all * each, 1),
-        Number.MAX_SAFE_INTEGER,
-      ),
-    ),
+    work_items: column(({ global }) => Math.min(workItemsOf(global), Number.MAX_SAFE_INTEGER)),
   }
 }
 
