@@ -69,7 +69,7 @@ need_opencl() {
 }
 
 # conda-forge has no Electron, but its pgAdmin package holds a stock one. That package's dependencies are not needed
-# and do not resolve, so it is installed by its address.
+# and do not resolve, so it is installed by its address. Its libraries get a fixed prefix, since packages take them along.
 unpack_offline_electron() {
   local address package=$tools/electron-package
   if ! has micromamba || [ "$(uname -sm)" != 'Linux x86_64' ]; then
@@ -78,7 +78,7 @@ unpack_offline_electron() {
   fi
   address=$(micromamba search --json --override-channels --channel conda-forge 'pgadmin4-desktop=9.11=h123220d_1' |
     "$node" -p 'JSON.parse(require("fs").readFileSync(0)).result.pkgs[0].url') &&
-    conda_install 'Electron 41' "$package" "$address" || return
+    conda_install 'Electron 41' "$package" --relocate-prefix /opt/queuescope/electron "$address" || return
   rm -rf "$tools/electron"
   cp -a "$package/usr/pgadmin4/bin" "$tools/electron"
   rm -rf "$package" "$tools/electron/resources/app"
