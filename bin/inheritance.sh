@@ -5,17 +5,13 @@
 queuescope_note_inheritance() {
   # Through a child, since a shell handles some signals in its own way.
   QUEUESCOPE_INHERITED=$(exec 2>/dev/null; exec cat /proc/self/status /proc/self/limits) || return 0
-  QUEUESCOPE_INHERITED="$QUEUESCOPE_INHERITED
-Descriptors:"
+  queuescope_open=
   for queuescope_item in /proc/$$/fd/*; do
-    [ -L "$queuescope_item" ] || continue
-    queuescope_item=${queuescope_item##*/}
-    { read -r queuescope_flags && read -r queuescope_flags; } <"/proc/$$/fdinfo/$queuescope_item" || continue
-    # Those that close on exec are the shell's own.
-    if [ $((${queuescope_flags##*[!0-7]} & 02000000)) = 0 ]; then
-      QUEUESCOPE_INHERITED="$QUEUESCOPE_INHERITED $queuescope_item"
-    fi
+    if [ -L "$queuescope_item" ]; then queuescope_open="$queuescope_open ${queuescope_item##*/}"; fi
   done
+  # Those that a child does not get are the shell's own.
+  QUEUESCOPE_INHERITED="$QUEUESCOPE_INHERITED
+Descriptors:$(exec /bin/sh -c 'for n in $0; do if [ -L /proc/self/fd/$n ]; then printf " $n"; fi; done' "$queuescope_open")"
   export QUEUESCOPE_INHERITED
 
   # In pieces, since one variable holds at most 128 KiB.

@@ -31,13 +31,16 @@ function installed(script = 'bin/queuescope.js') {
   return { cli, options, bash, file }
 }
 
-test.each(['bin/queuescope.js', 'scripts/start'])('through %s, it inherits what it would without capture', (script) => {
+// `scripts/start` is run by bash, as the other is where that is /bin/sh.
+test.each(
+  ['bin/queuescope.js', 'scripts/start'].flatMap((script) => ['<&-', '</dev/null'].map((input) => [script, input])),
+)('through %s %s, it inherits what it would without capture', (script, input) => {
   const { bash, file } = installed(script)
   bash(`
     trap '' HUP USR1 PIPE; ulimit -Sn 300; umask 027
     module() { :; }; export -f module
     export long=$(printf %0120000d 0) node=mine
-    exec 3</dev/null 4>/dev/null 9>>/dev/null 10</dev/null 150>/dev/null <&-
+    exec 3</dev/null 4>/dev/null 9>>/dev/null 10</dev/null 150>/dev/null ${input}
     env a.b=c "$0" block "$0" >bare 2>/dev/null
     env a.b=c "$0" block queuescope capture -- "$0" >captured 2>/dev/null`)
   const ours = /^variable (LD_PRELOAD|OPENCL_LAYERS|NVTX_INJECTION64_PATH|ASAN_OPTIONS|QUEUESCOPE_SPOOL)=/
@@ -46,8 +49,13 @@ test.each(['bin/queuescope.js', 'scripts/start'])('through %s, it inherits what 
       .split('\n')
       .filter((line) => !ours.test(line))
       .sort()
-  expect(file('bare')).toMatch(/^descriptor 1 .*descriptor 150 .*ignored 1\n.*blocked 12.*is 300.*BASH_FUNC_module/s)
+  expect(file('bare')).toMatch(/^descriptor 1 .*descriptor 150 .*ignored 1\n.*blocked 12.*is 300.*BASH_FUNC_module/ms)
   expect(linesOf('captured')).toEqual(linesOf('bare'))
+})
+
+test.each(['bin/queuescope.js', 'scripts/start'])('%s adds nothing to the output of a command', (script) => {
+  const { stdout, stderr } = installed(script).bash('queuescope list --json')
+  expect([JSON.parse(stdout), stderr]).toEqual([[], ''])
 })
 
 test('it reads its terminal, though no standard descriptor is one', () => {
