@@ -51,6 +51,16 @@ test('serial ranks that share a device are each serial, also after an export', a
   }
 })
 
+test("the recorder's time in one rank is not added to that in the others", async () => {
+  const inflationIn = async (rankCount, callNs) => {
+    const { headline, remarks } = await summaryOf(alike(rankCount, { steps: 40, costs: { callNs } }))
+    return [headline, ...remarks].join(' ').match(/inflate these figures.*profiler's/)?.[0]
+  }
+  expect(await inflationIn(2, 50e3)).toMatch(/by about 2\d%/)
+  expect(await inflationIn(16, 50e3)).toBe(await inflationIn(2, 50e3))
+  expect(await inflationIn(16, 5e3)).toBeUndefined()
+})
+
 describe('the balance', () => {
   test('in lockstep, the busiest rank leads with its kernel, and those that wait for it are not blamed', async () => {
     const { headline, slowestRank, findings } = await summaryOf(

@@ -23,6 +23,7 @@ function rankStream(rank, rankCount, plan) {
   const wallOffsetNs = 1_700_000_000_000_000_000n - BigInt(bootNs - skewNs)
   stream.describe('process', 0, { host: `node${host}`, wallOffsetNs, PMI_RANK: rank, PMI_SIZE: rankCount })
   stream.describe('device', 1, { name: 'GPU', id: 'gpu0', type: 'gpu' })
+  if (plan.costs) stream.describe('costs', 0, plan.costs)
   stream.describe('site', 9, { file: 'solver.c', line: 42 })
   stream.call('clCreateCommandQueue', { device: 1, result: 2 }).call('clCreateBuffer', { size: 64, result: 3 })
   stream.kernel(4, 'relax').kernel(5, 'cool')

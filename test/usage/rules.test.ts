@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { placesOf } from '../../src/core/queries/finding-places.ts'
 import { withCommandIds } from '../../src/core/trace/command-ids.ts'
+import { wholeRun } from '../../src/core/trace/scope.ts'
+import { opened } from '../support/opened.ts'
+import { ingested } from '../support/stream.ts'
 import { copyHostPointer, MiB, ms, Program, us } from './support.ts'
 
 /** `frame(program, index)` comes before each launch, and what it returns after it. */
@@ -120,6 +123,32 @@ test.each([
   const finding = run.summary().findings.find(({ rule }) => rule === name)
   expect(placesOf(run.source, undefined, finding, undefined).places).toMatchObject([{ title }])
   expect(withCommandIds({}, finding)).not.toHaveProperty('origin')
+})
+
+describe('in a job of alike ranks', () => {
+  const job = (frame, options) => {
+    const rank = (_, PMI_RANK) =>
+      loop(frame, { ...options, place: { host: `node${PMI_RANK}`, wallOffsetNs: 0, PMI_RANK, PMI_SIZE: 16 } }).stream
+    return opened(ingested(Array.from({ length: 16 }, rank)))
+  }
+  const build = (program) => program.build(20 * ms)
+
+  test.each([
+    ['memory-leak', (program) => void program.buffer(4 * MiB), {}],
+    ['repeated-allocation', (program) => program.release(program.buffer(MiB, { ns: ms })), {}],
+    ['repeated-build', build, {}],
+    ['repeated-build', build, { frames: 4 }],
+    ['small-launch', () => {}, { launch: { global: [2560], local: [256] } }],
+  ])('%s has the figures of one rank', (name, frame, options) => {
+    const figuresOf = ({ severity, message, costNs }) => ({ severity, message, costNs })
+    const [alone] = loop(frame, options).findings(name)
+    const { findings } = job(frame, options).summary()
+    expect(findings.filter(({ rule }) => rule === name).map(figuresOf)).toEqual([figuresOf(alone)])
+  })
+
+  test('the same build is one row of the statistics', () => {
+    expect(job(build).statistics(wholeRun, 'build').groups).toMatchObject([{ count: 16 * 40, kernels: ['step'] }])
+  })
 })
 
 describe('small-launch', () => {

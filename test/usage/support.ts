@@ -11,7 +11,14 @@ export class Program {
   #handles = 1 << 20
   #lines = new Set()
 
-  constructor({ type = 'gpu', computeUnits = 100, memoryBytes = 1024 * MiB, startedAt = undefined } = {}) {
+  constructor({
+    type = 'gpu',
+    computeUnits = 100,
+    memoryBytes = 1024 * MiB,
+    startedAt = undefined,
+    place = undefined,
+  } = {}) {
+    if (place) this.stream.describe('process', 0, place)
     if (startedAt) this.stream.describe('process', 0, { startedAt })
     this.stream.describe('device', 7, { name: 'Card', type, computeUnits, memoryBytes })
     this.queue = this.call('clCreateCommandQueue', us, { device: 7 })

@@ -74,13 +74,22 @@ export function builds({ source }: RunReader, scope: Scope): Population {
   const { builds: described = [], strings } = source.header
   const lines = new Lines(source.header)
   const firstCalls = new Map<number, { api: string; line: number; status: number }>()
+  // Each process describes its own builds.
+  const firstAlike = new Map<string, number>()
+  const groupOfBuild = (build: number, api: number, status: number) => {
+    const { code, options, kernels } = described[build]
+    const key = JSON.stringify([api, status, code, options, kernels])
+    return firstAlike.get(key) ?? firstAlike.set(key, build).get(key)!
+  }
   const groupsOf: GroupsOf = (first, end, members) => {
     const { target, site, status, name } = source.load('calls', ['target', 'site', 'status', 'name'], first, end)
     const groupOf = new Uint32Array(end - first)
     for (const row of members) {
       const line = lines.of(site[row])
       const group = (groupOf[row] =
-        target[row] === none ? described.length + 2 * line + Number(status[row] < 0) : target[row])
+        target[row] === none
+          ? described.length + 2 * line + Number(status[row] < 0)
+          : groupOfBuild(target[row], name[row], status[row]))
       if (!firstCalls.has(group)) firstCalls.set(group, { api: strings[name[row]], line, status: status[row] })
     }
     return groupOf

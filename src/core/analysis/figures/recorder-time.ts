@@ -33,6 +33,8 @@ export interface TimingReport {
   readonly estimated: boolean
   /** Over all threads: collecting timestamps, noting calls, and the driver's price for timing where it is known. */
   readonly recorderNs: number
+  /** The part of all enqueues that the busiest thread made. Threads and ranks pay for their recording side by side. */
+  readonly busiestThreadShare: number
 }
 
 export function timingOf(source: TraceSource, remember: Remember): TimingReport {
@@ -52,6 +54,21 @@ export function timingOf(source: TraceSource, remember: Remember): TimingReport 
       const { enterNs, exitNs } = source.load('calls', ['enterNs', 'exitNs'], first, first + length)
       for (let row = 0; row < length; row++) if (role[row] === Role.recorder) recorderNs += exitNs[row] - enterNs[row]
     }
-    return { timedCommands, skippedCommands, estimated: skippedCommands > 0, recorderNs: Math.round(recorderNs) }
+    return {
+      timedCommands,
+      skippedCommands,
+      estimated: skippedCommands > 0,
+      recorderNs: Math.round(recorderNs),
+      busiestThreadShare: busiestThreadShareOf(source),
+    }
   })
+}
+
+function busiestThreadShareOf(source: TraceSource): number {
+  const enqueues = new Float64Array(source.header.threads.length)
+  if (enqueues.length < 2) return 1
+  for (const { role, thread, length } of scan(source, 'calls', ['role', 'thread'])) {
+    for (let row = 0; row < length; row++) if (role[row] === Role.enqueue) enqueues[thread[row]]++
+  }
+  return enqueues.reduce((a, b) => Math.max(a, b)) / enqueues.reduce((a, b) => a + b) || 1
 }

@@ -61,8 +61,9 @@ export function inflationSentence(
   // The host's time delays a device only where that had nothing to do, but timing also lengthens each command there.
   const priceNs = eventPriceNs(header.costs)
   const idleNs = longest.idleNs - (longest.spanNs - spanNs)
-  const mostNs = Math.max(idleNs, 0) + (share * timing.timedCommands * priceNs) / 2
-  const delayNs = Math.min(share * timing.recorderNs, mostNs, 0.99 * spanNs)
+  const part = share * timing.busiestThreadShare
+  const mostNs = Math.max(idleNs, 0) + (part * timing.timedCommands * priceNs) / 2
+  const delayNs = Math.min(part * timing.recorderNs, mostNs, 0.99 * spanNs)
   if (!(delayNs >= leastDelayNs && delayNs >= notableDelay * spanNs)) return null
   if (hasOwnIterationTime)
     return `Recording lengthened the span ${howMuch(spanNs, delayNs)} (${formatNs(delayNs)}), which the iteration's time leaves out.`

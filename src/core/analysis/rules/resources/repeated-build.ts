@@ -57,10 +57,10 @@ interface Repetition {
 
 function repetitionsOf(context: ResourceContext): Repetition[] {
   const { source, lines, startNs, endNs } = context
-  const { strings, threads, devices, builds = [] } = source.header
+  const { strings, threads, processes, devices, builds = [] } = source.header
   const isMaking = Uint8Array.from(strings, (name) => Number(madeBy.some(([pattern]) => pattern.test(name))))
   const inLoops = new LineTallies(context, () => new Calls())
-  const alike = new Map<number, Pick<Repetition, 'call' | 'origin' | 'calls'>>()
+  const alike = new Map<number, Pick<Repetition, 'call' | 'origin' | 'calls'> & { process: number }>()
   for (const { role, first, length } of scan(source, 'calls', ['role'])) {
     if (!role.includes(Role.create) && !role.includes(Role.build)) continue
     const { name } = source.load('calls', ['name'], first, first + length)
@@ -71,7 +71,8 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
       const ns = exitNs[row] - enterNs[row]
       if (!isMaking[name[row]] || status[row] !== 0 || !(ns >= 0) || !context.holds(enterNs[row])) continue
       const build = role[row] === Role.build && builds[target[row]]?.code ? target[row] : none
-      for (const loop of context.loopsAt(threads[thread[row]].process, enterNs[row])) {
+      const { process } = threads[thread[row]]
+      for (const loop of context.loopsAt(process, enterNs[row])) {
         const isLater = enterNs[row] >= loop.groups.startNs[loop.groups.startNs.length >> 1]
         inLoops.of(loop, name[row], site[row]).add(ns, build, isLater)
       }
@@ -81,15 +82,21 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
           call: lines.call(strings[name[row]], lines.of(site[row])),
           origin: { site: site[row], name: name[row] },
           calls: new Calls(),
+          process,
         })
       alike.get(build)!.calls.add(ns, build)
     }
   }
   // A program may well build its code once for each device, and once more to try it.
-  const again = [...alike.values()].filter(({ calls }) => calls.count > Math.max(devices.length, 1) + 1)
+  const devicesOfRank = Map.groupBy(devices, ({ rank }) => rank)
+  const again = [...alike.values()].filter(
+    ({ calls, process }) => calls.count > (devicesOfRank.get(processes[process].rank)?.length ?? 1) + 1,
+  )
+  // Processes run side by side, so their costs do not add up.
   const sameCode = Array.from(
-    Map.groupBy(again, ({ call }) => call),
-    ([call, ofLine]): Repetition => {
+    Map.groupBy(again, ({ call, process }) => `${process} ${call}`).values(),
+    (ofLine): Repetition => {
+      const [{ call, origin }] = ofLine
       const sum = new Calls()
       for (const { calls } of ofLine) {
         sum.count += calls.count
@@ -97,7 +104,7 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
         sum.longestNs += calls.longestNs
         for (const build of calls.builds) sum.builds.add(build)
       }
-      return { call, origin: ofLine[0].origin, calls: sum, wholeNs: endNs - startNs, iterations: null }
+      return { call, origin, calls: sum, wholeNs: endNs - startNs, iterations: null }
     },
   )
   const everyIteration = inLoops.all().flatMap(({ loop, call, origin, tally: calls }): Repetition[] => {

@@ -30,7 +30,7 @@ function fillOf({ global, local }: LaunchSize, computeUnits: number, multiple: n
 function findingOf(
   context: ResourceContext,
   { name, launches = [], limits, longest }: KernelTotals,
-  allKernelsNs: number,
+  all: { readonly kernelsNs: number; readonly computeNs: number },
 ): LossFinding | null {
   if (launches.length === 0 || !limits) return null
   const { device } = launches[0]
@@ -38,6 +38,8 @@ function findingOf(
   const { summary, model } = context.losses.devices[device]
   const { computeNs, kernelOverlapNs } = summary
   const spanNs = workingNs(summary)
+  // The launches that are judged are those of one device, so the other devices' kernels do not count either.
+  const allKernelsNs = all.kernelsNs * (computeNs / all.computeNs || 1)
   // An FPGA runs a single work-item as a pipeline, and kernels that run together fill a device between them.
   if (!computeUnits || type === 'accelerator' || kernelOverlapNs > computeNs / 2) return null
   const multiple = Math.max(limits.preferredMultiple, 1)
@@ -91,7 +93,10 @@ function findingOf(
 /** A costly kernel whose launches are too small for the device, or whose work-groups fit it badly. */
 export const smallLaunch: ResourceRule = (context) => ({
   findings() {
-    const allKernelsNs = context.kernels.reduce((sum, { totalNs }) => sum + totalNs, 0)
-    return context.kernels.flatMap((kernel) => findingOf(context, kernel, allKernelsNs) ?? [])
+    const all = {
+      kernelsNs: context.kernels.reduce((sum, { totalNs }) => sum + totalNs, 0),
+      computeNs: context.losses.devices.reduce((sum, { summary }) => sum + summary.computeNs, 0),
+    }
+    return context.kernels.flatMap((kernel) => findingOf(context, kernel, all) ?? [])
   },
 })
