@@ -125,6 +125,14 @@ test.each([
   expect(withCommandIds({}, finding)).not.toHaveProperty('origin')
 })
 
+test.each([
+  ['repeated-build', (program, index) => program.build(20 * ms, { code: `c${index}` })],
+  ['repeated-allocation', (program) => program.release(program.buffer(MiB, { ns: 20 * ms }))],
+])("%s counts the first iteration's call in the loop's time too", (name, frame) => {
+  const [{ message }] = loop(frame, { frames: 6 }).findings(name)
+  expect(message).toContain("took 120 ms of the loop's 126 ms")
+})
+
 describe('in a job of alike ranks', () => {
   const job = (frame, options) => {
     const rank = (_, PMI_RANK) =>

@@ -3,7 +3,15 @@ import { bestBandwidth } from '../../device/device-model.ts'
 import { fewestIterations } from '../../phases/loops/model.ts'
 import { knowsReleases } from '../../usage/allocations.ts'
 import type { LossFinding } from '../lost-time/rule.ts'
-import { heaviestByCall, LineTallies, noteShare, partOfLoop, warningShare, type ResourceRule } from './rule.ts'
+import {
+  beforeLoopNs,
+  heaviestByCall,
+  LineTallies,
+  noteShare,
+  partOfLoop,
+  warningShare,
+  type ResourceRule,
+} from './rule.ts'
 
 /** Bytes per nanosecond of a write from ordinary memory, without a calibration. It is low, so that the cost is not overstated. */
 const modestBandwidth = 5
@@ -18,6 +26,7 @@ export const repeatedAllocation: ResourceRule = (context) => {
     bytes: 0,
     copied: 0,
     callsNs: 0,
+    beforeLoopNs: 0,
     costNs: 0,
     worstNs: 0,
     costly: 0,
@@ -33,6 +42,7 @@ export const repeatedAllocation: ResourceRule = (context) => {
       tally.bytes += bytes
       tally.copied += uploadedBytes
       tally.callsNs += creatingNs + releasingNs
+      tally.beforeLoopNs += beforeLoopNs(loop, createdNs, creatingNs)
       tally.costNs += costNs
       tally.worstNs = Math.max(tally.worstNs, costNs)
       if (costNs > 0) tally.costly++
@@ -40,7 +50,8 @@ export const repeatedAllocation: ResourceRule = (context) => {
     findings: () =>
       heaviestByCall(
         tallies.all().flatMap(({ loop, call, origin, tally }) => {
-          const part = partOfLoop(context, loop)
+          const { ns, iterations } = partOfLoop(context, loop)
+          const part = { ns: ns + tally.beforeLoopNs, iterations }
           // A pool that fills up, or a stall in one call, is no pattern.
           const isRegular = tally.costly >= Math.max(part.iterations / 2, tally.count / 2, fewestIterations)
           const steadyShare = (tally.costNs - tally.worstNs) / part.ns

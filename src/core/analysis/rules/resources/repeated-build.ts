@@ -5,6 +5,7 @@ import { formatCount, formatNs } from '../../../units.ts'
 import { fewestIterations } from '../../phases/loops/model.ts'
 import type { LossFinding } from '../lost-time/rule.ts'
 import {
+  beforeLoopNs,
   heaviestByCall,
   LineTallies,
   noteShare,
@@ -28,6 +29,7 @@ class Calls {
   laterCount = 0
   totalNs = 0
   longestNs = 0
+  beforeLoopNs = 0
   /** The distinct builds among them, as far as they were recorded. */
   readonly builds = new Set<number>()
 
@@ -74,7 +76,9 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
       const { process } = threads[thread[row]]
       for (const loop of context.loopsAt(process, enterNs[row])) {
         const isLater = enterNs[row] >= loop.groups.startNs[loop.groups.startNs.length >> 1]
-        inLoops.of(loop, name[row], site[row]).add(ns, build, isLater)
+        const calls = inLoops.of(loop, name[row], site[row])
+        calls.add(ns, build, isLater)
+        calls.beforeLoopNs += beforeLoopNs(loop, enterNs[row], ns)
       }
       if (build === none) continue
       if (!alike.has(build))
@@ -114,7 +118,7 @@ function repetitionsOf(context: ResourceContext): Repetition[] {
       calls.count >= Math.max(iterations / 2, fewestIterations) &&
       (iterations < loop.iterations / 2 ? startNs >= loop.startNs + loop.warmUpNs : calls.laterCount >= calls.count / 4)
     return isRegular && !sameCode.some((each) => each.call === call)
-      ? [{ call, origin, calls, wholeNs: ns, iterations }]
+      ? [{ call, origin, calls, wholeNs: ns + calls.beforeLoopNs, iterations }]
       : []
   })
   return [...sameCode, ...everyIteration]

@@ -58,6 +58,9 @@ export function partOfLoop(
   return { ns: part.ns, iterations: Math.round(part.iterations) }
 }
 
+/** A call's time if it came before its loop's first command, and so is missing from the loop's time. */
+export const beforeLoopNs = ({ startNs }: Loop, enterNs: number, ns: number): number => (enterNs < startNs ? ns : 0)
+
 /** One tally for each loop and each line that calls a function. */
 export class LineTallies<Tally> {
   readonly #byLoop = new Map<Loop, Map<number, { origin: CallOrigin; line: number; tally: Tally }>>()
