@@ -146,6 +146,12 @@ test('differences in driver, parameters and source are listed, and noted where t
   expect(notes.join(' ')).toMatch(/the whole run with the region "loop".*differ in device, driver or machine/)
 })
 
+test('alike devices are counted, and their order is no difference', () => {
+  const on = (names) => side([ms], { devices: [...names].map((name) => ({ name, driver: name })) })
+  expect(compareSides(on('ABA'), on('BAA')).differences).toEqual([])
+  expect(compareSides(on('AB'), on('BAAA')).differences).toMatchObject([{ first: 'A, B', second: '3 × A, B' }])
+})
+
 test('an environment variable is named without its value', () => {
   const comparison = compareSides(
     side([ms], { variables: { TOKEN: 'hunter1' } }),

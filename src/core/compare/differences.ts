@@ -23,14 +23,20 @@ export function differencesOf(first: Side, second: Side): Difference[] {
       .filter((difference) => difference.first !== difference.second)
   }
   return [
-    ...single('device', ({ devices }) => devices.map((device) => device.name).join(', ')),
-    ...single('driver', ({ devices }) => [...new Set(devices.map(driverOf))].join(', ')),
+    ...single('device', ({ devices }) => deviceList(devices)),
+    ...single('driver', ({ devices }) => [...new Set(devices.map(driverOf))].sort().join(', ')),
     ...single('machine', ({ run }) => run.machine),
     ...single('program', ({ run }) => programOf(run.origin)),
     ...keyed('parameter', ({ run: { origin } }) => (origin.type === 'workload' ? origin.params : undefined)),
     ...keyed('environment', ({ variables }) => variables).map(withoutValues),
     ...keyed('source', ({ run }) => run.sources).map(asPatch),
   ]
+}
+
+/** Sorted, since the ranks of a job open their devices in any order. */
+function deviceList(devices: readonly DeviceInfo[]): string {
+  const byName = Map.groupBy(devices.map(({ name }) => name).sort(), (name) => name)
+  return Array.from(byName, ([name, { length }]) => (length > 1 ? `${length} × ${name}` : name)).join(', ')
 }
 
 const driverOf = ({ platform, driver }: DeviceInfo): string => [platform, driver].filter(Boolean).join(' ')
