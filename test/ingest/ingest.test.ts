@@ -130,7 +130,7 @@ test('a polling loop is one call, however long it spins', () => {
   expect(calls.exitNs[3] - calls.enterNs[3]).toBe(100_000)
 })
 
-test('processes that share a card share a device', () => {
+test("processes that share a card share a device, but not a queue's name", () => {
   const other = started()
   other.pid = 2
   const trace = ingested([started(), other.call('clEnqueueBarrier', { queue })])
@@ -140,6 +140,7 @@ test('processes that share a card share a device', () => {
     1,
     Kind.barrier,
   ])
+  expect(trace.queues.map(({ name }) => name)).toEqual(['queue 0', 'queue 1'])
 })
 
 function sampleBytes() {

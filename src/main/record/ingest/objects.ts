@@ -85,7 +85,9 @@ export class ProcessObjects {
     const { rank } = this.builder.processes[this.#process]
     const known = devices.findIndex(({ id }) => id === info.id)
     const device = known >= 0 ? known : devices.push(rank === undefined ? info : { ...info, rank }) - 1
-    const name = `${rank === undefined ? '' : `rank ${rank} `}queue ${this.#queueCount++}`
+    // Without ranks, the numbers run through all processes, so that no two queues have one name.
+    const name = rank === undefined ? `queue ${queues.length}` : `rank ${rank} queue ${this.#queueCount}`
+    this.#queueCount++
     const queue = queues.push({ name, device, process: this.#process, order }) - 1
     this.#queues.set(handle, queue)
     this.#lastMemoryAtQueue.set(handle, this.memories.known(handle))
