@@ -1,8 +1,9 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Library } from '../../src/main/library/store/library.ts'
 import { program, times } from '../loops/support.ts'
 import { addTraces } from '../store/support.ts'
-import { commandLine } from '../support/cli.ts'
+import { commandLine, repositoryRoot } from '../support/cli.ts'
 import { eventually } from '../support/waiting.ts'
 import { driveChart } from '../timeline/chart-driver.ts'
 import { testWindow } from './support.ts'
@@ -25,6 +26,17 @@ test('a run opens on its loop, whose plot leads to any iteration with one click'
   await page.locator('.loop-bar').nth(44).click()
   await button('Selected 5.1 ms').waitFor()
   await eventually(() => page.getByLabel('Go to iteration').inputValue()).toBe('44')
+
+  // The room above a short bar leads to its iteration too.
+  const [tall, short] = await Promise.all([44, 20].map((at) => page.locator('.loop-bar').nth(at).boundingBox()))
+  await page.mouse.click(short.x + short.width / 2, tall.y + tall.height / 4)
+  await eventually(() => page.getByLabel('Go to iteration').inputValue()).toBe('20')
+})
+
+test('a typical iteration that timing made longer than the median says so', async () => {
+  const { page } = await testWindow({ args: [join(repositoryRoot, 'test/fixtures/h200-loops/finish.qscope')] })
+  await page.getByRole('tab', { name: 'Loop' }).click()
+  await page.getByRole('region', { name: 'Typical iteration' }).getByText('Timing lengthens an iteration').waitFor()
 })
 
 test('a run opens on a few iterations also when it follows another run', async () => {

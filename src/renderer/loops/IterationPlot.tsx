@@ -36,7 +36,7 @@ export function IterationPlot({ loop, picked, onPick }: IterationPlotProps) {
                 picked !== null && picked >= first && picked < end ? 'picked' : end <= warmUpIterations ? 'warm-up' : ''
               return (
                 <g key={first} className={`loop-bar ${state}`} data-tip={tip} onClick={() => onPick(longest)}>
-                  <rect className="loop-column" {...bar(left, room, Infinity)} />
+                  <rect className="loop-column" x={left} width={room} y={area.top} height={area.bottom - area.top} />
                   {size > 1 && <rect opacity={0.35} {...bar(left, width, longestNs)} />}
                   <rect {...bar(left, width, meanNs)} />
                   {atY(longestNs) < area.top && <path d={`M${left + width / 2},${area.top - 6}l3.5,5h-7z`} />}

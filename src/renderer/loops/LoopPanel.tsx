@@ -77,7 +77,7 @@ function LoopView({ trace, loops }: { trace: TraceRef; loops: readonly ListedLoo
       </section>
       <section className="loop-typical" aria-label="Typical iteration">
         <Loaded answer={typical}>
-          {(iteration) => <TypicalChart iteration={iteration} onPick={() => pick(iteration.index)} />}
+          {(iteration) => <TypicalChart loop={loop} iteration={iteration} onPick={() => pick(iteration.index)} />}
         </Loaded>
       </section>
     </div>

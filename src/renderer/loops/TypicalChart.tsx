@@ -3,11 +3,18 @@ import type { TypicalIteration } from '../../core/queries/typical-iteration.ts'
 import { commandInkName } from '../../core/timeline/palette.ts'
 import { Kind, kindNames } from '../../core/trace/model.ts'
 import { formatNs, plural } from '../../core/units.ts'
+import type { ListedLoop } from '../../protocol/loops.ts'
 import { goToCommand, usePalette } from '../panels/parts.tsx'
 import { shownId } from '../panels/words.ts'
 
+interface TypicalChartProps {
+  readonly loop: ListedLoop
+  readonly iteration: TypicalIteration
+  onPick(): void
+}
+
 /** A small Gantt chart with a row for each command. Those on the critical path are solid. */
-export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteration; onPick(): void }) {
+export function TypicalChart({ loop, iteration, onPick }: TypicalChartProps) {
   const palette = usePalette()
   const { index, timed, commands } = iteration
   const fromNs = Math.min(iteration.startNs, min(timed, ({ startNs }) => startNs) ?? Infinity)
@@ -42,6 +49,9 @@ export function TypicalChart({ iteration, onPick }: { iteration: TypicalIteratio
         </button>
       ))}
       {timed.some(({ critical }) => critical) && <p className="muted">Solid bars are on the critical path.</p>}
+      {loop.profile.isSampled && timed.length > 0 && spanNs > loop.medianNs && (
+        <p className="muted">Timing lengthens an iteration. Most were not timed, and the median is of those.</p>
+      )}
       {timed.length < commands && (
         <p className="muted">
           {timed.length > 0
