@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Alignment, Anchor } from '../core/compare/alignment.ts'
 import type { Comparison } from '../core/compare/model.ts'
+import type { Verdict } from '../core/run/model.ts'
 import type { NamedScope, Scope } from '../core/trace/scope.ts'
 import { searchInput } from './commands.ts'
 import { query, runInput } from './declare.ts'
@@ -21,6 +22,8 @@ export interface Stacked extends Anchor {
   readonly commandId: number | null
   readonly trace: TraceRef
   readonly scope: Scope
+  /** Those of its devices in the compared scope, each once. */
+  readonly verdicts: readonly Verdict[]
   /** Its devices, queues and threads, by which to size its chart. */
   readonly lanes: number
   readonly namedScopes: readonly NamedScope[]

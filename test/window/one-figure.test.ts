@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { addTraces, scratchLibrary } from '../store/support.ts'
-import { repositoryRoot, scratchFolder } from '../support/cli.ts'
+import { commandLine, repositoryRoot, scratchFolder } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 import { simulate } from '../support/simulate.ts'
 import { eventually } from '../support/waiting.ts'
@@ -79,6 +79,19 @@ test('What if gives each change that pins memory its one-time cost', async () =>
   const { page, tab } = await windowWith({ args: [join(repositoryRoot, 'docs/tutorial/serial.qscope')] })
   await tab('What if')
   await page.getByRole('radio', { name: /^Pin the host.*319 ms once; pays after 56 iterations/ }).waitFor()
+})
+
+test('Compare names its runs as the list does, and gives their verdicts in the compared scope', async () => {
+  const { run, db } = commandLine()
+  for (const name of ['serial', 'overlap'])
+    await run(['import', join(repositoryRoot, `test/fixtures/h200-predictions/c-${name}-0.9.qscope`)])
+  const { page, act } = await windowWith({ library: db, args: ['last'] })
+  await act('run.compare')
+  await page.getByRole('heading', { name: '#2 pipeline overlap against #1 pipeline serial' }).waitFor()
+  const badges = () => page.locator('.compare-timelines .badge').allInnerTexts()
+  await eventually(badges).toEqual(['Serial', 'Overlapped'])
+  await page.getByLabel('Scope', { exact: true }).selectOption('run')
+  await eventually(badges).toEqual(['Serial', 'Partial'])
 })
 
 test("a search for an id finds the imported file's command of that id", async () => {

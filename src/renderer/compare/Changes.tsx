@@ -2,6 +2,7 @@ import type { Comparison, ComparedRun, FindingChange } from '../../core/compare/
 import { costChange, differencesTable, figuresTable, groupsTable } from '../../core/compare/tables.ts'
 import { noValue, type TextTable } from '../../core/queries/text-table.ts'
 import { formatNs } from '../../core/units.ts'
+import { useTitleWithId } from '../library/listing.ts'
 import { StripPlot } from '../plots/StripPlot.tsx'
 
 function Table({ table: { title, columns, rows } }: { table: TextTable }) {
@@ -39,6 +40,7 @@ function Table({ table: { title, columns, rows } }: { table: TextTable }) {
 }
 
 function Repetitions({ runs }: { runs: readonly ComparedRun[] }) {
+  const titleOf = useTitleWithId()
   const plots = [
     ['Span', 'spansNs'],
     ['Wall time', 'wallsNs'],
@@ -56,7 +58,7 @@ function Repetitions({ runs }: { runs: readonly ComparedRun[] }) {
               noun="Repetition"
               x={{ format: formatNs, tight: true }}
               strips={runs.map((run, index) => ({
-                name: `#${run.id} ${run.name}`,
+                name: titleOf(run),
                 color: index === 0 ? 'var(--muted)' : 'var(--accent)',
                 values: run[times],
               }))}

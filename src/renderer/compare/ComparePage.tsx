@@ -1,4 +1,4 @@
-import { GitCompareArrows, Share } from 'lucide-react'
+import { Download, GitCompareArrows } from 'lucide-react'
 import { useState } from 'react'
 import { maxCompared } from '../../protocol/compare.ts'
 import type { Comparison } from '../../core/compare/model.ts'
@@ -10,6 +10,7 @@ import { useQuery } from '../bridge/queries.ts'
 import { Callout } from '../controls/Callout.tsx'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import { Tabs } from '../controls/Tabs.tsx'
+import { useTitleWithId } from '../library/listing.ts'
 import '../panels/panels.css'
 import { useLibrary } from '../state/library.ts'
 import { compareRuns } from '../state/navigate.ts'
@@ -23,9 +24,8 @@ import { Timelines } from './Timelines.tsx'
 import { describeScope } from '../../core/trace/scope.ts'
 import { sentence } from '../../core/trace/describe.ts'
 
-const titleOf = ({ id, name }: RunListing) => `#${id} ${name}`
-
 function AddRun({ runs, title }: { runs: readonly RunListing[]; title: string }) {
+  const titleOf = useTitleWithId()
   const others = useLibrary((library) => library.runs).filter((run) => !runs.includes(run))
   return (
     <select
@@ -48,6 +48,7 @@ function AddRun({ runs, title }: { runs: readonly RunListing[]; title: string })
 }
 
 export function ComparePage() {
+  const titleOf = useTitleWithId()
   const listed = useLibrary((library) => library.runs)
   const runs = useView((view) => view.compared).flatMap((id) => listed.find((run) => run.id === id) ?? [])
   if (runs.length >= 2) return <Compared runs={runs} />
@@ -65,6 +66,7 @@ export function ComparePage() {
 }
 
 function Compared({ runs }: { runs: readonly RunListing[] }) {
+  const titleOf = useTitleWithId()
   const { scope, alignment } = useCompareChoices()
   const question = { runs: runs.map(({ id }) => id), scope }
   const answer = useQuery('compare.runs', question)
@@ -98,7 +100,7 @@ function Compared({ runs }: { runs: readonly RunListing[] }) {
           </select>
         )}
         <AddRun runs={runs} title="Add a run" />
-        <ActionButton action="file.export" icon={Share}>
+        <ActionButton action="file.export" icon={Download}>
           Export
         </ActionButton>
       </header>
@@ -130,8 +132,9 @@ function Verdicts({ comparisons, runs }: { comparisons: readonly Comparison[]; r
 }
 
 function AgainstBaseline({ comparisons }: { comparisons: readonly Comparison[] }) {
+  const titleOf = useTitleWithId()
   const [chosen, setChosen] = useState<string>()
-  const tabs = comparisons.map(({ second: { id, name } }) => ({ id: String(id), title: `#${id} ${name}` }))
+  const tabs = comparisons.map(({ second }) => ({ id: String(second.id), title: titleOf(second) }))
   const shown = Math.max(
     0,
     tabs.findIndex(({ id }) => id === chosen),

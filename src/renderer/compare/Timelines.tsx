@@ -9,7 +9,7 @@ import { formatParameters } from '../../core/workload/parameters.ts'
 import type { Answer } from '../bridge/queries.ts'
 import { Empty } from '../controls/Empty.tsx'
 import { IconButton } from '../controls/IconButton.tsx'
-import { markOf } from '../library/listing.ts'
+import { markOf, useRunTitles, verdictMarks } from '../library/listing.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { TimelineChart } from '../timeline/TimelineChart.tsx'
 import { useCompareChoices } from './choices.ts'
@@ -64,13 +64,20 @@ function AlignmentPicker({ named, problem }: { named: readonly NamedScope[]; pro
   )
 }
 
-/** Runs of one workload may share a name, so a heading adds the parameters in which they differ. */
-function tellingParameters(run: RunListing, runs: readonly RunListing[]): string {
+/** A heading adds the parameters in which the runs differ, unless the run's title has them. */
+function tellingParameters(run: RunListing, title: string, runs: readonly RunListing[]): string {
   const paramsOf = ({ origin }: RunListing) => (origin.type === 'workload' ? origin.params : {})
   const differing = Object.entries(paramsOf(run)).filter(([name, value]) =>
     runs.some((other) => (paramsOf(other)[name] ?? value) !== value),
   )
-  return formatParameters(Object.fromEntries(differing.filter(([, value]) => !run.name.includes(String(value)))))
+  return formatParameters(
+    Object.fromEntries(
+      differing.filter(
+        ([name, value]) =>
+          !title.includes(formatParameters({ [name]: value })) && !title.split(' ').includes(String(value)),
+      ),
+    ),
+  )
 }
 
 function RunHeading({
@@ -83,14 +90,20 @@ function RunHeading({
   stacked: Stacked | null | undefined
 }) {
   const others = runs.map(({ id }) => id).filter((id) => id !== run.id)
-  const { text, tone } = markOf(run)
+  const marks =
+    run.status === 'complete' ? (stacked?.verdicts ?? []).map((verdict) => verdictMarks[verdict]) : [markOf(run)]
+  const title = useRunTitles().get(run.id) ?? run.name
   return (
     <header className="toolbar">
       <button className="link clip" title="Open this run" onClick={() => showRun(run.id)}>
-        #{run.id} {run.name}
+        #{run.id} {title}
       </button>
-      <span className="muted clip">{tellingParameters(run, runs)}</span>
-      <span className={`badge tone-${tone}`}>{text}</span>
+      <span className="muted clip">{tellingParameters(run, title, runs)}</span>
+      {marks.map(({ text, tone }) => (
+        <span key={text} className={`badge tone-${tone}`}>
+          {text}
+        </span>
+      ))}
       {stacked?.found === false && <span className="muted clip">has no such place, so it is aligned at its start</span>}
       {stacked?.found && stacked.command !== null && (
         <span className="muted clip">aligned at #{stacked.commandId}</span>

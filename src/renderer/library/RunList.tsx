@@ -5,13 +5,12 @@ import type { RunListing } from '../../core/run/model.ts'
 import { formatNs, plural } from '../../core/units.ts'
 import { follow, useRecording } from '../record/recording.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
-import { useLibrary } from '../state/library.ts'
 import { compareRuns, showRun } from '../state/navigate.ts'
 import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 import { showTuning, useTune } from '../tune/state.ts'
 import { trash } from './deleting.ts'
-import { markOf, shortDate, titlesOf, useRunSearch } from './listing.ts'
+import { markOf, shortDate, useRunSearch, useRunTitles } from './listing.ts'
 import { entriesOf, tuningOf, tuningTitle, type Entry } from '../../core/run/entries.ts'
 
 const rowHeight = 46
@@ -25,6 +24,9 @@ function toggleCompared(id: number): void {
 
 function RunRow({ run, title, place }: { run: RunListing; title: string; place: number }) {
   const { text, tone } = markOf(run)
+  const span = run.spanNs > 0 && formatNs(run.spanNs)
+  // A setting needs the whole line, and its tuning has the date.
+  const isSetting = tuningOf(run) !== undefined
   return (
     <>
       <div className="toolbar">
@@ -35,13 +37,13 @@ function RunRow({ run, title, place }: { run: RunListing; title: string; place: 
         {run.notes && <StickyNote size={12} className="muted" aria-label="Has notes" />}
         <span className="spacer" />
         {place >= 0 && <span className="badge tone-note">{place === 0 ? 'Baseline' : 'Compared'}</span>}
-        {place < 0 && run.spanNs > 0 && <span className="num muted">{formatNs(run.spanNs)}</span>}
+        {place < 0 && span && !isSetting && <span className="num muted">{span}</span>}
       </div>
       <div className="toolbar run-facts">
         <span className={`dot tone-${tone}`} />
         <span className="clip spacer">{text}</span>
         <span className="num">
-          #{run.id} · {shortDate(run.createdAt)}
+          #{run.id} · {(isSetting && span) || shortDate(run.createdAt)}
         </span>
       </div>
     </>
@@ -65,8 +67,7 @@ function TuningRow({ runs }: Pick<Entry, 'runs'>) {
 
 export function RunList({ runs }: { runs: readonly RunListing[] }) {
   const scroller = useRef<HTMLDivElement>(null)
-  const listed = useLibrary((library) => library.runs)
-  const titles = useMemo(() => titlesOf(listed), [listed])
+  const titles = useRunTitles()
   const recorded = useRecording(({ recording }) => recording?.runId)
   const shownRun = useView((view) => view.run?.id) ?? recorded
   const onTunePage = usePage(({ page }) => page === 'tune')

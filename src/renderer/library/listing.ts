@@ -1,6 +1,8 @@
+import { useMemo } from 'react'
 import { create } from 'zustand'
 import type { RunListing, RunStatus, RunVerdict } from '../../core/run/model.ts'
 import { formatParameters, type ParameterValues } from '../../core/workload/parameters.ts'
+import { useLibrary } from '../state/library.ts'
 import { hasEveryWord } from '../words.ts'
 import { tuningOf } from '../../core/run/entries.ts'
 
@@ -9,7 +11,7 @@ export interface Mark {
   readonly tone: 'good' | 'warning' | 'error' | 'note' | 'plain'
 }
 
-const verdictMarks: Record<RunVerdict, Mark> = {
+export const verdictMarks: Record<RunVerdict, Mark> = {
   overlapped: { text: 'Overlapped', tone: 'good' },
   partial: { text: 'Partial', tone: 'note' },
   serial: { text: 'Serial', tone: 'warning' },
@@ -42,7 +44,7 @@ const longestTitle = 24
 const argumentsOf = ({ origin }: RunListing) => (origin.type === 'capture' ? origin.command.slice(1) : [])
 
 /** By id, each run's name and the parameters or arguments in which the runs of that name differ. */
-export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
+function titlesOf(runs: readonly RunListing[]): Map<number, string> {
   const titles = new Map<number, string>()
   for (const [name, namesakes] of Map.groupBy(runs, (run) => run.name)) {
     const byParameter = Map.groupBy(
@@ -70,6 +72,17 @@ export function titlesOf(runs: readonly RunListing[]): Map<number, string> {
     }
   }
   return titles
+}
+
+export function useRunTitles(): ReadonlyMap<number, string> {
+  const runs = useLibrary((library) => library.runs)
+  return useMemo(() => titlesOf(runs), [runs])
+}
+
+/** Names a run as the list does, such as `#6 pipeline serial`. */
+export function useTitleWithId(): (run: Pick<RunListing, 'id' | 'name'>) => string {
+  const titles = useRunTitles()
+  return ({ id, name }) => `#${id} ${titles.get(id) ?? name}`
 }
 
 export const useRunSearch = create(() => ({ typed: '' }))

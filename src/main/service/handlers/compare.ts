@@ -25,10 +25,13 @@ export const handlers: Handlers<typeof compareCalls> = {
       const { devices, queues, threads } = opened.header
       const namedScopes = opened.namedScopes()
       const lanes = devices.length + queues.length + threads.length + Math.min(1, namedScopes.length)
-      const chosen = drawnScope(opened, opened.scope(name))
+      const compared = opened.scope(name)
+      const used = opened.figures(compared).filter(({ spanNs }) => spanNs > 0)
+      const verdicts = [...new Set(used.map(({ verdict }) => verdict))]
+      const chosen = drawnScope(opened, compared)
       const anchor = anchorOf(opened, run, chosen, alignment)
       const id = anchor.command === null ? null : commandId(opened.header, anchor.command)
-      return { ...anchor, commandId: id, trace: ref, scope: chosen, lanes, namedScopes }
+      return { ...anchor, commandId: id, trace: ref, scope: chosen, verdicts, lanes, namedScopes }
     })
   },
 }
