@@ -26,7 +26,9 @@ const ofFrame = ofTrace.extend({
 
 // Only what reads nothing but the index is on the `timeline` lane. The rest goes where its columns are already loaded.
 export const timelineCalls = {
-  info: query('timeline', ofTrace).returns<TimelineInfo>(),
+  info: query('timeline', ofTrace.extend({ slowestRank: id.optional() })).returns<TimelineInfo>(),
+  /** Whose lanes come first. Null unless the run is of a job. */
+  slowestRank: query('analysis', ofTrace).returns<number | null>(),
   frame: query('timeline', ofFrame).returns<Frame>(),
   step: query(
     'timeline',

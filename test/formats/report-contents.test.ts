@@ -128,3 +128,13 @@ test("a job's report leads with its ranks, and does not repeat what they share",
   expect(await page.locator('td').first().innerText()).toBe('10')
   expect(await page.innerText('body')).toMatch(/Main loop, and 11 like it[^]*12 × GPU/)
 })
+
+test('a picture marks estimated figures, and gives their error', async () => {
+  const library = scratchLibrary()
+  const picture = async (name) => {
+    const run = await importFile(library, join(repositoryRoot, `test/fixtures/h200-loops/${name}.qscope`))
+    return readFileSync(await exported(library, run, `${name}.svg`), 'utf8')
+  }
+  expect(await picture('finish')).toMatch(/Device times are estimates \(± \d+%\)[^]*Compute only ≈ \d/)
+  expect(await picture('finish-all')).not.toMatch(/≈|are estimates/)
+})

@@ -7,7 +7,6 @@ import { scopeName } from '../trace/scope.ts'
 import { findingsOfComparison, leadingFindings } from './findings.ts'
 import type { Report, SamplePlot, Subject } from './model.ts'
 import { devicesTable } from './run-tables.ts'
-import { slowestRankFirst } from './slowest-first.ts'
 import { stackedCharts } from './stacked-charts.ts'
 import { codeLine, shortened } from './wording.ts'
 
@@ -65,7 +64,7 @@ export function comparisonReport(
           headline: summary.headline,
         },
         run: open,
-        timeline: () => slowestRankFirst(subjects[at]),
+        slowestRank: summary.slowestRank,
         scope: drawn[at],
         alignedAtNs: alignedAtNs?.[at],
       })),

@@ -44,9 +44,9 @@ export interface Viewer {
 
 const tallestChart = 640
 
-const legend = (
-  ['compute', 'transfer', 'toDevice', 'fromDevice', 'withinDevice', 'both', 'enqueue', 'blocked'] as const
-).map((ink) => `<span class="key"><i style="background:var(--${ink})"></i>${inkTitles[ink]}</span>`)
+const legend = Object.entries(inkTitles)
+  .filter(([ink]) => ink !== 'region')
+  .map(([ink, title]) => `<span class="key"><i style="background:var(--${ink})"></i>${title}</span>`)
 
 const sentence = (text: string): string =>
   splitAtRules(text)

@@ -40,6 +40,8 @@ export interface SpanShare {
   readonly bothNs: number
   readonly transferNs: number
   readonly idleNs: number
+  /** The recorder timed only some commands. */
+  readonly estimated: boolean
 }
 
 /** The times of one run's repetitions. */

@@ -32,7 +32,7 @@ export function sharePicture(share: SpanShare, width: number, palette: Palette):
       let barX = 0
       let textX = 0
       parts.forEach(([title, ns, color], at) => {
-        const text = `${title} ${formatNs(ns)} (${formatPercent(ns / spanNs)})`
+        const text = `${title} ${share.estimated ? '≈ ' : ''}${formatNs(ns)} (${formatPercent(ns / spanNs)})`
         const y = top + 18 + 18 * Math.floor(at / perLine)
         if (perLine < parts.length) textX = (at % perLine) * Math.round(width * 0.58)
         surface.rect(barX, top, (width * ns) / spanNs, 10, color)

@@ -17,6 +17,7 @@ function gainSentence(prediction: Prediction, change: PredictedChange): string {
 /** `wanted` is the change to draw and explain. Without it, or if it does not apply, that is the best one. */
 export function predictionReport(subject: Subject, wanted?: ChangeName | 'replay'): Report {
   const { run, open, scope, summary } = subject
+  const { slowestRank } = summary
   const predictor = open.predictor(scope)
   const prediction = predictor.prediction()
   const { changes, assumptions, drawn } = prediction
@@ -34,8 +35,13 @@ export function predictionReport(subject: Subject, wanted?: ChangeName | 'replay
     notes: [prediction.match],
     shares: [],
     charts: stackedCharts([
-      { caption: { name: 'Measured', headline: summary.headline }, run: open, scope: drawn },
-      { caption: predicted, run: drawable(predictor.trace(chosen?.change ?? null)), scope: predictor.drawnRows },
+      { caption: { name: 'Measured', headline: summary.headline }, run: open, scope: drawn, slowestRank },
+      {
+        caption: predicted,
+        run: drawable(predictor.trace(chosen?.change ?? null)),
+        scope: predictor.drawnRows,
+        slowestRank,
+      },
     ]),
     lists: [
       { title: 'What to do', numbered: true, items: chosen?.steps ?? [] },

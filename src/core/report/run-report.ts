@@ -16,7 +16,7 @@ import { formatNs, plural } from '../units.ts'
 import { findingsOfRun, leadingFindings } from './findings.ts'
 import type { Report, SpanShare, Subject } from './model.ts'
 import { devicesTable, figuresTable, idleTable, runTable } from './run-tables.ts'
-import { slowestRankFirst } from './slowest-first.ts'
+import { slowestRankFirst } from '../timeline/slowest-first.ts'
 import { stretchOf } from './stacked-charts.ts'
 import { rangeNote, shortened } from './wording.ts'
 import { timeOriginOf } from '../timeline/origin.ts'
@@ -24,13 +24,15 @@ import { formatEnds } from '../timeline/axis.ts'
 
 const maxShares = 8
 
-function shareOf({ label, spanNs, computeNs, overlapNs, idleNs, pausedNs = 0 }: Described, named: boolean): SpanShare {
+function shareOf(device: Described, named: boolean): SpanShare {
+  const { label, spanNs, computeNs, overlapNs, idleNs, pausedNs = 0, estimated } = device
   return {
     name: named ? label : null,
     computeNs: computeNs - overlapNs,
     bothNs: overlapNs,
     transferNs: spanNs - pausedNs - idleNs - computeNs,
     idleNs,
+    estimated: Boolean(estimated),
   }
 }
 
@@ -91,7 +93,10 @@ export function runReport(subject: Subject): Report {
         cropped: range !== null,
         stretch,
         originNs,
-        timeline: () => (range ? slowestRankFirst(subject).within(range) : slowestRankFirst(subject)),
+        timeline() {
+          const whole = slowestRankFirst(open, summary.slowestRank)
+          return range ? whole.within(range) : whole
+        },
         text: (width) =>
           scopeGantt(open, drawn, originNs, width, undefined, summary.ranks && leading.map(({ device }) => device)),
       },

@@ -2,6 +2,7 @@ import { extentOf } from '../analysis/figures/figures.ts'
 import type { RunReader } from '../run-reader.ts'
 import { scopeGantt, type Drawable } from '../timeline/gantt.ts'
 import type { TimeRange } from '../timeline/model.ts'
+import { slowestRankFirst } from '../timeline/slowest-first.ts'
 import { lengthOf } from '../timeline/viewport.ts'
 import type { Scope } from '../trace/scope.ts'
 import type { ReportChart } from './model.ts'
@@ -16,9 +17,10 @@ export function stretchOf({ source, remember }: RunReader, scope: Scope): TimeRa
   return extent.endNs > extent.startNs ? extent : { startNs: 0, endNs: source.header.endNs }
 }
 
-interface Stacked extends Partial<Pick<ReportChart, 'caption' | 'timeline'>> {
+interface Stacked extends Pick<ReportChart, 'caption'> {
   readonly run: Drawable
   readonly scope: Scope
+  readonly slowestRank?: number | null
   /** The time that lines up with the others'. By default, the start of the scope's span. */
   readonly alignedAtNs?: number
 }
@@ -29,11 +31,11 @@ export function stackedCharts(runs: readonly Stacked[]): ReportChart[] {
   const origins = runs.map(({ alignedAtNs }, at) => alignedAtNs ?? stretches[at].startNs)
   const beforeNs = Math.min(...stretches.map(({ startNs }, at) => startNs - origins[at]))
   const afterNs = Math.max(...stretches.map(({ endNs }, at) => endNs - origins[at]))
-  return runs.map(({ caption, run, scope, timeline = () => run.timeline() }, at) => ({
+  return runs.map(({ caption, run, scope, slowestRank }, at) => ({
     caption,
     stretch: { startNs: origins[at] + beforeNs, endNs: origins[at] + afterNs },
     originNs: origins[at],
-    timeline,
+    timeline: () => slowestRankFirst(run, slowestRank),
     // A shorter run gets a narrower chart, which keeps the scale.
     text(width) {
       const share = lengthOf(stretches[at]) / (afterNs - beforeNs || 1)

@@ -178,9 +178,10 @@ const mostFindingsInFigure = 5
 export function figureOf(report: Report, measure: Measure): Picture {
   const setter = new Typesetter(figureWidth, measure)
   const comparing = report.charts.length > 1
+  const hasEstimates = report.shares.some(({ estimated }) => estimated)
   const news = (report.findings ?? []).filter(({ change, severity }) => change === 'new' && severity !== 'note')
   const parts = [
-    ...setter.opening(report, comparing ? report.notes : []),
+    ...setter.opening(report, comparing || hasEstimates ? report.notes : []),
     ...report.charts.map((chart) => setter.chart(chart, tallestChart)),
     ...report.lists.flatMap((list) => setter.list(list)),
     ...setter.section(

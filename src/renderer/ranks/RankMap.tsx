@@ -111,6 +111,7 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
     row === slowestRow ||
     (row % labelEvery === 0 && (slowestRow < 0 || Math.abs(row - slowestRow) * rowHeight >= labelHeight))
   const placeOf = (row: number) => ({ top: row * rowHeight, height: rowHeight })
+  const spareHeight = Math.max(height - rows.length * rowHeight, 0)
   const ticks = time.ticks(Math.max(width / 160, 2))
   return (
     <div className="rank-map">
@@ -145,7 +146,7 @@ export function RankMap({ activity, slowest }: { activity: RankActivity; slowest
           {cell && <div className="rank-mark" style={placeOf(cell.row)} />}
         </div>
       </div>
-      <div className="rank-axis" style={{ width: `calc(${width}px - var(--gutter) - 12px)` }}>
+      <div className="rank-axis" style={{ width: `calc(${width}px - var(--gutter) - 12px)`, bottom: spareHeight }}>
         {ticks
           .filter((ns) => time(ns) < 95)
           .map((ns) => (

@@ -5,8 +5,9 @@ import { plural } from '../../core/units.ts'
 import { useQuery } from '../bridge/queries.ts'
 import { Empty, Loaded } from '../controls/Empty.tsx'
 import { Tabs } from '../controls/Tabs.tsx'
+import { useFindings } from '../findings/useFindings.ts'
 import { scopeWords } from '../panels/words.ts'
-import { useActiveScope, useView, type View } from '../state/view.ts'
+import { useActiveScope, useView } from '../state/view.ts'
 import { useSummary } from '../verdict/useSummary.ts'
 import { RankMap, RankMapLegend } from './RankMap.tsx'
 import './ranks.css'
@@ -16,12 +17,11 @@ const orders = [
   { id: 'slowest', title: 'Slowest first' },
 ] as const
 
-export const hasRanks = ({ outline }: View): boolean => outline?.devices.some(({ rank }) => rank !== undefined) ?? false
-
 export function RanksPanel() {
   const trace = useView((view) => view.trace)
   const scope = useActiveScope()
-  const job = useSummary(({ data }) => data)
+  const ofScope = useSummary(({ data }) => data)
+  const job = useFindings().data ?? ofScope
   const [order, setOrder] = useState<(typeof orders)[number]['id']>('rank')
   const answer = useQuery('verdict.rankActivity', trace && { trace, scope }, { keep: true })
   const slowest = job?.balance && !job.balance.even ? job.slowestRank! : null

@@ -45,6 +45,8 @@ export const nothingShown = { ...unmarked, run: null, trace: null, outline: null
 
 export const useView = create<View>(() => ({ ...nothingShown, search: '', compared: [] }))
 
+export const hasRanks = ({ outline }: View): boolean => outline?.devices.some(({ rank }) => rank !== undefined) ?? false
+
 export function activeScope({ range, scope }: Pick<View, 'range' | 'scope'>): Scope {
   return range ? { type: 'range', startNs: range.startNs, endNs: range.endNs } : scope
 }

@@ -42,6 +42,8 @@ interface Opened {
 function useInfo({ run, repetition, asOfMs }: TraceRef): Opened {
   const live = asOfMs !== undefined
   const key = `${run} ${repetition} ${live}`
+  // It takes an analysis, for which the chart does not wait.
+  const slowestRank = useQuery('timeline.slowestRank', live ? null : { trace: { run, repetition } }).data ?? undefined
   const [opened, setOpened] = useState<Opened>({ key })
   const asking = useRef({ key, turn: Promise.resolve() })
   useEffect(() => {
@@ -50,7 +52,7 @@ function useInfo({ run, repetition, asOfMs }: TraceRef): Opened {
     let superseded = false
     queue.turn = queue.turn.then(async () => {
       if (superseded) return
-      const answer = await ask('timeline.info', { trace: { run, repetition, asOfMs } }).then(
+      const answer = await ask('timeline.info', { trace: { run, repetition, asOfMs }, slowestRank }).then(
         (info) => ({ info, asOfMs }),
         (error) => ({ error: messageOf(error) }),
       )
@@ -58,7 +60,7 @@ function useInfo({ run, repetition, asOfMs }: TraceRef): Opened {
       if (asking.current === queue && (!live || 'info' in answer)) setOpened({ key, ...answer })
     })
     return () => void (superseded = true)
-  }, [key, run, repetition, asOfMs, live])
+  }, [key, run, repetition, asOfMs, live, slowestRank])
   return opened.key === key ? opened : { key }
 }
 

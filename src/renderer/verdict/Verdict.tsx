@@ -30,7 +30,7 @@ export function Verdict() {
   const shown = data ?? summary.data
   const remarks = summary.data?.remarks?.join(' ')
   const all = (summary.data ?? shown)?.devices.filter(({ spanNs, missing }) => spanNs > 0 && !missing) ?? []
-  const devices = leadingDevices(summary.data, all).slice(0, mostSpanBars)
+  const devices = leadingDevices(shown, all).slice(0, mostSpanBars)
   return (
     <section className="verdict" aria-label="Verdict" aria-busy={loading && run !== null}>
       <div className="verdict-line">

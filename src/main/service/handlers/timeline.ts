@@ -3,6 +3,7 @@ import { matchCommands } from '../../../core/queries/search.ts'
 import { Emphasis } from '../../../core/timeline/emphasis.ts'
 import { linksOf, placesOf, scopeOfRegion } from '../../../core/timeline/links.ts'
 import type { Frame, FrameRequest } from '../../../core/timeline/model.ts'
+import { slowestRankFirst } from '../../../core/timeline/slowest-first.ts'
 import { CommandSet } from '../../../core/trace/command-set.ts'
 import { commandOfCall } from '../../../core/trace/pick.ts'
 import type { timelineCalls } from '../../../protocol/timeline.ts'
@@ -14,8 +15,14 @@ function emphasizedFrame(run: OpenRun, request: FrameRequest, key: unknown, set:
   return run.kept('emphasis', key, () => new Emphasis(run, timeline.info, set())).apply(timeline.frame(request))
 }
 
+/** That of the default scope, so that the lanes stay in place when the scope changes. Only a job is analysed for it. */
+export const slowestRankOf = (run: OpenRun): number | null =>
+  run.header.devices.some(({ rank }) => rank !== undefined) ? (run.summary().slowestRank ?? null) : null
+
 export const handlers: Handlers<typeof timelineCalls> = {
-  info: ({ trace }, { open }) => open(trace).timeline().info,
+  info: ({ trace, slowestRank }, { open }) => slowestRankFirst(open(trace), slowestRank).info,
+
+  slowestRank: ({ trace }, { open }) => slowestRankOf(open(trace)),
 
   frame: ({ trace, request }, { open }) => open(trace).timeline().frame(request),
 

@@ -1,19 +1,16 @@
-import { laneKey, type Lane, type LaneGroup } from '../timeline/model.ts'
-import { Timeline } from '../timeline/timeline.ts'
-import { leadingDevices } from '../run/job.ts'
-import type { Subject } from './model.ts'
+import type { Drawable } from './gantt.ts'
+import { laneKey, type Lane, type LaneGroup } from './model.ts'
+import { Timeline } from './timeline.ts'
 
-/** The run's timeline. A job has more lanes than fit a page, so those of its slowest rank are moved to the top. */
-export function slowestRankFirst({ open, summary }: Subject): Timeline {
-  const timeline = open.timeline()
-  const { slowestRank = null } = summary
+/** The run's timeline. A job has more lanes than fit a screen, so those of its slowest rank are moved to the top. */
+export function slowestRankFirst(run: Drawable, slowestRank: number | null = null): Timeline {
+  const timeline = run.timeline()
   if (slowestRank === null) return timeline
-  const { queues, threads, processes } = open.header
-  const devices = new Set(leadingDevices(summary, summary.devices).map(({ device }) => device))
+  const { devices, queues, threads, processes } = run.source.header
   const isItsOwn = ({ key, type, owner, shared }: Lane) => {
     const isOfHost = type === 'thread' || type === 'regions'
     if (isOfHost) return key === laneKey(type, owner) && processes[threads[owner].process].rank === slowestRank
-    return devices.has(type === 'queue' && !shared ? queues[owner].device : owner)
+    return devices[type === 'queue' && !shared ? queues[owner].device : owner].rank === slowestRank
   }
   const { info, labels, index } = timeline
   const part = (group: LaneGroup, own: boolean): LaneGroup => ({
