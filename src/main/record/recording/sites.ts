@@ -1,6 +1,6 @@
 // Turns the call stacks that ingest has read into the trace's sites and frames.
 import { readFileSync, statSync } from 'node:fs'
-import { isAbsolute, normalize } from 'node:path'
+import { basename, isAbsolute, normalize } from 'node:path'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import type { Frame, Place } from '../../../core/trace/header.ts'
 import { linesAround } from '../../../core/queries/source-excerpt.ts'
@@ -12,6 +12,8 @@ const largestSourceBytes = 8 << 20
 const mostFrames = 512
 /** The C library's frames start every thread, and tell nothing. */
 const isCLibrary = ({ module = '' }: Place) => /\/(libc|libpthread|ld)[-.][^/]*$/.test(module)
+/** From 3.13, CPython puts a frame of its own around a constructor. Its made-up file would seem to be the user's. */
+const isConstructorShim = ({ file = '', line }: Place) => !line && basename(file) === '__init__'
 
 const tidied = (place: Place): Place =>
   place.file && isAbsolute(place.file) ? { ...place, file: normalize(place.file) } : place
@@ -45,7 +47,9 @@ export class SiteResolver {
   async resolve(builtByMs: number): Promise<void> {
     const stacks = this.#builder.unresolvedStacks.splice(0)
     const recorded = [...new Set(stacks.flatMap(({ frames }) => frames))]
-    const fresh = recorded.filter((frame) => !this.#places.has(frame) && !isCLibrary(frame))
+    const fresh = recorded.filter(
+      (frame) => !this.#places.has(frame) && !isCLibrary(frame) && !isConstructorShim(frame),
+    )
     const { notes } = this.#builder
     if (fresh.some(({ offset }) => offset) && !notes.includes(missingBinutilsNote) && !hasBinutils()) {
       notes.push(missingBinutilsNote)
