@@ -23,7 +23,9 @@ test('phases reach across blocks', () => {
   const { main, devices } = findPhases(sourceWith(kinds))
   const kernelNs = 10 * (blockRows + 1)
   expect(main).toMatchObject({ firstCommand: blockRows + 1, endCommand: blockRows + 3, endNs: kernelNs + 15 })
-  expect(devices).toEqual([{ setUpUntilNs: kernelNs, tearDownFromNs: kernelNs + 5, compilingLaunches: [] }])
+  expect(devices).toEqual([
+    { setUpUntilNs: kernelNs, tearDownFromNs: kernelNs + 5, compilingLaunches: [], lateStarts: [] },
+  ])
 })
 
 test('every run has a main phase to compare, and other names are refused with the choices', () => {

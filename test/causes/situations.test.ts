@@ -18,7 +18,9 @@ describe('set-up and compilation', () => {
     const { losses, headline, device } = judge(withSetUp(pipeline()))
     expect(losses).toEqual([])
     expect([inMs(device.breakdown.setUpNs), inMs(device.breakdown.tearDownNs)]).toEqual([700, 200])
-    expect(headline).toMatch(/^Overlapped.* Of the 920 ms wall time, 300 ms went to building 1 program\.$/)
+    expect(headline).toMatch(
+      /^Overlapped.* Of the 920 ms wall time, 600 ms went to the program's own code and 300 ms to building 1 program\.$/,
+    )
   })
 
   test.each([
@@ -60,7 +62,22 @@ describe('set-up and compilation', () => {
     )
     expect([warnings, device.compilingNs]).toEqual([['single-queue'], 1500 * ms])
     expect(inMs(losses[0].costNs)).toBe(22)
-    expect(remarks[0]).toContain('1.5 s went to compiling inside')
+    expect(remarks[0]).toContain('1.5 s went to compiling kernels')
+  })
+
+  test('include the pause before a first launch, though a library makes a kernel object for every launch', () => {
+    const { losses, device } = judge((cl) => {
+      const queue = cl.queue()
+      for (let i = 0; i < 30; i++) {
+        for (const name of ['product', 'norm']) {
+          if (i === 0) cl.sleep(200)
+          cl.call('clCreateKernel')
+          queue.run(name)
+        }
+      }
+      queue.finish()
+    })
+    expect([losses, inMs(device.breakdown.setUpNs)]).toEqual([[], 199])
   })
 
   test('a first launch that is larger than the rest is no compilation', () => {
@@ -169,4 +186,17 @@ test('a problem on several devices is one finding', () => {
   })
   expect(losses).toMatchObject([{ rule: 'single-queue', count: 10, message: expect.stringContaining('2 devices') }])
   expect(headline).toMatch(/^GPU 0: Serial.* GPU 1: Serial/)
+})
+
+test("a pause is placed by the program's next call, not by the recorder's work before that", () => {
+  const { finding } = judge((cl) => {
+    const queue = cl.queue()
+    for (let i = 0; i < 10; i++) {
+      cl.sleep(5)
+      cl.call('recorder')
+      queue.run('step', { line: 7 })
+    }
+    queue.finish()
+  })
+  expect(finding('host-bound').message).toMatch(/in its own code before cl\w+ \(main\.c:7\)/)
 })

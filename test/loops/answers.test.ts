@@ -28,6 +28,16 @@ test.each([
   [times(20, '1A2A1|2|'), 'on each of 2 threads'],
 ])('of %#, the headline names the limit', (text, words) => expect(headlineOf(program(text))).toContain(words))
 
+test("the host's own code is named where it fills the device's idle time, though it is under 40%", () => {
+  const trace = program(times(20, 'AB|...'), () => ({ ms: 1.5 }), { latencyNs: 1e6 })
+  expect(headlineOf(trace)).toContain("the device is busy for 37% of each, and the host's own code takes 37%.")
+})
+
+test("the program's own code outside the loop is where the wall time went", () => {
+  const trace = program(`w|${times(300, '.')}${times(20, 'AB|')}`)
+  expect(headlineOf(trace)).toContain("Of the 304 ms wall time, 300 ms went to the program's own code.")
+})
+
 test('a fault comes first, and the headline stays within three sentences', () => {
   const trace = program(`${times(20, 'wA|...')} BBC`, () => ({}), { needsFlush: true })
   const { headline } = opened(trace).summary()
@@ -48,7 +58,7 @@ test('a slow iteration is told by what was different in it', () => {
   ).toEqual([
     [30, 'Kernel "A" took 9 ms instead of 100 µs.'],
     [10, 'The host spent 5 ms more in its own code.'],
-    [20, 'It also ran 2 commands, such as kernel "X" (2 ms).'],
+    [20, 'It also ran 2 commands (2 ms), such as kernel "X".'],
   ])
 })
 

@@ -13,6 +13,7 @@ export class Program {
 
   constructor({
     type = 'gpu',
+    platform = undefined,
     computeUnits = 100,
     memoryBytes = 1024 * MiB,
     startedAt = undefined,
@@ -20,7 +21,7 @@ export class Program {
   } = {}) {
     if (place) this.stream.describe('process', 0, place)
     if (startedAt) this.stream.describe('process', 0, { startedAt })
-    this.stream.describe('device', 7, { name: 'Card', type, computeUnits, memoryBytes })
+    this.stream.describe('device', 7, { name: 'Card', type, platform, computeUnits, memoryBytes })
     this.queue = this.call('clCreateCommandQueue', us, { device: 7 })
   }
 
@@ -57,8 +58,8 @@ export class Program {
     this.call('clReleaseMemObject', ns, { memory })
   }
 
-  /** Launches a kernel, in a microsecond, and waits for it. */
-  run(kernel, ns, { global = [1 << 20], local = [], queue = this.queue, line = 30, skipped = false } = {}) {
+  /** Launches a kernel, in a microsecond. It runs from `times.start` to `times.end`. */
+  launch(kernel, times, { global = [1 << 20], local = [], queue = this.queue, line = 30, skipped = false } = {}) {
     const queued = this.stream.now + 500
     const launch = {
       queue,
@@ -71,9 +72,14 @@ export class Program {
       ...(skipped && { result: 0 }),
     }
     const event = this.call('clEnqueueNDRangeKernel', us, launch)
-    const start = this.stream.now
-    this.call('clFinish', ns + us, { queue, line: line + 1 })
-    if (!skipped) this.stream.times(event, { queued, submit: queued, start, end: start + ns })
+    if (!skipped) this.stream.times(event, { queued, submit: queued, ...times })
+  }
+
+  /** Launches a kernel, which starts `lateNs` after the call, and waits for it. */
+  run(kernel, ns, { lateNs = 0, queue = this.queue, line = 30, ...launch } = {}) {
+    const start = this.stream.now + us + lateNs
+    this.launch(kernel, { start, end: start + ns }, { queue, line, ...launch })
+    this.call('clFinish', lateNs + ns + us, { queue, line: line + 1 })
   }
 
   open() {

@@ -99,6 +99,7 @@ function deviceText(device: DeviceSummary): string {
   const title = `${plain(device.label)}: ${device.verdict}`
   const untimed = device.untimedCommands > 0 ? [plural(device.untimedCommands, 'untimed command')] : []
   if (device.spanNs === 0 && untimed.length > 0) return `${title}\n  ${untimed[0]}`
+  if (device.spanNs === 0 && !device.missing) return `${title}\n  no kernel or transfer ran`
   if (device.missing === 'kinds') return `${title}\n  span ${formatNs(device.spanNs)}`
   if (device.missing) {
     const recorded = [`compute ${formatNs(device.computeNs)}`, `transfer ${formatNs(device.transferNs)}`, ...untimed]

@@ -49,7 +49,12 @@ interface DeviceTotals extends MovableWork {
   delayNs: number
 }
 
-const noPhases: DevicePhases = { setUpUntilNs: -Infinity, tearDownFromNs: Infinity, compilingLaunches: [] }
+const noPhases: DevicePhases = {
+  setUpUntilNs: -Infinity,
+  tearDownFromNs: Infinity,
+  compilingLaunches: [],
+  lateStarts: [],
+}
 
 /** Accounts for each device's time, one segment after another, in memory that does not grow with the run. */
 export class Causes {
@@ -144,7 +149,7 @@ export class Causes {
 
   #workOn(facts: SegmentFacts, device: number): DeviceWork {
     const { startNs, spanNs } = this.#scope.figures[device]
-    const { setUpUntilNs, tearDownFromNs, compilingLaunches } = this.#phasesOf(device)
+    const { setUpUntilNs, tearDownFromNs, compilingLaunches, lateStarts } = this.#phasesOf(device)
     const compiling = compilingLaunches.map(
       ({ command, excessNs }) => [rowOf(facts.trace, 'commands', command), excessNs] as const,
     )
@@ -158,6 +163,7 @@ export class Causes {
       setUpUntilNs,
       tearDownFromNs,
       compilingNs: new Map(compiling.filter(([row]) => row !== none)),
+      lateStarts: new Set(lateStarts.map(({ command }) => rowOf(facts.trace, 'commands', command))),
     }
   }
 }

@@ -39,6 +39,8 @@ export interface DeviceWork extends SegmentFacts {
   readonly tearDownFromNs: number
   /** By command: how much of it was compilation. Empty unless the scope is the whole run. */
   readonly compilingNs: ReadonlyMap<number, number>
+  /** The commands that waited to be compiled. Empty unless the scope is the whole run. */
+  readonly lateStarts: ReadonlySet<number>
 }
 
 export const isOwn = ({ firstOwn, endOwn }: SegmentFacts, command: number): boolean =>

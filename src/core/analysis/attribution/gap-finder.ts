@@ -59,7 +59,7 @@ export class GapFinder {
       const isKernel = kind[command] === Kind.kernel
       if (isKernel && start < firstLaunchNs[name[command]]) firstLaunchNs[name[command]] = start
       if (start > busyUntil && isOwn(work, command)) {
-        const isFirstLaunch = isKernel && start === firstLaunchNs[name[command]]
+        const isFirstLaunch = isKernel && (start === firstLaunchNs[name[command]] || work.lateStarts.has(command))
         const gap = this.#gap.reset(command, previous, start - busyUntil)
         // Nothing is known of what the device did while the recording was paused.
         if (crossesPause(work.trace, busyUntil, start)) gap.lengthNs = 0
@@ -121,7 +121,8 @@ export class GapFinder {
     gap.created = host.created
     // The device may well have been running the untimed command that the thread waited for.
     if (gap.awaited !== none && Number.isNaN(work.trace.commands.endNs[gap.awaited])) return
-    if (host.built || (host.created && !this.#createsRepeatedlyAfter.has(afterKernel))) {
+    // Some libraries make a kernel object for every launch. Before its first, that is set-up all the same.
+    if (host.built || (host.created && (isFirstLaunch || !this.#createsRepeatedlyAfter.has(afterKernel)))) {
       gap.reason = host.built ? 'building' : 'creating'
       parts.setUpNs += gap.lengthNs
       return

@@ -137,6 +137,8 @@ export class HostCalls {
     let longestHold = 0
     let longestOwn = 0
     let notingNs = 0
+    /** Like `next`, but never the recorder's own work, which the user would not know. */
+    let programsNext = call
     for (let k = call, next = call; cursor > from; next = k, k = this.previous(k)) {
       // A callback's time is the program's own, and so is what precedes a thread's first call.
       const isOwn = k === none || role[k] === Role.callback
@@ -150,8 +152,9 @@ export class HostCalls {
       if (own > 0) notingNs += this.#header.costs?.callNs ?? 0
       if (own > longestOwn) {
         longestOwn = own
-        time.resumed = next
+        time.resumed = programsNext
       }
+      if (role[k] !== Role.recorder) programsNext = k
       if (inCall === 0) continue
       const state = k === call ? CallState.calling : polling ? CallState.blocked : this.stateIn(k)
       if (state === CallState.recording) {

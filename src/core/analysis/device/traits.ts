@@ -13,8 +13,10 @@ export interface DriverTraits {
   readonly submitsAtOnce: boolean
   /** SUBMIT is stamped when a worker notices that the dependencies are met, so a late one need not mean a late flush. */
   readonly stampsSubmitWhenReady: boolean
-  /** A kernel may be compiled between the START and the END of its first launch. */
+  /** A kernel may be compiled at its first launch, before the START or after it. */
   readonly compilesAtFirstLaunch: boolean
+  /** Asking for a program's binary compiles it, and no kernel gets its END meanwhile. */
+  readonly binaryQueryHoldsKernels: boolean
   /** A query about a command that is running returns only when it has ended. */
   readonly queriesBlock: boolean
   /** The replay of a command buffer gets its START only when it has ended. */
@@ -36,6 +38,7 @@ export function traitsOf({ type, platform = '', driver = '', unifiedMemory = fal
     submitsAtOnce: isPocl || isRocm || isBuiltInIntelGpu,
     stampsSubmitWhenReady: isCpu || isAmd,
     compilesAtFirstLaunch: isCpu,
+    binaryQueryHoldsKernels: isCpu && isPocl,
     queriesBlock: platform === 'rusticl',
     stampsReplayAtEnd: isPocl || (isCpu && platform.includes('Intel')),
   }

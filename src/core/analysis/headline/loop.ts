@@ -44,7 +44,9 @@ function hostLimit(profile: LoopProfile, busyNs: number | null): string | null {
   const [ns, subject] = parts.reduce((most, part) => (part[0] > most[0] ? part : most))
   if (ns >= limitingShare * iterationNs)
     return `${subject} ${percentOf(ns, profile)} of each${busy ? `, and ${busy}` : ''}`
-  if (!busy) return null
+  if (busyNs === null) return null
+  const fillsIdleTime = ns > (host?.otherCallsNs ?? 0) && ns >= (iterationNs - busyNs) / 2
+  if (fillsIdleTime) return `${busy} of each, and ${subject} ${percentOf(ns, profile)}`
   return `${busy} of each${host ? `, and the rest goes to launching${waits ? ' and waiting' : ''}` : ''}`
 }
 

@@ -1,6 +1,6 @@
 import { formatNs, formatPercent, plural } from '../../units.ts'
 import { asideNs } from '../attribution/working-time.ts'
-import type { Loop } from '../phases/loops/model.ts'
+import type { HostParts, Loop } from '../phases/loops/model.ts'
 import type { Wall } from '../usage/wall.ts'
 import type { Described } from './overlap.ts'
 
@@ -44,15 +44,18 @@ export function wallSentence(
 ): string | null {
   const workNs = loop ? loop.totalNs - loop.warmUpNs : parts.deviceWaitNs - compilingNs
   if (workNs >= mostWorkShare * totalNs) return null
-  const outside = (part: 'buildNs' | 'allocationNs') =>
-    parts[part] - (loop?.profile.host?.[part] ?? 0) * (loop?.iterations ?? 0)
-  const buildsInLoop = outside('buildNs') < 0.9 * parts.buildNs
+  const outside = (ns: number, part: keyof HostParts) =>
+    ns - (loop?.profile.host?.[part] ?? 0) * (loop?.iterations ?? 0)
+  const buildsInLoop = outside(parts.buildNs, 'buildNs') < 0.9 * parts.buildNs
   const candidates: [number, string][] = [
-    [outside('buildNs'), builds > 0 && !buildsInLoop ? `building ${plural(builds, 'program')}` : 'building programs'],
-    [compilingNs, "compiling inside kernels' first launches"],
+    [
+      outside(parts.buildNs, 'buildNs'),
+      builds > 0 && !buildsInLoop ? `building ${plural(builds, 'program')}` : 'building programs',
+    ],
+    [compilingNs, 'compiling kernels at their first launch'],
     [parts.startUpNs, 'start-up'],
-    [outside('allocationNs'), 'allocation'],
-    [loop ? 0 : parts.hostNs, "the program's own code"],
+    [outside(parts.allocationNs, 'allocationNs'), 'allocation'],
+    [outside(parts.hostNs, 'ownCodeNs') >= leastPartShare * totalNs ? parts.hostNs : 0, "the program's own code"],
     // A warm-up that consists of builds has been named by those.
     [loop && loop.warmUpNs > 2 * (parts.buildNs + compilingNs) ? loop.warmUpNs : 0, warmingUp],
   ]
@@ -62,7 +65,7 @@ export function wallSentence(
   // Other parts may lie inside the warm-up, so the two must not read as a sum.
   const more = !second
     ? ''
-    : first[1] === warmingUp
+    : first[1] === warmingUp || second[1] === warmingUp
       ? ` (${second[1]} took ${formatNs(second[0])})`
       : ` and ${formatNs(second[0])} to ${second[1]}`
   return `Of ${total}, ${formatNs(first[0])} went to ${first[1]}${more}.`

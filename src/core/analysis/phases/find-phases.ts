@@ -18,7 +18,14 @@ type Commands = Rows<'commands', (typeof columns)[number]>
 /** A few passes over the commands and the calls, in memory that does not grow with their number. */
 export function findPhases(source: TraceSource, remember: Remember = rememberNothing): Phases {
   // The loops come first, since another thread may be finding the outline meanwhile.
-  return { ...remember('loops', null, () => findLoops(source)), ...outlineOf(source, remember) }
+  const found = remember('loops', null, () => findLoops(source))
+  const outline = outlineOf(source, remember)
+  const compiled = outline.devices.flatMap((device) => device?.lateStarts ?? [])
+  const loops = found.loops.map((loop) => ({
+    ...loop,
+    lateStarts: compiled.filter(({ command }) => command >= loop.firstCommand && command < loop.endCommand),
+  }))
+  return { ...found, loops, ...outline }
 }
 
 /** It rests on estimated times, since a run seldom ends with a timed command. */
@@ -43,7 +50,7 @@ function* findOutline(source: TraceSource): Generator<void, Outline> {
   return {
     parts,
     main: parts.find(({ name }) => name === mainPhaseName) ?? null,
-    devices: devices.result().map((edges, device) => edges && { ...edges, compilingLaunches: launches.result(device) }),
+    devices: devices.result().map((edges, device) => edges && { ...edges, ...launches.result(device) }),
     createsRepeatedlyAfter: creations.result(),
   }
 }
@@ -121,7 +128,7 @@ class DeviceEdges {
     }
   }
 
-  result(): (Omit<DevicePhases, 'compilingLaunches'> | null)[] {
+  result(): (Omit<DevicePhases, 'compilingLaunches' | 'lateStarts'> | null)[] {
     return Array.from({ length: this.#firstNs.length / 2 }, (_, device) => {
       const at = [2 * device, 2 * device + 1].find((each) => this.#firstNs[each] < this.#lastNs[each])
       return at === undefined ? null : { setUpUntilNs: this.#firstNs[at], tearDownFromNs: this.#lastNs[at] }

@@ -1,11 +1,12 @@
 import { LaunchReader } from '../../trace/launch-reader.ts'
 import { Kind, none } from '../../trace/model.ts'
 import type { Rows, TraceSource } from '../../trace/source.ts'
-import { queuesWith } from '../device/traits.ts'
-import type { CompilingLaunch } from './phases.ts'
+import { queuesWith, traitsOf } from '../device/traits.ts'
+import { heldByCompilerNs } from './held-launch.ts'
+import { LateStarts } from './late-starts.ts'
+import { leastCompilationNs, type CompilingLaunch, type DevicePhases } from './phases.ts'
 import { workItemsOf } from '../../trace/launch.ts'
 
-const leastCompilationNs = 20_000_000
 const timesLonger = 5
 /** Some libraries make a kernel object for every launch, and some kernels get a new size each time. */
 const mostObjects = 8
@@ -49,8 +50,8 @@ function usualNs(launch: Launch, size: Size, { sizes }: Kernel): number {
 }
 
 /**
- * Finds the first launches that took far longer than any later one, on devices that compile a kernel inside them. Such a
- * driver compiles again for each size of work-group.
+ * Finds the first launches that started late, or took far longer than any later one, on devices that compile a kernel
+ * there. Such a driver compiles again for each size of work-group.
  */
 export class FirstLaunches {
   readonly #source: TraceSource
@@ -58,12 +59,14 @@ export class FirstLaunches {
   readonly #compilesOnQueue: Uint8Array
   /** By device, and then by the kernel's name. */
   readonly #kernels: Map<number, Kernel>[]
+  readonly #lateStarts: LateStarts
 
   constructor(source: TraceSource) {
     this.#source = source
     this.#reader = new LaunchReader(source)
     this.#compilesOnQueue = queuesWith(source.header, 'compilesAtFirstLaunch')
     this.#kernels = source.header.devices.map(() => new Map())
+    this.#lateStarts = new LateStarts(source)
   }
 
   add(rows: Rows<'commands', 'kind' | 'queue' | 'name' | 'startNs' | 'endNs'>): void {
@@ -73,8 +76,12 @@ export class FirstLaunches {
     const { queues } = this.#source.header
     for (let row = 0; row < length; row++) {
       let durationNs = endNs[row] - startNs[row]
-      if (kind[row] !== Kind.kernel || !this.#compilesOnQueue[queue[row]] || !(durationNs >= 0)) continue
-      const { size, first: known } = this.#kernelOf(this.#kernels[queues[queue[row]].device], name[row], detail[row])
+      if (!this.#compilesOnQueue[queue[row]] || !(durationNs >= 0)) continue
+      const { device } = queues[queue[row]]
+      const kernel = kind[row] === Kind.kernel ? this.#kernelOf(this.#kernels[device], name[row], detail[row]) : null
+      this.#lateStarts.add(device, rows, row, kernel?.first !== undefined && startNs[row] < kernel.first.startNs)
+      if (!kernel) continue
+      const { size, first: known } = kernel
       // The first is the one that starts first, which on several queues need not be the one enqueued first.
       if (known && startNs[row] < known.startNs) {
         ;[known.durationNs, durationNs] = [durationNs, known.durationNs]
@@ -85,13 +92,22 @@ export class FirstLaunches {
     }
   }
 
-  result(device: number): CompilingLaunch[] {
+  result(device: number): Pick<DevicePhases, 'compilingLaunches' | 'lateStarts'> {
+    return { compilingLaunches: this.#compilingLaunches(device), lateStarts: this.#lateStarts.result(device) }
+  }
+
+  #compilingLaunches(device: number): CompilingLaunch[] {
+    const { binaryQueryHoldsKernels } = traitsOf(this.#source.header.devices[device])
+    const excessOf = ({ command, durationNs }: Launch, comparedNs: number) => {
+      if (durationNs < leastCompilationNs) return 0
+      if (comparedNs === Infinity) return binaryQueryHoldsKernels ? heldByCompilerNs(this.#source, command) : 0
+      return durationNs >= timesLonger * comparedNs ? durationNs - comparedNs : 0
+    }
     return [...this.#kernels[device].values()].flatMap((kernel) =>
       [...kernel.sizes.values()].flatMap((size) =>
         size.firsts.flatMap((launch) => {
-          const excessNs = launch.durationNs - usualNs(launch, size, kernel)
-          const isFarLonger = launch.durationNs >= timesLonger * (launch.durationNs - excessNs)
-          return isFarLonger && excessNs >= leastCompilationNs ? [{ command: launch.command, excessNs }] : []
+          const excessNs = excessOf(launch, usualNs(launch, size, kernel))
+          return excessNs >= leastCompilationNs ? [{ command: launch.command, excessNs }] : []
         }),
       ),
     )

@@ -17,12 +17,24 @@ export interface CompilingLaunch {
   readonly excessNs: number
 }
 
+/** A first launch that was ready on an idle device, and started only once the driver had compiled it. */
+export interface LateStart {
+  readonly command: number
+  readonly readyNs: number
+  readonly startNs: number
+}
+
+/** A shorter delay may be the scheduler's. */
+export const leastCompilationNs = 20_000_000
+
 /** On one device, set-up lasts until the first kernel starts, and tear-down begins when the last one ends. */
 export interface DevicePhases {
   readonly setUpUntilNs: number
   readonly tearDownFromNs: number
   /** Set-up that lies inside kernels. */
   readonly compilingLaunches: readonly CompilingLaunch[]
+  /** Set-up that lies just before them. */
+  readonly lateStarts: readonly LateStart[]
 }
 
 /**

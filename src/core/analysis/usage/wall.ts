@@ -3,6 +3,7 @@ import { CommandFlag, Role, none } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 import { timingPriceNs } from '../figures/recorder-time.ts'
 import type { Phases } from '../phases/phases.ts'
+import { CompilingTime } from './compiling-time.ts'
 import { ColumnReader } from '../segments/gather.ts'
 
 /** In the order in which they are shown, each with what it is called. docs/statistics.md defines them. */
@@ -29,7 +30,7 @@ export interface Wall {
   readonly fromProcessStart: boolean
   /** The calls that `buildNs` is made of. */
   readonly builds: number
-  /** The part of `deviceWaitNs` that is probably the driver compiling kernels inside their first launch. */
+  /** The part of `deviceWaitNs` that is probably the driver compiling kernels at their first launch. */
   readonly compilingNs: number
 }
 
@@ -90,7 +91,8 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
   const endNs = pauses.find(({ resumed }) => !resumed)?.startNs ?? own.endNs
 
   const sums = new Float64Array(partNames.length)
-  let [firstCallNs, calls, builds] = [NaN, 0, 0]
+  const compiling = new CompilingTime(source, phases, process)
+  let [firstCallNs, calls, builds, compilingNs] = [NaN, 0, 0, 0]
   /** All time before this has been given to a part, or is left for the program's own code. */
   let reachedNs = -Infinity
   for (const rows of scan(source, 'calls', ['thread', 'role', 'name', 'target', 'enterNs', 'exitNs'])) {
@@ -116,6 +118,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
       const priceNs = Math.min(Math.round(timingPriceNs(header.costs, commandFlags)), ns)
       sums[part] += ns - priceNs
       sums[Part.recorderNs] += priceNs
+      if (part === Part.deviceWaitNs) compilingNs += compiling.within(untilNs - ns, untilNs)
       reachedNs = untilNs
     }
   }
@@ -136,9 +139,6 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
     sums[Part.recorderNs] += takenNs
     notingNs -= takenNs
   }
-  const compilingNs = phases.devices
-    .flatMap((device) => device?.compilingLaunches ?? [])
-    .reduce((sum, { excessNs }) => sum + excessNs, 0)
   return {
     totalNs: sums.reduce((sum, ns) => sum + ns),
     parts: Object.fromEntries(partNames.map((name, part) => [name, sums[part]])) as Wall['parts'],

@@ -1,3 +1,4 @@
+import type { LateStart } from '../phases.ts'
 import type { Phase } from '../../../trace/scope.ts'
 
 // Iterations are numbered from 0, as commands are. docs/loops.md describes how they are found and timed.
@@ -102,6 +103,8 @@ export interface Loop {
   readonly profile: LoopProfile
   readonly groups: IterationGroups
   readonly pattern: Pattern
+  /** Those among its commands. `findPhases` adds them. */
+  readonly lateStarts?: readonly LateStart[]
 }
 
 export interface Loops {

@@ -1,3 +1,4 @@
+import { valueAt } from '../../../trace/pick.ts'
 import type { TraceSource } from '../../../trace/source.ts'
 import { formatBytes, formatNs, plural } from '../../../units.ts'
 import { Contents, type WorkTally } from './contents.ts'
@@ -41,8 +42,9 @@ function extraCommands(slow: Contents, typical: Contents, titleOf: (symbol: numb
   const [{ symbol }] = extra.sort(
     (a, b) => Number(typical.work.has(a.symbol)) - Number(typical.work.has(b.symbol)) || b.ns - a.ns,
   )
-  const which = count === 1 ? titleOf(symbol) : `${plural(count, 'command')}, such as ${titleOf(symbol)}`
-  return { text: `it also ran ${which}${ns > 0 ? ` (${formatNs(ns)})` : ''}`, ns }
+  const time = ns > 0 ? ` (${formatNs(ns)})` : ''
+  const which = count === 1 ? titleOf(symbol) + time : `${plural(count, 'command')}${time}, such as ${titleOf(symbol)}`
+  return { text: `it also ran ${which}`, ns }
 }
 
 function slowerWork(slow: Contents, typical: Contents, titleOf: (symbol: number) => string): Difference[] {
@@ -62,6 +64,7 @@ function differenceOf(
   slow: Contents,
   typical: Contents,
   excessNs: number,
+  compilingNs: number,
   isTimed: boolean,
 ): string {
   const titleOf = (symbol: number) =>
@@ -71,8 +74,9 @@ function differenceOf(
     return { text: `the host spent ${formatNs(ns)} more ${words}`, ns }
   })
   const extra = extraCommands(slow, typical, titleOf)
-  const [largest] = [...slowerWork(slow, typical, titleOf), ...hostTimes].sort((a, b) => b.ns - a.ns)
-  const named = [extra, largest.ns >= leastExplained * excessNs && largest].filter((one) => !!one)
+  const compiling = { text: `the driver spent about ${formatNs(compilingNs)} compiling kernels`, ns: compilingNs }
+  const [largest] = [...slowerWork(slow, typical, titleOf), ...hostTimes, compiling].sort((a, b) => b.ns - a.ns)
+  const explains = ({ ns }: Difference) => ns >= leastExplained * excessNs
   const waitedNs = slow.host.waitNs - typical.host.waitNs
   const unexplained =
     waitedNs >= leastExplained * excessNs
@@ -80,8 +84,18 @@ function differenceOf(
       : isTimed
         ? 'the same commands ran with longer gaps between them'
         : 'its commands were not timed, and its calls show no cause'
-  const text = named.map((one) => one.text).join(', and ') || unexplained
+  // Extra commands that were timed, and took next to nothing, are no answer by themselves.
+  const extraSuffices = extra && (!isTimed || explains(extra))
+  const text = [extra?.text, explains(largest) ? largest.text : !extraSuffices && unexplained]
+    .filter(Boolean)
+    .join(', and ')
   return `${text.startsWith('cl') ? text[0] : text[0].toUpperCase()}${text.slice(1)}.`
+}
+
+function compilingNsIn(source: TraceSource, { lateStarts = [], process }: Loop, { startNs, endNs }: Iteration): number {
+  return lateStarts
+    .filter(({ command }) => source.header.queues[valueAt(source, 'commands', 'queue', command)].process === process)
+    .reduce((sum, late) => sum + Math.max(Math.min(late.startNs, endNs) - Math.max(late.readyNs, startNs), 0), 0)
 }
 
 /** Those of `loop.slowest` that stand out from the rest. */
@@ -93,6 +107,7 @@ export function slowIterations(source: TraceSource, loop: Loop): SlowIteration[]
     if (ns <= slowRatio * loop.medianNs) return []
     const slow = new Contents(source, loop.pattern).add(iteration)
     const isTimed = [...slow.work.values()].every(({ count, timed }) => count === timed)
-    return [{ ...iteration, difference: differenceOf(source, slow, typical, ns - loop.medianNs, isTimed) }]
+    const compilingNs = compilingNsIn(source, loop, iteration)
+    return [{ ...iteration, difference: differenceOf(source, slow, typical, ns - loop.medianNs, compilingNs, isTimed) }]
   })
 }
