@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { findLoops } from '../../src/core/analysis/phases/loops/find-loops.ts'
 import { iterationsOf } from '../../src/core/analysis/phases/loops/iterations.ts'
 import { sourceOf } from '../../src/core/trace/source.ts'
+import { simulate } from '../support/simulate.ts'
 import { loopsOf, program, shapesOf, times } from './support.ts'
 
 test.each([
@@ -107,4 +108,24 @@ test.each([
   expect(iterations.map(({ firstCommand }) => firstCommand)).toEqual([...Array(2500).keys()])
   expect(Math.abs(iterations[1234].endNs - iterations[1234].startNs - bareNs)).toBeLessThan(0.02 * bareNs)
   expect(iterations.at(-1).endNs).toBe(loop.endNs)
+})
+
+test.each([
+  ['builds each of its kernels is set-up', { buildMs: 100, ms: 0.1 }, [200]],
+  ['builds, but keeps the device busy, is a loop', { buildMs: 10, ms: 100 }, [10, 200]],
+  ['only waits for the host is a loop', { buildMs: 0, ms: 0.1 }, [10, 200]],
+])('before the training steps, a slow series that %s', (_, { buildMs, ms }, iterations) => {
+  const trace = simulate((cl) => {
+    const queue = cl.queue()
+    for (let i = 0; i < 10; i++) {
+      cl.sleep(20)
+      if (buildMs) cl.call('clBuildProgram', { hostMs: buildMs })
+      cl.wait([queue.run('random', { ms })])
+    }
+    for (let step = 0; step < 200; step++) {
+      queue.run('forward', { ms: 0.2 })
+      cl.wait([queue.run('backward', { ms: 0.2 })])
+    }
+  })
+  expect(loopsOf(trace).map((loop) => loop.iterations)).toEqual(iterations)
 })

@@ -7,7 +7,7 @@ import { choose, hasKernels, isLoop, nests, type Candidate, type Chosen } from '
 import { Follower } from './follower.ts'
 import { IterationClock } from './iteration-clock.ts'
 import { isKernelSymbol, waitSymbol } from './lane.ts'
-import { fewestIterations, loopScopeName, type Loop, type Loops, type Pattern } from './model.ts'
+import { fewestIterations, loopScopeName, type Loop, type LoopProfile, type Loops, type Pattern } from './model.ts'
 import { commandsIn, doesWork, patternOf } from './pattern.ts'
 import { profileOf } from './profile.ts'
 import { RepeatFinder, type Repeat } from './repeats.ts'
@@ -114,6 +114,10 @@ function follow(source: TraceSource, search: Search, patterns: readonly Pattern[
 
 const bodyKey = ({ pattern }: Candidate): string => pattern.body.toSorted((a, b) => a - b).join()
 
+/** As when a library generates and builds one kernel after another, and gives them all one name. */
+const mostlyPrepares = ({ host, busyNs, iterationNs }: LoopProfile): boolean =>
+  host !== null && host.buildNs > 0 && (busyNs ?? 0) < iterationNs / 2
+
 function describe(source: TraceSource, found: readonly Chosen[], commands: number): Loops {
   const timed = found.map((loop) => ({ ...loop, times: loop.tally.result() }))
   const warmNs = ({ times }: { times: LoopTimes }) => times.totalNs - times.warmUpNs
@@ -122,10 +126,15 @@ function describe(source: TraceSource, found: readonly Chosen[], commands: numbe
   timed.sort(
     (a, b) => Number(b.leads) - Number(a.leads) || weight(b) - weight(a) || b.tally.commands - a.tally.commands,
   )
-  const bodies = [...Map.groupBy(timed, bodyKey).values()].filter(
-    (alike) =>
-      alike.reduce((sum, { tally }) => sum + tally.commands, 0) >= leastShare * commands ||
-      warmNs(alike[0]) >= leastShare * source.header.endNs,
+  const all = [...Map.groupBy(timed, bodyKey).values()]
+  const large = all.filter(
+    (alike) => alike.reduce((sum, { tally }) => sum + tally.commands, 0) >= leastShare * commands,
+  )
+  const setsUp = (loop: (typeof timed)[number]) =>
+    large.some(([{ pattern, tally }]) => hasKernels(pattern) && tally.firstCommand >= loop.tally.endCommand) &&
+    mostlyPrepares(profileOf(source, loop.pattern, loop.times, 0))
+  const bodies = all.filter(
+    (alike) => large.includes(alike) || (warmNs(alike[0]) >= leastShare * source.header.endNs && !setsUp(alike[0])),
   )
   const kept = bodies.slice(0, mostLoops).flat()
   if (kept.length === 0) return { loops: [], loop: null }
