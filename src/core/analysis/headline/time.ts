@@ -47,6 +47,9 @@ export function wallSentence(
   const outside = (ns: number, part: keyof HostParts) =>
     ns - (loop?.profile.host?.[part] ?? 0) * (loop?.iterations ?? 0)
   const buildsInLoop = outside(parts.buildNs, 'buildNs') < 0.9 * parts.buildNs
+  // A warm-up that consists of builds is named by those. Any other stands for the own code in it.
+  const warmUpNs = loop && loop.warmUpNs > 2 * (parts.buildNs + compilingNs) ? loop.warmUpNs : 0
+  const ownCodeMatters = outside(parts.hostNs, 'ownCodeNs') - warmUpNs >= leastPartShare * totalNs
   const candidates: [number, string][] = [
     [
       outside(parts.buildNs, 'buildNs'),
@@ -55,9 +58,8 @@ export function wallSentence(
     [compilingNs, 'compiling kernels at their first launch'],
     [parts.startUpNs, 'start-up'],
     [outside(parts.allocationNs, 'allocationNs'), 'allocation'],
-    [outside(parts.hostNs, 'ownCodeNs') >= leastPartShare * totalNs ? parts.hostNs : 0, "the program's own code"],
-    // A warm-up that consists of builds has been named by those.
-    [loop && loop.warmUpNs > 2 * (parts.buildNs + compilingNs) ? loop.warmUpNs : 0, warmingUp],
+    [ownCodeMatters ? parts.hostNs : 0, "the program's own code"],
+    [warmUpNs, warmingUp],
   ]
   const [first, second] = candidates.filter(([ns]) => ns >= leastPartShare * totalNs).sort(([a], [b]) => b - a)
   const total = `${rank === undefined ? 'the' : `rank ${rank}'s`} ${formatNs(totalNs)} wall time`
