@@ -389,6 +389,19 @@ describe('round-trip', () => {
     },
   )
 
+  test('is no name for new input in the host memory of an older result, as an allocator hands it out', () => {
+    const { finding } = judge((cl) => {
+      const [queue, from, to] = [cl.queue(), cl.buffer('from'), cl.buffer('to')]
+      const pool = queue.pinnedMemory()
+      for (let i = 0; i < 20; i++) {
+        queue.write(from, { host: pool + (i % 4) * MiB, blocking: true })
+        queue.run('step', { reads: [from], writes: [to] })
+        queue.read(to, { host: pool + ((i + 3) % 4) * MiB, blocking: true })
+      }
+    })
+    expect(finding('round-trip')).toBeUndefined()
+  })
+
   test('needs the same host range', () => {
     expect(iterate({ elsewhere: true }).finding('round-trip')).toBeUndefined()
   })

@@ -79,9 +79,28 @@ function chunkedSpaces({ commands, accesses, memories }: Trace, { footprints }: 
   return chunked
 }
 
+/** By read: the next read of that device memory if it begins at the same place, or `none`. */
+function nextReads({ commands: { kind, accessesEnd, length }, accesses, memories }: Trace): Int32Array {
+  const next = new Int32Array(length).fill(none)
+  const latestRead = new Int32Array(memories.length).fill(none)
+  const latestBegin = new Float64Array(memories.length).fill(NaN)
+  for (let read = 0; read < length; read++) {
+    if (kind[read] !== Kind.read) continue
+    for (let access = firstOf(accessesEnd, read); access < accessesEnd[read]; access++) {
+      const memory = accesses.memory[access]
+      if (memories.type[memory] === MemoryType.host) continue
+      if (latestBegin[memory] === accesses.begin[access] && latestRead[memory] !== read) next[latestRead[memory]] = read
+      latestRead[memory] = read
+      latestBegin[memory] = accesses.begin[access]
+    }
+  }
+  return next
+}
+
 /**
  * By command: for a write that sends back what a read of the same device fetched, that read; else `none`. A kernel must
  * go on to use the data, and the same bytes count once: a bandwidth test, or a constant sent again, is no round trip.
+ * Nor is a result that a newer one has followed, since an allocator has then most likely reused its host memory.
  */
 export function findRoundTrips(trace: Trace, { dependencies }: DataFlow): Int32Array {
   const { kind, queue, length } = trace.commands
@@ -96,6 +115,7 @@ export function findRoundTrips(trace: Trace, { dependencies }: DataFlow): Int32A
     for (let d = firstOf(end, command); d < end[command]; d++)
       if (hazard[d] & Hazard.readAfterWrite) feedsKernel[on[d]] = 1
   }
+  const readAgainBy = nextReads(trace)
   /** By read: the host access of the latest write that sent its data back. */
   const sentBy = new Int32Array(length).fill(none)
   for (let write = 0; write < length; write++) {
@@ -104,6 +124,7 @@ export function findRoundTrips(trace: Trace, { dependencies }: DataFlow): Int32A
       const fetched = earlierAccess[d]
       const sent = laterAccess[d]
       if (kind[on[d]] !== Kind.read || !(hazard[d] & Hazard.readAfterWrite)) continue
+      if (readAgainBy[on[d]] !== none && readAgainBy[on[d]] < write) continue
       if (type[memory[fetched]] !== MemoryType.host || type[memory[sent]] !== MemoryType.host) continue
       if (begin[sent] < begin[fetched] || accessEnd[sent] > accessEnd[fetched]) continue
       if (trace.queues[queue[on[d]]].device !== trace.queues[queue[write]].device) continue
