@@ -62,6 +62,16 @@ test('a slow iteration is told by what was different in it', () => {
   ])
 })
 
+test.each(['Ab', 'A|'])('a wait as the program exits is no part of the last iteration of %s', (body) => {
+  const [loop] = opened(program(`${times(20, body)}${times(50, '.')}|.....|`)).loops()
+  expect(loop.totalNs / loop.medianNs).toBeCloseTo(20, 1)
+})
+
+test('a pause between two waits is told as a part of the iteration that it makes slow', () => {
+  const [slow] = opened(program(times(20, (i) => (i === 10 ? 'Ab.....|' : 'Ab|')))).slowIterations(0)
+  expect([slow.index, slow.difference]).toEqual([11, 'The host spent 5 ms more in its own code.'])
+})
+
 test("the typical iteration's critical path leaves out what ran beside it", () => {
   const trace = simulate((cl) => {
     const [compute, side, data] = [cl.queue('compute'), cl.queue('side'), cl.buffer()]

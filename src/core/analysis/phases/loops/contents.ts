@@ -2,6 +2,7 @@ import { CommandFlag, isWork, none, Role } from '../../../trace/model.ts'
 import { pickRows, valueAt } from '../../../trace/pick.ts'
 import { scan, type TraceSource } from '../../../trace/source.ts'
 import { symbolOf } from './lane.ts'
+import { isLateWait } from './late-wait.ts'
 import type { HostParts, Pattern } from './model.ts'
 
 type Commands = { readonly index: number; readonly firstCommand: number; readonly endCommand: number }
@@ -146,14 +147,19 @@ function previousEnqueue(source: TraceSource, own: number, call: number): number
   return row < 0 ? call : first + row
 }
 
-/** The thread's last wait between this enqueue and its next, or else the enqueue. */
+/** The thread's last wait between this enqueue and its next, unless that comes late, or else the enqueue. */
 function endOfIteration(source: TraceSource, own: number, enqueue: number): number {
-  const { role, thread, first, length } = source.load('calls', ['role', 'thread'], enqueue + 1, enqueue + nearbyCalls)
-  let end = enqueue
-  for (let row = 0; row < length && !(thread[row] === own && role[row] === Role.enqueue); row++) {
-    if (thread[row] === own && partOfRole[role[row]] === 'waitNs') end = first + row
+  const columns = ['role', 'thread', 'enterNs', 'exitNs'] as const
+  const { role, thread, enterNs, exitNs, first, length } = source.load('calls', columns, enqueue, enqueue + nearbyCalls)
+  const target = valueAt(source, 'calls', 'target', enqueue)
+  const blocks = target !== none && valueAt(source, 'commands', 'flags', target) & CommandFlag.blocking
+  let end = 0
+  for (let row = 1; row < length && !(thread[row] === own && role[row] === Role.enqueue); row++) {
+    if (thread[row] !== own || partOfRole[role[row]] !== 'waitNs') continue
+    const followsWait = end > 0 || blocks
+    if (!followsWait || !isLateWait(exitNs[end], enterNs[row], exitNs[row])) end = row
   }
-  return end
+  return first + end
 }
 
 /** Those of some commands that belong to a lane. */

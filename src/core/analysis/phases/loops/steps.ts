@@ -2,7 +2,8 @@ import type { TraceHeader } from '../../../trace/header.ts'
 import { CommandFlag, none, Role } from '../../../trace/model.ts'
 import { valueAt } from '../../../trace/pick.ts'
 import { blockRows, scan, type Rows, type TraceSource } from '../../../trace/source.ts'
-import { foldSymbol, Lane, StepFlag, symbolOf } from './lane.ts'
+import { foldSymbol, Lane, StepFlag, symbolOf, waitSymbol } from './lane.ts'
+import { isLateWait } from './late-wait.ts'
 import type { Pattern } from './model.ts'
 
 export interface StepListener {
@@ -147,6 +148,8 @@ class StepReader {
   #addWait(lane: Lane, row: number): void {
     const { length: before } = lane
     const place = lane.addWait()
+    const followsWait = lane.length === before && lane.symbol[place] === waitSymbol
+    if (followsWait && row !== none && isLateWait(lane.doneNs[place], this.#enterNs[row], this.#exitNs[row])) return
     lane.doneNs[place] = row === none ? NaN : this.#exitNs[row]
     if (lane.length === before) return
     lane.beganNs[place] = lane.doneNs[place]
