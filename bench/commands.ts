@@ -1,5 +1,5 @@
 // Each command of the built command line, as a user waits for it. Run "npm run build" first.
-// Usage: node bench/commands.ts [--commands N] [--shape S] [--only WORD] [small|large|library|capture|device]...
+// Usage: node bench/commands.ts [--commands N] [--shape S] [--only WORD] [small|large|library|repetitions|capture|device]...
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { dirname, join } from 'node:path'
@@ -86,6 +86,21 @@ const parts = {
     heading('A library of 1,000 runs')
     for (const line of chosen(['--help', 'list', 'list --json', 'show run-500', 'show last --json'])) {
       await report(library.path, line, 9)
+    }
+  },
+
+  async repetitions() {
+    const trace = shapedTrace('dense', 36)
+    for (const length of [1000, 10_000]) {
+      const library = scratchLibrary()
+      addRun(
+        library,
+        { name: 'repeated', origin },
+        Array.from({ length }, () => ({ trace })),
+      )
+      library.close()
+      heading(`A run of ${formatCount(length)} repetitions`)
+      await report(library.path, 'check 1')
     }
   },
 
