@@ -13,7 +13,7 @@ import { balanceSentence, jobOf } from './ranks/balance.ts'
 import { withoutWaitsForRanks, withSlowestRank } from './ranks/findings.ts'
 import type { NamedWork } from './ranks/work.ts'
 import type { Wall } from './usage/wall.ts'
-import { maxEvidence, type Fault } from './rules/faults/rule.ts'
+import { maxEvidence, withoutOrigins, type Fault } from './rules/faults/rule.ts'
 import type { Losses } from './rules/lost-time/lost-time.ts'
 import type { LossFinding } from './rules/lost-time/rule.ts'
 
@@ -48,7 +48,7 @@ export function summarize(
     leading: ranked([...byDevice[device], ...resources]).find(({ severity }) => severity === 'warning'),
   }))
   const findings = ranked([
-    ...faults.map(({ origins: _origins, ...finding }) => finding),
+    ...faults.map(withoutOrigins),
     ...acrossDevices(header, byDevice).map((finding) => ({
       ...finding,
       message: finding.message + sampleNote(losses),

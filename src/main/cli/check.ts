@@ -1,6 +1,6 @@
 import { nothingRecorded, type Finding } from '../../core/run/summary.ts'
 import { failsCheck, uncheckedIn, type FailOn } from '../../core/analysis/rules/gate.ts'
-import type { Fault } from '../../core/analysis/rules/faults/rule.ts'
+import { withoutOrigins, type Fault } from '../../core/analysis/rules/faults/rule.ts'
 import { InputError } from '../../core/errors.ts'
 import { placesOf } from '../../core/queries/finding-places.ts'
 import type { Run } from '../../core/run/model.ts'
@@ -52,7 +52,7 @@ function* examine(library: Library, run: Run, { failOn, scope }: CheckOptions) {
   for (const repetition of run.shown === null ? [] : [run.shown, ...others]) {
     const open = openRun(library, run, repetition)
     const shown = repetition === run.shown
-    const all = open.summary(open.scope(shown ? scope : undefined)).findings
+    const all = shown ? open.summary(open.scope(scope)).findings : open.faults().map(withoutOrigins)
     const places = (finding: Finding) => {
       const faults: readonly Fault[] = open.faults()
       const alike = faults.filter(({ rule, message }) => rule === finding.rule && message === finding.message)

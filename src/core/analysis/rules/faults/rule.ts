@@ -15,6 +15,8 @@ export interface Fault extends Finding {
   readonly origins?: readonly (readonly CallOrigin[])[]
 }
 
+export const withoutOrigins = ({ origins: _origins, ...finding }: Fault): Finding => finding
+
 /** One rule at work on one run. It judges each segment's own rows, and keeps words and run ids, never a segment. */
 export interface Check {
   add(segment: Segment, races: Races): void
