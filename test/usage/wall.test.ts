@@ -1,8 +1,10 @@
 import { sum } from 'd3'
 import { expect, test } from 'vitest'
 import { shapedTrace } from '../../bench/support/shapes.ts'
+import { wallTitle } from '../../src/core/queries/usage-tables.ts'
 import { RecordingState } from '../../src/main/record/stream/format.ts'
 import { opened } from '../support/opened.ts'
+import { ingested } from '../support/stream.ts'
 import { ms, Program, us } from './support.ts'
 
 /** The clocks' fit may stretch the host's times by a few parts in a million. */
@@ -83,4 +85,17 @@ test('time in which the recording was paused is left out', () => {
 test("a trace without the host's waits has no wall time", () => {
   const trace = shapedTrace('dense', 9)
   expect(opened({ ...trace, has: { ...trace.has, synchronization: false } }).wall()).toBeNull()
+})
+
+test('with several processes, the time is said to be that of one', () => {
+  const streamOf = (pid, launches) => {
+    const program = new Program({ startedAt: 1 })
+    program.stream.pid = pid
+    const kernel = program.kernel('step')
+    for (let i = 0; i < launches; i++) program.run(kernel, ms)
+    return program.stream
+  }
+  const wall = opened(ingested([streamOf(11, 1), streamOf(12, 3)])).wall()
+  expect([wall.pid, wallTitle(wall)]).toEqual([12, "The busiest process's wall time"])
+  expect(wallTitle(opened(ingested(streamOf(11, 1))).wall())).toBe('Wall time')
 })

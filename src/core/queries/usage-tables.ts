@@ -1,5 +1,6 @@
 import type { DeviceMemory } from '../run/memory.ts'
-import { wallParts, type Wall, type WallPart } from '../analysis/usage/wall.ts'
+import { ownerOf, wallParts, type Wall, type WallPart } from '../analysis/usage/wall.ts'
+import { sentence } from '../trace/describe.ts'
 import { formatBytes, formatCount, formatNs, formatPercent, plural } from '../units.ts'
 import { cell, noValue, textTable, type TextColumn, type TextTable } from './text-table.ts'
 
@@ -13,12 +14,8 @@ export interface WallRow {
   readonly remark: string | null
 }
 
-export const wallTitle = ({ fromProcessStart, rank }: Wall): string =>
-  rank === undefined
-    ? fromProcessStart
-      ? 'Wall time'
-      : 'Recorded time'
-    : `Rank ${rank}'s ${fromProcessStart ? 'wall' : 'recorded'} time`
+export const wallTitle = (wall: Wall): string =>
+  sentence([ownerOf(wall) ?? [], wall.fromProcessStart ? 'wall time' : 'recorded time'].flat().join(' '))
 
 /** The parts that took any time, in their fixed order. */
 export function wallRows({ totalNs, parts, builds, compilingNs }: Wall): WallRow[] {

@@ -1,7 +1,7 @@
 import { formatNs, formatPercent, plural } from '../../units.ts'
 import { asideNs } from '../attribution/working-time.ts'
 import type { HostParts, Loop } from '../phases/loops/model.ts'
-import type { Wall } from '../usage/wall.ts'
+import { ownerOf, type Wall } from '../usage/wall.ts'
 import type { Described } from './overlap.ts'
 
 function idleSentence(figures: Described): string {
@@ -39,7 +39,7 @@ const warmingUp = 'warming up'
  * What every iteration spends on builds or allocation is the loop's, and left out.
  */
 export function wallSentence(
-  { totalNs, parts, builds, compilingNs, rank }: Wall,
+  { totalNs, parts, builds, compilingNs, rank, pid }: Wall,
   loop: Loop | undefined,
 ): string | null {
   const workNs = loop ? loop.totalNs - loop.warmUpNs : parts.deviceWaitNs - compilingNs
@@ -62,7 +62,7 @@ export function wallSentence(
     [warmUpNs, warmingUp],
   ]
   const [first, second] = candidates.filter(([ns]) => ns >= leastPartShare * totalNs).sort(([a], [b]) => b - a)
-  const total = `${rank === undefined ? 'the' : `rank ${rank}'s`} ${formatNs(totalNs)} wall time`
+  const total = `${ownerOf({ rank, pid }) ?? 'the'} ${formatNs(totalNs)} wall time`
   if (!first) return loop ? `The loop takes ${formatNs(workNs)} of ${total}.` : null
   // Other parts may lie inside the warm-up, so the two must not read as a sum.
   const more = !second

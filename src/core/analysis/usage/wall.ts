@@ -26,6 +26,8 @@ export interface Wall {
   readonly thread: number
   /** That of the thread's process, in a job. */
   readonly rank?: number
+  /** Outside a job, the id of that process if others have queues too. */
+  readonly pid?: number
   /** False if the time before the first recorded call is left out: in a workload, a delayed capture or an old run. */
   readonly fromProcessStart: boolean
   /** The calls that `buildNs` is made of. */
@@ -144,8 +146,13 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
     parts: Object.fromEntries(partNames.map((name, part) => [name, sums[part]])) as Wall['parts'],
     thread: busiest.thread,
     ...(header.processes.length > 1 && own.rank !== undefined && { rank: own.rank }),
+    ...(own.rank === undefined && new Set(header.queues.map(({ process }) => process)).size > 1 && { pid: own.pid }),
     fromProcessStart,
     builds,
     compilingNs: Math.min(compilingNs, sums[Part.deviceWaitNs]),
   }
 }
+
+/** Whose time it is, such as `rank 2's`. Null if the run has one process. */
+export const ownerOf = ({ rank, pid }: Pick<Wall, 'rank' | 'pid'>): string | null =>
+  rank !== undefined ? `rank ${rank}'s` : pid !== undefined ? "the busiest process's" : null
