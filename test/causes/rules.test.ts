@@ -111,6 +111,24 @@ describe('blocking-call', () => {
     expect(losses[0].message).toContain(`The host sat in ${name}`)
   })
 
+  test('says so where its count includes the waits of another line', () => {
+    const { finding } = judge(
+      (cl) => {
+        const [queue, data] = [cl.queue(), cl.buffer()]
+        for (let i = 0; i < 50; i++) {
+          for (const line of [20, 21]) {
+            queue.run('step', { writes: [data], ms: 0.01 })
+            queue.finish({ line })
+          }
+        }
+      },
+      { latencyNs: 20_000 },
+    )
+    const { message } = finding('blocking-call')
+    expect(message).toMatch(/99 times.* That includes the waits in clFinish \(main.c:2\d\)\./)
+    expect(message.match(/main.c:2\d/g).sort()).toEqual(['main.c:20', 'main.c:21'])
+  })
+
   test('is found where a wait after each short kernel drains the device', () => {
     const program = (cl) => {
       const [queue, data] = [cl.queue(), cl.buffer()]

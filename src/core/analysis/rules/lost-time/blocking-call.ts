@@ -1,6 +1,7 @@
 import { describeCall, describeCommand, nameCommand } from '../../../trace/describe.ts'
 import { Kind, none, Role } from '../../../trace/model.ts'
 import { deviceLabel } from '../../../trace/names.ts'
+import { plural } from '../../../units.ts'
 import type { DeviceWork } from '../../attribution/device-work.ts'
 import { CallState } from '../../attribution/host.ts'
 import type { Incident } from './cost-tally.ts'
@@ -39,11 +40,17 @@ export const blockingCall: LossRule = {
   name: 'blocking-call',
   watch({ model, tallies }) {
     const lost = tallies(describe)
+    /** The waits that left the device idle, by site and function. */
+    const places = new Map<number, string>()
     return {
       claimsRestart: ({ reason }) => reason === 'blocked',
       chargeRestart({ restartNs, command, awaited, previous, blocker }, work) {
-        if (!isOnlyQuicker(work, previous, awaited))
-          lost.idle.add(restartNs, command, awaited === none ? previous : awaited, blocker)
+        if (isOnlyQuicker(work, previous, awaited)) return
+        lost.idle.add(restartNs, command, awaited === none ? previous : awaited, blocker)
+        if (blocker === none) return
+        const { calls, strings } = work.trace
+        const key = calls.site[blocker] * strings.length + calls.name[blocker]
+        if (!places.has(key)) places.set(key, describeCall(work.trace, blocker))
       },
       turns: {
         blocked(ns, command, other, call, { readiness, neededReads }) {
@@ -54,7 +61,9 @@ export const blockingCall: LossRule = {
       finding(totals) {
         const loss = lossOf(totals, lost)
         if (!loss) return null
-        return loss.example.outlasted === null ? askedToBlock(loss) : blockedUnasked(loss, model.sharesCoresWithHost)
+        return loss.example.outlasted === null
+          ? askedToBlock(loss, new Set(places.values()))
+          : blockedUnasked(loss, model.sharesCoresWithHost)
       },
     }
   },
@@ -76,13 +85,20 @@ function blockedUnasked(loss: Loss<Example>, sharesCores: boolean): RuleFinding 
   })
 }
 
-function askedToBlock(loss: Loss<Example>): RuleFinding {
+/** Mending the one call that is named would not save the whole cost. */
+function otherWaits({ example, tookTurns }: Loss<Example>, places: ReadonlySet<string>): string {
+  const [first, ...more] = [...places].filter((place) => place !== example.call).sort()
+  if (tookTurns || first === undefined) return ''
+  return ` That includes the waits in ${first}${more.length > 0 ? ` and at ${plural(more.length, 'other place')}` : ''}.`
+}
+
+function askedToBlock(loss: Loss<Example>, places: ReadonlySet<string>): RuleFinding {
   const { call, role, readsBack, elsewhere } = loss.example
   const place = role === Role.enqueue ? `a blocking ${call ?? 'transfer'}` : call
   return lossFinding(loss, {
     cause: `The host waits in ${place} before it enqueues more.`,
     message:
-      `The host sat in ${place}, so ${effectOf(loss)}.${elsewhere}` +
+      `The host sat in ${place}, so ${effectOf(loss)}.${elsewhere}${otherWaits(loss, places)}` +
       (readsBack ? ' This assumes that the host needs no result from the device to issue that command.' : ''),
     fix: fixFor(loss.example),
   })
