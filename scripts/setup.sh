@@ -3,12 +3,17 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
+built=$root/out/.built
 
 say() { echo "queuescope: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
 
 # Runs a command in the checkout, with the chosen Node first on the PATH.
 in_checkout() { (cd "$root" && PATH=$(dirname "$node"):$PATH "$@"); }
+
+# The ranks of a job start together, and two set-ups at once would delete each other's files. Where the checkout cannot
+# be locked, the step runs all the same.
+one_at_a_time() { (flock 9 2>/dev/null; "$@" 9<&-) 9<"$root"; }
 
 # apt_install PURPOSE PACKAGE...
 apt_install() {
@@ -41,26 +46,39 @@ conda_install() {
 
 is_current_node() { [[ $("$1" --version 2>/dev/null) =~ ^v(22\.(1[89]|[2-9][0-9])|2[4-9]|[3-9][0-9])\. ]]; }
 
+install_node() { is_current_node "$node" || conda_install 'Node 24' "$tools/node" nodejs=24; }
+
 need_node() {
   node=$(command -v node) && is_current_node "$node" && return
   node=$tools/node/bin/node
-  is_current_node "$node" || conda_install 'Node 24' "$tools/node" nodejs=24
+  is_current_node "$node" || one_at_a_time install_node
 }
 
-need_packages() {
+has_packages() {
   local installed=$root/node_modules/.package-lock.json
-  [ -e "$installed" ] && [ ! "$root/package-lock.json" -nt "$installed" ] && return
+  [ -e "$installed" ] && [ ! "$root/package-lock.json" -nt "$installed" ]
+}
+
+install_packages() {
+  has_packages && return
   say 'installing the npm packages'
   # The native modules ship built, and the build has a step of its own.
   in_checkout npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 </dev/null
 }
 
-need_build() {
-  local stamp=$root/out/.built
-  [ -e "$stamp" ] && [ -z "$(cd "$root" && find src ./*.json ./*.config.ts -newer "$stamp" -print -quit)" ] && return
-  say 'building'
-  in_checkout npm run --silent build >&2 </dev/null && touch "$stamp"
+need_packages() { has_packages || one_at_a_time install_packages; }
+
+is_built() {
+  [ -e "$built" ] && [ -z "$(cd "$root" && find src ./*.json ./*.config.ts -newer "$built" -print -quit)" ]
 }
+
+build() {
+  is_built && return
+  say 'building'
+  in_checkout npm run --silent build >&2 </dev/null && touch "$built"
+}
+
+need_build() { is_built || one_at_a_time build; }
 
 need_opencl() {
   [[ $OSTYPE != linux* || -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] && return
