@@ -33,6 +33,14 @@ test.each(['', 'last'])('the name "%s", by which no run could be found, is refus
   expect((await commandLine().run(['import', recorded, '--name', name])).status).toBe(2)
 })
 
+test.each([['shwo'], ['shwo', 'last'], ['--db', 'a.db', 'shwo', 'last', '--json']])(
+  'a mistyped command is called that, whatever follows it: case %#',
+  async (...words) => {
+    const { status, stderr } = await commandLine().run(words)
+    expect([status, stderr]).toEqual([2, expect.stringContaining("unknown command 'shwo'")])
+  },
+)
+
 test('predict says what its replay leaves out', async () => {
   const cli = commandLine()
   writeFileSync(join(cli.folder, 'cut.csv'), 'queue,kind,start_ns,end_ns\na,write,10,20\na,kernel,,\n')

@@ -3,9 +3,6 @@ import { InputError } from '../../core/errors.ts'
 import { closeLibrary, openLibrary } from './output.ts'
 
 async function open(target: string | undefined, _options: unknown, command: Command): Promise<void> {
-  if (target !== undefined && command.parent?.args[0] !== 'open') {
-    throw new InputError(`unknown command '${target}'. "queuescope --help" lists the commands.`)
-  }
   const { runWindow } = await import('../desktop/launch.ts')
   const { isFile } = await import('../paths.ts')
   // A mistyped name is better refused here than in a window that took a second to open.
@@ -16,7 +13,15 @@ async function open(target: string | undefined, _options: unknown, command: Comm
   process.exitCode = await runWindow({ target, library: command.optsWithGlobals<{ db?: string }>().db })
 }
 
+/** The default command would take a mistyped one, and what follows it, for its own arguments. */
+function refuseUnknownCommand(program: Command, chosen: Command): void {
+  const [word] = program.args
+  if (chosen.name() !== 'open' || word === undefined || word === 'open' || word.startsWith('-')) return
+  throw new InputError(`unknown command '${word}'. "queuescope --help" lists the commands.`)
+}
+
 export function register(program: Command): void {
+  program.hook('preSubcommand', refuseUnknownCommand)
   program
     .command('open', { isDefault: true })
     .description('open the window (the default)')

@@ -4,6 +4,7 @@ import type { Run } from '../../core/run/model.ts'
 import { formatPercent } from '../../core/units.ts'
 import type { Library } from '../library/store/library.ts'
 import type { EarlyFaults } from './two-cores.ts'
+import { textFor } from './destination.ts'
 import { statusLine } from './progress.ts'
 import type { ShowOptions } from './run-report.ts'
 import { plain } from '../../core/text.ts'
@@ -49,8 +50,9 @@ export async function printRun(
   options: ShowOptions & { readonly json?: boolean; readonly stream?: NodeJS.WriteStream },
 ): Promise<void> {
   const { runDocument, runText } = await import('./run-report.ts')
-  if (options.json) printJson(runDocument(library, run, options))
-  else (options.stream ?? process.stdout).write(`${runText(library, run, options)}\n`)
+  const { json, stream = process.stdout } = options
+  if (json) printJson(runDocument(library, run, options))
+  else stream.write(textFor(stream, () => `${runText(library, run, options)}\n`))
 }
 
 /** For a command that has made a run: prints it, sets the exit status, and derives all the rest. */

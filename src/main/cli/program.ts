@@ -30,7 +30,9 @@ const areas = [
 
 function createProgram(): Command {
   const program = new Command('queuescope')
-    .description('Profile OpenCL command queues: did compute and transfer overlap, why not, and what would fix it?')
+    .description(
+      'Profile OpenCL programs: where did the time go, what limits the main loop, and what would a fix gain?',
+    )
     .version(version)
     .option('--db <file>', 'the library of runs (default: $QUEUESCOPE_DB, else one in your data folder)')
     .configureHelp({ showGlobalOptions: true })
@@ -39,12 +41,24 @@ function createProgram(): Command {
   return program
 }
 
+/** A reader such as `head` may stop listening early, and a terminal may be closed. The work goes on all the same. */
+function outliveReaders(): void {
+  process.stderr.on('error', () => {})
+  let failure: Error | undefined
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') failure ??= error
+  })
+  // Only here can no action set the status any more.
+  process.on('exit', () => {
+    if (!failure) return
+    console.error(`queuescope: The output could not be written: ${failure.message}`)
+    process.exitCode = 2
+  })
+}
+
 /** Actions set `process.exitCode` to 1 themselves, for a run that did not complete or a failed gate. */
 export async function main(): Promise<void> {
-  // A reader such as `head` may stop listening early.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
-  })
+  outliveReaders()
   try {
     await createProgram().parseAsync()
   } catch (error) {

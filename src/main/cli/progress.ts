@@ -1,5 +1,6 @@
 import type { Observers } from '../record/observers.ts'
 import { colors } from './colors.ts'
+import { textFor } from './destination.ts'
 import { wrap } from './text.ts'
 import { plain } from '../../core/text.ts'
 
@@ -24,7 +25,7 @@ export function statusLine() {
   }
   const show = (text: string): void => {
     if (!stderr.isTTY) return
-    print(colors.dim(plain(text).slice(0, (stderr.columns || 80) - 1)))
+    print(textFor(stderr, () => colors.dim(plain(text).slice(0, (stderr.columns || 80) - 1))))
     lineIsOurs = true
   }
   return { print, show }
@@ -58,7 +59,9 @@ export function terminalObservers({ progress = true } = {}): TerminalObservers {
     },
     onHang(finding) {
       if (!finding) return
-      print(`${colors.yellow('No progress for ten seconds.')}\n${wrap(finding.message)}\n`)
+      print(
+        textFor(process.stderr, () => `${colors.yellow('No progress for ten seconds.')}\n${wrap(finding.message)}\n`),
+      )
       print('It is still running. Press Ctrl-C to stop it and keep the run.\n')
     },
   }

@@ -1,7 +1,8 @@
 import { plain, plainLine } from '../../core/text.ts'
 import { colors } from './colors.ts'
+import { destination } from './destination.ts'
 
-export const terminalWidth = (): number => Math.min(Math.max(process.stdout.columns || 100, 60), 120)
+export const terminalWidth = (): number => Math.min(Math.max(destination().columns || 100, 60), 120)
 
 /** Not between a number and its unit. */
 const breakableSpace = / +(?!(?:[nµm]?s|[kKMGT]?i?B)\b)/.source
@@ -9,7 +10,7 @@ const breakableSpace = / +(?!(?:[nµm]?s|[kKMGT]?i?B)\b)/.source
 /** Breaks a paragraph at spaces for a terminal. Piped output keeps one line a paragraph, for `grep`. */
 export function wrap(text: string, indent = ''): string {
   const lines = new RegExp(`(\\S.{0,${terminalWidth() - indent.length - 2}}|\\S+)(?:${breakableSpace}|$)`, 'gm')
-  const broken = process.stdout.isTTY
+  const broken = destination().isTTY
     ? plain(text)
         .replace(lines, '$1\n')
         .replace(/\n(\n|$)/g, '$1')
