@@ -6,6 +6,7 @@
 //   -t SECONDS  the time limit
 //   -p          gives the program a terminal, and copies its output to standard output
 //   -i, -b, -x, -n NUMBER   the fields of `struct inheritance`, in its order
+//   -a INDEX, -e NAME       that argument, counted back from the last, or that variable has bytes written as %e9
 //
 // CONTROL is the descriptor of a socket to Queuescope. Each byte from it is a signal that Queuescope received; Stop is
 // SIGINT. These lines go back:
@@ -202,8 +203,20 @@ static void serve_terminal(int signals) {
   }
 }
 
+/// In place, since the text only gets shorter.
+static void unescape(char *text) {
+  if (!text) return;
+  char *to = text;
+  for (const char *from = text; *from; from++, to++) {
+    bool is_escape = *from == '%' && from[1] && from[2];
+    *to = is_escape ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from;
+    if (is_escape) from += 2;
+  }
+  memset(to, 0, strlen(to));
+}
+
 static void read_options(int count, char **arguments) {
-  for (int option; (option = getopt(count, arguments, "+c:s:t:pi:b:x:n:")) > 0;) {
+  for (int option; (option = getopt(count, arguments, "+c:s:t:pi:b:x:n:a:e:")) > 0;) {
     if (option == 'c') control = atoi(optarg);
     if (option == 's') spool = optarg;
     if (option == 't') time_out_at = now_s() + atof(optarg);
@@ -212,6 +225,8 @@ static void read_options(int count, char **arguments) {
     if (option == 'b') inheritance.blocked_signals = strtoull(optarg, NULL, 10);
     if (option == 'x') inheritance.closed_descriptors = atoi(optarg);
     if (option == 'n') inheritance.open_file_limit = strtoull(optarg, NULL, 10);
+    if (option == 'a') unescape(arguments[count - 1 - atoi(optarg)]);
+    if (option == 'e') unescape(getenv(optarg));
   }
 }
 

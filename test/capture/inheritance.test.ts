@@ -1,7 +1,7 @@
 // The program takes Queuescope's place in the user's job.
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
@@ -28,7 +28,7 @@ function installed(script = 'bin/queuescope.js') {
   const bash = (script, input = '') =>
     spawnSync('bash', ['-c', script, compile('inherited')], { ...options, ...patience, input, encoding: 'utf8' })
   const file = (name) => (existsSync(join(cli.folder, name)) ? readFileSync(join(cli.folder, name), 'utf8') : '')
-  return { cli, options, bash, file }
+  return { cli, root, options, bash, file }
 }
 
 // `scripts/start` is run by bash, as the other is where that is /bin/sh.
@@ -56,6 +56,45 @@ test.each(
 test.each(['bin/queuescope.js', 'scripts/start'])('%s adds nothing to the output of a command', (script) => {
   const { stdout, stderr } = installed(script).bash('queuescope list --json')
   expect([JSON.parse(stdout), stderr]).toEqual([[], ''])
+})
+
+test('arguments and variables that are not UTF-8 reach it as they are', () => {
+  const { bash, file } = installed()
+  bash(String.raw`
+    export city=$'Z\xfcrich %41'
+    queuescope capture --name $'\xe7.dat' -- sh -c 'printf "%s|" "$city" "$@"' sh $'\xe9.dat' é%41 $'\xe8.dat' >out
+    printf '%s|' "$city" $'\xe9.dat' é%41 $'\xe8.dat' | cmp - out >verdict 2>&1 && echo same >verdict`)
+  expect(file('verdict')).toBe('same\n')
+})
+
+test.each(['2>/dev/full', '2>&-'])('its status is passed on when the report cannot be written: %s', (redirection) => {
+  expect(installed('scripts/start').bash(`queuescope capture -- sh -c 'exit 7' ${redirection}`).status).toBe(7)
+})
+
+test('an answer that cannot be written is an error with a cause', () => {
+  const { status, stderr } = installed().bash('queuescope list --json >/dev/full')
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^queuescope: .*no space left on device.*\n$/)])
+})
+
+test('the report is coloured only if standard error is a terminal', () => {
+  const { bash, file } = installed()
+  const inTerminal = (redirection) =>
+    bash(`unset NO_COLOR FORCE_COLOR
+      CI=true TERM=xterm script -qec 'queuescope capture -- "${compile('fills')}" ${redirection}' /dev/null`).stdout
+  inTerminal('2>report')
+  expect(file('report')).toContain('Run 1: fills (complete')
+  expect(file('report')).not.toContain('\x1b')
+  expect(inTerminal('>/dev/null')).toContain('Run 2: fills \x1b[2m(complete')
+})
+
+test('ranks that start together build the checkout once', () => {
+  const { root, bash, file } = installed('scripts/start')
+  rmSync(join(root, 'out/.built'))
+  const build = 'echo built >>../builds'
+  writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', scripts: { build } }))
+  const { stdout } = bash('for rank in 0 1 2; do queuescope --version & done; wait')
+  expect(stdout).toMatch(/^(\d.*\n){3}$/)
+  expect(file('builds')).toBe('built\n')
 })
 
 test('it reads its terminal, though no standard descriptor is one', () => {

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline'
 import type { Duplex, Readable } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
 import type { Inheritance } from '../../inheritance.ts'
+import { escapeRawBytes } from './raw-bytes.ts'
 
 export interface Launch {
   readonly command: readonly string[]
@@ -79,10 +80,12 @@ const closed = (stream: Readable) => new Promise((resolve) => stream.on('close',
 
 /** Resolves when the program has ended, and so have the descendants that are worth waiting for. */
 export async function supervise(supervisor: string, launch: Launch): Promise<Ending> {
-  const { command, cwd, env, timeoutS, signal, inheritance, spool } = launch
+  const { cwd, timeoutS, signal, inheritance, spool } = launch
   if (signal?.aborted) return { how: 'signal', number: constants.signals.SIGINT, stoppedFor: 'cancel' }
   const descriptors = descriptorsFor(inheritance)
+  const { command, env, options: escapes } = escapeRawBytes(launch.command, launch.env, inheritance)
   const options = [
+    escapes,
     ['-c', descriptors.control],
     spool ? ['-s', spool] : [],
     timeoutS ? ['-t', timeoutS] : [],
