@@ -66,3 +66,18 @@ test('an unclosed quote starts nothing, and a small window keeps the word on the
   await button('Capture').click()
   expect((await button('Resume').boundingBox()).width).toBeGreaterThan(50)
 })
+
+test('a run is marked in the list until it has opened', async () => {
+  const { page, runs, verdict, act } = await testWindow({ args: [examplePath('h100-one-queue-pinned.csv')] })
+  await verdict('Serial')
+  await act('page.first')
+  // The mark is read in the click's own task, before any answer can come.
+  const marks = await runs.first().evaluate(async (row) => {
+    row.click()
+    await Promise.resolve()
+    return row.querySelectorAll('[aria-label=Opening]').length
+  })
+  expect(marks).toBe(1)
+  await verdict('Serial')
+  await page.getByRole('img', { name: 'Opening' }).waitFor({ state: 'detached' })
+})

@@ -97,6 +97,7 @@ test('a dropped workload runs with the chosen parameters, reruns in a key and on
     .getByRole('alert')
     .getByText(/twice\.cl:1/)
     .waitFor()
+  expect(await page.getByText('Recorded run #2.').count()).toBe(0)
   await eventually(() => runs.first().innerText()).toContain('Failed')
   save(kernelSource)
   await page

@@ -22,7 +22,7 @@ export function sharePicture(share: SpanShare, width: number, palette: Palette):
     ['Idle', share.idleNs, palette.border],
   ] as const
   const spanNs = parts.reduce((sum, [, ns]) => sum + ns, 0)
-  const perLine = width < roomyWidth ? 2 : parts.length
+  const perLine = width >= roomyWidth ? parts.length : share.estimated ? 1 : 2
   const top = share.name ? 20 : 4
   return {
     width,

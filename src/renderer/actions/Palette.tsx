@@ -2,7 +2,7 @@ import { Command } from 'cmdk'
 import { Check } from 'lucide-react'
 import { useState } from 'react'
 import { Modal } from '../controls/Dialog.tsx'
-import { runsMatching } from '../library/listing.ts'
+import { runsMatching, useRunTitles } from '../library/listing.ts'
 import { closeDialog } from '../state/dialog.ts'
 import { useLibrary } from '../state/library.ts'
 import { showRun } from '../state/navigate.ts'
@@ -23,6 +23,7 @@ export function Palette() {
   const [text, setText] = useState('')
   const { actions } = useActionList()
   const { runs } = useLibrary()
+  const titles = useRunTitles()
   const byMenu = [...Map.groupBy(actions, ({ menu }) => menu).values()].flat()
   const found = byMenu.filter((action) => isRunnable(action) && hasEveryWord(`${action.menu} ${action.name}`, text))
   const foundRuns = text ? runsMatching(runs, text).slice(0, mostRuns) : []
@@ -41,10 +42,10 @@ export function Palette() {
               <Keys keys={keys} />
             </Command.Item>
           ))}
-          {foundRuns.map(({ id, name }) => (
+          {foundRuns.map(({ id }) => (
             <Command.Item key={id} value={`run ${id}`} onSelect={() => choose(() => showRun(id))}>
               <span className="muted">Run {id}</span>
-              <span className="clip">{name}</span>
+              <span className="clip">{titles.get(id)}</span>
             </Command.Item>
           ))}
         </Command.List>

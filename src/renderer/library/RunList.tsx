@@ -3,9 +3,10 @@ import { SlidersHorizontal, StickyNote } from 'lucide-react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import type { RunListing } from '../../core/run/model.ts'
 import { formatNs, plural } from '../../core/units.ts'
+import { Spinner } from '../controls/Empty.tsx'
 import { follow, useRecording } from '../record/recording.ts'
 import { isRunPage, usePage } from '../state/layout.ts'
-import { compareRuns, showRun } from '../state/navigate.ts'
+import { compareRuns, showRun, useOpening } from '../state/navigate.ts'
 import { notifyOf } from '../state/notices.ts'
 import { useView } from '../state/view.ts'
 import { showTuning, useTune } from '../tune/state.ts'
@@ -25,6 +26,7 @@ function toggleCompared(id: number): void {
 function RunRow({ run, title, place }: { run: RunListing; title: string; place: number }) {
   const { text, tone } = markOf(run)
   const span = run.spanNs > 0 && formatNs(run.spanNs)
+  const isOpening = useOpening((opening) => opening.run === run.id)
   // A setting needs the whole line, and its tuning has the date.
   const isSetting = tuningOf(run) !== undefined
   return (
@@ -42,6 +44,11 @@ function RunRow({ run, title, place }: { run: RunListing; title: string; place: 
       <div className="toolbar run-facts">
         <span className={`dot tone-${tone}`} />
         <span className="clip spacer">{text}</span>
+        {isOpening && (
+          <span className="run-opening" role="img" aria-label="Opening">
+            <Spinner size={12} />
+          </span>
+        )}
         <span className="num">
           #{run.id} · {(isSetting && span) || shortDate(run.createdAt)}
         </span>

@@ -9,7 +9,7 @@ import { showPanel, usePage } from '../state/layout.ts'
 import { measuring, useMeasuring, waitSentence } from '../state/measuring.ts'
 import { closeRun, compareRuns, showRun } from '../state/navigate.ts'
 import { dismiss, dismissErrors, notify, notifyOf } from '../state/notices.ts'
-import { useView } from '../state/view.ts'
+import { onLeavingRun, useView } from '../state/view.ts'
 
 export interface RecordingRequest {
   readonly origin: WorkloadOrigin | CaptureOrigin
@@ -49,6 +49,11 @@ export function follow(): void {
   useView.setState({ trace: useRecording.getState().recording?.live ?? null })
 }
 
+/** The notice that offers to compare the shown run with the one that it repeats. */
+let offer: number | undefined
+
+onLeavingRun(() => offer !== undefined && dismiss(offer))
+
 async function present(id: number, name: string, previous: number | undefined): Promise<void> {
   if (!isFollowing())
     return void notify(`${name} has ended.`, { action: { name: 'Open', run: () => void showRun(id) } })
@@ -57,7 +62,7 @@ async function present(id: number, name: string, previous: number | undefined): 
   if (run?.status === 'failed' || run?.status === 'crashed' || run?.overhead) showPanel('output')
   else if (run?.status === 'complete' && previous !== undefined) {
     const action = { name: 'Compare', run: () => compareRuns([previous, id]) }
-    notify(`Recorded run #${id}. Compare it with #${previous}?`, { action })
+    offer = notify(`Recorded run #${id}. Compare it with #${previous}?`, { action })
   }
 }
 

@@ -1,3 +1,4 @@
+import { create } from 'zustand'
 import { maxCompared } from '../../protocol/compare.ts'
 import { bridge } from '../bridge/desktop.ts'
 import { ask } from '../bridge/queries.ts'
@@ -6,17 +7,22 @@ import { dismissErrors, notify, notifyOf, shownMs } from './notices.ts'
 import { nothingShown, useView } from './view.ts'
 import { isNamed } from '../../core/trace/scope.ts'
 
+/** The run that was asked for and is not shown yet. A large one takes seconds the first time. */
+export const useOpening = create<{ run: number | null }>(() => ({ run: null }))
+
 let opening = new AbortController()
 let lastShown: number | undefined
 
 function abandonOpening(): AbortSignal {
   opening.abort()
+  useOpening.setState({ run: null })
   return (opening = new AbortController()).signal
 }
 
 /** Shows a run's timeline. Another repetition of the shown run keeps the scope and the page. */
 export async function showRun(id: number, repetition?: number): Promise<void> {
   const signal = abandonOpening()
+  useOpening.setState({ run: id })
   try {
     const { run, outline } = await ask('library.show', { run: id, repetition }, signal)
     const { run: before, scope } = useView.getState()
@@ -41,6 +47,8 @@ export async function showRun(id: number, repetition?: number): Promise<void> {
     if (!sameRun || usePage.getState().page === null) showPage('timeline')
   } catch (error) {
     if (!signal.aborted) notifyOf(error)
+  } finally {
+    if (!signal.aborted) useOpening.setState({ run: null })
   }
 }
 

@@ -53,7 +53,7 @@ function Result({ tuning }: { tuning: Tuning }) {
           {tuning.status === 'cancelled' && ', stopped early'}. It is kept in the list, with a run for each setting.
         </p>
       </header>
-      <TunePlot tuning={tuning} />
+      {tuning.settings.some(({ spanNs }) => spanNs !== null) && <TunePlot tuning={tuning} />}
       <table className="data">
         <thead>
           <tr>

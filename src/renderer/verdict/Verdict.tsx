@@ -11,12 +11,24 @@ import './verdict.css'
 /** More would leave the timeline no room. */
 const mostSpanBars = 8
 
+/** No line breaks between a number and its unit. */
+const withUnitsKept = (text: string) =>
+  text.split(/(\d[\d.,]* (?:[nµm]?s|[KMG]iB)\b)/).map((piece, at) =>
+    at % 2 === 0 ? (
+      piece
+    ) : (
+      <span key={at} className="quantity">
+        {piece}
+      </span>
+    ),
+  )
+
 /** The first sentence is the answer, and the rest supports it. */
 function Sentences({ text }: { text: string }) {
   const [first, ...rest] = text.split(/(?<=\.) /)
   return (
     <>
-      <strong>{first}</strong> {rest.join(' ')}
+      <strong>{withUnitsKept(first)}</strong> {withUnitsKept(rest.join(' '))}
     </>
   )
 }
