@@ -62,7 +62,7 @@ test('JSON gives no figure that rests on missing commands', async () => {
   ])
 })
 
-test('list shows a tuning as one entry, and still gives scripts every run', async () => {
+test('list shows a tuning as one entry, which can be deleted, and still gives scripts every run', async () => {
   const { db, json, run } = commandLine()
   const library = scratchLibrary(db)
   addTraces(library, 'alone', twoKernels(1))
@@ -76,4 +76,7 @@ test('list shows a tuning as one entry, and still gives scripts every run', asyn
   expect(await listed()).toEqual(['1  alone', '2..4  Tuning of blur'])
   expect((await listed('--all')).slice(2)).toEqual(['2    blur size=1', '3    blur size=2', '4    blur size=3'])
   expect((await json(['list'])).map((one) => one.tuning)).toEqual(['grid', 'grid', 'grid', undefined])
+  expect((await run(['delete', '1..4'])).status).toBe(2)
+  expect((await run(['delete', '2..4'])).status).toBe(0)
+  expect(await listed()).toEqual(['1  alone'])
 })

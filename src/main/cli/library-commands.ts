@@ -27,10 +27,11 @@ function runCells(run: RunListing): string[] {
   return [String(run.id), `${tuningOf(run) ? '  ' : ''}${run.name}`, run.status, run.verdict ?? '?', ...figures]
 }
 
-/** `runs` are its runs, the oldest first. */
+/** Such as `2..5`. `runs` are its runs, the oldest first. */
+const tuningIds = (runs: readonly RunListing[]): string => [...new Set([runs[0].id, runs.at(-1)!.id])].join('..')
+
 function tuningCells(runs: readonly RunListing[]): string[] {
-  const ids = [...new Set([runs[0].id, runs.at(-1)!.id])].join('..')
-  return [ids, tuningTitle(runs[0]), plural(runs.length, 'run'), '', '', '']
+  return [tuningIds(runs), tuningTitle(runs[0]), plural(runs.length, 'run'), '', '', '']
 }
 
 /** Such as `2027-01-04 09:30`. */
@@ -86,6 +87,16 @@ async function writeRows(reference: string, _: unknown, command: Command): Promi
   console.log(`The "commands" view has the ${plural(count, 'row')} of run ${id}.`)
 }
 
+async function deleteEntry(reference: string, _: unknown, command: Command): Promise<void> {
+  const library = await openLibrary(command, { read: false })
+  const entries = reference.includes('..') ? entriesOf(library.list().toReversed(), () => false) : []
+  const tuning = entries.find(({ runs }) => tuningIds(runs) === reference)
+  for (const { id, name } of tuning?.runs ?? [library.find(reference)]) {
+    library.delete(id)
+    console.log(`Deleted run ${id}, ${plain(name)}.`)
+  }
+}
+
 export function register(program: Command): void {
   program
     .command('list')
@@ -112,12 +123,7 @@ export function register(program: Command): void {
 
   program
     .command('delete')
-    .description('delete a run and give its disk space back')
-    .argument(...runArgument)
-    .action(async (reference: string, _, command: Command) => {
-      const library = await openLibrary(command, { read: false })
-      const { id, name } = library.find(reference)
-      library.delete(id)
-      console.log(`Deleted run ${id}, ${plain(name)}.`)
-    })
+    .description('delete a run or a tuning, and give its disk space back')
+    .argument('<run>', 'an id, a name or "last"; or a tuning\'s ids as "list" shows them, such as 2..5')
+    .action(deleteEntry)
 }
