@@ -71,6 +71,11 @@ test.each(['2>/dev/full', '2>&-'])('its status is passed on when the report cann
   expect(installed('scripts/start').bash(`queuescope capture -- sh -c 'exit 7' ${redirection}`).status).toBe(7)
 })
 
+test('a current folder that has been deleted is refused with the cause', () => {
+  const { status, stderr } = installed().bash('mkdir gone; cd gone; rmdir ../gone; queuescope capture -- true')
+  expect([status, stderr]).toEqual([2, expect.stringContaining('The current folder has been deleted')])
+})
+
 test('an answer that cannot be written is an error with a cause', () => {
   const { status, stderr } = installed().bash('queuescope list --json >/dev/full')
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^queuescope: .*no space left on device.*\n$/)])

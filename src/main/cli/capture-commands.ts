@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander'
+import { InputError } from '../../core/errors.ts'
 import { timingModes, type TimingMode } from '../../core/run/model.ts'
 import { inheritance } from '../inheritance.ts'
 import { nameOption, runArgument, seconds, timeoutOption, wholeNumber } from './options.ts'
@@ -23,13 +24,21 @@ interface Options {
 /** Fewer cannot tell the profiler's effect from noise. */
 const overheadRepeat = 5
 
+function workingFolder(): string {
+  try {
+    return process.cwd()
+  } catch {
+    throw new InputError('The current folder has been deleted or cannot be read. Change to another one.')
+  }
+}
+
 async function capture(program: string, args: string[], options: Options, command: Command): Promise<void> {
   const { name, timeout: timeoutS, measureOverhead, repeat = measureOverhead ? overheadRepeat : 1 } = options
   const { timing, delay: delayS, duration: durationS, paused } = options
   const origin = {
     type: 'capture',
     command: [program, ...args],
-    cwd: process.cwd(),
+    cwd: workingFolder(),
     environment: {},
     repeat,
     timing,
