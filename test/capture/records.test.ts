@@ -30,6 +30,12 @@ test("the count of commands agrees with PoCL's own log", async () => {
   expect(completed).toHaveLength(trace.commands.length)
 })
 
+test('of the queries of a program, only that of its binary is recorded', async () => {
+  const { trace, run } = await capture([compile('binary')])
+  const names = Array.from(trace.calls.name, (name) => trace.strings[name])
+  expect([run.status, names.filter((name) => name === 'clGetProgramInfo').length]).toEqual(['complete', 1])
+})
+
 describe('call sites', () => {
   const kernelSite = ({ trace }) => trace.sites[trace.calls.site[trace.commands.call[1]]]
   const markedLine = (name) =>

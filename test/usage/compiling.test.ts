@@ -79,7 +79,17 @@ test.each([
   const start = program.stream.now + 10 * us
   program.launch(kernel, { start, end: start + 600 * ms })
   if (builds) program.build(100 * ms)
-  program.work((awayMs - (builds ? 100 : 0)) * ms)
+  if (builds) program.call('clGetProgramInfo', (awayMs - 100) * ms)
+  else program.work(awayMs * ms)
   program.call('clFinish', ms, { queue: program.queue })
   expect(inMs(program.rows('kernel')[0].compilingNs)).toBe(compilingMs)
+})
+
+test('fetching a binary takes the time of a build, but is not counted as one', () => {
+  const program = new Program()
+  program.build(100 * ms)
+  program.call('clGetProgramInfo', 400 * ms, { line: 12 })
+  const { parts, builds } = program.open().wall()
+  expect([inMs(parts.buildNs), builds]).toEqual([500, 1])
+  expect(program.rows('build').map(({ name }) => name)).toEqual(['clGetProgramInfo', 'clBuildProgram'])
 })

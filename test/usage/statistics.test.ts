@@ -115,3 +115,11 @@ test('C++ and SYCL names are demangled, and stay distinct', () => {
   }
   expect(demangled({ strings: Object.keys(names), signatures: [] }).strings).toEqual(Object.values(names))
 })
+
+test("the recorder's own time is no line of the program", () => {
+  const program = new Program()
+  program.buffer(64)
+  program.call('recorder', 5 * ms)
+  expect(program.rows('call').map(({ name }) => name)).toContain('recorder')
+  expect(program.rows('site').flatMap(({ calls }) => calls)).not.toContain('recorder')
+})

@@ -11,21 +11,22 @@ import type { Block, Population } from './populations.ts'
 
 type GroupsOf = (first: number, end: number, members: Uint32Array) => Block['groupOf']
 
-function callsInRole(
+const isAny = () => true
+const isOfProgram = (role: number) => role !== Role.recorder
+const isBuild = (role: number) => role === Role.build
+
+function callsInRoles(
   source: TraceSource,
   scope: Scope,
-  wanted: number | 'any',
+  isWanted: (role: number) => boolean,
   groupsOf: GroupsOf,
 ): Pick<Population, 'blocks' | 'commandOf'> {
   const holds = callTest(source, scope)
   function* blocks(): Generator<Block> {
     for (const { role, first, length } of scan(source, 'calls', ['role'])) {
-      if (wanted !== 'any' && !role.includes(wanted)) continue
+      if (!role.some(isWanted)) continue
       const { enterNs, exitNs, thread } = source.load('calls', ['enterNs', 'exitNs', 'thread'], first, first + length)
-      const members = rowsWhere(
-        length,
-        (row) => (wanted === 'any' || role[row] === wanted) && holds(enterNs[row], exitNs[row], thread[row]),
-      )
+      const members = rowsWhere(length, (row) => isWanted(role[row]) && holds(enterNs[row], exitNs[row], thread[row]))
       if (members.length === 0) continue
       yield {
         first,
@@ -41,7 +42,7 @@ function callsInRole(
 }
 
 export const callsByFunction = ({ source }: RunReader, scope: Scope): Population => ({
-  ...callsInRole(source, scope, 'any', (first, end) => source.load('calls', ['name'], first, end).name),
+  ...callsInRoles(source, scope, isAny, (first, end) => source.load('calls', ['name'], first, end).name),
   groupCount: source.header.strings.length,
   describe: (name) => ({ name: source.header.strings[name] }),
 })
@@ -51,7 +52,7 @@ export function callsBySite({ source }: RunReader, scope: Scope): Population {
   /** By line: the time in each function. */
   const functions: Map<number, number>[] = []
   return {
-    ...callsInRole(source, scope, 'any', (first, end) =>
+    ...callsInRoles(source, scope, isOfProgram, (first, end) =>
       source.load('calls', ['site'], first, end).site.map((site) => lines.of(site)),
     ),
     groupCount: lines.count,
@@ -95,7 +96,7 @@ export function builds({ source }: RunReader, scope: Scope): Population {
     return groupOf
   }
   return {
-    ...callsInRole(source, scope, Role.build, groupsOf),
+    ...callsInRoles(source, scope, isBuild, groupsOf),
     groupCount: described.length + 2 * lines.count,
     describe(group) {
       const { api, line, status } = firstCalls.get(group)!

@@ -2,6 +2,7 @@ import type { TraceHeader } from '../../trace/header.ts'
 import { CommandFlag, Role, none } from '../../trace/model.ts'
 import { scan, type TraceSource } from '../../trace/source.ts'
 import { timingPriceNs } from '../figures/recorder-time.ts'
+import { binaryQueryIn } from '../phases/held-launch.ts'
 import type { Phases } from '../phases/phases.ts'
 import { CompilingTime } from './compiling-time.ts'
 import { ColumnReader } from '../segments/gather.ts'
@@ -87,6 +88,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
   const { process } = header.threads[busiest.thread]
   const isOfProcess = Uint8Array.from(header.threads, (thread) => Number(thread.process === process))
   const partOfFunction = partsOfFunctions(header)
+  const binaryQuery = binaryQueryIn(header)
   const flags = new ColumnReader(source, 'commands', 'flags')
   const pauses = (header.pauses ?? []).filter((pause) => pause.process === process)
   const own = header.processes[process]
@@ -110,7 +112,7 @@ export function wallOf(source: TraceSource, phases: Phases): Wall | null {
       let part = partsOfRoles[role[row]]
       if (part === noCall) continue
       if (part === byFunction) part = partOfFunction[name[row]]
-      else if (role[row] === Role.build) builds++
+      else if (role[row] === Role.build && name[row] !== binaryQuery) builds++
       const commandFlags =
         role[row] === Role.enqueue && target[row] !== none ? flags.at(target[row]) : CommandFlag.skipped
       if (commandFlags & CommandFlag.blocking) part = Part.deviceWaitNs

@@ -63,8 +63,10 @@ const map = (slot: number, own: string) =>
     paused: 'creation',
   })
 
+const question = 'cl_uint name, size_t size, void *value, size_t *sizeOut'
+
 const query = (slot: number, subject: string, instead?: string) =>
-  call(slot, `${subject}, cl_uint name, size_t size, void *value, size_t *sizeOut`, {
+  call(slot, `${subject}, ${question}`, {
     noted: instead ? 'never' : 'unwrapped',
     instead,
   })
@@ -291,6 +293,10 @@ const recorded: Record<
       paused: 'program_linked(result, count, programs);',
     },
   ),
+  clGetProgramInfo: call(32, `handle program, ${question}`, {
+    before: `if (name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES)
+      return real.clGetProgramInfo(program, name, size, value, sizeOut);`,
+  }),
   clRetainProgram: retain(28, 'program'),
   clReleaseProgram: call(29, 'handle program', { before: programChanged, paused: programChanged }),
   clCreateKernel: create(34, 'handle program, const char *name', {
@@ -360,7 +366,6 @@ export const functions: Readonly<Record<string, OpenClFunction>> = {
   clGetDeviceInfo: query(3, 'handle device'),
   clGetMemObjectInfo: query(20, 'handle memory'),
   clGetImageInfo: query(21, 'handle image'),
-  clGetProgramInfo: query(32, 'handle program'),
   clGetKernelWorkGroupInfo: query(40, 'handle kernel, handle device'),
   clGetKernelInfo: query(39, 'handle kernel'),
   clGetKernelArgInfo: query(101, 'handle kernel, cl_uint index'),

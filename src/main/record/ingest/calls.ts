@@ -211,6 +211,7 @@ export const hostCalls: Readonly<Record<Exclude<ApiName, EnqueueName | Extension
   clBuildProgram: build,
   clCompileProgram: build,
   clLinkProgram: build,
+  clGetProgramInfo: build,
   clRetainProgram: release,
   clReleaseProgram: release,
   clCreateKernel: create,

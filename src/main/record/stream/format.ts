@@ -268,6 +268,8 @@ export const apis = {
   clReleaseSampler: 'sampler',
   clRetainSemaphoreKHR: 'semaphore',
   clReleaseSemaphoreKHR: 'semaphore',
+  // Only queries of the binaries are noted, since a driver may compile to answer them.
+  clGetProgramInfo: '',
 } as const
 
 export type ApiName = keyof typeof apis
