@@ -20,6 +20,7 @@ test('bare figures give the verdict of a range', () => {
   expect(inRange(2, 6)).toBe('Overlapped: 100% of 4 ms of compute overlapped a transfer.')
   expect(inRange(0, 0.5)).toBe('No kernels to overlap with 500 µs of transfer.')
   expect(inRange(50, 60)).toBe('No kernel or transfer ran.')
+  expect(headline({ ...trace, pauses: [{ startNs: 0, endNs: ms }] }, [])).toMatch(/^No kernel or transfer was recorded/)
 })
 
 test('bare figures can tell that overlap has nothing to gain', () => {

@@ -135,8 +135,10 @@ test.each([
 
 describe('in a job of alike ranks', () => {
   const job = (frame, options) => {
-    const rank = (_, PMI_RANK) =>
-      loop(frame, { ...options, place: { host: `node${PMI_RANK}`, wallOffsetNs: 0, PMI_RANK, PMI_SIZE: 16 } }).stream
+    const rank = (_, PMI_RANK) => {
+      const place = { host: `node${PMI_RANK}`, wallOffsetNs: 0, PMI_RANK, PMI_SIZE: 16 }
+      return loop(frame, { ...options, beforeSetUp: (stream) => stream.describe('process', 0, place) }).stream
+    }
     return opened(ingested(Array.from({ length: 16 }, rank)))
   }
   const build = (program) => program.build(20 * ms)

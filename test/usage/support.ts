@@ -17,9 +17,9 @@ export class Program {
     computeUnits = 100,
     memoryBytes = 1024 * MiB,
     startedAt = undefined,
-    place = undefined,
+    beforeSetUp = (_stream) => {},
   } = {}) {
-    if (place) this.stream.describe('process', 0, place)
+    beforeSetUp(this.stream)
     if (startedAt) this.stream.describe('process', 0, { startedAt })
     this.stream.describe('device', 7, { name: 'Card', type, platform, computeUnits, memoryBytes })
     this.queue = this.call('clCreateCommandQueue', us, { device: 7 })

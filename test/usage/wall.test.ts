@@ -82,6 +82,20 @@ test('time in which the recording was paused is left out', () => {
   expect(inMicroseconds(program.open().wall())).toMatchObject({ hostNs: 3000, deviceWaitNs: 2002 })
 })
 
+test('so is a pause from the start, though the recorder did some work in it', () => {
+  const program = new Program({
+    startedAt: 1,
+    beforeSetUp(stream) {
+      stream.record('state', [stream.now, RecordingState.paused]).call('recorder', {})
+      stream.record('state', [(stream.now += 3000 * ms), RecordingState.on])
+    },
+  })
+  program.run(program.kernel('step'), ms)
+  const run = program.open()
+  expect(run.wall()).toMatchObject({ fromProcessStart: false, parts: { hostNs: 0 } })
+  expect(run.header.endNs).toBeLessThan(2 * ms)
+})
+
 test("a trace without the host's waits has no wall time", () => {
   const trace = shapedTrace('dense', 9)
   expect(opened({ ...trace, has: { ...trace.has, synchronization: false } }).wall()).toBeNull()

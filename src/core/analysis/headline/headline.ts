@@ -57,10 +57,11 @@ function sentencesOf({ header, devices, loops = [], wall }: HeadlineFacts): Rank
   const used = devices.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
   const launchesLimit = used.some(({ leading }) => leading?.rule === 'launch-bound')
   const loop = loops.length > 0 && loopSentence(header, loops, launchesLimit)
+  const nothingRan = `No kernel or transfer ${header.pauses?.length ? 'was recorded' : 'ran'}.`
   if (used.length === 0)
     return [
       [2, loop],
-      [1, gapSentence(header) ? 'Overlap and idle time are unknown.' : 'No kernel or transfer ran.'],
+      [1, gapSentence(header) ? 'Overlap and idle time are unknown.' : nothingRan],
     ]
   const costOf = ({ leading }: Described) => leading?.costNs ?? 0
   const [figures] = used.toSorted((a, b) => costOf(b) - costOf(a) || b.spanNs - a.spanNs)

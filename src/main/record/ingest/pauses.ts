@@ -55,6 +55,10 @@ export class Pauses {
     this.#process = process
   }
 
+  get isPaused(): boolean {
+    return this.#paused
+  }
+
   /** The process may have been paused from its start, and then only its resumption is on the axis. */
   change(state: number, timeNs: number): void {
     const resumed = state === RecordingState.on

@@ -1,7 +1,7 @@
 import { InputError } from '../../../core/errors.ts'
 import type { TraceBuilder } from '../../../core/trace/builder.ts'
 import { Role, none } from '../../../core/trace/model.ts'
-import { Notice, RecordType, RecordingState, apiNames } from '../stream/format.ts'
+import { Api, Notice, RecordType, RecordingState, apiNames } from '../stream/format.ts'
 import { fieldsOf } from '../stream/layout.ts'
 import { DamagedRecord, RecordCursor } from '../stream/record.ts'
 import { Builds } from './builds.ts'
@@ -109,6 +109,8 @@ export class ProcessIngest {
   #call(record: RecordCursor): void {
     const api = apiTable[record.api]
     if (!api) throw new DamagedRecord()
+    // The recorder notes its own time in a pause too, which must not start the axis there.
+    if (record.api === Api.recorder && this.#pauses.isPaused) return
     record.require(5 + api.words + (api.enqueue ? 3 : 0))
     const thread = this.threads.named(record.half())
     const error = codeOf(record.half())
