@@ -135,6 +135,14 @@ test.each(Object.keys(damages))('a library with %s is explained and never overwr
   expect(readFileSync(cli.db).equals(bytes)).toBe(true)
 })
 
+test('a folder given as the library is named as the mistake', async () => {
+  const cli = commandLine()
+  expect(await cli.run(['--db', cli.folder, 'list'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('is a folder. Name a file'),
+  })
+})
+
 test('a library from a newer version is refused and left alone', async () => {
   const cli = commandLine()
   await cli.run(['import', example])

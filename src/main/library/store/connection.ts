@@ -1,5 +1,5 @@
-import { mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { mkdirSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { InputError } from '../../../core/errors.ts'
 import { Presence, silenceMs, type OtherUser } from './presence.ts'
@@ -61,6 +61,9 @@ export class Connection {
 
   constructor(path: string, isPrivate: boolean) {
     this.path = path
+    // SQLite would take a folder that may only be read for a failing disk.
+    if (this.explaining(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()))
+      throw new LibraryError(`The library ${path} is a folder. Name a file, such as ${join(path, 'library.db')}.`)
     if (isPrivate) this.explaining(() => makeFolderPrivate(path))
     this.explaining(() => mkdirSync(dirname(path), { recursive: true }))
     const { presence, other } = this.explaining(() => Presence.announce(path))
