@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { wholeRun } from '../../src/core/trace/scope.ts'
 import { rankList } from '../../src/core/trace/ranks.ts'
+import { runText } from '../../src/main/cli/run-report.ts'
 import { exportRun } from '../../src/main/library/formats/export.ts'
 import { openRun } from '../../src/main/library/open.ts'
 import { importPath } from '../../src/main/record/capture/import-job.ts'
@@ -59,6 +60,14 @@ test("the recorder's time in one rank is not added to that in the others", async
   expect(await inflationIn(2, 50e3)).toMatch(/by about 2\d%/)
   expect(await inflationIn(16, 50e3)).toBe(await inflationIn(2, 50e3))
   expect(await inflationIn(16, 5e3)).toBeUndefined()
+})
+
+test("the chart opens on the slowest rank's own iterations, though the ranks are not in step", async () => {
+  const { library, run } = await importedJob([
+    { steps: 200 },
+    { steps: 200, stepNs: 9e5, relaxNs: 8e5, startNs: 900e6 },
+  ])
+  expect(runText(library, run, {})).toMatch(/Rank 1 on node1 is the slowest.*of 200:\nRank 1 .*rank 1 queue 0 +│.*█/s)
 })
 
 describe('the balance', () => {

@@ -69,7 +69,7 @@ export function runReport(subject: Subject): Report {
   const range = scope.type === 'range' ? scope : null
   const leading = leadingDevices(summary, summary.devices)
   const devices = leading.filter(({ spanNs, untimedCommands }) => spanNs > 0 || untimedCommands > 0)
-  const { scope: drawn, caption } = openingOf(open, scope)
+  const { scope: drawn, caption } = openingOf(open, scope, summary.slowestRank)
   const loops = loopsIn(open.header, open.phases(), scope)
   const stretch = stretchOf(open, drawn)
   const originNs = timeOriginOf(open)

@@ -39,7 +39,7 @@ export function openingGantt(
   paint?: PaintText,
   devices?: readonly number[],
 ): string {
-  const { scope: shown, caption } = openingOf(run, scope)
+  const { scope: shown, caption } = openingOf(run, scope, devices && run.source.header.devices[devices[0]]?.rank)
   return `${caption ? `${sentence(caption)}:\n` : ''}${scopeGantt(run, shown, timeOriginOf(run), width, paint, devices)}`
 }
 

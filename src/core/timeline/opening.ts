@@ -1,6 +1,6 @@
 import { spanOf } from '../analysis/figures/figures.ts'
 import { outlineOf } from '../analysis/phases/find-phases.ts'
-import { loopsIn } from '../analysis/phases/loops/in-scope.ts'
+import { loopsIn, mainLoopOfRank } from '../analysis/phases/loops/in-scope.ts'
 import { iterationsOf } from '../analysis/phases/loops/iterations.ts'
 import { mainPhaseOf } from '../analysis/phases/phases.ts'
 import type { RunReader } from '../run-reader.ts'
@@ -19,10 +19,14 @@ export function fittedScope(run: RunReader, scope: Scope): Scope {
   return phase && phaseNs > 0 && phaseNs < spanOf(run.source, scope, run.remember) / 2 ? phase : scope
 }
 
-/** A few iterations around the typical one. Null if the scope has no loop, or shows it well as it is. */
-export function openingIterations(run: RunReader, scope: Scope): Phase | null {
+/**
+ * A few iterations around the typical one. Null if the scope has no loop, or shows it well as it is. Ranks need not be in
+ * step, so a chart that leads with one `rank` gets that rank's iterations.
+ */
+export function openingIterations(run: RunReader, scope: Scope, rank?: number | null): Phase | null {
   const { source, remember } = run
-  const [loop] = loopsIn(source.header, run.phases(), scope)
+  const loops = loopsIn(source.header, run.phases(), scope)
+  const loop = typeof rank === 'number' ? mainLoopOfRank(source.header, loops, rank) : loops.at(0)
   if (!loop) return null
   const { iterations, warmUpIterations, commandsPerIteration, typical } = loop
   const warm = iterations - warmUpIterations
@@ -43,8 +47,12 @@ export function openingIterations(run: RunReader, scope: Scope): Phase | null {
 }
 
 /** What a chart of `scope` shows first, and in words what that is if it is not all of it. */
-export function openingOf(run: RunReader, scope: Scope): { scope: Scope; caption: string | null } {
-  const iterations = openingIterations(run, scope)
+export function openingOf(
+  run: RunReader,
+  scope: Scope,
+  rank?: number | null,
+): { scope: Scope; caption: string | null } {
+  const iterations = openingIterations(run, scope, rank)
   if (iterations) return { scope: iterations, caption: iterations.name }
   const fitted = fittedScope(run, scope)
   return { scope: fitted, caption: fitted === scope ? null : 'the part between set-up and tear-down' }

@@ -1,5 +1,6 @@
 import type { Job } from '../../run/job.ts'
 import type { TraceHeader } from '../../trace/header.ts'
+import { mainLoopOfRank } from '../phases/loops/in-scope.ts'
 import type { Loop } from '../phases/loops/model.ts'
 import type { Losses } from '../rules/lost-time/lost-time.ts'
 import type { LossFinding } from '../rules/lost-time/rule.ts'
@@ -31,12 +32,7 @@ export function withoutWaitsForRanks(
 }
 
 /** What fills an iteration is told of the slowest rank, since the others spend theirs waiting for it. */
-export function withSlowestRank(
-  { processes }: TraceHeader,
-  job: Job | undefined,
-  loops: readonly Loop[],
-): readonly Loop[] {
-  const slowest =
-    job && loops.find(({ sameAs, process }) => sameAs === 0 && processes[process].rank === job.slowestRank)
+export function withSlowestRank(header: TraceHeader, job: Job | undefined, loops: readonly Loop[]): readonly Loop[] {
+  const slowest = job && mainLoopOfRank(header, loops, job.slowestRank)
   return slowest ? loops.with(0, { ...loops[0], profile: slowest.profile }) : loops
 }

@@ -14,14 +14,16 @@ import { timeOriginOf } from '../../../core/timeline/origin.ts'
 
 function outlineOf(open: OpenRun, repetition: number): Outline {
   const trace = open.header
-  const opening = openingIterations(open, defaultScope(trace))
+  const scope = defaultScope(trace)
+  // The timeline does not wait for a summary that is yet to be worked out.
+  const opening = openingIterations(open, scope, open.hasSummary(scope) ? open.summary(scope).slowestRank : null)
   return {
     repetition,
     originNs: timeOriginOf(open),
     idGaps: trace.idGaps,
     devices: trace.devices,
     namedScopes: open.namedScopes(),
-    defaultScope: defaultScope(trace),
+    defaultScope: scope,
     opening: opening && open.extent(opening),
     notes: trace.notes,
   }

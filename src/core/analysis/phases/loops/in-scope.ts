@@ -16,3 +16,10 @@ export function loopsIn(header: TraceHeader, { loops, loop }: Loops, scope: Scop
   )
   return shared >= 0.9 * (loop.endCommand - loop.firstCommand) ? loops : []
 }
+
+/** That rank's own run of the main loop, if it has one. */
+export const mainLoopOfRank = (
+  { processes }: TraceHeader,
+  loops: readonly Loop[],
+  rank: number | null,
+): Loop | undefined => loops.find(({ sameAs, process }) => sameAs === 0 && processes[process].rank === rank)
