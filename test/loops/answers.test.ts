@@ -41,7 +41,7 @@ test("the program's own code outside the loop is where the wall time went", () =
 test('a fault comes first, and the headline stays within three sentences', () => {
   const trace = program(`${times(20, 'wA|...')} BBC`, () => ({}), { needsFlush: true })
   const { headline } = opened(trace).summary()
-  expect(headline).toMatch(/^The program ended with commands that never completed \(unfinished-work\)\. /)
+  expect(headline).toMatch(/^The program ended with commands that were never seen to finish \(unfinished-work\)\. /)
   expect(headline.split(/(?<=\.) /)).toHaveLength(3)
 })
 

@@ -17,7 +17,7 @@ const endings: Partial<Record<RunStatus, string>> = {
 /** The gravest first. Each leads even as a warning. */
 const faultSentences: Partial<Record<RuleName, string>> = {
   hang: 'The program waited for work that did not end (hang).',
-  'unfinished-work': 'The program ended with commands that never completed (unfinished-work).',
+  'unfinished-work': 'The program ended with commands that were never seen to finish (unfinished-work).',
 }
 
 /** Faults that can crash a program, the likeliest cause first. */
