@@ -62,6 +62,22 @@ test('the price of timing is named when pauses dwarf the loop, in its set-up or 
   expect(headlineWith(100, 150, 270)).toMatch(/Timing inflates an iteration about 10 times/)
 })
 
+test("the recorder's time outside the span does not count as inflating it", () => {
+  const trace = simulate((cl) => {
+    cl.stream.describe('costs', 0, { callNs: 50, eventNs: 500 })
+    const queue = cl.queue('only')
+    cl.call('recorder', { hostMs: 50 })
+    for (let i = 0; i < 10; i++) {
+      queue.run('step', { ms: 0.01 })
+      queue.finish()
+      cl.sleep(1)
+    }
+  })
+  const { headline, remarks } = opened(trace).summary()
+  expect(opened(trace).timing().recorderNs).toBeGreaterThan(50e6)
+  expect([headline, ...remarks].join(' ')).not.toMatch(/inflate|lengthened/)
+})
+
 test('a hang among skipped commands names those that may be stuck', () => {
   const trace = simulate((cl) => {
     const queue = cl.queue('only')

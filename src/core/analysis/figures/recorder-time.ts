@@ -33,6 +33,8 @@ export interface TimingReport {
   readonly estimated: boolean
   /** Over all threads: collecting timestamps, noting calls, and the driver's price for timing where it is known. */
   readonly recorderNs: number
+  /** The part of that which went to noting calls, and so is spread evenly over them. */
+  readonly notingNs: number
   /** The part of all enqueues that the busiest thread made. Threads and ranks pay for their recording side by side. */
   readonly busiestThreadShare: number
 }
@@ -40,7 +42,8 @@ export interface TimingReport {
 export function timingOf(source: TraceSource, remember: Remember): TimingReport {
   return remember('timing', null, () => {
     const { header, lengths } = source
-    let [timedCommands, skippedCommands, recorderNs] = [0, 0, lengths.calls * (header.costs?.callNs ?? 0)]
+    const notingNs = Math.round(lengths.calls * (header.costs?.callNs ?? 0))
+    let [timedCommands, skippedCommands, recorderNs] = [0, 0, notingNs]
     for (const { timing, flags, length } of scan(source, 'commands', ['timing', 'flags'])) {
       for (let row = 0; row < length; row++) {
         if (flags[row] & CommandFlag.skipped) skippedCommands++
@@ -59,6 +62,7 @@ export function timingOf(source: TraceSource, remember: Remember): TimingReport 
       skippedCommands,
       estimated: skippedCommands > 0,
       recorderNs: Math.round(recorderNs),
+      notingNs,
       busiestThreadShare: busiestThreadShareOf(source),
     }
   })

@@ -49,7 +49,7 @@ export function lengtheningSentence(header: TraceHeader, devices: readonly Figur
  * run's commands that the figures cover. A loop whose iterations went untimed has their time without the recorder's.
  */
 export function inflationSentence(
-  header: Pick<TraceHeader, 'costs'>,
+  header: TraceHeader,
   timing: TimingReport,
   devices: readonly KnownFigures[],
   share = 1,
@@ -58,11 +58,12 @@ export function inflationSentence(
   const [longest] = devices.toSorted((a, b) => b.spanNs - a.spanNs)
   if (!longest || longest.missing) return null
   const spanNs = workingNs(longest)
-  // The host's time delays a device only where that had nothing to do, but timing also lengthens each command there.
-  const priceNs = eventPriceNs(header.costs)
-  const idleNs = longest.idleNs - (longest.spanNs - spanNs)
   const part = share * timing.busiestThreadShare
-  const mostNs = Math.max(idleNs, 0) + (part * timing.timedCommands * priceNs) / 2
+  // The recorder's time delays a device only where that waited for it, which may be in any gap for the noting of calls.
+  const idleNs = Math.max(longest.idleNs - (longest.spanNs - spanNs), 0)
+  const heldNs = Math.min((longest.breakdown?.recorderNs ?? 0) + part * timing.notingNs, idleNs)
+  // On a GPU, timing also lengthens each command.
+  const mostNs = heldNs + (part * timing.timedCommands * lengtheningPriceNs(header, longest.device)) / 2
   const delayNs = Math.min(part * timing.recorderNs, mostNs, 0.99 * spanNs)
   if (!(delayNs >= leastDelayNs && delayNs >= notableDelay * spanNs)) return null
   if (hasOwnIterationTime)
