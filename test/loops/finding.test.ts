@@ -33,6 +33,52 @@ test.each([
   ['transfers alone', times(6, 'wb'), ['6 × 2']],
 ])('the loop is found with %s', (_, text, shapes) => expect(shapesOf(text)).toEqual(shapes))
 
+/** Twelve times ten steps from line 10, each time followed by kernels from the given lines and a read. */
+const stepsAndReports = (lines) =>
+  simulate((cl) => {
+    const queue = cl.queue()
+    const [field, sum] = [cl.buffer('field'), cl.buffer('sum')]
+    for (let step = 1; step <= 120; step++) {
+      queue.run('advance', { writes: [field], line: 10 })
+      if (step % 10 > 0) continue
+      for (const [name, line] of Object.entries(lines)) queue.run(name, { writes: [field, sum], line })
+      queue.read(sum, { blocking: true })
+    }
+  })
+
+test.each([
+  ['a reduction in two stages', { R: 20, S: 20 }, [120, 12]],
+  ['a reduction in three stages', { R: 20, S: 20, T: 20 }, [120, 12]],
+  ['kernels from two lines', { R: 20, S: 21 }, [12, 120]],
+  ['two kernels from the line that enqueues the steps too', { R: 10, S: 10 }, [12, 120]],
+  ['two kernels whose lines are unknown', { R: undefined, S: undefined }, [12, 120]],
+])('the main loop is the one that its author counts, when ten steps are followed by %s', (_, lines, iterations) =>
+  expect(loopsOf(stepsAndReports(lines)).map((loop) => loop.iterations)).toEqual(iterations),
+)
+
+test.each([
+  [
+    'one call of a library',
+    [
+      { file: 'sum.c', line: 1 },
+      { file: 'sum.c', line: 2 },
+    ],
+    [20, 20],
+    [120, 12],
+  ],
+  ['two calls of a helper', [{ file: 'main.c', line: 5, own: true }], [20, 21], [12, 120]],
+])('the stack tells when two kernels come from %s', (_, innermost, callers, iterations) => {
+  const trace = stepsAndReports({ R: 20, S: 21 })
+  const frames = []
+  const sites = trace.sites.map((site) => {
+    if (!(Number(site.line) >= 20)) return site
+    const kernel = Number(site.line) - 20
+    const stack = [innermost.at(kernel) ?? innermost[0], { file: 'main.c', line: callers[kernel], own: true }]
+    return { ...stack.find(({ own }) => own), stack: stack.map((frame) => frames.push(frame) - 1) }
+  })
+  expect(loopsOf({ ...trace, sites, frames }).map((loop) => loop.iterations)).toEqual(iterations)
+})
+
 test.each(['', 'wAb', 'wwwwwwww A rrrrr|', 'wAb wAb wAb', 'ABCDEFGHIJKLMNOP|', 'wAwBwCwDwEwFb'])(
   '"%s" has no loop',
   (text) => expect(shapesOf(text)).toEqual([]),

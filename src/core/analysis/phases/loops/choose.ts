@@ -1,5 +1,7 @@
 import { Kind } from '../../../trace/model.ts'
+import type { TraceSource } from '../../../trace/source.ts'
 import { foldSymbol, isKernelSymbol, kindOfSymbol } from './lane.ts'
+import { laterStages } from './later-stages.ts'
 import { fewestIterations, type Pattern } from './model.ts'
 import { commandsIn, doesWork, keySymbol, timesIn } from './pattern.ts'
 import type { LoopTally } from './tally.ts'
@@ -68,12 +70,14 @@ const isInputOrKernel = (kind: number): boolean => kind === Kind.kernel || kind 
 const tripsOf = (outer: Candidate, inner: Candidate): number => inner.tally.iterations / outer.tally.iterations
 
 /** Whether the author would count the inner loop's iterations, as with three reports of a hundred steps each. */
-function innerLeads(outer: Candidate, inner: Candidate): boolean {
-  if (inner.tally.matched < 0.8 * outer.tally.commands) return false
+function innerLeads(source: TraceSource, outer: Candidate, inner: Candidate): boolean {
   const [trips, own] = [tripsOf(outer, inner), ownKinds(outer, inner)]
+  // The stages of a reduction count as one command.
+  const stages = own.includes(Kind.read) ? laterStages(source, outer.pattern, outer.tally, inner.pattern) : 0
+  if (inner.tally.matched < 0.8 * (outer.tally.commands - stages * outer.tally.iterations)) return false
   const isOneCommand = commandsIn(inner.pattern) === 1
   const takesInput = own.includes(Kind.write) && (isOneCommand || own.includes(Kind.read))
-  const onlyReports = !takesInput && own.filter(isInputOrKernel).length < 2
+  const onlyReports = !takesInput && own.filter(isInputOrKernel).length - stages < 2
   if (onlyReports) return trips >= (isOneCommand ? fewestInnerIterations : 3)
   return outer.tally.iterations < (isOneCommand ? Math.min(trips, 8) : trips)
 }
@@ -83,14 +87,17 @@ const isExtraStep = (outer: Candidate, inner: Candidate): boolean =>
   tripsOf(outer, inner) < fewestInnerIterations || !ownKinds(outer, inner).some(isInputOrKernel)
 
 /** Settles which of the loops of a run are different ones, and how they nest. */
-export function choose(loops: readonly Candidate[]): Chosen[] {
+export function choose(source: TraceSource, loops: readonly Candidate[]): Chosen[] {
   const explained = ({ tally }: Candidate) => tally.commands - (tally.steps - tally.matched)
   return [...Map.groupBy(loops, ({ pattern }) => pattern.lane).values()].flatMap((ofLane) => {
     const distinct: Candidate[] = []
     for (const loop of ofLane.toSorted((a, b) => explained(b) - explained(a))) {
       if (!distinct.some((other) => areRivals(loop, other))) distinct.push(loop)
     }
-    const ledBy = (outer: Candidate) => distinct.find((inner) => contains(outer, inner) && innerLeads(outer, inner))
+    const leaders = distinct.map((outer) =>
+      distinct.find((inner) => contains(outer, inner) && innerLeads(source, outer, inner)),
+    )
+    const ledBy = (outer: Candidate) => leaders[distinct.indexOf(outer)]
     const kept = distinct.filter((loop) => !ledBy(loop) || !isExtraStep(loop, ledBy(loop)!))
     return kept.map((loop) => {
       const around = kept

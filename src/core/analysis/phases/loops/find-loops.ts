@@ -46,7 +46,7 @@ export function findLoops(source: TraceSource): Loops {
 
 function nestedLoops(source: TraceSource, search: Search): Chosen[] {
   const { repeats, patterns, loops } = loopsIn(source, search)
-  const chosen = choose(loops)
+  const chosen = choose(source, loops)
   // An outer loop is no repeat while the loops in it vary in length, so those are folded into one step each.
   const isInner = ({ series, steps, body }: Repeat, at: number) =>
     series >= fewestIterations &&
@@ -59,7 +59,7 @@ function nestedLoops(source: TraceSource, search: Search): Chosen[] {
   if (inner.every(isExplained)) return chosen
   const folded = [...new Set(inner.flatMap(({ body }) => body))].filter((symbol) => symbol !== waitSymbol)
   const around = loopsIn(source, { ...search, folded }).loops
-  return choose([...loops, ...around.filter((outer) => inner.some((one) => runsWithin(one, outer)))])
+  return choose(source, [...loops, ...around.filter((outer) => inner.some((one) => runsWithin(one, outer)))])
 }
 
 /** In a random order, too, commands lie between short series of another. */
