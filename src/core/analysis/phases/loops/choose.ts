@@ -94,10 +94,11 @@ export function choose(source: TraceSource, loops: readonly Candidate[]): Chosen
     for (const loop of ofLane.toSorted((a, b) => explained(b) - explained(a))) {
       if (!distinct.some((other) => areRivals(loop, other))) distinct.push(loop)
     }
-    const leaders = distinct.map((outer) =>
-      distinct.find((inner) => contains(outer, inner) && innerLeads(source, outer, inner)),
-    )
-    const ledBy = (outer: Candidate) => leaders[distinct.indexOf(outer)]
+    const findLeader = (outer: Candidate) =>
+      distinct.find((inner) => contains(outer, inner) && innerLeads(source, outer, inner))
+    // Found once for each loop, since finding it may read commands.
+    const leaders = new Map(distinct.map((outer) => [outer, findLeader(outer)]))
+    const ledBy = (outer: Candidate) => leaders.get(outer)
     const kept = distinct.filter((loop) => !ledBy(loop) || !isExtraStep(loop, ledBy(loop)!))
     return kept.map((loop) => {
       const around = kept
