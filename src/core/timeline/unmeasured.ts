@@ -1,17 +1,16 @@
 import { resultOf } from '../analysis/figures/block-pass.ts'
+import type { Interval } from '../analysis/figures/command-blocks.ts'
 import { withEstimates } from '../analysis/figures/estimates/estimated-source.ts'
 import { mostStretches, skippedTimePass } from '../analysis/figures/estimates/skipped-time.ts'
-import { PossibleTime } from '../analysis/figures/untimed.ts'
+import { PossibleTime } from '../analysis/figures/possible-time.ts'
 import type { RunReader } from '../run-reader.ts'
 import type { TraceHeader } from '../trace/header.ts'
 import type { Lane, LaneGroup, Unmeasured } from './model.ts'
 
-const bounded = (time: PossibleTime) => time.intervals(mostStretches)
-
-function pausedTime({ pauses = [], endNs: axisEndNs }: TraceHeader): PossibleTime {
-  const time = new PossibleTime()
+function pausedTime({ pauses = [], endNs: axisEndNs }: TraceHeader): readonly Interval[] {
+  const time = new PossibleTime(mostStretches)
   for (const { startNs, endNs, resumed } of pauses) time.add(startNs, resumed ? endNs : axisEndNs)
-  return time
+  return time.intervals()
 }
 
 /** Marks in each lane the times at which it is empty only because nothing was measured. */
@@ -20,17 +19,17 @@ export function withUnmeasured(run: RunReader, groups: readonly LaneGroup[]): La
   // This is the one use of estimated times in a chart.
   const estimated = withEstimates(run)
   const skipped = estimated === run ? [] : resultOf(estimated, skippedTimePass)
-  const paused = bounded(pausedTime(header)).map((range): Unmeasured => ({ ...range, why: 'paused' }))
+  const paused = pausedTime(header).map((range): Unmeasured => ({ ...range, why: 'paused' }))
   const mark = (lane: Lane): Lane => {
     if (lane.memory) return lane
     const isQueue = lane.type === 'queue' && !lane.shared
     const isDevice = !isQueue && lane.type !== 'thread' && lane.type !== 'regions'
-    const time = new PossibleTime()
+    const time = new PossibleTime(mostStretches)
     for (const [queue, own] of isQueue || isDevice ? skipped : []) {
       if ((isQueue ? queue : header.queues[queue].device) !== lane.owner) continue
       for (const { startNs, endNs } of own) time.add(startNs, endNs)
     }
-    const unmeasured = [...bounded(time).map((range): Unmeasured => ({ ...range, why: 'not timed' })), ...paused]
+    const unmeasured = [...time.intervals().map((range): Unmeasured => ({ ...range, why: 'not timed' })), ...paused]
     return unmeasured.length > 0 ? { ...lane, unmeasured } : lane
   }
   return groups.map((group) => ({ ...group, lanes: group.lanes.map(mark) }))

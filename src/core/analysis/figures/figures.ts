@@ -14,7 +14,8 @@ import type { DeviceSurvey } from './estimates/survey.ts'
 import { ScopeActivity } from './scope-activity.ts'
 import type { Reading } from './block-pass.ts'
 import { isEstimated, withEstimates } from './estimates/estimated-source.ts'
-import { PossibleTime, untimedByDevice, type UntimedCommands } from './untimed.ts'
+import { PossibleTime } from './possible-time.ts'
+import { untimedByDevice, type UntimedCommands } from './untimed.ts'
 
 export type { Interval }
 

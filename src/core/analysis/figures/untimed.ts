@@ -4,57 +4,12 @@ import { Kind, Timing, isWork } from '../../trace/model.ts'
 import type { Scope } from '../../trace/scope.ts'
 import { scan, type Rows, type TraceSource } from '../../trace/source.ts'
 import { queueEndsOf } from './activity.ts'
-import { commandBlocks, touches, untimedRows, type Interval } from './command-blocks.ts'
+import { commandBlocks, touches, untimedRows } from './command-blocks.ts'
+import { PossibleTime } from './possible-time.ts'
 import { scopeStretches } from './scope-stretches.ts'
 
 // An untimed command ran after its enqueue, and between its timed neighbours on an in-order queue. From that follows the
 // most that such commands could add to a device's figures.
-
-/** A union of intervals. Past `maxParts` its narrowest gaps are closed, which can only make a verdict more careful. */
-export class PossibleTime {
-  static readonly maxParts = 1 << 17
-  /** Whether anything was added, even with no length. */
-  any = false
-  #parts: { startNs: number; endNs: number }[] = []
-
-  add(startNs: number, endNs: number): void {
-    this.any = true
-    if (endNs <= startNs) return
-    const last = this.#parts.at(-1)
-    if (last && startNs <= last.endNs && endNs >= last.startNs) {
-      last.startNs = Math.min(last.startNs, startNs)
-      last.endNs = Math.max(last.endNs, endNs)
-    } else if (this.#parts.push({ startNs, endNs }) > 2 * PossibleTime.maxParts) {
-      this.intervals(PossibleTime.maxParts)
-    }
-  }
-
-  /** Ascending and disjoint. The narrowest gaps are closed for good if there are more than `most`. */
-  intervals(most = Infinity): readonly Interval[] {
-    this.#merge(0)
-    const parts = this.#parts
-    if (parts.length <= most) return parts
-    const gaps = Float64Array.from(parts.slice(1), (part, i) => part.startNs - parts[i].endNs).sort()
-    this.#merge(gaps.at(-most)!)
-    return this.#parts
-  }
-
-  /** At least a nanosecond if anything was added, so that "none" becomes "some". */
-  get lengthNs(): number {
-    const sum = this.intervals().reduce((total, { startNs, endNs }) => total + endNs - startNs, 0)
-    return this.any ? Math.max(sum, 1) : 0
-  }
-
-  #merge(gapNs: number): void {
-    const sorted = this.#parts.sort((a, b) => a.startNs - b.startNs)
-    this.#parts = []
-    for (const part of sorted) {
-      const last = this.#parts.at(-1)
-      if (last && part.startNs <= last.endNs + gapNs) last.endNs = Math.max(last.endNs, part.endNs)
-      else this.#parts.push(part)
-    }
-  }
-}
 
 /** One device's untimed commands in a scope, and when they can have run. */
 export class UntimedCommands {

@@ -2,7 +2,7 @@ import { CommandFlag } from '../../../trace/model.ts'
 import { scan, type Rows } from '../../../trace/source.ts'
 import type { BlockPass } from '../block-pass.ts'
 import type { Interval } from '../command-blocks.ts'
-import { PossibleTime } from '../untimed.ts'
+import { PossibleTime } from '../possible-time.ts'
 
 /** A lane's stretches travel with the chart's layout, so their number is bounded. */
 export const mostStretches = 500
@@ -18,7 +18,7 @@ export const skippedTimePass: BlockPass<[queue: number, stretches: readonly Inte
       addBlock(rows, times, reachedNs)
       yield
     }
-    return times.flatMap((time, queue) => (time ? [[queue, time.intervals(mostStretches)]] : []))
+    return times.flatMap((time, queue) => (time ? [[queue, time.intervals()]] : []))
   },
 }
 
@@ -32,7 +32,10 @@ function addBlock(
     const skipped = flags[row] & CommandFlag.skipped && startNs[row] >= 0
     // A stretch lasts until the next timed command, since its own end is only an estimate.
     if (skipped)
-      (times[own] ??= new PossibleTime()).add(reachedNs[own] >= 0 ? reachedNs[own] : startNs[row], endNs[row])
+      (times[own] ??= new PossibleTime(mostStretches)).add(
+        reachedNs[own] >= 0 ? reachedNs[own] : startNs[row],
+        endNs[row],
+      )
     else if (reachedNs[own] >= 0 && startNs[row] >= 0) times[own]!.add(reachedNs[own], startNs[row])
     reachedNs[own] = skipped ? endNs[row] : NaN
   }
