@@ -21,9 +21,12 @@ Descriptors:$(exec /bin/sh -c 'for n in $0; do if [ -L /proc/self/fd/$n ]; then 
     queuescope_piece=$((queuescope_piece + 1))
   done
 
-  # For Node alone, which puts the noted environment back. Each of glibc's arenas reserves 64 MiB of address space, and
-  # keeps freed columns for its own thread.
-  if [ "$queuescope_piece" -gt 0 ]; then export MALLOC_ARENA_MAX=1; fi
+  # The rest is for Node alone, which puts the noted environment back.
+  [ "$queuescope_piece" -gt 0 ] || return 0
+  # Each of glibc's arenas reserves 64 MiB of address space, and keeps freed columns for its own thread.
+  export MALLOC_ARENA_MAX=1
+  # Data lives in columns, outside the heap. Left alone, the young generation grows to 128 MiB and is no quicker for it.
+  export NODE_OPTIONS="--max-semi-space-size=4 ${NODE_OPTIONS:-}"
 }
 
 if [ -r /proc/$$/environ ]; then queuescope_note_inheritance; fi

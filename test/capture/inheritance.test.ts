@@ -58,6 +58,12 @@ test.each(['bin/queuescope.js', 'scripts/start'])('%s adds nothing to the output
   expect([JSON.parse(stdout), stderr]).toEqual([[], ''])
 })
 
+test("the options that Queuescope gives its own Node do not reach the program's", () => {
+  const { bash, file } = installed()
+  bash(`NODE_OPTIONS=--no-warnings queuescope capture -- sh -c 'echo "$NODE_OPTIONS"' >out`)
+  expect(file('out')).toBe('--no-warnings\n')
+})
+
 test('arguments and variables that are not UTF-8 reach it as they are', () => {
   const { bash, file } = installed()
   bash(String.raw`
