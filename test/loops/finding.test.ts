@@ -34,12 +34,13 @@ test.each([
 ])('the loop is found with %s', (_, text, shapes) => expect(shapesOf(text)).toEqual(shapes))
 
 /** Twelve times ten steps from line 10, each time followed by kernels from the given lines and a read. */
-const stepsAndReports = (lines) =>
+const stepsAndReports = (lines, atHalfTime) =>
   simulate((cl) => {
     const queue = cl.queue()
     const [field, sum] = [cl.buffer('field'), cl.buffer('sum')]
     for (let step = 1; step <= 120; step++) {
       queue.run('advance', { writes: [field], line: 10 })
+      if (step === 60) atHalfTime?.(cl)
       if (step % 10 > 0) continue
       for (const [name, line] of Object.entries(lines)) queue.run(name, { writes: [field, sum], line })
       queue.read(sum, { blocking: true })
@@ -55,6 +56,16 @@ test.each([
 ])('the main loop is the one that its author counts, when ten steps are followed by %s', (_, lines, iterations) =>
   expect(loopsOf(stepsAndReports(lines)).map((loop) => loop.iterations)).toEqual(iterations),
 )
+
+test('the lines from which another thread launches the same kernels do not count', () => {
+  const trace = stepsAndReports({ R: 20, S: 21 }, (cl) =>
+    cl.thread('other', () => {
+      const [queue, own] = [cl.queue(), cl.buffer('own')]
+      for (const name of ['R', 'S']) queue.run(name, { writes: [own], line: 30 })
+    }),
+  )
+  expect(loopsOf(trace).map((loop) => loop.iterations)).toEqual([12, 120])
+})
 
 test.each([
   [

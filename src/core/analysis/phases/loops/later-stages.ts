@@ -2,6 +2,7 @@ import type { TraceHeader } from '../../../trace/header.ts'
 import { none } from '../../../trace/model.ts'
 import { pickRows } from '../../../trace/pick.ts'
 import type { TraceSource } from '../../../trace/source.ts'
+import { rowsOfLane } from './contents.ts'
 import { isKernelSymbol, symbolOf } from './lane.ts'
 import type { Pattern } from './model.ts'
 import type { LoopTally } from './tally.ts'
@@ -16,13 +17,14 @@ function ownLines({ sites, frames = [] }: TraceHeader, site: number): string | n
   return places[0]?.line ? JSON.stringify(places.map((place) => [place.file, place.line])) : null
 }
 
-/** By symbol, the lines that enqueue such commands. */
-function linesBySymbol(source: TraceSource, first: number, end: number): Map<number, Set<string>> {
-  const { kind, name, call } = source.load('commands', ['kind', 'name', 'call'], first, end)
+/** By symbol, the lines that enqueue such commands in the loop's lane. */
+function linesBySymbol(source: TraceSource, loop: Pattern, first: number, end: number): Map<number, Set<string>> {
+  const rows = source.load('commands', ['kind', 'name', 'queue', 'call'], first, end)
+  const { kind, name, call } = rows
   const { site } = pickRows(source, 'calls', ['site'], call)
   const linesOfSite = new Map([...new Set(site)].map((each) => [each, ownLines(source.header, each)]))
   const bySymbol = new Map<number, Set<string>>()
-  for (let row = 0; row < kind.length; row++) {
+  for (const row of rowsOfLane(source, loop, rows)) {
     const [symbol, lines] = [symbolOf(kind[row], name[row]), call[row] === none ? null : linesOfSite.get(site[row])]
     if (lines) bySymbol.set(symbol, (bySymbol.get(symbol) ?? new Set<string>()).add(lines))
   }
@@ -44,6 +46,7 @@ export function laterStages(source: TraceSource, outer: Pattern, tally: LoopTall
   const middle = tally.firstIterations[1].firstCommand
   const bySymbol = linesBySymbol(
     source,
+    outer,
     Math.max(middle - commandsAround, tally.firstCommand),
     Math.min(middle + commandsAround, tally.endCommand),
   )
