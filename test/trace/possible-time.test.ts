@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { PossibleTime } from '../../src/core/analysis/figures/possible-time.ts'
+import { boundedUnion, PossibleTime } from '../../src/core/analysis/figures/possible-time.ts'
 
 const pairs = fc.array(fc.tuple(fc.nat(12), fc.integer({ min: 1, max: 4 })), { maxLength: 80, size: 'max' })
 const bounds = fc.integer({ min: 1, max: 10 })
@@ -15,8 +15,9 @@ function added(intervals, most) {
 function slowly(intervals, most) {
   for (let closedNs = 0; ; closedNs++) {
     const parts = []
-    for (const { startNs, endNs } of intervals) {
-      if (parts.length > 0 && startNs - parts.at(-1).endNs <= closedNs) parts.at(-1).endNs = endNs
+    for (const { startNs, endNs } of intervals.toSorted((a, b) => a.startNs - b.startNs)) {
+      const last = parts.at(-1)
+      if (last && startNs - last.endNs <= closedNs) last.endNs = Math.max(last.endNs, endNs)
       else parts.push({ startNs, endNs })
     }
     if (parts.length <= most) return parts
@@ -42,6 +43,16 @@ test('in any order, the parts are few and apart, and cover all that was added', 
       expect(parts.length).toBeLessThanOrEqual(most)
       expect(parts.filter(({ startNs }, i) => i > 0 && startNs <= parts[i - 1].endNs)).toEqual([])
       expect(intervals.filter((one) => !isCovered(one))).toEqual([])
+    }),
+  )
+})
+
+test('a union of several queues keeps the widest gaps of the whole, whichever queue comes first', () => {
+  const spread = fc.array(fc.tuple(fc.nat(500), fc.integer({ min: 1, max: 20 })), { maxLength: 80, size: 'max' })
+  fc.assert(
+    fc.property(spread, bounds, (places, most) => {
+      const intervals = places.map(([startNs, lengthNs]) => ({ startNs, endNs: startNs + lengthNs }))
+      expect(boundedUnion(intervals, most)).toEqual(slowly(intervals, most))
     }),
   )
 })

@@ -53,3 +53,10 @@ export class PossibleTime {
     }
   }
 }
+
+/** Takes them in order of start, since a gap that is closed before all are seen may turn out to be among the widest. */
+export function boundedUnion(intervals: readonly Interval[], mostParts: number): readonly Interval[] {
+  const time = new PossibleTime(mostParts)
+  for (const { startNs, endNs } of intervals.toSorted((a, b) => a.startNs - b.startNs)) time.add(startNs, endNs)
+  return time.intervals()
+}
