@@ -24,8 +24,8 @@ function slowly(intervals, most) {
   }
 }
 
-test('closing gaps on the way gives what closing them at the end would', () => {
-  fc.assert(
+test('closing gaps on the way gives what closing them at the end would', async () => {
+  await fc.assert(
     fc.property(pairs, bounds, (steps, most) => {
       let nowNs = 0
       const intervals = steps.map(([gapNs, lengthNs]) => ({ startNs: (nowNs += gapNs), endNs: (nowNs += lengthNs) }))
@@ -34,8 +34,8 @@ test('closing gaps on the way gives what closing them at the end would', () => {
   )
 })
 
-test('in any order, the parts are few and apart, and cover all that was added', () => {
-  fc.assert(
+test('in any order, the parts are few and apart, and cover all that was added', async () => {
+  await fc.assert(
     fc.property(pairs, bounds, (places, most) => {
       const intervals = places.map(([at, lengthNs]) => ({ startNs: at * at, endNs: at * at + lengthNs }))
       const parts = added(intervals, most)
@@ -47,9 +47,9 @@ test('in any order, the parts are few and apart, and cover all that was added', 
   )
 })
 
-test('a union of several queues keeps the widest gaps of the whole, whichever queue comes first', () => {
+test('a union of several queues keeps the widest gaps of the whole, whichever queue comes first', async () => {
   const spread = fc.array(fc.tuple(fc.nat(500), fc.integer({ min: 1, max: 20 })), { maxLength: 80, size: 'max' })
-  fc.assert(
+  await fc.assert(
     fc.property(spread, bounds, (places, most) => {
       const intervals = places.map(([startNs, lengthNs]) => ({ startNs, endNs: startNs + lengthNs }))
       expect(boundedUnion(intervals, most)).toEqual(slowly(intervals, most))
