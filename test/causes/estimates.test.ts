@@ -27,7 +27,7 @@ function expectLikeTruth(program) {
   expect(sampled.faults()).toEqual(truth.faults())
 }
 
-test('estimated times keep a queue in order, and add up to what timing everything gives', () => {
+test('estimated times keep a queue in order, and add up to what timing everything gives', async () => {
   const ms = fc.constantFrom(0.002, 0.02, 0.5)
   const programs = fc.record({
     iterations: fc.integer({ min: 20, max: 80 }),
@@ -36,7 +36,7 @@ test('estimated times keep a queue in order, and add up to what timing everythin
     hostMs: ms,
     period: fc.constantFrom(5, 30),
   })
-  fc.assert(fc.property(programs, expectLikeTruth), { seed: 13, numRuns: 60 })
+  await fc.assert(fc.property(programs, expectLikeTruth), { seed: 13, numRuns: 60 })
 })
 
 test('they do so across the edge of a block, with the device far behind the host', () => {

@@ -28,14 +28,14 @@ function renumbered(name) {
   return `${[header, ...changed].join('\n')}\n`
 }
 
-test('gaps give each row its id, and each id its row', () => {
+test('gaps give each row its id, and each id its row', async () => {
   const idLists = fc.uniqueArray(fc.nat(60), { minLength: 1 }).map((ids) => ids.toSorted((a, b) => a - b))
   const agrees = (ids) => {
     const numbered = { idGaps: idGapsOf(ids) }
     expect(ids.map((_, row) => commandId(numbered, row))).toEqual(ids)
     for (let id = 0; id <= ids.at(-1); id++) expect(commandWithId(numbered, id)).toBe(ids.indexOf(id))
   }
-  fc.assert(fc.property(idLists, agrees), { seed: 17 })
+  await fc.assert(fc.property(idLists, agrees), { seed: 17 })
 })
 
 test('search, details and every export use them, and they survive a trip through JSON and .qscope', async () => {

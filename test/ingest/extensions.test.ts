@@ -109,7 +109,7 @@ test('a blocking free waits for the last user on each in-order queue that no clF
   expect([0, 1, 2].map(lastCall)).toEqual([[Role.wait, 2, 1], [Role.wait, 1], [Role.free]])
 })
 
-test('a race within a buffer is found exactly where two writes of one part have no path between them', () => {
+test('a race within a buffer is found exactly where two writes of one part have no path between them', async () => {
   const step = fc.record({ barrier: fc.nat(4).map((n) => n === 0), part: fc.nat(3), after: fc.option(fc.nat(7)) })
   const property = fc.property(fc.array(step, { maxLength: 8 }), (given) => {
     const steps = given.map((one, place) => ({
@@ -146,5 +146,5 @@ test('a race within a buffer is found exactly where two writes of one part have 
     })
     expect(grades(findings)).toEqual(races ? ['error buffer-race'] : [])
   })
-  fc.assert(property, { numRuns: 200, seed: 15 })
+  await fc.assert(property, { numRuns: 200, seed: 15 })
 })

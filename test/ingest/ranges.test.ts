@@ -18,8 +18,8 @@ const steps = fc.array(
   { maxLength: 60, size: 'max' },
 )
 
-test('a region holds the commands and calls that its own thread made while one of its ranges was open', () => {
-  fc.assert(
+test('a region holds the commands and calls that its own thread made while one of its ranges was open', async () => {
+  await fc.assert(
     fc.property(steps, (program) => {
       const queue = 0x10000
       const stream = new TestStream()

@@ -4,9 +4,9 @@ import { formatCount } from '../../src/core/units.ts'
 import { commandLine } from '../support/cli.ts'
 import { examplePath } from '../support/examples.ts'
 
-test('a count is written as in English', () => {
+test('a count is written as in English', async () => {
   const counts = fc.oneof(fc.maxSafeInteger(), fc.integer({ min: -20_000, max: 20_000 }), fc.double())
-  fc.assert(
+  await fc.assert(
     fc.property(counts, (count) => {
       fc.pre(!Object.is(count, -0))
       expect(formatCount(count)).toBe(count.toLocaleString('en-US'))
